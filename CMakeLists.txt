@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(Followspot VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FOLLOWSPOT_CUDA "Build the CUDA back end if a toolkit is found" ON)
+option(FOLLOWSPOT_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/Modules.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
+
+foreach(module core gpu media detect render app)
+    add_subdirectory(${module})
+endforeach()
+
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,29 @@
+#pragma once
+
+// The `bench` commands. Each prints a table or JSON, names the hardware, and throws on failure.
+
+#include <vector>
+
+#include "app/show/settings.h"
+#include "core/error.h"
+
+namespace followspot {
+
+struct BenchOptions {
+    bool json = false;
+    double seconds = 0;  ///< Zero: the benchmark's own default.
+    std::vector<double> draw_ms{1, 3, 7};
+    std::vector<std::string> policies;
+    bool layers = false;
+    std::vector<std::string> other_models;
+};
+
+std::vector<std::string> contention_policies();
+
+void bench_contention(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_duty(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_model(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_swap(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_load(const Settings& settings, const BenchOptions& options, const Notify& notify);
+
+}  // namespace followspot

@@ -1,0 +1,29 @@
+#pragma once
+
+// What each command does once its arguments are parsed. Results go to standard output. Each throws on failure.
+
+#include <filesystem>
+#include <vector>
+
+#include "app/show/settings.h"
+#include "core/error.h"
+
+namespace followspot {
+
+struct RunOptions {
+    bool headless = false;
+    double seconds = 0;
+    std::filesystem::path report, frames_csv, trace, snapshot;
+};
+
+void run_show(const Settings& settings, const RunOptions& options, const Notify& notify);
+
+void run_detect(const Settings& settings, const std::vector<std::string>& images, bool json, const Notify& notify);
+
+/// `rate_hz` is the refresh against which a foreign log's misses are counted; zero takes its median frame time.
+void run_stats(const std::filesystem::path& log, double rate_hz, bool json, const Notify& notify);
+
+void run_models_list();
+void run_models_get(const std::string& name_or_url);
+
+}  // namespace followspot

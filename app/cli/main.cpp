@@ -1,0 +1,141 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <iostream>
+
+#include "app/bench/benchmarks.h"
+#include "app/cli/commands.h"
+#include "app/cli/log.h"
+
+namespace followspot {
+namespace {
+
+constexpr int failed = 1, wrong_usage = 2;
+constexpr double longest_run_s = 1e9;
+
+/// Everything that the command line can say. The commands' callbacks read it once all of it is parsed.
+struct Arguments {
+    Settings settings;
+    RunOptions run;
+    BenchOptions bench;
+    std::vector<std::string> images;
+    std::string subject;
+    bool json = false;
+    Notify notify = make_log();
+};
+
+/// Adds a flag for each setting whose path starts with one of `prefixes`.
+void add_settings(CLI::App& command, Settings& settings, std::initializer_list<std::string_view> prefixes) {
+    for (const SettingDeclaration& declaration : setting_declarations()) {
+        if (std::ranges::none_of(prefixes, [&](std::string_view prefix) { return declaration.path.starts_with(prefix); })) continue;
+        const std::string flag(declaration.flag), fallback = declaration.value_text(settings);
+        const auto assign = [&settings, &declaration, flag](const std::string& value) {
+            try {
+                declaration.assign(settings, value);
+            } catch (const Error& error) {
+                throw CLI::ValidationError(flag, error.what());
+            }
+        };
+        const std::string hint = declaration.value_hint(), help(declaration.help);
+        const bool is_range = hint.find(' ') != std::string::npos;
+        command.add_option_function<std::string>(flag, assign, text(help, is_range ? " (" + hint + ")" : "", fallback.empty() ? "" : " [" + fallback + "]"))
+            ->type_name(is_range ? "VALUE" : hint);
+    }
+}
+
+void add_show(CLI::App& program, Arguments& arguments) {
+    add_settings(program, arguments.settings, {""});
+    RunOptions& run = arguments.run;
+    program.add_flag("--headless", run.headless, "Draw with no window and no display");
+    program.add_option("--seconds", run.seconds, "Stop after this many seconds of output")->check(CLI::Range(1e-3, longest_run_s));
+    program.add_option("--report", run.report, "Write the run's statistics as JSON");
+    program.add_option("--frames-csv", run.frames_csv, "Log every frame");
+    program.add_option("--trace", run.trace, "Write a timeline for ui.perfetto.dev");
+    program.add_option("--snapshot", run.snapshot, "Save the last projector frame as PNG");
+    program.callback([&] {
+        if (program.get_subcommands().empty()) run_show(arguments.settings, run, arguments.notify);
+    });
+}
+
+void add_tools(CLI::App& program, Arguments& arguments) {
+    CLI::App& detect = *program.add_subcommand("detect", "Find objects in JPEG and PNG images");
+    add_settings(detect, arguments.settings, {"model.", "detect."});
+    detect.get_option("--model")->required();
+    detect.add_flag("--json", arguments.json, "Print a line of JSON for each image");
+    detect.add_option("images", arguments.images)->required();
+    detect.callback([&] { run_detect(arguments.settings, arguments.images, arguments.json, arguments.notify); });
+
+    CLI::App& stats = *program.add_subcommand("stats", "Summarise a frame log: ours, PresentMon's, CapFrameX's, OCAT's or MangoHud's");
+    stats.add_option("log", arguments.subject)->required();
+    stats.add_option("--rate", arguments.settings.rate_hz, "The refresh rate, to count a foreign log's missed refreshes; by default its median rate")->check(CLI::Range(1.0, 1000.0));
+    stats.add_flag("--json", arguments.json, "Print JSON");
+    stats.callback([&] { run_stats(arguments.subject, arguments.settings.rate_hz, arguments.json, arguments.notify); });
+
+    CLI::App& models = *program.add_subcommand("models", "List and download models")->require_subcommand(1);
+    models.add_subcommand("list", "Show the known models and their licences")->callback(run_models_list);
+    CLI::App& get = *models.add_subcommand("get", "Download a model into your data folder");
+    get.add_option("name_or_url", arguments.subject)->required();
+    get.callback([&] { run_models_get(arguments.subject); });
+}
+
+void add_benchmarks(CLI::App& program, Arguments& arguments) {
+    CLI::App& bench = *program.add_subcommand("bench", "Measure this machine")->require_subcommand(1);
+    BenchOptions& options = arguments.bench;
+    const auto add = [&](const char* name, const char* help, auto run) -> CLI::App& {
+        CLI::App& command = *bench.add_subcommand(name, help);
+        add_settings(command, arguments.settings, {"model.", "output.size", "output.rate"});
+        command.add_flag("--json", options.json, "Print JSON");
+        command.callback([&, run] { run(arguments.settings, options, arguments.notify); });
+        return command;
+    };
+    const auto add_seconds = [&](CLI::App& command) { command.add_option("--seconds", options.seconds, "The length of each row")->check(CLI::Range(0.1, longest_run_s)); };
+
+    CLI::App& contention = add("contention", "Draw beside inference under each policy", bench_contention);
+    contention.get_option("--model")->required();
+    contention.add_option("--draw-ms", options.draw_ms, "The lengths of drawing to try")->delimiter(',')->check(CLI::Range(0.05, 100.0));
+    contention.add_option("--policies", options.policies, "The policies to try; all by default")->delimiter(',')->check(CLI::IsMember(contention_policies()));
+    add_seconds(contention);
+
+    add_seconds(add("duty", "Unpaced frame rate as CUDA takes more and more of the GPU", bench_duty));
+
+    CLI::App& model = add("model", "Time a model's network and its whole pipeline", bench_model);
+    model.get_option("--model")->required();
+    model.add_flag("--layers", options.layers, "Also list each kernel with its time");
+
+    CLI::App& swap = add("swap", "Change models during a show, and count missed frames", bench_swap);
+    swap.get_option("--model")->required();
+    swap.add_option("--to", options.other_models, "The models to change to, in turn")->required();
+
+    // The second process of `bench contention`.
+    add("load", "Run a model without pause until standard input ends", bench_load).group("");
+}
+
+int run(int count, char** words) {
+    std::signal(SIGXFSZ, SIG_IGN);  // A file past its size limit is then a write error like any other.
+    Arguments arguments;
+    CLI::App program("Projection mapping onto moving things. With no command it runs a show.", "followspot");
+    program.set_version_flag("--version", FOLLOWSPOT_VERSION);
+    program.require_subcommand(0, 1);
+    program.failure_message([](const CLI::App*, const CLI::Error& error) { return text("followspot: ", error.what(), " (see --help)\n"); });
+    add_show(program, arguments);
+    add_tools(program, arguments);
+    add_benchmarks(program, arguments);
+    try {
+        program.parse(count, words);
+    } catch (const CLI::ParseError& error) {
+        return program.exit(error) == 0 ? 0 : wrong_usage;
+    }
+    if (!std::cout.flush()) fail("the results cannot be written to standard output");
+    return 0;
+}
+
+}  // namespace
+}  // namespace followspot
+
+int main(int argc, char** argv) {
+    try {
+        return followspot::run(argc, argv);
+    } catch (const std::exception& error) {
+        std::cerr << "followspot: " << error.what() << '\n';
+        return followspot::failed;
+    }
+}

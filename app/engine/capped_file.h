@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "core/error.h"
+
+namespace followspot {
+
+/// A log that ends with a message, and not the show, when it reaches its cap or the disk is full.
+class CappedFile {
+public:
+    /// Throws if the file cannot be made. `ending` is written last, so that a capped file is still well formed.
+    CappedFile(std::filesystem::path file, std::uintmax_t cap_bytes, std::string ending, Notify notify);
+    CappedFile(const CappedFile&) = delete;
+    CappedFile& operator=(const CappedFile&) = delete;
+    ~CappedFile();
+
+    void write(const std::string& entry);
+
+private:
+    void stop(const std::string& cause);
+
+    std::filesystem::path file_;
+    std::uintmax_t left_bytes_;
+    std::string ending_;
+    Notify notify_;
+    std::ofstream out_;
+};
+
+}  // namespace followspot

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+
+#include "app/engine/capped_file.h"
+#include "core/records.h"
+#include "core/statistics.h"
+
+namespace followspot {
+
+/// A run so far.
+struct RunStatistics {
+    Summary frames, draws, inferences, ages;
+    std::vector<Tally> frame_times;
+    std::uint64_t missed = 0;
+    Duration elapsed{};          ///< Of output.
+    Duration slowest_frame_at{};  ///< From the start of output.
+    Duration lead{};             ///< The median.
+    Duration period{};
+    bool vsync = false;
+    std::uint64_t dropped_records = 0;
+
+    double inferences_per_second() const { return elapsed > 0s ? static_cast<double>(inferences.count) / to_seconds(elapsed) : 0; }
+};
+
+struct RecorderOptions {
+    std::filesystem::path frames_csv;
+    std::filesystem::path trace;
+    std::uintmax_t cap_bytes = 256 << 20;  ///< For each of the two.
+    Duration warm_up{};                    ///< Output that is not counted.
+    Duration length{};                     ///< Of the output to count; zero for no end.
+    double asked_rate_hz = 0;
+};
+
+/// Turns the threads' records into statistics, a frame log and a trace, in bounded memory.
+class Recorder {
+public:
+    /// Throws if a file cannot be made.
+    Recorder(const RecorderOptions& options, Notify notify);
+
+    FrameRecords frames{1 << 14};
+    WorkRecords capture{1 << 12};
+    WorkRecords inference{1 << 15};
+
+    /// Empties the queues. One thread at a time.
+    void drain();
+
+    /// Any thread.
+    RunStatistics statistics();
+    bool finished() const { return finished_; }
+
+private:
+    struct Totals {
+        Histogram frames, draws, inferences, ages, leads;
+        RunStatistics run;
+        Duration slowest_frame{};
+    };
+
+    void take(const FrameRecord& record);
+    void take(const WorkRecord& record);
+    void check_rate(const FrameRecord& record);
+    void trace(const char* name, int thread, TimePoint start, Duration length, const std::string& details = {});
+
+    RecorderOptions options_;
+    Notify notify_;
+    std::unique_ptr<CappedFile> csv_, trace_;
+    TimePoint created_ = Clock::now();
+    std::optional<TimePoint> start_;
+    std::atomic<bool> finished_ = false;
+    bool warned_rate_ = false;
+    Guarded<Totals> totals_;
+};
+
+}  // namespace followspot

@@ -1,0 +1,11 @@
+#include "app/show/user_folders.h"
+
+#include <glib.h>
+
+namespace followspot {
+
+std::filesystem::path cache_folder() { return std::filesystem::path(g_get_user_cache_dir()) / "followspot"; }
+
+std::filesystem::path model_folder() { return std::filesystem::path(g_get_user_data_dir()) / "followspot" / "models"; }
+
+}  // namespace followspot

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/geometry.h"
+#include "core/time.h"
+
+namespace followspot {
+
+/// The longest side of any picture: camera, still or output.
+inline constexpr int max_image_side = 8192;
+
+/// An 8-bit RGB or mono picture. Copies share the pixels, which never change.
+struct Frame {
+    Size size;
+    int channels = 3;
+    int stride_bytes = 0;
+    std::shared_ptr<const std::uint8_t> pixels;
+    TimePoint exposure;
+    std::uint64_t number = 0;  ///< Counts a source's frames from 1.
+
+    const std::uint8_t* row(int y) const { return pixels.get() + static_cast<std::ptrdiff_t>(y) * stride_bytes; }
+};
+
+/// Takes over tightly packed rows.
+Frame make_frame(Size size, int channels, std::vector<std::uint8_t> pixels);
+
+/// Hands frames from capture to inference. The newest frame wins. Any thread but the render thread.
+class NewestFrame {
+public:
+    /// Numbers the frame and replaces the one held.
+    void put(Frame frame);
+
+    /// The frame held, which has no pixels before the first one.
+    Frame get() const;
+
+    /// Blocks until there is a frame numbered above `number`, or until `deadline`.
+    void wait_for_newer(std::uint64_t number, TimePoint deadline) const;
+
+private:
+    mutable std::mutex mutex_;
+    mutable std::condition_variable arrived_;
+    Frame frame_;
+};
+
+}  // namespace followspot

@@ -1,0 +1,52 @@
+#pragma once
+
+// Marks what CUDA kernels share with host code.
+#ifdef __CUDACC__
+#define FOLLOWSPOT_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define FOLLOWSPOT_HOST_DEVICE inline
+#endif
+
+#include <cmath>
+
+namespace followspot {
+
+struct Size {
+    int width = 0;
+    int height = 0;
+    bool operator==(const Size&) const = default;
+};
+
+struct Vec2 {
+    double x = 0;
+    double y = 0;
+
+    Vec2 operator+(Vec2 other) const { return {x + other.x, y + other.y}; }
+    Vec2 operator-(Vec2 other) const { return {x - other.x, y - other.y}; }
+    Vec2 operator*(double factor) const { return {x * factor, y * factor}; }
+    double length() const { return std::hypot(x, y); }
+};
+
+/// In pixels, y down; the image's top left corner is (0, 0).
+struct Box {
+    float x0, y0, x1, y1;
+
+    FOLLOWSPOT_HOST_DEVICE float width() const { return x1 - x0; }
+    FOLLOWSPOT_HOST_DEVICE float height() const { return y1 - y0; }
+    FOLLOWSPOT_HOST_DEVICE float area() const { return width() * height(); }
+    Vec2 centre() const { return {(x0 + x1) / 2.0, (y0 + y1) / 2.0}; }
+    Vec2 size() const { return {width(), height()}; }
+};
+
+inline Box box_around(Vec2 centre, Vec2 size) {
+    const Vec2 low = centre - size * 0.5, high = centre + size * 0.5;
+    return {static_cast<float>(low.x), static_cast<float>(low.y), static_cast<float>(high.x), static_cast<float>(high.y)};
+}
+
+/// Intersection over union.
+FOLLOWSPOT_HOST_DEVICE float iou(const Box& a, const Box& b) {
+    const float both = fmaxf(0, fminf(a.x1, b.x1) - fmaxf(a.x0, b.x0)) * fmaxf(0, fminf(a.y1, b.y1) - fmaxf(a.y0, b.y0));
+    return both > 0 ? both / (a.area() + b.area() - both) : 0;
+}
+
+}  // namespace followspot

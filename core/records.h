@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "core/mailbox.h"
+#include "core/pacer.h"
+
+namespace followspot {
+
+/// One for each projector frame, from the render thread.
+struct FrameRecord {
+    TimePoint wake;
+    TimePoint draw_end;  ///< When the frame's fence was seen to have passed.
+    TimePoint swap_end;
+    Presentation presentation;
+    Duration lead{};
+    Duration period{};
+    int nominal_hz = 0;  ///< What the display's mode says; zero if there is none.
+    std::optional<Duration> age;  ///< From the exposure of the newest detections to the photon time.
+    bool vsync = false;
+};
+
+/// One for each piece of work on the capture and inference threads.
+struct WorkRecord {
+    enum class Kind {
+        capture,    ///< From exposure to arrival.
+        upload,     ///< Staging a frame for the detector.
+        slice,      ///< A launch on the GPU, timed by events. `index` is its number.
+        cpu_network,
+        inference,  ///< A whole frame, from its start; `length` leaves out the time between gaps.
+        hand_over
+    };
+    Kind kind = Kind::capture;
+    TimePoint start;
+    Duration length{};
+    std::uint32_t index = 0;
+};
+
+using FrameRecords = BoundedQueue<FrameRecord>;
+using WorkRecords = BoundedQueue<WorkRecord>;
+
+}  // namespace followspot

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "core/geometry.h"
+#include "core/time.h"
+
+namespace followspot {
+
+inline constexpr int max_tracks = 256;
+
+/// One followed object, in camera pixels, as it was when last seen.
+struct Track {
+    std::uint32_t id = 0;  ///< From 1; never reused.
+    int class_id = 0;
+    float score = 0;
+    int detection = -1;  ///< Its entry in the detections published with it; negative if it was not seen there.
+    Box measured{};      ///< The box last detected.
+    Vec2 centre;
+    Vec2 size;
+    Vec2 velocity;       ///< Pixels a second.
+    TimePoint seen;      ///< The exposure that the values above belong to.
+    TimePoint fade_in;   ///< When its light starts to come up.
+    TimePoint fade_out;  ///< When its light starts to go, unless it is seen again.
+};
+
+/// All tracks after one camera frame.
+struct TrackSet {
+    std::uint32_t sequence = 0;  ///< Counts publications from 1.
+    TimePoint exposure;
+    Size camera;
+    std::size_t count = 0;
+    std::array<Track, max_tracks> items;
+
+    std::span<const Track> tracks() const { return {items.data(), count}; }
+};
+
+inline constexpr Duration fade_time = 200ms;
+
+struct Placement {
+    Box box;
+    float opacity = 0;
+};
+
+/// Where a track is, and how brightly it is lit, when light lands at `photon`.
+Placement place(const Track& track, TimePoint photon);
+
+}  // namespace followspot

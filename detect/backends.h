@@ -1,0 +1,32 @@
+#pragma once
+
+#include "detect/cuda/cuda_detector.h"
+
+namespace followspot {
+
+enum class Backend { automatic, cuda, cpu };
+
+/// A model made ready on the back ends that may run it.
+struct Detectors {
+    std::shared_ptr<const Model> model;
+    Backend asked = Backend::automatic;
+    std::unique_ptr<Detector> gpu;
+    std::string gpu_note;  ///< What the GPU is, or why there is none.
+    std::unique_ptr<Detector> cpu;
+    Duration cpu_time{};  ///< For one frame, as measured; zero if it has not been.
+};
+
+/// `automatic` prepares and measures both. Throws if `cuda` was asked for and cannot be had.
+Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend, const CudaOptions& options);
+
+struct BackendChoice {
+    bool gpu = false;
+    std::string reason;
+};
+
+/// `gpu_latency` includes the waiting for gaps. The back end in use is kept unless the other is clearly quicker.
+BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, std::optional<bool> on_gpu_now);
+
+std::string describe(const Detectors& detectors, const BackendChoice& choice);
+
+}  // namespace followspot

@@ -1,0 +1,177 @@
+#include "detect/cuda/device_network.h"
+
+#include <cuda_fp16.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+
+namespace followspot {
+namespace {
+
+constexpr int constant_alignment = 256;
+
+bool is_depthwise(const op::Conv& conv, int channels) { return conv.groups == channels && conv.filters == channels; }
+
+std::size_t weight_count(const op::Conv& conv, int channels) {
+    if (is_depthwise(conv, channels)) return conv.window.size * conv.window.size * round_up(channels, chunk);
+    return static_cast<std::size_t>(round_up(conv.filters, filter_padding)) * ConvOrder(conv.window.size, channels).steps() * conv_step;
+}
+
+/// Other grouped convolutions are rare, and run as dense ones with zeros between the groups.
+template <typename T>
+std::vector<T> packed_weights(const op::Conv& conv, int channels) {
+    constexpr float largest = std::is_same_v<T, __half> ? 65504.0F : std::numeric_limits<float>::max();
+    std::vector<T> packed(weight_count(conv, channels), T(0.0F));
+    const ConvOrder order(conv.window.size, channels);
+    const bool depthwise = is_depthwise(conv, channels);
+    const int group_channels = channels / conv.groups, tap_step = depthwise ? round_up(channels, chunk) : order.index(1, 0);
+    auto weight = conv.weights.begin();
+    for (int filter = 0; filter < conv.filters; ++filter) {
+        const int first = filter / (conv.filters / conv.groups) * group_channels;
+        for (int channel = first; channel < first + group_channels; ++channel) {
+            const std::size_t start = depthwise ? filter : static_cast<std::size_t>(filter) * order.steps() * conv_step + order.index(0, channel);
+            for (int tap = 0; tap < order.taps; ++tap) packed[start + tap * tap_step] = T(std::clamp(*weight++, -largest, largest));
+        }
+    }
+    return packed;
+}
+
+std::vector<std::int32_t> packed_sources(const op::Rearrange& rearrange, const DeviceTensor& in) {
+    const int in_pixels = in.height * in.width, padded = round_up(rearrange.shape.channels, chunk);
+    const std::int64_t pixels = rearrange.shape.pixels();
+    std::vector<std::int32_t> packed(pixels * padded);
+    for (std::int64_t i = 0; i < std::ssize(rearrange.source); ++i) {
+        packed[i % pixels * padded + i / pixels] = rearrange.source[i] % in_pixels * in.pitch + rearrange.source[i] / in_pixels;
+    }
+    return packed;
+}
+
+std::size_t constant_bytes(const Graph& graph, std::size_t element_bytes) {
+    std::size_t bytes = 0;
+    for (const Node& node : graph.nodes) {
+        if (const auto* conv = std::get_if<op::Conv>(&node.operation)) {
+            bytes += weight_count(*conv, graph.shape(node.inputs[0]).channels) * element_bytes + round_up(conv->filters, filter_padding) * sizeof(float);
+        } else if (std::holds_alternative<op::Rearrange>(node.operation)) {
+            bytes += node.shape.pixels() * round_up(node.shape.channels, chunk) * sizeof(std::int32_t);
+        }
+        bytes += 2 * std::size_t{constant_alignment};
+    }
+    return bytes;
+}
+
+void set_parameters(const Operation& operation, LayerArgs& args) {
+    const auto set_window = [&](const Window& window) {
+        args.size = window.size;
+        args.stride = window.stride;
+        args.pad = window.pad_before;
+        args.dilation = window.dilation;
+    };
+    if (const auto* conv = std::get_if<op::Conv>(&operation)) {
+        set_window(conv->window);
+        args.activation = conv->activation;
+    } else if (const auto* pool = std::get_if<op::Pool>(&operation)) {
+        set_window(pool->window);
+    } else if (const auto* sum = std::get_if<op::Sum>(&operation)) {
+        args.activation = sum->activation;
+    } else if (const auto* upsample = std::get_if<op::Upsample>(&operation)) {
+        args.stride = upsample->factor;
+    }
+    if (const char* t = getenv("FS_TRIGGER")) args.trigger = atoi(t);
+}
+
+}  // namespace
+
+DeviceNetwork::DeviceNetwork(const Graph& graph, const std::vector<TensorId>& outputs, const Queue& queue)
+    : graph_(graph),
+      plan_(make_plan(graph, outputs)),
+      element_bytes_(queue.half ? sizeof(__half) : sizeof(float)),
+      arena_(allocate_device(plan_.arena_elements * element_bytes_)),
+      constants_(allocate_device(constant_bytes(graph, element_bytes_))) {
+    std::size_t used = 0;
+    for (const Step& step : plan_.steps) {
+        LayerArgs args{view(step.in), view(step.out), view(step.addend)};
+        args.pixels = {0, args.out.height * args.out.width};
+        set_parameters(graph.nodes[step.node].operation, args);
+        upload_constants(graph.nodes[step.node], args, used, queue.stream);
+        args_.push_back(args);
+    }
+    synchronise(queue.stream);
+}
+
+void DeviceNetwork::upload_constants(const Node& node, LayerArgs& args, std::size_t& used, cudaStream_t stream) const {
+    const auto upload = [&]<typename T>(const std::vector<T>& values) {
+        auto* place = reinterpret_cast<T*>(static_cast<char*>(constants_.get()) + used);
+        // From pageable memory the call returns only when it has taken the values.
+        check(cudaMemcpyAsync(place, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice, stream), "uploading weights");
+        used += (values.size() * sizeof(T) + constant_alignment - 1) / constant_alignment * constant_alignment;
+        return place;
+    };
+    if (const auto* rearrange = std::get_if<op::Rearrange>(&node.operation)) args.weights = upload(packed_sources(*rearrange, args.in));
+    const auto* conv = std::get_if<op::Conv>(&node.operation);
+    if (conv == nullptr) return;
+    if (element_bytes_ == sizeof(__half)) {
+        args.weights = upload(packed_weights<__half>(*conv, args.in.channels));
+    } else {
+        args.weights = upload(packed_weights<float>(*conv, args.in.channels));
+    }
+    std::vector<float> bias = conv->bias;
+    bias.resize(round_up(conv->filters, filter_padding));
+    args.bias = upload(bias);
+}
+
+void DeviceNetwork::clear(cudaStream_t stream) const { check(cudaMemsetAsync(arena_.get(), 0, plan_.arena_elements * element_bytes_, stream), "clearing memory"); }
+
+DeviceTensor DeviceNetwork::view(const Region& region) const {
+    if (region.buffer < 0) return {};
+    const Buffer& buffer = plan_.buffers[region.buffer];
+    return {static_cast<char*>(arena_.get()) + (buffer.offset + region.first) * element_bytes_, buffer.shape.channels, region.channels, buffer.shape.height, buffer.shape.width};
+}
+
+bool DeviceNetwork::is_dense(std::size_t step) const {
+    const auto* conv = std::get_if<op::Conv>(&graph_.nodes[plan_.steps[step].node].operation);
+    return conv != nullptr && !is_depthwise(*conv, args_[step].in.channels);
+}
+
+std::string DeviceNetwork::describe(std::size_t step) const {
+    constexpr std::array kinds{"input", "depthwise", "pool", "sum", "upsample", "copy", "copy", "rearrange", "attention"};
+    static_assert(kinds.size() == std::variant_size_v<Operation>);
+    const LayerArgs& layer = args_[step];
+    return text(is_dense(step) ? "conv" : kinds.at(graph_.nodes[plan_.steps[step].node].operation.index()), " ", layer.size, "x", layer.size, "/", layer.stride, " ",
+                layer.in.channels, ">", layer.out.channels, " at ", layer.out.width, "x", layer.out.height, layer.addend.data != nullptr ? " +" : "");
+}
+
+void DeviceNetwork::launch_step(const Queue& queue, std::size_t step, PixelRange pixels, ConvChoice choice) const {
+    LayerArgs layer = args_[step];
+    layer.pixels = pixels;
+    const Operation& operation = graph_.nodes[plan_.steps[step].node].operation;
+    if (is_dense(step)) {
+        queue.half ? launch_conv_half(queue, layer, choice) : launch_conv_float(queue, layer);
+    } else if (std::holds_alternative<op::Conv>(operation)) {
+        launch_depthwise(queue, layer);
+    } else if (const auto* pool = std::get_if<op::Pool>(&operation)) {
+        launch_pool(queue, layer, pool->average);
+    } else if (const auto* attention = std::get_if<op::Attention>(&operation)) {
+        launch_attention(queue, layer, attention->heads, attention->scale);
+    } else if (std::holds_alternative<op::Rearrange>(operation)) {
+        launch_rearrange(queue, layer);
+    } else {
+        launch_sum(queue, layer);
+    }
+}
+
+std::vector<float> DeviceNetwork::download(TensorId id, cudaStream_t stream) const {
+    const DeviceTensor source = tensor(id);
+    const std::size_t pixels = graph_.shape(id).pixels(), row_bytes = source.channels * element_bytes_;
+    const auto fetch = [&]<typename T>(std::vector<T> rows) {
+        check(cudaMemcpy2DAsync(rows.data(), row_bytes, source.data, source.pitch * element_bytes_, row_bytes, pixels, cudaMemcpyDeviceToHost, stream), "reading a tensor");
+        synchronise(stream);
+        std::vector<float> values(rows.size());
+        for (std::size_t i = 0; i < rows.size(); ++i) values[i % source.channels * pixels + i / source.channels] = static_cast<float>(rows[i]);
+        return values;
+    };
+    const std::size_t count = pixels * source.channels;
+    return element_bytes_ == sizeof(__half) ? fetch(std::vector<__half>(count)) : fetch(std::vector<float>(count));
+}
+
+}  // namespace followspot

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/frame.h"
+#include "detect/cuda/frame_kernels.h"
+#include "gpu/cuda_objects.h"
+
+namespace followspot {
+
+/// Brings frames to the GPU through pinned memory, on a stream of its own: the copy engine takes no turn from the
+/// renderer, so a frame can arrive while the network is busy or waiting for a gap.
+class FrameUploader {
+public:
+    FrameUploader();
+
+    void upload(const Frame& frame, const Fit& fit, const DetectOptions& options);
+
+    /// In device memory, and always at the same address.
+    const FrameArgs* frame_args() const { return static_cast<const FrameArgs*>(device_args_.get()); }
+
+    /// Put these round the work that reads the frame.
+    void begin_reading(cudaStream_t stream) const { make_wait(stream, uploaded_); }
+    void end_reading(cudaStream_t stream) const { record(read_, stream); }
+
+private:
+    Stream stream_ = make_stream(StreamPriority::highest);
+    Event uploaded_ = make_event(EventUse::ordering);
+    Event read_ = make_event(EventUse::ordering);
+    PinnedMemory pinned_args_ = allocate_pinned(sizeof(FrameArgs));
+    DeviceMemory device_args_ = allocate_device(sizeof(FrameArgs));
+    PinnedMemory pinned_pixels_;
+    DeviceMemory device_pixels_;
+    std::size_t capacity_ = 0;
+
+    void reserve(std::size_t bytes);
+};
+
+}  // namespace followspot

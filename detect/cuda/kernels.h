@@ -1,0 +1,89 @@
+#pragma once
+
+// The network's kernels, as the host sees them.
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "detect/cuda/layout.h"
+#include "detect/model/activation.h"
+
+namespace followspot {
+
+/// Where and how kernels are launched.
+struct Queue {
+    cudaStream_t stream = nullptr;
+    bool half = true;      ///< Tensors and weights are FP16, otherwise FP32.
+    bool overlap = false;  ///< A kernel may start before the one ahead ends, and waits only when it needs its data.
+};
+
+/// Some channels of a buffer.
+struct DeviceTensor {
+    void* data = nullptr;
+    int pitch = 0;  ///< Elements from one pixel to the next.
+    int channels = 0;
+    int height = 0;
+    int width = 0;
+};
+
+/// Output pixels, in reading order. A long layer is launched in parts, so that it fits a gap.
+struct PixelRange {
+    int begin = 0;
+    int end = 0;
+};
+
+struct LayerArgs {
+    DeviceTensor in, out;
+    DeviceTensor addend;  ///< May be absent.
+    PixelRange pixels;
+    int size = 1, stride = 1, pad = 0, dilation = 1;
+    Activation activation;
+    const void* weights = nullptr;
+    const float* bias = nullptr;
+    int trigger = 1;
+};
+
+/// One variant of the FP16 convolution.
+struct ConvTile {
+    int pixels, filters;
+    int threads;
+    int stages;
+    bool warpgroup;  ///< Uses Hopper's own matrix instructions.
+    std::size_t shared_bytes;
+};
+
+std::span<const ConvTile> conv_tiles();
+
+/// What the loaded code can do, which depends on what it was compiled for as well as on the card.
+struct KernelFeatures {
+    int architecture = 0;  ///< 86 for 8.6.
+    bool warpgroup = false;
+};
+KernelFeatures kernel_features(cudaStream_t stream);
+
+struct ConvChoice {
+    int tile = 0;
+    int split = 1;  ///< Blocks in a cluster that share one tile's inputs; above one from architecture 90.
+    bool operator==(const ConvChoice&) const = default;
+};
+
+/// Weights are [filter][ConvOrder index], with both sides padded.
+void launch_conv_half(const Queue& queue, const LayerArgs& args, ConvChoice choice);
+void launch_conv_float(const Queue& queue, const LayerArgs& args);
+
+/// Weights are [tap][channel].
+void launch_depthwise(const Queue& queue, const LayerArgs& args);
+void launch_pool(const Queue& queue, const LayerArgs& args, bool average);
+
+/// out = activation(in + addend), with `in` enlarged by `stride`. Also the copy, for any alignment.
+void launch_sum(const Queue& queue, const LayerArgs& args);
+
+/// `weights` holds, for each padded element of `out`, the offset of its source in `in`.
+void launch_rearrange(const Queue& queue, const LayerArgs& args);
+
+void launch_attention(const Queue& queue, const LayerArgs& args, int heads, float scale);
+
+}  // namespace followspot

@@ -1,0 +1,115 @@
+#pragma once
+
+// The PTX behind the FP16 convolution, with plain stand-ins where Turing lacks an instruction.
+
+#include <cuda_fp16.h>
+
+namespace followspot {
+
+/// Copies 16 bytes to shared memory, or zeros if `from` is null. `any` is some valid address.
+template <bool keep_in_l1>
+__device__ __forceinline__ void copy_async(unsigned to, const __half* from, const void* any) {
+#if __CUDA_ARCH__ >= 800
+    const void* source = from ? from : any;
+    const int bytes = from ? 16 : 0;
+    if constexpr (keep_in_l1) {
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(source), "r"(bytes) : "memory");
+    } else {
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(source), "r"(bytes) : "memory");
+    }
+#else
+    *static_cast<uint4*>(__cvta_shared_to_generic(to)) = from ? *reinterpret_cast<const uint4*>(from) : uint4{};
+#endif
+}
+
+__device__ __forceinline__ void prefetch_to_l2(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+__device__ __forceinline__ void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+template <int pending>
+__device__ __forceinline__ void await_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory");
+#endif
+}
+
+__device__ __forceinline__ void load_matrices(unsigned (&to)[4], unsigned from) {
+#if __CUDA_ARCH__ >= 750
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(from) : "memory");
+#endif
+}
+
+#define FOLLOWSPOT_SUMS_4(s, i) "+f"(s[i][0]), "+f"(s[i][1]), "+f"(s[i][2]), "+f"(s[i][3])
+#define FOLLOWSPOT_SUMS_16(s, i) FOLLOWSPOT_SUMS_4(s, i), FOLLOWSPOT_SUMS_4(s, i + 1), FOLLOWSPOT_SUMS_4(s, i + 2), FOLLOWSPOT_SUMS_4(s, i + 3)
+
+/// sums[16 x 8] += a[16 x 16] * b[16 x 8], by one warp.
+__device__ __forceinline__ void multiply_add(float (*sums)[4], const unsigned (&a)[4], unsigned b0, unsigned b1) {
+#if __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+        : FOLLOWSPOT_SUMS_4(sums, 0)
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
+#elif __CUDA_ARCH__ >= 750
+#pragma unroll
+    for (int i = 0; i < 2; ++i) {
+        asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+            : FOLLOWSPOT_SUMS_4(sums, 0)
+            : "r"(a[2 * i]), "r"(a[2 * i + 1]), "r"(i == 0 ? b0 : b1));
+    }
+#endif
+}
+
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+
+/// Describes rows of 128 bytes in shared memory, swizzled in blocks of eight.
+__device__ __forceinline__ unsigned long long matrix_descriptor(unsigned address) {
+    constexpr unsigned long long block_bytes = 1024, swizzle_128 = 1;
+    return (address & 0x3FFFF) >> 4 | 1ULL << 16 | (block_bytes >> 4) << 32 | swizzle_128 << 62;
+}
+
+/// Starts sums[64 x filters] += a[64 x 16] * b[16 x filters], by four warps, straight from shared memory.
+template <int filters>
+__device__ __forceinline__ void warpgroup_multiply_add(float (&sums)[filters / 8][4], unsigned a, unsigned b) {
+    if constexpr (filters == 32) {
+        asm volatile("wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16 "
+                     "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15}, %16, %17, 1, 1, 1, 0, 0;"
+                     : FOLLOWSPOT_SUMS_16(sums, 0)
+                     : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
+    } else if constexpr (filters == 64) {
+        asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 "
+                     "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
+                     "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31}, %32, %33, 1, 1, 1, 0, 0;"
+                     : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4)
+                     : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
+    } else {
+        static_assert(filters == 128);
+        asm volatile("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
+                     "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
+                     "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"
+                     "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,"
+                     "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63}, %64, %65, 1, 1, 1, 0, 0;"
+                     : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4), FOLLOWSPOT_SUMS_16(sums, 8), FOLLOWSPOT_SUMS_16(sums, 12)
+                     : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
+    }
+}
+
+#endif
+
+/// Makes this thread's copies to shared memory visible to the warpgroup instructions.
+__device__ __forceinline__ void publish_to_warpgroup() {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+#endif
+}
+
+template <int pending>
+__device__ __forceinline__ void await_warpgroup() {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(pending) : "memory");
+#endif
+}
+
+}  // namespace followspot

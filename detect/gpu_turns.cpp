@@ -1,0 +1,17 @@
+#include "detect/gpu_turns.h"
+
+#include "core/wait.h"
+
+namespace followspot {
+
+void GpuTurns::run_in_gap(Duration cost, const std::function<void()>& work) {
+    // Covers waking the GPU from OpenGL and uploading a graph at its first launch.
+    constexpr Duration start_up = 300us;
+    wanted_ = true;
+    const std::lock_guard lock(mutex_);
+    wanted_ = false;
+    while (!governor_.may_start(cost + start_up, gap(), Clock::now())) pause_for_event(Governor::next_chance(gap(), Clock::now()));
+    work();
+}
+
+}  // namespace followspot

@@ -1,0 +1,198 @@
+#include "detect/inference_loop.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/text.h"
+#include "core/wait.h"
+#include "detect/cpu/cpu_detector.h"
+
+namespace followspot {
+namespace {
+
+constexpr Duration choice_interval = 1s;
+// Staging copies a frame, so it waits unless there is this long until the GPU next needs us.
+constexpr Duration staging_time = 600us;
+
+}  // namespace
+
+InferenceLoop::InferenceLoop(Detectors detectors, const DetectOptions& options, std::vector<std::string> classes, InferenceLinks links)
+    : links_(std::move(links)), options_(options), classes_(std::move(classes)) {
+    adopt(std::move(detectors));
+}
+
+InferenceLoop::~InferenceLoop() { links_.ring.disconnect_cuda(); }
+
+void InferenceLoop::offer(Detectors detectors) {
+    offered_.with([&](std::optional<Detectors>& offered) { offered = std::move(detectors); });
+}
+
+std::optional<Detectors> InferenceLoop::take_retired() {
+    return retired_.with([](std::optional<Detectors>& retired) { return std::exchange(retired, std::nullopt); });
+}
+
+void InferenceLoop::adopt(Detectors detectors) {
+    std::swap(detectors_, detectors);
+    if (detectors_.gpu) gpu_governor_ = Governor(detectors_.gpu->costs());
+    shares_gpu_ = detectors_.gpu && (detectors_.gpu->device_result() == nullptr || links_.ring.connect_cuda());
+    warned_oversized_ = warned_overflow_ = warned_failure_ = false;
+
+    const std::vector<std::string>& names = detectors_.model->names;
+    followed_.assign(names.size(), classes_.empty());
+    for (const std::string& name : classes_) {
+        const auto found = std::ranges::find(names, lower_case(name), lower_case);
+        if (found != names.end()) {
+            followed_[found - names.begin()] = true;
+        } else {
+            links_.notify(Severity::warning, text(detectors_.model->name, " has no class ", excerpt(name)));
+        }
+    }
+    choose(Clock::now(), std::nullopt);
+    if (detectors.model) retired_.with([&](std::optional<Detectors>& retired) { retired = std::move(detectors); });
+}
+
+void InferenceLoop::choose(TimePoint now, std::optional<bool> on_gpu_now) {
+    const BackendChoice choice = choose_backend(detectors_, gpu_governor_.expected_latency(gap(), now), on_gpu_now);
+    next_choice_ = now + choice_interval;
+    on_gpu_ = choice.gpu;
+    status_.with([&](InferenceStatus& status) {
+        status.model = detectors_.model;
+        status.on_gpu = on_gpu_;
+        status.reason = choice.reason;
+        if (on_gpu_now != on_gpu_) status.tracks.clear();
+    });
+    if (on_gpu_now == on_gpu_) return;
+    staged_ = {.number = current_.number};
+    links_.notify(Severity::info, describe(detectors_, choice));
+}
+
+Gap InferenceLoop::gap() const { return shares_gpu_ ? links_.turns.gap() : Gap(); }
+
+std::optional<TimePoint> InferenceLoop::step(TimePoint now) {
+    try {
+        const std::optional<TimePoint> next = advance(now);
+        if (next && *next - Clock::now() > staging_time) stage_newest();
+        return next;
+    } catch (const std::exception& error) {
+        recover(error.what());
+        return std::nullopt;
+    }
+}
+
+std::optional<TimePoint> InferenceLoop::advance(TimePoint now) {
+    if (launch_) return collect_launch() ? now : launch_->expected_end;
+    if (next_slice_ == 0) {
+        if (auto offered = offered_.with([](std::optional<Detectors>& waiting) { return std::exchange(waiting, std::nullopt); })) adopt(std::move(*offered));
+        if (now >= next_choice_) choose(now, on_gpu_);
+        stage_newest();
+        if (staged_.number == current_.number) return std::nullopt;
+        now = std::max(now, Clock::now());
+    }
+
+    std::unique_lock<std::mutex> turn;
+    if (on_gpu_ && !(turn = links_.turns.try_take())) return now + 2 * spin_time;
+    const Gap free = on_gpu_ ? gap() : Gap();
+    if (next_slice_ == governor().slice_count()) {
+        if (!governor().may_start(hand_over_time_, free, now)) return Governor::next_chance(free, now);
+        hand_over();
+        return now;
+    }
+    const std::size_t count = governor().slices_to_launch(next_slice_, free, now);
+    if (count == 0) return Governor::next_chance(free, now);
+    if (next_slice_ == 0) {
+        current_ = staged_;
+        inference_ = {WorkRecord::Kind::inference, now};
+    }
+    launch_ = Launch{next_slice_, now, now + governor().cost(next_slice_, count), std::move(turn)};
+    detector().launch(next_slice_, count);
+    next_slice_ += count;
+    return launch_->expected_end;
+}
+
+void InferenceLoop::stage_newest() {
+    Frame newest = links_.frames.get();
+    if (newest.number == staged_.number || !detector().can_stage()) return;
+    const TimePoint start = Clock::now();
+    staged_ = std::move(newest);
+    detector().stage(staged_, options_);
+    links_.records.push({WorkRecord::Kind::upload, start, Clock::now() - start});
+}
+
+bool InferenceLoop::collect_launch() {
+    const std::optional<std::span<const Duration>> times = detector().finished();
+    if (!times) return false;
+    const Duration total = std::reduce(times->begin(), times->end());
+    inference_.length += total;
+    if (on_gpu_) {
+        gpu_governor_.observe(launch_->first, next_slice_ - launch_->first, *times);
+        WorkRecord slice{WorkRecord::Kind::slice, launch_->start, {}, static_cast<std::uint32_t>(launch_->first)};
+        for (const Duration time : *times) {
+            slice.length = time;
+            links_.records.push(slice);
+            slice.start += time;
+            ++slice.index;
+        }
+    } else {
+        links_.records.push({WorkRecord::Kind::cpu_network, launch_->start, total});
+        detectors_.cpu_time += (total - detectors_.cpu_time) / 8;
+    }
+    launch_.reset();
+    return true;
+}
+
+void InferenceLoop::hand_over() {
+    const DetectionBlock& found = detector().result();
+    std::vector<Detection> detections(found.detections().begin(), found.detections().end());
+    for (Detection& detection : detections) {
+        if (!followed_[detection.class_id]) detection.score = 0;
+    }
+    const TimePoint start = Clock::now();
+    const TrackSet& tracks = tracker_.update(detections, current_.exposure, current_.size);
+    const bool interop = links_.ring.publish(tracks, found, detector().device_result());
+    const Duration time = Clock::now() - start;
+    if (on_gpu_) hand_over_time_ += (std::min(time, 2 * hand_over_time_) - hand_over_time_) / 8;
+    next_slice_ = 0;
+
+    links_.records.push({WorkRecord::Kind::hand_over, start, time});
+    links_.records.push(inference_);
+    status_.with([&](InferenceStatus& status) {
+        status.interop = interop;
+        status.frame = current_;
+        status.tracks.assign(tracks.tracks().begin(), tracks.tracks().end());
+        status.tracks_seen = tracker_.tracks_seen();
+    });
+    if (found.overflow != 0) warn_once(warned_overflow_, text("more than ", max_candidates, " candidates in one image: the best are kept; raise the threshold"));
+    constexpr std::size_t now_and_then = 20;
+    if (gpu_governor_.oversized_count() > now_and_then) warn_once(warned_oversized_, "drawing leaves gaps too short for a slice of the network, so slices may delay frames; draw less, or lower the rate");
+}
+
+void InferenceLoop::recover(const std::string& cause) {
+    launch_.reset();
+    next_slice_ = 0;
+    current_ = staged_;
+    if (!on_gpu_) {
+        warn_once(warned_failure_, cause);
+        return;
+    }
+    links_.notify(Severity::warning, cause + "; the CPU carries on");
+    links_.ring.disconnect_cuda();
+    detectors_.gpu.reset();
+    detectors_.gpu_note = cause;
+    if (!detectors_.cpu) detectors_.cpu = make_cpu_detector(detectors_.model);
+    choose(Clock::now(), on_gpu_);
+}
+
+void InferenceLoop::warn_once(bool& warned, const std::string& message) const {
+    if (!std::exchange(warned, true)) links_.notify(Severity::warning, message);
+}
+
+void InferenceLoop::rest(std::optional<TimePoint> until) const {
+    if (until) {
+        pause_for_event(*until);
+    } else {
+        links_.frames.wait_for_newer(staged_.number, Clock::now() + 20ms);
+    }
+}
+
+}  // namespace followspot

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "core/error.h"
+#include "core/records.h"
+#include "detect/backends.h"
+#include "detect/gpu_turns.h"
+#include "detect/track/tracker.h"
+#include "gpu/interop_ring.h"
+
+namespace followspot {
+
+/// What the inference thread last did, for the console and the report.
+struct InferenceStatus {
+    std::shared_ptr<const Model> model;
+    bool on_gpu = false;
+    bool interop = false;
+    std::string reason;  ///< Why this back end.
+    Frame frame;         ///< The image that `tracks` were found in.
+    std::vector<Track> tracks;
+    std::uint32_t tracks_seen = 0;
+};
+
+struct InferenceLinks {
+    const NewestFrame& frames;
+    GpuTurns& turns;
+    InteropRing& ring;
+    WorkRecords& records;
+    Notify notify;
+};
+
+/// The inference thread's work: takes the newest frame, launches slices in the gaps, tracks, and publishes.
+/// Made, stepped and destroyed with a hidden context current and the detectors' CUDA device in use.
+class InferenceLoop {
+public:
+    /// `classes` names those to follow, or is empty for all.
+    InferenceLoop(Detectors detectors, const DetectOptions& options, std::vector<std::string> classes, InferenceLinks links);
+    InferenceLoop(const InferenceLoop&) = delete;
+    InferenceLoop& operator=(const InferenceLoop&) = delete;
+    ~InferenceLoop();
+
+    /// Does the next thing that can be done. Never throws, and blocks only while the CPU runs the network.
+    /// Returns when there should be more to do, or nothing if that needs a new frame.
+    std::optional<TimePoint> step(TimePoint now);
+
+    /// Waits, briefly, for what `step` returned.
+    void rest(std::optional<TimePoint> until) const;
+
+    /// Any thread. The detectors are taken on between two frames.
+    void offer(Detectors detectors);
+
+    /// Any thread. The detectors that were replaced, once they have been: freeing them is too slow for this thread.
+    std::optional<Detectors> take_retired();
+
+    /// Any thread.
+    InferenceStatus status() const { return status_.copy(); }
+
+private:
+    std::optional<TimePoint> advance(TimePoint now);
+    void adopt(Detectors detectors);
+    void choose(TimePoint now, std::optional<bool> on_gpu_now);
+    void stage_newest();
+    bool collect_launch();
+    void hand_over();
+    void recover(const std::string& cause);
+    void warn_once(bool& warned, const std::string& message) const;
+    Gap gap() const;
+    Detector& detector() const { return *(on_gpu_ ? detectors_.gpu : detectors_.cpu); }
+    Governor& governor() { return on_gpu_ ? gpu_governor_ : cpu_governor_; }
+
+    InferenceLinks links_;
+    DetectOptions options_;
+    std::vector<std::string> classes_;
+    std::vector<bool> followed_;  ///< By class.
+    Detectors detectors_;
+    bool on_gpu_ = false;
+    bool shares_gpu_ = false;  ///< With OpenGL.
+    Governor gpu_governor_{{}};
+    Governor cpu_governor_{{{0s}}};
+    TimePoint next_choice_;
+    Tracker tracker_;
+
+    Frame staged_;
+    Frame current_;  ///< Under way if `next_slice_` is above zero.
+    std::size_t next_slice_ = 0;
+    WorkRecord inference_;
+    struct Launch {
+        std::size_t first;
+        TimePoint start, expected_end;
+        std::unique_lock<std::mutex> turn;
+    };
+    std::optional<Launch> launch_;
+    Duration hand_over_time_ = 200us;
+    bool warned_oversized_ = false, warned_overflow_ = false, warned_failure_ = false;
+
+    Guarded<std::optional<Detectors>> offered_, retired_;
+    Guarded<InferenceStatus> status_;
+};
+
+}  // namespace followspot

@@ -1,0 +1,10 @@
+followspot_module(gpu
+    desktop_gl.cpp driver_environment.cpp gl_context.cpp gl_objects.cpp headless_gl.cpp interop_ring.cpp)
+target_link_libraries(followspot_gpu PUBLIC followspot_core PRIVATE glad glfw OpenGL::EGL PkgConfig::xrandr)
+
+if(FOLLOWSPOT_HAS_CUDA)
+    target_sources(followspot_gpu PRIVATE cuda_device.cpp cuda_interop.cpp cuda_objects.cpp)
+    target_link_libraries(followspot_gpu PRIVATE CUDA::cudart_static)
+else()
+    target_sources(followspot_gpu PRIVATE no_cuda.cpp)
+endif()

@@ -1,0 +1,58 @@
+#pragma once
+
+// Move-only owners of OpenGL objects. Each needs a context of its system current when it is made and destroyed.
+
+#include <cstddef>
+#include <initializer_list>
+#include <string_view>
+#include <utility>
+
+#include "core/geometry.h"
+#include "core/time.h"
+
+namespace followspot {
+
+class GlObject {
+public:
+    using Deleter = void (*)(unsigned);
+
+    GlObject() = default;
+    GlObject(unsigned name, Deleter deleter) : name_(name), deleter_(deleter) {}
+    GlObject(GlObject&& other) noexcept : name_(std::exchange(other.name_, 0)), deleter_(other.deleter_) {}
+    GlObject& operator=(GlObject&& other) noexcept {
+        std::swap(name_, other.name_);
+        std::swap(deleter_, other.deleter_);
+        return *this;
+    }
+    ~GlObject() {
+        if (name_ != 0) deleter_(name_);
+    }
+
+    unsigned name() const { return name_; }
+
+private:
+    unsigned name_ = 0;
+    Deleter deleter_ = nullptr;
+};
+
+/// Filled with zeros.
+GlObject make_buffer(std::size_t bytes);
+GlObject make_vertex_array();
+
+/// Each stage is the concatenation of its parts, after our `#version` line. Throws with the compiler's message.
+GlObject make_program(std::initializer_list<std::string_view> vertex, std::initializer_list<std::string_view> fragment);
+
+/// An 8-bit picture to draw into.
+struct RenderTarget {
+    explicit RenderTarget(Size size);
+
+    Size size;
+    GlObject texture;
+    GlObject framebuffer;
+};
+
+/// Sends the current context's work to the GPU and returns when it has ended. Polls a fence, and sleeps unless the
+/// time is near `expected`, where the driver's own wait would spin throughout.
+void finish_gl(TimePoint expected);
+
+}  // namespace followspot

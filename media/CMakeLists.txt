@@ -1,0 +1,3 @@
+followspot_module(media
+    camera.cpp gst_pipeline.cpp gst_support.cpp source_watch.cpp still.cpp video_source.cpp)
+target_link_libraries(followspot_media PUBLIC followspot_core PRIVATE PkgConfig::gstreamer PkgConfig::stills)

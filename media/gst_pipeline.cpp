@@ -1,0 +1,189 @@
+#include "media/gst_pipeline.h"
+
+#include <gst/app/gstappsink.h>
+#include <gst/video/video.h>
+
+#include <algorithm>
+#include <future>
+
+#include "core/error.h"
+#include "media/gst_support.h"
+
+namespace followspot {
+namespace {
+
+constexpr std::string_view pipeline_prefix = "gst:";
+constexpr const char* to_sink = " ! videoconvert ! video/x-raw,format={RGB,GRAY8} ! appsink name=followspot_sink max-buffers=1 drop=true enable-last-sample=false";
+
+/// Users' paths and addresses are set as properties, and never become part of this text.
+std::string description_for(SourceKind kind, const std::string& source) {
+    switch (kind) {
+        case SourceKind::file: return "filesrc name=input ! decodebin";
+        case SourceKind::camera: return "v4l2src name=input ! capsfilter name=mode ! decodebin";
+        case SourceKind::url: return "uridecodebin name=input";
+        case SourceKind::pipeline: break;
+    }
+    return source.substr(pipeline_prefix.size()) + " ! decodebin";
+}
+
+std::string take_message(GError* error) {
+    std::string message = error->message;
+    g_error_free(error);
+    std::ranges::replace(message, '\n', ' ');
+    return message;
+}
+
+/// A network stream's default jitter buffer would put the light two seconds behind.
+void shorten_buffering(GstElement* /*bin*/, GstElement* source, gpointer /*data*/) {
+    constexpr unsigned latency_ms = 30;
+    if (g_object_class_find_property(G_OBJECT_GET_CLASS(source), "drop-on-latency") != nullptr) g_object_set(source, "latency", latency_ms, nullptr);
+}
+
+struct MappedFrame {
+    MappedFrame(const GstVideoInfo& info, GstBuffer* buffer) {
+        if (gst_video_frame_map(&frame, &info, buffer, GST_MAP_READ) == 0) fail("a frame cannot be read");
+    }
+    MappedFrame(const MappedFrame&) = delete;
+    MappedFrame& operator=(const MappedFrame&) = delete;
+    ~MappedFrame() { gst_video_frame_unmap(&frame); }
+
+    GstVideoFrame frame{};
+};
+
+}  // namespace
+
+SourceKind kind_of(const std::string& source) {
+    if (source.starts_with(pipeline_prefix)) return SourceKind::pipeline;
+    if (source.starts_with("/dev/video") || source.starts_with("/dev/v4l/")) return SourceKind::camera;
+    return source.find("://") != std::string::npos ? SourceKind::url : SourceKind::file;
+}
+
+struct VideoPipeline::State {
+    GstOwner<GstElement> pipeline;
+    GstOwner<GstElement> sink;
+    GstOwner<GstBus> bus;
+    bool playing = false;
+    double nominal_fps = 0;
+
+    State() = default;
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+    ~State() {
+        if (!pipeline) return;
+        // Stopping waits for the streaming threads, and one may be stuck in a driver.
+        auto* stopped = new std::promise<void>;
+        const std::future<void> done = stopped->get_future();
+        const auto stop = [](GstElement* element, gpointer promise) {
+            gst_element_set_state(element, GST_STATE_NULL);
+            static_cast<std::promise<void>*>(promise)->set_value();
+        };
+        gst_element_call_async(pipeline.get(), stop, stopped, [](gpointer promise) { delete static_cast<std::promise<void>*>(promise); });
+        done.wait_for(300ms);
+    }
+
+    GstOwner<GstElement> element(const char* name) const { return GstOwner<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline.get()), name)); }
+
+    GstStateChangeReturn change_state(GstState target) {
+        const GstStateChangeReturn result = gst_element_set_state(pipeline.get(), target);
+        if (result != GST_STATE_CHANGE_FAILURE) return result;
+        read_messages();
+        fail("it does not start");
+    }
+
+    void choose_camera_mode(GstElement* camera, Size wanted) {
+        change_state(GST_STATE_READY);
+        const GstOwner<GstPad> pad(gst_element_get_static_pad(camera, "src"));
+        const MiniOwner<GstCaps> offered(gst_pad_query_caps(pad.get(), nullptr));
+        if (const auto mode = choose_mode(modes_of(offered.get(), wanted), wanted)) g_object_set(element("mode").get(), "caps", caps_of(*mode).get(), nullptr);
+    }
+
+    /// A segment seek that does not flush joins the start to the end with no gap in the time stamps.
+    bool rewind(int flags) const { return gst_element_seek_simple(pipeline.get(), GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags | GST_SEEK_FLAG_SEGMENT), 0) != 0; }
+
+    void play() {
+        playing = true;
+        change_state(GST_STATE_PLAYING);
+    }
+
+    void read_messages() {
+        while (const MiniOwner<GstMessage> message{gst_bus_pop(bus.get())}) {
+            GError* error = nullptr;
+            switch (GST_MESSAGE_TYPE(message.get())) {
+                case GST_MESSAGE_ERROR: gst_message_parse_error(message.get(), &error, nullptr); fail(take_message(error));
+                case GST_MESSAGE_ASYNC_DONE:
+                    if (playing) break;
+                    rewind(GST_SEEK_FLAG_FLUSH);
+                    gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
+                    playing = true;
+                    break;
+                case GST_MESSAGE_SEGMENT_DONE:
+                    if (rewind(GST_SEEK_FLAG_NONE)) break;
+                    [[fallthrough]];
+                case GST_MESSAGE_EOS: fail("the stream has ended");
+                default: break;
+            }
+        }
+    }
+
+    /// The pipeline runs on the monotonic clock, which is ours, and a camera's driver stamps its buffers with it.
+    TimePoint exposure_of(GstSample* sample) const {
+        const TimePoint now = Clock::now();
+        const GstClockTime running = gst_segment_to_running_time(gst_sample_get_segment(sample), GST_FORMAT_TIME, GST_BUFFER_PTS(gst_sample_get_buffer(sample)));
+        if (!GST_CLOCK_TIME_IS_VALID(running)) return now;
+        const TimePoint stamped{std::chrono::nanoseconds(gst_element_get_base_time(sink.get()) + running)};
+        constexpr Duration oldest_believable = 2s;
+        return stamped > now || stamped < now - oldest_believable ? now : stamped;
+    }
+};
+
+VideoPipeline::VideoPipeline(const std::string& source, Size camera_size) : state_(std::make_unique<State>()) {
+    const SourceKind kind = kind_of(source);
+    gst_init(nullptr, nullptr);
+    GError* error = nullptr;
+    GstElement* parsed = gst_parse_launch_full((description_for(kind, source) + to_sink).c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+    if (parsed == nullptr) fail(take_message(error));
+    State& state = *state_;
+    state.pipeline.reset(GST_ELEMENT(gst_object_ref_sink(parsed)));
+    state.sink = state.element("followspot_sink");
+    state.bus.reset(gst_element_get_bus(parsed));
+    gst_pipeline_use_clock(GST_PIPELINE(parsed), GstOwner<GstClock>(gst_system_clock_obtain()).get());
+
+    const GstOwner<GstElement> input = state.element("input");
+    if (kind == SourceKind::file) g_object_set(input.get(), "location", source.c_str(), nullptr);
+    if (kind == SourceKind::url) {
+        g_object_set(input.get(), "uri", source.c_str(), nullptr);
+        g_signal_connect(input.get(), "source-setup", G_CALLBACK(shorten_buffering), nullptr);
+    }
+    if (kind == SourceKind::camera) {
+        g_object_set(input.get(), "device", source.c_str(), nullptr);
+        state.choose_camera_mode(input.get(), camera_size);
+    }
+    // A recording is played at its own rate once it is ready. A live source sets its own pace, and must not be held.
+    const bool live = state.change_state(GST_STATE_PAUSED) == GST_STATE_CHANGE_NO_PREROLL;
+    g_object_set(state.sink.get(), "sync", static_cast<gboolean>(!live), nullptr);
+    if (live) state.play();
+}
+
+VideoPipeline::~VideoPipeline() = default;
+
+double VideoPipeline::nominal_fps() const { return state_->nominal_fps; }
+
+std::optional<Frame> VideoPipeline::pull(Duration timeout) {
+    const MiniOwner<GstSample> sample(gst_app_sink_try_pull_sample(GST_APP_SINK(state_->sink.get()), timeout.count()));
+    if (!sample) {
+        state_->read_messages();
+        return std::nullopt;
+    }
+    GstVideoInfo info;
+    if (gst_video_info_from_caps(&info, gst_sample_get_caps(sample.get())) == 0) fail("it does not deliver video");
+    if (std::max(info.width, info.height) > max_image_side) fail(info.width, "x", info.height, " pixels is past the limit of ", max_image_side, " a side");
+    state_->nominal_fps = 1.0 * info.fps_n / info.fps_d;
+    const auto mapped = std::make_shared<MappedFrame>(info, gst_sample_get_buffer(sample.get()));
+    return Frame{.size = {info.width, info.height},
+                 .channels = GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_GRAY8 ? 1 : 3,
+                 .stride_bytes = mapped->frame.info.stride[0],
+                 .pixels = {mapped, static_cast<const std::uint8_t*>(mapped->frame.data[0])},
+                 .exposure = state_->exposure_of(sample.get())};
+}
+
+}  // namespace followspot

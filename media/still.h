@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/frame.h"
+
+namespace followspot {
+
+/// A JPEG or PNG file as RGB. One larger than `max_image_side` is refused before it is decoded.
+Frame read_image(const std::filesystem::path& file);
+
+void write_png(const std::filesystem::path& file, const Frame& picture);
+
+}  // namespace followspot

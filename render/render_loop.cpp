@@ -1,0 +1,60 @@
+#include "render/render_loop.h"
+
+#include "core/wait.h"
+
+namespace followspot {
+namespace {
+
+constexpr double software_rate_hz = 120;
+
+}  // namespace
+
+RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, InteropRing& ring, GapBoard& gaps, FrameRecords& records)
+    : output_(output),
+      options_(options),
+      ring_(ring),
+      gaps_(gaps),
+      records_(records),
+      painter_(options.size),
+      pacer_(from_seconds(1 / (options.rate_hz > 0 ? options.rate_hz : software_rate_hz)), output.has_window()) {
+    painter_.set_load(options.load_rounds);
+}
+
+void RenderLoop::follow_display() {
+    if (output_.refresh_hz() == refresh_hz_) return;
+    refresh_hz_ = output_.refresh_hz();
+    output_.set_swap_interval(options_.rate_hz > 0 ? std::max(1, static_cast<int>(std::lround(refresh_hz_ / options_.rate_hz))) : 1);
+    pacer_.look_for_vsync();
+}
+
+void RenderLoop::step() {
+    follow_display();
+    const FramePlan plan = pacer_.plan(Clock::now());
+    sleep_precisely_until(plan.wake);
+    FrameRecord record{.wake = Clock::now(), .lead = pacer_.lead(), .nominal_hz = refresh_hz_};
+
+    const TimePoint photon = plan.vblank + options_.light_delay;
+    const InteropRing::Slot slot = ring_.newest();
+    if (slot.tracks.sequence > 0) record.age = photon - slot.tracks.exposure;
+    painter_.draw(slot, photon);
+    if (output_.has_window()) painter_.show(output_.window_size());
+    finish_gl(record.wake + last_draw_);
+    record.draw_end = Clock::now();
+    last_draw_ = record.draw_end - record.wake;
+    gaps_.post(pacer_.drawn(record.draw_end).value_or(Gap()));
+
+    const TimePoint swap_start = Clock::now();
+    if (output_.has_window()) {
+        output_.swap();
+        // A driver that queues swaps waits at the first use of the next back buffer, so this is where vblank shows.
+        Painter::touch_window();
+        finish_gl(plan.vblank);
+    }
+    record.swap_end = Clock::now();
+    record.presentation = pacer_.swapped(swap_start, record.swap_end);
+    record.period = pacer_.period();
+    record.vsync = pacer_.has_vsync();
+    records_.push(record);
+}
+
+}  // namespace followspot

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/records.h"
+#include "gpu/gl_context.h"
+#include "render/painter.h"
+
+namespace followspot {
+
+struct RenderOptions {
+    Size size;
+    double rate_hz = 0;  ///< Zero: the display's refresh, or 120 on the software clock.
+    Duration light_delay{};  ///< From vblank to photon.
+    float load_rounds = 0;
+};
+
+/// The render thread's work. It never waits for another thread, and after its start it neither allocates, locks nor
+/// logs. Made, stepped and destroyed with the output's context current.
+class RenderLoop {
+public:
+    RenderLoop(GlContext& output, const RenderOptions& options, InteropRing& ring, GapBoard& gaps, FrameRecords& records);
+
+    /// Sleeps until the next frame is due, then draws and presents it.
+    void step();
+
+    Frame last_picture() const { return painter_.read_picture(); }
+
+private:
+    void follow_display();
+
+    GlContext& output_;
+    RenderOptions options_;
+    InteropRing& ring_;
+    GapBoard& gaps_;
+    FrameRecords& records_;
+    Painter painter_;
+    Pacer pacer_;
+    int refresh_hz_ = -1;
+    Duration last_draw_{};
+};
+
+}  // namespace followspot

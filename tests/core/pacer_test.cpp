@@ -1,0 +1,127 @@
+#include <gtest/gtest.h>
+
+#include "tests/core/pacing_rig.h"
+
+namespace followspot::test {
+namespace {
+
+class PacerAtRate : public testing::TestWithParam<double> {};
+INSTANTIATE_TEST_SUITE_P(Displays, PacerAtRate, testing::Values(59.94, 119.88, 240));
+
+TEST_P(PacerAtRate, LocksToAJitteryDisplayAndMissesNothing) {
+    PacingRig rig;
+    rig.hz = GetParam();
+    rig.jitter = 300us;
+    rig.run(60s);
+    const PacingRig::Result result = rig.run(60s);
+    EXPECT_EQ(rig.pacer.mode(), PaceMode::late_wake);
+    EXPECT_NEAR(1 / to_seconds(rig.pacer.period()), GetParam(), GetParam() * 3e-4);
+    EXPECT_EQ(result.missed, 0);
+    EXPECT_EQ(result.reported_missed, 0);
+    EXPECT_LT(result.worst_forecast, 300us);
+    EXPECT_LT(result.longest_latency, 3100us);
+}
+
+TEST_P(PacerAtRate, FindsTheRateAgainAfterAModeChange) {
+    for (const double before : {50.0, 120.0, 144.0}) {
+        PacingRig rig;
+        rig.hz = before;
+        rig.run(2s);
+        rig.hz = GetParam();
+        // A display of a whole multiple of the rate still agrees with every swap; only its mode tells.
+        if (std::abs(std::remainder(GetParam() / before, 1)) < 0.01 && GetParam() > 1.5 * before) rig.pacer.look_for_vsync();
+        rig.run(5s);
+        EXPECT_NEAR(1 / to_seconds(rig.pacer.period()), GetParam(), 0.1) << "from " << before;
+        EXPECT_EQ(rig.run(20s).missed, 0) << "from " << before;
+    }
+}
+
+TEST(Pacer, DoesNotTakeASlowSwapForVsync) {
+    for (const Duration swap_time : {50us, 3000us, 7300us}) {
+        PacingRig rig;
+        rig.swap = Swap::unsynced;
+        rig.unsynced_swap = swap_time;
+        rig.draw = 500us;
+        rig.run(1s);
+        EXPECT_EQ(rig.pacer.mode(), PaceMode::software);
+        const PacingRig::Result result = rig.run(10s);
+        EXPECT_NEAR(result.frames, 1200, 1);
+        EXPECT_EQ(result.reported_missed, 0);
+    }
+}
+
+TEST(Pacer, NoticesVsyncThatComesLate) {
+    PacingRig rig;
+    rig.swap = Swap::unsynced;
+    rig.unsynced_swap = 50us;
+    rig.run(3s);
+    rig.swap = Swap::blocking;
+    rig.hz = 60;
+    rig.run(5s);
+    EXPECT_TRUE(rig.pacer.has_vsync());
+    EXPECT_NEAR(to_ms(rig.pacer.period()), 1000.0 / 60, 0.01);
+}
+
+TEST(Pacer, DoesNotFitItsOwnEchoFromAQueueingSwap) {
+    PacingRig rig;
+    rig.swap = Swap::queueing;
+    rig.hz = 119.88;
+    rig.jitter = 100us;
+    rig.run(2s);
+    rig.stall = 100ms;  // Empties the queue, so that swaps stop blocking.
+    rig.run(1s);
+    EXPECT_EQ(rig.pacer.mode(), PaceMode::after_swap);
+    EXPECT_EQ(rig.run(120s).missed, 0);
+    EXPECT_NEAR(1 / to_seconds(rig.pacer.period()), 119.88, 0.03);
+}
+
+TEST(Pacer, DrawsStraightAfterTheSwapWhileACompositorDropsFrames) {
+    PacingRig rig;
+    rig.run(2s);
+    rig.drop_share = 0.05;
+    const PacingRig::Result dropping = rig.run(10s);
+    EXPECT_EQ(rig.pacer.mode(), PaceMode::after_swap);
+    EXPECT_GT(dropping.missed, 0);
+    EXPECT_EQ(dropping.reported_missed, dropping.missed);
+    EXPECT_NEAR(1 / to_seconds(rig.pacer.period()), 120, 0.01);
+    rig.drop_share = 0;
+    EXPECT_EQ(rig.run(30s).missed, 0);
+    EXPECT_EQ(rig.pacer.mode(), PaceMode::late_wake);
+}
+
+TEST(Pacer, CountsAStallAndCarriesOnInPhase) {
+    for (const Swap swap : {Swap::blocking, Swap::unsynced}) {
+        PacingRig rig;
+        rig.swap = swap;
+        rig.run(5s);
+        rig.stall = 500ms;
+        EXPECT_EQ(rig.run(1s).reported_missed, 60);
+        EXPECT_EQ(rig.run(5s).reported_missed, 0);
+    }
+}
+
+TEST(Pacer, LengthensItsLeadAtOnceAndShortensItSlowly) {
+    PacingRig rig;
+    rig.run(120s);
+    const Duration usual = rig.pacer.lead();
+    rig.draw = 2ms;
+    EXPECT_EQ(rig.run(1ms).missed, 0);
+    EXPECT_GE(rig.pacer.lead(), usual + 900us);
+    rig.draw = 1ms;
+    rig.run(1s);
+    EXPECT_GE(rig.pacer.lead(), usual + 800us);
+    rig.run(120s);
+    EXPECT_LT(rig.pacer.lead(), usual + 50us);
+}
+
+TEST(Pacer, HoldsTheRateBesideWorkThatCannotBeGoverned) {
+    PacingRig rig;
+    rig.slices.assign(60, 250us);
+    rig.governed = false;
+    rig.run(1s);
+    EXPECT_EQ(rig.run(120s).missed, 0);
+    EXPECT_GT(rig.pacer.lead(), 4ms);
+}
+
+}  // namespace
+}  // namespace followspot::test

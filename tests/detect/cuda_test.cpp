@@ -1,0 +1,192 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/text.h"
+#include "detect/cpu/cpu_detector.h"
+#include "detect/cuda/tuner.h"
+#include "media/still.h"
+#include "tests/support/files.h"
+#include "tests/support/random_graph.h"
+#include "tests/support/references.h"
+#include "tests/support/ring_check.h"
+
+namespace followspot::test {
+namespace {
+
+constexpr double half_error = 5e-3, float_error = 1e-4;
+
+class Cuda : public testing::Test {
+protected:
+    void SetUp() override {
+        if (const std::string reason = error_from([] { use_cuda_device(0); }); reason != "no error") GTEST_SKIP() << reason;
+    }
+
+    static MakeDetector in(Precision precision) {
+        return [precision](std::shared_ptr<const Model> model) { return make_cuda_detector(std::move(model), {.precision = precision}); };
+    }
+
+    static std::shared_ptr<const Model> reference_model(const std::string& file) { return std::make_shared<const Model>(load_model({data("models/" + file)})); }
+};
+
+TEST_F(Cuda, EveryModelMatchesItsReferenceInBothPrecisions) {
+    REQUIRE_DATA();
+    for (const std::string& file : reference_models()) {
+        for (const Precision precision : {Precision::fp16, Precision::fp32}) {
+            SCOPED_TRACE(file + (precision == Precision::fp16 ? " in FP16" : " in FP32"));
+            expect_reference_detections(file, in(precision));
+        }
+    }
+}
+
+TEST_F(Cuda, EveryCfgMatchesOpenCvsImporterInBothPrecisions) {
+    REQUIRE_DATA();
+    for (const std::string& file : weightless_cfgs()) {
+        SCOPED_TRACE(file);
+        expect_same_as_opencv_importer(file, in(Precision::fp16), half_error);
+        expect_same_as_opencv_importer(file, in(Precision::fp32), float_error);
+    }
+}
+
+TEST_F(Cuda, RandomGraphsAgreeWithTheCpuOnColourAndMonoFrames) {
+    for (unsigned seed = 0; seed < 24; ++seed) {
+        Model random = random_model(seed);
+        random.preprocessing = {.resize = static_cast<Resize>(seed % 3), .bgr = seed % 4 == 0};
+        finish_import(random);
+        const auto model = std::make_shared<const Model>(std::move(random));
+        const Frame frame = noise_frame({50 + 7 * static_cast<int>(seed), 61}, seed % 5 == 0 ? 1 : 3);
+        const std::unique_ptr<Detector> cpu = make_cpu_detector(model), gpu = in(seed % 2 == 0 ? Precision::fp16 : Precision::fp32)(model);
+        detect(*cpu, frame, {});
+        detect(*gpu, frame, {});
+        EXPECT_LT(relative_error(gpu->read_output(model->outputs()[0]), cpu->read_output(model->outputs()[0])), seed % 2 == 0 ? 2 * half_error : 5 * float_error) << "seed " << seed;
+    }
+}
+
+/// Runs a graph's last convolution with every variant, in two parts, over whatever the run before left.
+void expect_every_variant(const Graph& graph) {
+    const CudaDevice device = use_cuda_device(0);
+    const Stream stream = make_stream(StreamPriority::lowest);
+    const Queue queue{stream.get()};
+    const TensorId last = static_cast<TensorId>(graph.nodes.size()) - 1;
+    std::vector<TensorId> all(graph.nodes.size());
+    std::iota(all.begin(), all.end(), 0);
+    const DeviceNetwork network(graph, all, queue);
+    network.clear(stream.get());
+    std::vector<std::uint16_t> noise(graph.shape(0).pixels() * chunk);
+    for (std::size_t i = 0; i < noise.size(); ++i) noise[i] = static_cast<std::uint16_t>(0x3800 + i * 2654435761U % 2039);  // Halves from 0.5 to 2.
+    check(cudaMemcpyAsync(network.tensor(0).data, noise.data(), 2 * noise.size(), cudaMemcpyHostToDevice, stream.get()), "testing");
+    const std::vector<float> expected = evaluate_plainly(graph, network.download(0, stream.get())).back();
+    for (TensorId step = 1; step < last; ++step) network.launch_step(queue, step, network.args(step).pixels, {});
+
+    const LayerArgs& layer = network.args(last);
+    for (const ConvChoice choice : possible_choices(layer, device, kernel_features(stream.get()))) {
+        check(cudaMemsetAsync(layer.out.data, 0x55, 2UL * layer.pixels.end * layer.out.pitch, stream.get()), "testing");
+        network.launch_step(queue, last, {0, layer.pixels.end / 3}, choice);
+        network.launch_step(queue, last, {layer.pixels.end / 3, layer.pixels.end}, choice);
+        EXPECT_LT(relative_error(network.download(last, stream.get()), expected), 2e-3) << network.describe(last) << ": " << describe(choice);
+    }
+}
+
+TEST_F(Cuda, EveryVariantOfTheConvolutionMatchesPlainLoops) {
+    struct Case {
+        int channels, filters;
+        Window window;
+    };
+    for (const Case& layer : {Case{128, 128, {3, 1, 1, 1}}, {24, 255, {1}}, {51, 51, {3, 1, 1, 1}}, {8, 16, {6, 2, 2, 2}}, {192, 40, {3, 2, 0, 1}}, {640, 72, {1}}}) {
+        Graph graph;
+        graph.add(op::Input{{3, 23, 19}}, {});
+        std::vector inputs{add_random_conv(graph, {0}, {{3, 1, 1, 1}, layer.channels})};
+        if (layer.channels == layer.filters) inputs.push_back(inputs[0]);
+        add_random_conv(graph, inputs, {layer.window, layer.filters, 1, {Activation::Kind::silu}});
+        expect_every_variant(graph);
+    }
+}
+
+TEST_F(Cuda, SlicesGiveTheSameAsTheWholeWhileTheNextFrameArrives) {
+    REQUIRE_DATA();
+    const auto model = std::make_shared<const Model>(load_model({.file = data("models/cfg-only/yolov3-tiny.cfg"), .size = 4096, .seeded_weights = true}));
+    const std::unique_ptr<Detector> detector = in(Precision::fp16)(model);
+    const Frame frame = noise_frame({640, 480}, 3), next = noise_frame({320, 200}, 1);
+    detect(*detector, frame, {});
+    const std::vector<float> whole = detector->read_output(model->outputs()[0]);
+    detect(*detector, next, {});
+
+    detector->stage(frame, {});
+    ASSERT_GT(detector->costs().slices.size(), 2U);
+    for (std::size_t slice = 0; slice < detector->costs().slices.size(); ++slice) {
+        detector->launch(slice, 1);
+        if (detector->can_stage()) detector->stage(next, {});
+        while (!detector->finished()) {
+        }
+    }
+    EXPECT_EQ(relative_error(detector->read_output(model->outputs()[0]), whole), 0);
+}
+
+TEST_F(Cuda, AnOverflowIsFlaggedAndKeepsTheBest) {
+    REQUIRE_DATA();
+    const auto model = reference_model("yolo11n_320.onnx");
+    const Frame frame = read_image(data("images/dog.jpg"));
+    const std::unique_ptr<Detector> cpu = make_cpu_detector(model), gpu = in(Precision::fp32)(model);
+    const DetectOptions everything{.threshold = 0, .iou = 1, .max_count = max_detections};
+    const DetectionBlock &expected = detect(*cpu, frame, everything), &found = detect(*gpu, frame, everything);
+    EXPECT_NE(found.overflow, 0U);
+    ASSERT_EQ(found.count, expected.count);
+    for (std::size_t i = 0; i < found.count; ++i) EXPECT_NEAR(found.items[i].score / expected.items[i].score, 1, 0.01) << i;
+    EXPECT_EQ(detect(*gpu, frame, {}).overflow, 0U);
+    EXPECT_EQ(detect(*gpu, frame, {.threshold = 1}).count, 0U);
+}
+
+TEST_F(Cuda, MasksAgreeWithTheCpuCellByCell) {
+    REQUIRE_DATA();
+    const auto model = reference_model("yolov8n-seg_320.onnx");
+    const Frame frame = read_image(data("images/dog.jpg"));
+    const std::unique_ptr<Detector> cpu = make_cpu_detector(model);
+    const std::unique_ptr<CudaDetector> gpu = make_cuda_detector(model, {.precision = Precision::fp32});
+    const DetectionBlock& expected = detect(*cpu, frame, {});
+    detect(*gpu, frame, {});
+    const auto found = std::make_unique<DetectionBlock>();
+    gpu->download_result(*found);
+    ASSERT_EQ(found->count, expected.count);
+    for (std::size_t i = 0; i < found->count; ++i) {
+        EXPECT_TRUE(std::ranges::equal(found->masks[i], expected.masks[i], [](int a, int b) { return std::abs(a - b) <= 3; })) << i;
+    }
+}
+
+TEST_F(Cuda, ADamagedTuningCacheIsRebuilt) {
+    const Scratch scratch;
+    Model random = random_model(1);
+    finish_import(random);
+    const auto model = std::make_shared<const Model>(std::move(random));
+    int turns = 0;
+    const auto turns_to_load = [&] {
+        turns = 0;
+        make_cuda_detector(model, {.cache_folder = scratch.path("cache"), .turn = [&](Duration, const std::function<void()>& work) {
+                                       ++turns;
+                                       work();
+                                   }});
+        return turns;
+    };
+    const int cold = turns_to_load(), warm = turns_to_load();
+    EXPECT_LT(warm, cold);
+    const std::filesystem::path file = std::filesystem::directory_iterator(scratch.path("cache"))->path();
+    std::string damaged = contents(file);
+    std::ranges::replace(damaged, 'm', '9');
+    write_file(file, damaged);
+    EXPECT_EQ(turns_to_load(), cold);
+    EXPECT_EQ(turns_to_load(), warm);
+}
+
+TEST_F(Cuda, InteropSlotsNeverTearOrGoBack) {
+    const DeviceMemory device = allocate_device(sizeof(DetectionBlock));
+    expect_whole_slots_in_order(
+        [&](const DetectionBlock& block) {
+            check(cudaMemcpy(device.get(), &block, sizeof block, cudaMemcpyHostToDevice), "testing");
+            synchronise(nullptr);
+            return static_cast<const DetectionBlock*>(device.get());
+        },
+        true);
+}
+
+}  // namespace
+}  // namespace followspot::test

@@ -1,0 +1,75 @@
+#include "tests/support/ring_check.h"
+
+#include <glad/gl.h>
+#include <gtest/gtest.h>
+
+#include <cstring>
+#include <thread>
+
+#include "gpu/gl_context.h"
+#include "render/painter.h"
+
+namespace followspot::test {
+namespace {
+
+constexpr std::uint32_t publications = 400;
+
+// Reads the start, the middle and the end of the slot.
+constexpr std::string_view reader = R"(
+layout(std430, binding = 1) buffer Seen { uint seen[4]; };
+void main() {
+    int last = MAX_DETECTIONS - 1;
+    seen = uint[4](slot.items[0].cell, slot.items[last].cell, uint(slot_keypoint(last, MAX_KEYPOINTS - 1).z),
+                   uint(round(255.0 * slot_mask_cell(last, ivec2(MASK_SIDE - 1)))));
+})";
+
+void publish_all(InteropRing& ring, const ToDevice& to_device, bool by_interop) {
+    const auto block = std::make_unique<DetectionBlock>();
+    const auto tracks = std::make_unique<TrackSet>();
+    block->count = max_detections;
+    block->has_masks = 1;
+    for (std::uint32_t number = 1; number <= publications; ++number) {
+        for (Detection& detection : block->items) detection.cell = static_cast<int>(number);
+        block->keypoints[max_detections - 1][max_keypoints - 1].confidence = static_cast<float>(number);
+        std::memset(block->masks, static_cast<int>(number % 256), sizeof block->masks);
+        tracks->sequence = number;
+        EXPECT_EQ(ring.publish(*tracks, *block, to_device(*block)), by_interop);
+    }
+    ring.disconnect_cuda();
+}
+
+}  // namespace
+
+void expect_whole_slots_in_order(const ToDevice& to_device, bool by_interop) {
+    const std::unique_ptr<GlSystem> gl = make_headless_gl();
+    const std::unique_ptr<GlContext> reading = gl->make_hidden_context(), writing = gl->make_hidden_context();
+    const CurrentContext current(*reading);
+    InteropRing ring;
+    const RenderTarget target({1, 1});
+    const GlObject program = make_program({"void main() { gl_Position = vec4(0, 0, 0, 1); }"}, {Painter::shader_preamble(), reader});
+    const GlObject vertices = make_vertex_array(), result = make_buffer(16);
+    glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer.name());
+    glViewport(0, 0, 1, 1);
+    glBindVertexArray(vertices.name());
+    glUseProgram(program.name());
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, result.name());
+
+    const std::jthread publisher([&] {
+        const CurrentContext hidden(*writing);
+        publish_all(ring, to_device, by_interop);
+    });
+    for (std::uint32_t last = 0; last < publications;) {
+        const InteropRing::Slot slot = ring.newest();
+        ASSERT_GE(slot.tracks.sequence, last);
+        last = slot.tracks.sequence;
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, slot.buffer);
+        glDrawArrays(GL_POINTS, 0, 1);
+        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+        finish_gl(Clock::now());
+        std::array<std::uint32_t, 4> seen{};
+        glGetNamedBufferSubData(result.name(), 0, sizeof seen, seen.data());
+        ASSERT_EQ(seen, (std::array{last, last, last, last % 256}));
+    }
+}
+
+}  // namespace followspot::test
