@@ -17,8 +17,8 @@ struct Detection {
     Box box;  ///< Camera pixels, clipped to the image.
     float score;
     std::int32_t class_id;
-    float mask_share;    ///< How much of the box the mask covers, 0 to 1.
-    std::int32_t cell;   ///< Which of the network's output cells it came from.
+    float mask_share;   ///< How much of the box the mask covers, 0 to 1.
+    std::int32_t cell;  ///< Which of the network's output cells it came from.
 };
 
 struct Keypoint {

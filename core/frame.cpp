@@ -4,7 +4,8 @@ namespace followspot {
 
 Frame make_frame(Size size, int channels, std::vector<std::uint8_t> pixels) {
     const auto owner = std::make_shared<const std::vector<std::uint8_t>>(std::move(pixels));
-    return {.size = size, .channels = channels, .stride_bytes = size.width * channels, .pixels = {owner, owner->data()}};
+    return {
+        .size = size, .channels = channels, .stride_bytes = size.width * channels, .pixels = {owner, owner->data()}};
 }
 
 void NewestFrame::put(Frame frame) {

@@ -11,8 +11,8 @@ namespace followspot {
 struct Gap {
     TimePoint open;
     TimePoint close;
-    TimePoint next_open;      ///< When the next draw is expected to end.
-    TimePoint vblank;         ///< When the frame just drawn is shown.
+    TimePoint next_open;        ///< When the next draw is expected to end.
+    TimePoint vblank;           ///< When the frame just drawn is shown.
     bool avoid_vblank = false;  ///< Misses persist, so the swap may need the GPU at `vblank`.
 };
 

@@ -40,12 +40,14 @@ struct Box {
 
 inline Box box_around(Vec2 centre, Vec2 size) {
     const Vec2 low = centre - size * 0.5, high = centre + size * 0.5;
-    return {static_cast<float>(low.x), static_cast<float>(low.y), static_cast<float>(high.x), static_cast<float>(high.y)};
+    return {static_cast<float>(low.x), static_cast<float>(low.y), static_cast<float>(high.x),
+            static_cast<float>(high.y)};
 }
 
 /// Intersection over union.
 FOLLOWSPOT_HOST_DEVICE float iou(const Box& a, const Box& b) {
-    const float both = fmaxf(0, fminf(a.x1, b.x1) - fmaxf(a.x0, b.x0)) * fmaxf(0, fminf(a.y1, b.y1) - fmaxf(a.y0, b.y0));
+    const float both =
+        fmaxf(0, fminf(a.x1, b.x1) - fmaxf(a.x0, b.x0)) * fmaxf(0, fminf(a.y1, b.y1) - fmaxf(a.y0, b.y0));
     return both > 0 ? both / (a.area() + b.area() - both) : 0;
 }
 

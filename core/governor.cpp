@@ -6,15 +6,18 @@
 namespace followspot {
 namespace {
 
-// Covers the launch itself and the GPU's switch back to OpenGL. More costs inference rate; less delays draws.
-constexpr Duration guard = 100us;
+// Covers the GPU's switch from OpenGL to CUDA, which events do not see. More costs inference rate; less delays draws.
+constexpr Duration guard = 200us;
 constexpr Duration vblank_clearance = 400us;
 // One launch takes only this share of the room and the next tops it up, so a sudden slowdown overruns nothing.
 constexpr double first_helping = 0.72;
 constexpr Duration stale_forecast = 250ms;
+constexpr Duration reaction_time = 100us;
 constexpr Duration gap_start = 300us;
 
-bool has_forecast(const Gap& gap, TimePoint now) { return gap.close != TimePoint() && now < gap.close + stale_forecast; }
+bool has_forecast(const Gap& gap, TimePoint now) {
+    return gap.close != TimePoint() && now < gap.close + stale_forecast;
+}
 
 /// The part of a gap that lies on the same side of a vblank to be avoided as `now` does.
 Duration room_at(const Gap& gap, TimePoint now) {
@@ -28,6 +31,7 @@ Duration room_at(const Gap& gap, TimePoint now) {
 Governor::Governor(SliceCosts costs) : costs_(std::move(costs)) {}
 
 Duration Governor::room(const Gap& gap, TimePoint now) {
+    if (now < gap.open) return Duration::zero();
     if (gap.open != seen_open_) {
         seen_open_ = gap.open;
         const Duration before = room_at(gap, gap.open);
@@ -40,9 +44,11 @@ Duration Governor::room(const Gap& gap, TimePoint now) {
 }
 
 bool Governor::may_start(Duration cost, const Gap& gap, TimePoint now) {
-    if (!has_forecast(gap, now) || cost <= room(gap, now)) return true;
+    if (!has_forecast(gap, now)) return true;
+    if (now < gap.open) return false;
+    if (cost <= room(gap, now)) return true;
     // Nobody is at a gap's very first instant, so work that needs nearly all of one counts as too long.
-    const bool fits_no_gap = cost > widest_room_ - guard;
+    const bool fits_no_gap = cost > widest_room_ - reaction_time;
     const bool overdue = gap.open - forced_open_ > stale_forecast;
     if (!fits_no_gap || gap.open == forced_open_ || (now > gap.open + gap_start && !overdue)) return false;
     forced_open_ = gap.open;
@@ -91,7 +97,7 @@ void Governor::observe(std::size_t first, std::size_t count, std::span<const Dur
 
 Duration Governor::expected_latency(const Gap& gap, TimePoint now) {
     const Duration work = cost(0, slice_count());
-    if (!has_forecast(gap, now)) return work;
+    if (!has_forecast(gap, now) || now < gap.open) return work;
     room(gap, now);
     // On top of the work's own share, a frame that arrives during a draw waits for half of it on average.
     const double busy = 1 - free_share_;

@@ -21,7 +21,8 @@ public:
 
     /// The newest published value. It is the reader's alone until the next call.
     const T& read() {
-        if (middle_.load(std::memory_order_relaxed) & fresh) front_ = middle_.exchange(front_, std::memory_order_acq_rel) & ~fresh;
+        if (middle_.load(std::memory_order_relaxed) & fresh)
+            front_ = middle_.exchange(front_, std::memory_order_acq_rel) & ~fresh;
         return slots_[front_];
     }
     unsigned read_index() const { return front_; }

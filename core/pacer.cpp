@@ -18,7 +18,9 @@ constexpr int misses_to_fall_back = 5;
 constexpr int unblocked_to_fall_back = 3;
 constexpr int off_grid_to_probe = 24;
 
-Duration blend(Duration from, Duration to, double share) { return from + scaled(to - from, share); }
+Duration blend(Duration from, Duration to, double share) {
+    return from + scaled(to - from, share);
+}
 
 }  // namespace
 
@@ -59,7 +61,9 @@ std::optional<Gap> Pacer::drawn(TimePoint now) {
     slowest_draw_ = std::min(period_, std::max(draw, blend(slowest_draw_, draw, decay)));
     usual_draw_ = blend(usual_draw_, draw, 0.25);
     miss_margin_ = blend(miss_margin_, Duration::zero(), decay / 4);
-    if (mode_ == PaceMode::probing || !presented_) return std::nullopt;
+    // Other work on the GPU would blur what the probe measures, so its gap never opens.
+    if (mode_ == PaceMode::probing) return Gap{TimePoint::max(), now + period_, now + period_};
+    if (!presented_) return std::nullopt;
 
     const TimePoint vblank = tick_at_or_after(now);
     const TimePoint wake = vblank + period_ - lead();
@@ -117,7 +121,8 @@ Presentation Pacer::present_on_vblank(bool blocked, TimePoint swap_end) {
     const long refreshes = blocked ? std::max(1L, std::lround(ratio(swap_end - before, period_)))
                                    : (tick_at_or_after(swap_end) - before) / period_;
     const Duration frame_time = refreshes * period_;
-    *presented_ += frame_time;
+    // While a queue fills, a swap ends at the vblank already counted for the frame before.
+    if (!blocked || swap_end - before > period_ / 2) *presented_ += frame_time;
     unblocked_ = blocked ? 0 : unblocked_ + 1;
     if (blocked) fit(swap_end - *presented_, refreshes);
     if (refreshes > 1) note_miss(swap_end);
@@ -128,7 +133,8 @@ Presentation Pacer::present_on_vblank(bool blocked, TimePoint swap_end) {
 
     if (off_grid_ >= off_grid_to_probe) {
         look_for_vsync();
-    } else if (mode_ == PaceMode::late_wake && (unblocked_ >= unblocked_to_fall_back || recent_misses_ >= misses_to_fall_back)) {
+    } else if (mode_ == PaceMode::late_wake &&
+               (unblocked_ >= unblocked_to_fall_back || recent_misses_ >= misses_to_fall_back)) {
         fall_back(swap_end);
     } else if (mode_ == PaceMode::after_swap && swap_end >= retry_at_ && swap_end - last_miss_ > miss_memory) {
         mode_ = PaceMode::late_wake;

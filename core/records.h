@@ -15,7 +15,7 @@ struct FrameRecord {
     Presentation presentation;
     Duration lead{};
     Duration period{};
-    int nominal_hz = 0;  ///< What the display's mode says; zero if there is none.
+    int nominal_hz = 0;           ///< What the display's mode says; zero if there is none.
     std::optional<Duration> age;  ///< From the exposure of the newest detections to the photon time.
     bool vsync = false;
 };
@@ -23,12 +23,13 @@ struct FrameRecord {
 /// One for each piece of work on the capture and inference threads.
 struct WorkRecord {
     enum class Kind {
-        capture,    ///< From exposure to arrival.
-        upload,     ///< Staging a frame for the detector.
-        slice,      ///< A launch on the GPU, timed by events. `index` is its number.
+        capture,  ///< From exposure to arrival.
+        upload,   ///< Staging a frame for the detector.
+        slice,    ///< A launch on the GPU, timed by events. `index` is its number.
         cpu_network,
         inference,  ///< A whole frame, from its start; `length` leaves out the time between gaps.
-        hand_over
+        hand_over,
+        mapping  ///< Of the next interop slot.
     };
     Kind kind = Kind::capture;
     TimePoint start;

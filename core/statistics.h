@@ -20,7 +20,7 @@ struct Summary {
     double p50_ms = 0;
     double p99_ms = 0;
     double max_ms = 0;
-    double slowest_1_percent_ms = 0;   ///< The mean of that share of the samples, rounded up to whole samples.
+    double slowest_1_percent_ms = 0;  ///< The mean of that share of the samples, rounded up to whole samples.
     double slowest_01_percent_ms = 0;
 };
 
@@ -31,7 +31,9 @@ Summary summarise(std::span<const Tally> distribution);
 Summary summarise_samples(std::vector<double> samples_ms);
 
 /// Frames a second for a frame time; zero for zero.
-inline double fps(double frame_ms) { return frame_ms > 0 ? 1000 / frame_ms : 0; }
+inline double fps(double frame_ms) {
+    return frame_ms > 0 ? 1000 / frame_ms : 0;
+}
 
 /// Any number of durations in fixed memory. Mean and maximum are exact; percentiles are within 0.3%.
 class Histogram {

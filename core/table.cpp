@@ -21,10 +21,13 @@ Row::Row(const Line& line, char separator) : line_number_(line.number), fields_(
     if (separator == ' ') std::erase(fields_, "");
 }
 
-bool Row::is_blank() const { return std::ranges::all_of(fields_, &std::string_view::empty); }
+bool Row::is_blank() const {
+    return std::ranges::all_of(fields_, &std::string_view::empty);
+}
 
 std::string_view Row::field(std::size_t column) const {
-    if (column >= size()) fail("line ", line_number_, ": it has ", size(), " columns where at least ", column + 1, " are needed");
+    if (column >= size())
+        fail("line ", line_number_, ": it has ", size(), " columns where at least ", column + 1, " are needed");
     return fields_[column];
 }
 
@@ -36,7 +39,9 @@ std::optional<double> Row::try_number(std::size_t column) const {
 
 double Row::number(std::size_t column) const {
     const std::optional<double> value = try_number(column);
-    if (!value) fail("line ", line_number_, ": column ", column + 1, " holds ", excerpt(field(column)), ", which is not a number");
+    if (!value)
+        fail("line ", line_number_, ": column ", column + 1, " holds ", excerpt(field(column)),
+             ", which is not a number");
     return *value;
 }
 

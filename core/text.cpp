@@ -23,13 +23,15 @@ std::string read_file(const std::filesystem::path& file, std::uintmax_t limit_mi
     if (size > limit_mib << 20) fail(file.string(), ": larger than the limit of ", limit_mib, " MiB");
     std::string content(size, '\0');
     std::ifstream in(file, std::ios::binary);
-    if (!in.read(content.data(), std::ssize(content))) fail(file.string(), ": ", std::generic_category().message(errno));
+    if (!in.read(content.data(), std::ssize(content)))
+        fail(file.string(), ": ", std::generic_category().message(errno));
     return content;
 }
 
 void write_file(const std::filesystem::path& file, std::string_view content) {
     std::ofstream out(file, std::ios::binary);
-    if (!out.write(content.data(), std::ssize(content)).flush()) fail(file.string(), ": ", std::generic_category().message(errno));
+    if (!out.write(content.data(), std::ssize(content)).flush())
+        fail(file.string(), ": ", std::generic_category().message(errno));
 }
 
 std::vector<Line> lines_of(std::string_view content) {
@@ -39,7 +41,8 @@ std::vector<Line> lines_of(std::string_view content) {
     std::vector<Line> lines;
     for (int number = 1; !content.empty(); ++number) {
         const std::size_t end = std::min(content.find_first_of("\r\n"), content.size());
-        if (const std::string_view line = trimmed(content.substr(0, end)); !line.empty()) lines.push_back({number, line});
+        if (const std::string_view line = trimmed(content.substr(0, end)); !line.empty())
+            lines.push_back({number, line});
         content.remove_prefix(end);
         if (content.starts_with('\r')) content.remove_prefix(1);
         if (content.starts_with('\n')) content.remove_prefix(1);
@@ -50,7 +53,8 @@ std::vector<Line> lines_of(std::string_view content) {
 std::string_view trimmed(std::string_view text) {
     constexpr std::string_view blank = " \t\r\n";
     const std::size_t first = text.find_first_not_of(blank);
-    return first == std::string_view::npos ? std::string_view() : text.substr(first, text.find_last_not_of(blank) - first + 1);
+    return first == std::string_view::npos ? std::string_view()
+                                           : text.substr(first, text.find_last_not_of(blank) - first + 1);
 }
 
 std::string lower_case(std::string_view text) {
@@ -69,7 +73,8 @@ std::vector<std::string_view> split(std::string_view line, char separator) {
         if (i < line.size() && line[i] == '"') quoted = !quoted;
         if (i < line.size() && (quoted || line[i] != separator)) continue;
         std::string_view field = trimmed(line.substr(start, i - start));
-        if (field.size() >= 2 && field.front() == '"' && field.back() == '"') field = trimmed(field.substr(1, field.size() - 2));
+        if (field.size() >= 2 && field.front() == '"' && field.back() == '"')
+            field = trimmed(field.substr(1, field.size() - 2));
         fields.push_back(field);
         start = i + 1;
     }

@@ -8,7 +8,9 @@ namespace {
 // An unseen object slows to a halt after covering this much time's worth of its speed.
 constexpr Duration longest_coast = 400ms;
 
-double ramp(TimePoint start, TimePoint time) { return std::clamp(ratio(time - start, fade_time), 0.0, 1.0); }
+double ramp(TimePoint start, TimePoint time) {
+    return std::clamp(ratio(time - start, fade_time), 0.0, 1.0);
+}
 
 }  // namespace
 

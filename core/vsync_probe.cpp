@@ -18,7 +18,9 @@ Duration median(std::array<Duration, N> values) {
 
 }  // namespace
 
-Duration VsyncProbe::delay() const { return frames_ % 2 == 1 ? hold_back : Duration::zero(); }
+Duration VsyncProbe::delay() const {
+    return frames_ % 2 == 1 ? hold_back : Duration::zero();
+}
 
 VsyncProbe::Verdict VsyncProbe::observe(TimePoint swap_end) {
     if (const int sample = frames_ - settling_frames; sample >= 0) {

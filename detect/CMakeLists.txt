@@ -5,7 +5,7 @@ followspot_module(model
 target_link_libraries(followspot_model PUBLIC followspot_core PRIVATE onnx_messages PkgConfig::yaml)
 
 followspot_module(detect
-    backends.cpp gpu_turns.cpp inference_loop.cpp
+    backends.cpp inference_loop.cpp
     cpu/cpu_detector.cpp cpu/decode.cpp cpu/opencv_network.cpp
     cuda/plan.cpp cuda/tuning_cache.cpp
     track/tracker.cpp)

@@ -51,11 +51,13 @@ BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, s
     constexpr double clearly = 1.3;
     const double handicap = !on_gpu_now ? 1 : *on_gpu_now ? 1 / clearly : clearly;
     return {scaled(gpu_latency, handicap) <= detectors.cpu_time,
-            text(detectors.gpu_note, " needs ", fixed(to_ms(gpu_latency), 1), " ms a frame, the CPU ", fixed(to_ms(detectors.cpu_time), 1), " ms")};
+            text(detectors.gpu_note, " needs ", fixed(to_ms(gpu_latency), 1), " ms a frame, the CPU ",
+                 fixed(to_ms(detectors.cpu_time), 1), " ms")};
 }
 
 std::string describe(const Detectors& detectors, const BackendChoice& choice) {
-    return text(detectors.model->name, " (", detectors.model->family, ") runs on ", choice.gpu ? "CUDA: " : "the CPU: ", choice.reason);
+    return text(detectors.model->name, " (", detectors.model->family, ") runs on ",
+                choice.gpu ? "CUDA: " : "the CPU: ", choice.reason);
 }
 
 }  // namespace followspot

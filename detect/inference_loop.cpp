@@ -17,12 +17,15 @@ constexpr Duration staging_time = 600us;
 
 }  // namespace
 
-InferenceLoop::InferenceLoop(Detectors detectors, const DetectOptions& options, std::vector<std::string> classes, InferenceLinks links)
+InferenceLoop::InferenceLoop(Detectors detectors, const DetectOptions& options, std::vector<std::string> classes,
+                             InferenceLinks links)
     : links_(std::move(links)), options_(options), classes_(std::move(classes)) {
     adopt(std::move(detectors));
 }
 
-InferenceLoop::~InferenceLoop() { links_.ring.disconnect_cuda(); }
+InferenceLoop::~InferenceLoop() {
+    links_.ring.disconnect_cuda();
+}
 
 void InferenceLoop::offer(Detectors detectors) {
     offered_.with([&](std::optional<Detectors>& offered) { offered = std::move(detectors); });
@@ -67,7 +70,9 @@ void InferenceLoop::choose(TimePoint now, std::optional<bool> on_gpu_now) {
     links_.notify(Severity::info, describe(detectors_, choice));
 }
 
-Gap InferenceLoop::gap() const { return shares_gpu_ ? links_.turns.gap() : Gap(); }
+Gap InferenceLoop::gap() const {
+    return shares_gpu_ ? links_.turns.gap() : Gap();
+}
 
 std::optional<TimePoint> InferenceLoop::step(TimePoint now) {
     try {
@@ -83,21 +88,23 @@ std::optional<TimePoint> InferenceLoop::step(TimePoint now) {
 std::optional<TimePoint> InferenceLoop::advance(TimePoint now) {
     if (launch_) return collect_launch() ? now : launch_->expected_end;
     if (next_slice_ == 0) {
-        if (auto offered = offered_.with([](std::optional<Detectors>& waiting) { return std::exchange(waiting, std::nullopt); })) adopt(std::move(*offered));
+        if (auto offered =
+                offered_.with([](std::optional<Detectors>& waiting) { return std::exchange(waiting, std::nullopt); }))
+            adopt(std::move(*offered));
         if (now >= next_choice_) choose(now, on_gpu_);
+        if (on_gpu_ && links_.ring.needs_mapping())
+            return when_it_fits(mapping_time_, WorkRecord::Kind::mapping, now, [&] { links_.ring.map_next(); });
         stage_newest();
         if (staged_.number == current_.number) return std::nullopt;
         now = std::max(now, Clock::now());
     }
 
+    if (next_slice_ == governor().slice_count())
+        return when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] { hand_over(); });
+
     std::unique_lock<std::mutex> turn;
     if (on_gpu_ && !(turn = links_.turns.try_take())) return now + 2 * spin_time;
     const Gap free = on_gpu_ ? gap() : Gap();
-    if (next_slice_ == governor().slice_count()) {
-        if (!governor().may_start(hand_over_time_, free, now)) return Governor::next_chance(free, now);
-        hand_over();
-        return now;
-    }
     const std::size_t count = governor().slices_to_launch(next_slice_, free, now);
     if (count == 0) return Governor::next_chance(free, now);
     if (next_slice_ == 0) {
@@ -108,6 +115,17 @@ std::optional<TimePoint> InferenceLoop::advance(TimePoint now) {
     detector().launch(next_slice_, count);
     next_slice_ += count;
     return launch_->expected_end;
+}
+
+TimePoint InferenceLoop::when_it_fits(Duration& cost, WorkRecord::Kind kind, TimePoint now,
+                                      const std::function<void()>& work) {
+    if (on_gpu_ && !gpu_governor_.may_start(cost, gap(), now)) return Governor::next_chance(gap(), now);
+    const TimePoint start = Clock::now();
+    work();
+    const Duration time = Clock::now() - start;
+    if (on_gpu_) cost += (std::min(time, 2 * cost) - cost) / (time > cost ? 4 : 16);
+    links_.records.push({kind, start, time});
+    return now;
 }
 
 void InferenceLoop::stage_newest() {
@@ -147,14 +165,9 @@ void InferenceLoop::hand_over() {
     for (Detection& detection : detections) {
         if (!followed_[detection.class_id]) detection.score = 0;
     }
-    const TimePoint start = Clock::now();
     const TrackSet& tracks = tracker_.update(detections, current_.exposure, current_.size);
     const bool interop = links_.ring.publish(tracks, found, detector().device_result());
-    const Duration time = Clock::now() - start;
-    if (on_gpu_) hand_over_time_ += (std::min(time, 2 * hand_over_time_) - hand_over_time_) / 8;
     next_slice_ = 0;
-
-    links_.records.push({WorkRecord::Kind::hand_over, start, time});
     links_.records.push(inference_);
     status_.with([&](InferenceStatus& status) {
         status.interop = interop;
@@ -162,9 +175,14 @@ void InferenceLoop::hand_over() {
         status.tracks.assign(tracks.tracks().begin(), tracks.tracks().end());
         status.tracks_seen = tracker_.tracks_seen();
     });
-    if (found.overflow != 0) warn_once(warned_overflow_, text("more than ", max_candidates, " candidates in one image: the best are kept; raise the threshold"));
+    if (found.overflow != 0)
+        warn_once(warned_overflow_, text("more than ", max_candidates,
+                                         " candidates in one image: the best are kept; raise the threshold"));
     constexpr std::size_t now_and_then = 20;
-    if (gpu_governor_.oversized_count() > now_and_then) warn_once(warned_oversized_, "drawing leaves gaps too short for a slice of the network, so slices may delay frames; draw less, or lower the rate");
+    if (gpu_governor_.oversized_count() > now_and_then)
+        warn_once(warned_oversized_,
+                  "drawing leaves gaps too short for a slice of the network, so slices may delay frames; draw less, or "
+                  "lower the rate");
 }
 
 void InferenceLoop::recover(const std::string& cause) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/gpu_turns.h"
 #include "core/records.h"
 #include "detect/backends.h"
-#include "detect/gpu_turns.h"
 #include "detect/track/tracker.h"
 #include "gpu/interop_ring.h"
 
@@ -33,7 +33,8 @@ struct InferenceLinks {
 class InferenceLoop {
 public:
     /// `classes` names those to follow, or is empty for all.
-    InferenceLoop(Detectors detectors, const DetectOptions& options, std::vector<std::string> classes, InferenceLinks links);
+    InferenceLoop(Detectors detectors, const DetectOptions& options, std::vector<std::string> classes,
+                  InferenceLinks links);
     InferenceLoop(const InferenceLoop&) = delete;
     InferenceLoop& operator=(const InferenceLoop&) = delete;
     ~InferenceLoop();
@@ -58,6 +59,7 @@ private:
     std::optional<TimePoint> advance(TimePoint now);
     void adopt(Detectors detectors);
     void choose(TimePoint now, std::optional<bool> on_gpu_now);
+    TimePoint when_it_fits(Duration& cost, WorkRecord::Kind kind, TimePoint now, const std::function<void()>& work);
     void stage_newest();
     bool collect_launch();
     void hand_over();
@@ -89,7 +91,7 @@ private:
         std::unique_lock<std::mutex> turn;
     };
     std::optional<Launch> launch_;
-    Duration hand_over_time_ = 200us;
+    Duration hand_over_time_ = 200us, mapping_time_ = 400us;
     bool warned_oversized_ = false, warned_overflow_ = false, warned_failure_ = false;
 
     Guarded<std::optional<Detectors>> offered_, retired_;

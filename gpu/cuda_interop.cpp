@@ -4,6 +4,7 @@
 
 #include <cuda_gl_interop.h>
 
+#include <utility>
 #include <vector>
 
 #include "gpu/cuda_objects.h"
@@ -17,7 +18,8 @@ using Registration = std::unique_ptr<cudaGraphicsResource, CudaDeleter<cudaGraph
 bool gl_is_on_own_device() {
     int own = 0, of_gl = 0;
     unsigned count = 0;
-    return cudaGetDevice(&own) == cudaSuccess && cudaGLGetDevices(&count, &of_gl, 1, cudaGLDeviceListAll) == cudaSuccess && count == 1 && of_gl == own;
+    return cudaGetDevice(&own) == cudaSuccess &&
+           cudaGLGetDevices(&count, &of_gl, 1, cudaGLDeviceListAll) == cudaSuccess && count == 1 && of_gl == own;
 }
 
 class SharedBuffers final : public CudaInterop {
@@ -25,7 +27,9 @@ public:
     explicit SharedBuffers(std::span<const GlObject> buffers) {
         for (const GlObject& buffer : buffers) {
             cudaGraphicsResource_t resource = nullptr;
-            if (!gl_is_on_own_device() || cudaGraphicsGLRegisterBuffer(&resource, buffer.name(), cudaGraphicsRegisterFlagsWriteDiscard) != cudaSuccess) {
+            if (!gl_is_on_own_device() ||
+                cudaGraphicsGLRegisterBuffer(&resource, buffer.name(), cudaGraphicsRegisterFlagsWriteDiscard) !=
+                    cudaSuccess) {
                 cudaGetLastError();
                 slots_.clear();
                 return;
@@ -34,18 +38,30 @@ public:
         }
     }
 
+    ~SharedBuffers() override { unmap(); }
+
     bool shares_buffers() const override { return !slots_.empty(); }
 
-    void fill(unsigned slot, const DetectionBlock* device, std::size_t bytes) override {
+    void map(unsigned slot) override {
+        if (is_mapped()) return;
         cudaGraphicsResource_t resource = slots_[slot].get();
-        void* mapped = nullptr;
-        std::size_t size = 0;
         check(cudaGraphicsMapResources(1, &resource, stream_.get()), "mapping a slot");
-        check(cudaGraphicsResourceGetMappedPointer(&mapped, &size, resource), "mapping a slot");
-        check(cudaMemcpyAsync(mapped, device, bytes, cudaMemcpyDeviceToDevice, stream_.get()), "filling a slot");
-        check(cudaGraphicsUnmapResources(1, &resource, stream_.get()), "unmapping a slot");
+        mapped_ = resource;
         synchronise(stream_.get());
     }
+
+    bool is_mapped() const override { return mapped_ != nullptr; }
+
+    void fill(const DetectionBlock* device, std::size_t bytes) override {
+        void* memory = nullptr;
+        std::size_t size = 0;
+        check(cudaGraphicsResourceGetMappedPointer(&memory, &size, mapped_), "mapping a slot");
+        check(cudaMemcpyAsync(memory, device, bytes, cudaMemcpyDeviceToDevice, stream_.get()), "filling a slot");
+        check(unmap(), "unmapping a slot");
+        synchronise(stream_.get());
+    }
+
+    void give_back() override { unmap(); }
 
     const DetectionBlock& download(const DetectionBlock* device, std::size_t bytes) override {
         if (!host_) host_ = allocate_pinned(sizeof(DetectionBlock));
@@ -55,13 +71,21 @@ public:
     }
 
 private:
+    cudaError_t unmap() {
+        cudaGraphicsResource_t resource = std::exchange(mapped_, nullptr);
+        return resource != nullptr ? cudaGraphicsUnmapResources(1, &resource, stream_.get()) : cudaSuccess;
+    }
+
     Stream stream_ = make_stream(StreamPriority::highest);
     std::vector<Registration> slots_;
+    cudaGraphicsResource_t mapped_ = nullptr;
     PinnedMemory host_;
 };
 
 }  // namespace
 
-std::unique_ptr<CudaInterop> make_cuda_interop(std::span<const GlObject> buffers) { return std::make_unique<SharedBuffers>(buffers); }
+std::unique_ptr<CudaInterop> make_cuda_interop(std::span<const GlObject> buffers) {
+    return std::make_unique<SharedBuffers>(buffers);
+}
 
 }  // namespace followspot

@@ -26,19 +26,26 @@ Stream make_stream(StreamPriority priority) {
     int lowest = 0, highest = 0;
     check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "reading stream priorities");
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority == StreamPriority::lowest ? lowest : highest), "creating a stream");
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
+                                       priority == StreamPriority::lowest ? lowest : highest),
+          "creating a stream");
     return Stream(stream);
 }
 
 Event make_event(EventUse use) {
     cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, use == EventUse::timing ? cudaEventDefault : cudaEventDisableTiming), "creating an event");
+    check(cudaEventCreateWithFlags(&event, use == EventUse::timing ? cudaEventDefault : cudaEventDisableTiming),
+          "creating an event");
     return Event(event);
 }
 
-void record(const Event& event, cudaStream_t stream) { check(cudaEventRecord(event.get(), stream), "recording an event"); }
+void record(const Event& event, cudaStream_t stream) {
+    check(cudaEventRecord(event.get(), stream), "recording an event");
+}
 
-void make_wait(cudaStream_t stream, const Event& event) { check(cudaStreamWaitEvent(stream, event.get()), "ordering streams"); }
+void make_wait(cudaStream_t stream, const Event& event) {
+    check(cudaStreamWaitEvent(stream, event.get()), "ordering streams");
+}
 
 bool has_passed(const Event& event) {
     const cudaError_t status = cudaEventQuery(event.get());
@@ -52,9 +59,13 @@ Duration elapsed(const Event& from, const Event& to) {
     return from_ms(ms);
 }
 
-void synchronise(cudaStream_t stream) { check(cudaStreamSynchronize(stream), "waiting for the GPU"); }
+void synchronise(cudaStream_t stream) {
+    check(cudaStreamSynchronize(stream), "waiting for the GPU");
+}
 
-void begin_capture(cudaStream_t stream) { check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "starting a graph"); }
+void begin_capture(cudaStream_t stream) {
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "starting a graph");
+}
 
 GraphExec end_capture(cudaStream_t stream) {
     cudaGraph_t captured = nullptr;
@@ -71,6 +82,8 @@ void abandon_capture(cudaStream_t stream) {
     cudaGetLastError();
 }
 
-void launch_graph(const GraphExec& graph, cudaStream_t stream) { check(cudaGraphLaunch(graph.get(), stream), "launching a graph"); }
+void launch_graph(const GraphExec& graph, cudaStream_t stream) {
+    check(cudaGraphLaunch(graph.get(), stream), "launching a graph");
+}
 
 }  // namespace followspot

@@ -28,7 +28,8 @@ std::span<GLFWmonitor*> monitors() {
 /// Null if no display has this name.
 GLFWmonitor* monitor_named(const std::string& name) {
     const std::span<GLFWmonitor*> all = monitors();
-    const auto found = std::ranges::find_if(all, [&](GLFWmonitor* monitor) { return name == glfwGetMonitorName(monitor); });
+    const auto found =
+        std::ranges::find_if(all, [&](GLFWmonitor* monitor) { return name == glfwGetMonitorName(monitor); });
     return found == all.end() ? nullptr : *found;
 }
 
@@ -44,7 +45,8 @@ std::string choose_display(const std::string& wanted) {
 
 class GlfwContext final : public GlContext {
 public:
-    GlfwContext(const GlfwContext* share, bool visible, Size size, GLFWmonitor* full_screen) : visible_(visible), size_(size) {
+    GlfwContext(const GlfwContext* share, bool visible, Size size, GLFWmonitor* full_screen)
+        : visible_(visible), size_(size) {
         glfwDefaultWindowHints();
         glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
         glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
@@ -57,12 +59,14 @@ public:
         glfwWindowHint(GLFW_FOCUS_ON_SHOW, GLFW_FALSE);
         glfwWindowHint(GLFW_CENTER_CURSOR, GLFW_FALSE);
         if (full_screen != nullptr) glfwWindowHint(GLFW_REFRESH_RATE, glfwGetVideoMode(full_screen)->refreshRate);
-        window_ = glfwCreateWindow(size.width, size.height, "Followspot projector", full_screen, share != nullptr ? share->window_ : nullptr);
+        window_ = glfwCreateWindow(size.width, size.height, "Followspot projector", full_screen,
+                                   share != nullptr ? share->window_ : nullptr);
         if (window_ == nullptr) fail("no usable OpenGL 4.5: ", last_error());
         if (full_screen != nullptr) glfwSetInputMode(window_, GLFW_CURSOR, GLFW_CURSOR_HIDDEN);
         if (visible && full_screen == nullptr) glfwSetWindowAspectRatio(window_, size.width, size.height);
         glfwSetWindowUserPointer(window_, this);
-        glfwSetFramebufferSizeCallback(window_, [](GLFWwindow* window, int width, int height) { of(window).size_ = {width, height}; });
+        glfwSetFramebufferSizeCallback(
+            window_, [](GLFWwindow* window, int width, int height) { of(window).size_ = {width, height}; });
         glfwSetWindowCloseCallback(window_, [](GLFWwindow* window) { of(window).closing_ = true; });
         glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int, int) {
             if (key == GLFW_KEY_ESCAPE) of(window).closing_ = true;
@@ -94,7 +98,8 @@ private:
 class GlfwLibrary {
 public:
     GlfwLibrary() {
-        if (glfwInit() == GLFW_FALSE) fail("cannot open a window: ", last_error(), "; use --headless where there is no display");
+        if (glfwInit() == GLFW_FALSE)
+            fail("cannot open a window: ", last_error(), "; use --headless where there is no display");
     }
     GlfwLibrary(const GlfwLibrary&) = delete;
     GlfwLibrary& operator=(const GlfwLibrary&) = delete;
@@ -106,21 +111,26 @@ public:
     explicit DesktopGl(const DesktopOptions& options) : display_(choose_display(options.display)) {
         // GLFW loads the driver with the first context, not before.
         GLFWmonitor* synced = monitor();
-        set_driver_environment(synced != nullptr ? glfwGetMonitorName(synced) : "", options.prime_offload && has_nvidia_offload_gpu());
+        set_driver_environment(synced != nullptr ? glfwGetMonitorName(synced) : "",
+                               options.prime_offload && has_nvidia_offload_gpu());
         root_ = std::make_unique<GlfwContext>(nullptr, false, Size{1, 1}, nullptr);
         start(*root_, glfwGetProcAddress);
         read_refresh();
     }
 
-    std::unique_ptr<GlContext> make_hidden_context() override { return std::make_unique<GlfwContext>(root_.get(), false, Size{1, 1}, nullptr); }
+    std::unique_ptr<GlContext> make_hidden_context() override {
+        return std::make_unique<GlfwContext>(root_.get(), false, Size{1, 1}, nullptr);
+    }
 
     std::unique_ptr<GlContext> make_output(Size size) override {
         GLFWmonitor* projector = monitor_named(display_);
         // A window is a preview, so it leaves room for the console.
         const Size screen = mode_size(monitor());
         const double shrink = std::min({1.0, 0.5 * screen.width / size.width, 0.9 * screen.height / size.height});
-        const Size shrunk{std::max(1, static_cast<int>(size.width * shrink)), std::max(1, static_cast<int>(size.height * shrink))};
-        auto output = std::make_unique<GlfwContext>(root_.get(), true, projector != nullptr ? screen : shrunk, projector);
+        const Size shrunk{std::max(1, static_cast<int>(size.width * shrink)),
+                          std::max(1, static_cast<int>(size.height * shrink))};
+        auto output =
+            std::make_unique<GlfwContext>(root_.get(), true, projector != nullptr ? screen : shrunk, projector);
         output->follow_refresh(refresh_hz_);
         return output;
     }
@@ -155,6 +165,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<GlSystem> make_desktop_gl(const DesktopOptions& options) { return std::make_unique<DesktopGl>(options); }
+std::unique_ptr<GlSystem> make_desktop_gl(const DesktopOptions& options) {
+    return std::make_unique<DesktopGl>(options);
+}
 
 }  // namespace followspot

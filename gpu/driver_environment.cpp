@@ -20,18 +20,24 @@ bool has_nvidia_offload_gpu() {
     const std::unique_ptr<Display, decltype(&XCloseDisplay)> display(XOpenDisplay(nullptr), XCloseDisplay);
     int major = 0, minor = 0;
     constexpr int first_minor_with_providers = 4;
-    if (!display || XRRQueryVersion(display.get(), &major, &minor) == 0 || minor < first_minor_with_providers) return false;
+    if (!display || XRRQueryVersion(display.get(), &major, &minor) == 0 || minor < first_minor_with_providers)
+        return false;
     const Window root = DefaultRootWindow(display.get());
-    const std::unique_ptr<XRRScreenResources, decltype(&XRRFreeScreenResources)> screen(XRRGetScreenResourcesCurrent(display.get(), root), XRRFreeScreenResources);
-    const std::unique_ptr<XRRProviderResources, decltype(&XRRFreeProviderResources)> providers(XRRGetProviderResources(display.get(), root), XRRFreeProviderResources);
+    const std::unique_ptr<XRRScreenResources, decltype(&XRRFreeScreenResources)> screen(
+        XRRGetScreenResourcesCurrent(display.get(), root), XRRFreeScreenResources);
+    const std::unique_ptr<XRRProviderResources, decltype(&XRRFreeProviderResources)> providers(
+        XRRGetProviderResources(display.get(), root), XRRFreeProviderResources);
     if (!screen || !providers) return false;
     for (const RRProvider provider : std::span(providers->providers, providers->nproviders)) {
-        const std::unique_ptr<XRRProviderInfo, decltype(&XRRFreeProviderInfo)> info(XRRGetProviderInfo(display.get(), screen.get(), provider), XRRFreeProviderInfo);
+        const std::unique_ptr<XRRProviderInfo, decltype(&XRRFreeProviderInfo)> info(
+            XRRGetProviderInfo(display.get(), screen.get(), provider), XRRFreeProviderInfo);
         if (info && std::string_view(info->name, info->nameLen).starts_with("NVIDIA-G")) return true;
     }
     return false;
 }
 
-bool is_wayland_session() { return std::getenv("WAYLAND_DISPLAY") != nullptr; }
+bool is_wayland_session() {
+    return std::getenv("WAYLAND_DISPLAY") != nullptr;
+}
 
 }  // namespace followspot

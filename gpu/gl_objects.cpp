@@ -36,7 +36,8 @@ GlObject compile(GLenum stage, std::initializer_list<std::string_view> parts) {
 GlObject make_buffer(std::size_t bytes) {
     GLuint buffer = 0;
     glCreateBuffers(1, &buffer);
-    glNamedBufferStorage(buffer, static_cast<GLsizeiptr>(bytes), std::string(bytes, '\0').data(), GL_DYNAMIC_STORAGE_BIT);
+    glNamedBufferStorage(buffer, static_cast<GLsizeiptr>(bytes), std::string(bytes, '\0').data(),
+                         GL_DYNAMIC_STORAGE_BIT);
     return {buffer, [](unsigned name) { glDeleteBuffers(1, &name); }};
 }
 
@@ -46,7 +47,8 @@ GlObject make_vertex_array() {
     return {array, [](unsigned name) { glDeleteVertexArrays(1, &name); }};
 }
 
-GlObject make_program(std::initializer_list<std::string_view> vertex, std::initializer_list<std::string_view> fragment) {
+GlObject make_program(std::initializer_list<std::string_view> vertex,
+                      std::initializer_list<std::string_view> fragment) {
     GlObject program(glCreateProgram(), [](unsigned name) { glDeleteProgram(name); });
     glAttachShader(program.name(), compile(GL_VERTEX_SHADER, vertex).name());
     glAttachShader(program.name(), compile(GL_FRAGMENT_SHADER, fragment).name());
@@ -65,7 +67,8 @@ RenderTarget::RenderTarget(Size target_size) : size(target_size) {
     glCreateFramebuffers(1, &created);
     framebuffer = {created, [](unsigned name) { glDeleteFramebuffers(1, &name); }};
     glNamedFramebufferTexture(framebuffer.name(), GL_COLOR_ATTACHMENT0, texture.name(), 0);
-    if (glCheckNamedFramebufferStatus(framebuffer.name(), GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) fail("OpenGL cannot draw a picture of ", size.width, "x", size.height);
+    if (glCheckNamedFramebufferStatus(framebuffer.name(), GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
+        fail("OpenGL cannot draw a picture of ", size.width, "x", size.height);
 }
 
 void finish_gl(TimePoint expected) {

@@ -13,7 +13,9 @@ namespace followspot {
 namespace {
 
 EGLContext create_context(EGLDisplay display, EGLContext share) {
-    constexpr std::array<EGLint, 7> attributes{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+    constexpr std::array<EGLint, 7> attributes{
+        EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
     eglBindAPI(EGL_OPENGL_API);
     return eglCreateContext(display, EGL_NO_CONFIG_KHR, share, attributes.data());
 }
@@ -21,17 +23,21 @@ EGLContext create_context(EGLDisplay display, EGLContext share) {
 class EglContext final : public GlContext {
 public:
     EglContext(EGLDisplay display, EGLContext context) : display_(display), context_(context) {
-        if (context == EGL_NO_CONTEXT) fail("no usable OpenGL: EGL error 0x", std::hex, eglGetError(), " while creating a context");
+        if (context == EGL_NO_CONTEXT)
+            fail("no usable OpenGL: EGL error 0x", std::hex, eglGetError(), " while creating a context");
     }
     ~EglContext() override { eglDestroyContext(display_, context_); }
 
     void make_current() override {
         eglBindAPI(EGL_OPENGL_API);
-        if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_FALSE) fail("no usable OpenGL: EGL error 0x", std::hex, eglGetError(), " while starting a context");
+        if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_FALSE)
+            fail("no usable OpenGL: EGL error 0x", std::hex, eglGetError(), " while starting a context");
     }
     void release() override { eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
 
-    std::unique_ptr<GlContext> make_sharer() const { return std::make_unique<EglContext>(display_, create_context(display_, context_)); }
+    std::unique_ptr<GlContext> make_sharer() const {
+        return std::make_unique<EglContext>(display_, create_context(display_, context_));
+    }
 
 private:
     EGLDisplay display_;
@@ -44,11 +50,15 @@ std::vector<EGLDeviceEXT> devices_by_preference() {
     const auto query = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
     std::vector<EGLDeviceEXT> devices(32);
     EGLint count = 0;
-    if (list == nullptr || query == nullptr || list(static_cast<EGLint>(devices.size()), devices.data(), &count) == EGL_FALSE) return {};
+    if (list == nullptr || query == nullptr ||
+        list(static_cast<EGLint>(devices.size()), devices.data(), &count) == EGL_FALSE)
+        return {};
     devices.resize(count);
     std::ranges::stable_sort(devices, {}, [&](EGLDeviceEXT device) {
         const char* listed = query(device, EGL_EXTENSIONS);
-        const auto has = [&](const char* name) { return listed != nullptr && std::string_view(listed).find(name) != std::string_view::npos; };
+        const auto has = [&](const char* name) {
+            return listed != nullptr && std::string_view(listed).find(name) != std::string_view::npos;
+        };
         return has("EGL_NV_device_cuda") ? 0 : has("EGL_MESA_device_software") ? 2 : 1;
     });
     return devices;
@@ -79,6 +89,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<GlSystem> make_headless_gl() { return std::make_unique<HeadlessGl>(); }
+std::unique_ptr<GlSystem> make_headless_gl() {
+    return std::make_unique<HeadlessGl>();
+}
 
 }  // namespace followspot

@@ -28,15 +28,27 @@ bool InteropRing::connect_cuda() {
     return cuda_ && cuda_->shares_buffers();
 }
 
-void InteropRing::disconnect_cuda() { cuda_.reset(); }
+void InteropRing::disconnect_cuda() {
+    cuda_.reset();
+}
+
+bool InteropRing::needs_mapping() const {
+    return cuda_ && cuda_->shares_buffers() && !cuda_->is_mapped();
+}
+
+void InteropRing::map_next() {
+    cuda_->map(tracks_.draft_index());
+}
 
 bool InteropRing::publish(const TrackSet& tracks, const DetectionBlock& host, const DetectionBlock* device) {
     const unsigned slot = tracks_.draft_index();
     const std::size_t bytes = used_bytes(host);
     const bool shared = device != nullptr && connect_cuda();
     if (shared) {
-        cuda_->fill(slot, device, bytes);
+        map_next();
+        cuda_->fill(device, bytes);
     } else {
+        if (cuda_) cuda_->give_back();
         const DetectionBlock& whole = device != nullptr && host.has_masks != 0 ? cuda_->download(device, bytes) : host;
         glNamedBufferSubData(buffers_[slot].name(), 0, static_cast<GLsizeiptr>(bytes), &whole);
         finish_gl(Clock::now());

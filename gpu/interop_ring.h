@@ -26,6 +26,11 @@ public:
     bool connect_cuda();
     void disconnect_cuda();
 
+    /// Mapping a slot makes the GPU switch to OpenGL and back, which takes longer than a small network. Done ahead,
+    /// between two frames, it adds nothing to a detection's age. Inference thread only.
+    bool needs_mapping() const;
+    void map_next();
+
     /// Inference thread only, with its hidden context current. `device` is the same block in GPU memory, or null.
     /// Returns when the slot is whole and published. True if it went by interop.
     bool publish(const TrackSet& tracks, const DetectionBlock& host, const DetectionBlock* device);

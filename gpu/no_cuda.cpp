@@ -4,10 +4,16 @@
 
 namespace followspot {
 
-CudaDevice use_cuda_device(int /*index*/) { fail("this build has no CUDA: no toolkit was found when it was compiled"); }
+CudaDevice use_cuda_device(int /*index*/) {
+    fail("this build has no CUDA: no toolkit was found when it was compiled");
+}
 
-std::size_t used_device_bytes() { return 0; }
+std::size_t used_device_bytes() {
+    return 0;
+}
 
-std::unique_ptr<CudaInterop> make_cuda_interop(std::span<const GlObject> /*buffers*/) { return nullptr; }
+std::unique_ptr<CudaInterop> make_cuda_interop(std::span<const GlObject> /*buffers*/) {
+    return nullptr;
+}
 
 }  // namespace followspot

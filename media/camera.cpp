@@ -45,11 +45,14 @@ std::optional<CameraMode> choose_mode(std::span<const CameraMode> modes, Size wa
     return modes.empty() ? std::nullopt : std::optional(std::ranges::max(modes, {}, merit));
 }
 
-std::unique_ptr<ControlPort> open_v4l2_controls(const std::string& device) { return std::make_unique<V4l2Port>(device); }
+std::unique_ptr<ControlPort> open_v4l2_controls(const std::string& device) {
+    return std::make_unique<V4l2Port>(device);
+}
 
 std::vector<std::string> apply_controls(ControlPort& port, const CameraControls& controls) {
     std::vector<std::string> warnings;
-    const auto apply = [&](const char* name, std::optional<int> wanted, std::uint32_t control, std::uint32_t mode, int manual) {
+    const auto apply = [&](const char* name, std::optional<int> wanted, std::uint32_t control, std::uint32_t mode,
+                           int manual) {
         if (!wanted) return;
         // A value is ignored while its automatic mode is on, so the mode goes first.
         port.set(mode, manual);

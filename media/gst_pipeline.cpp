@@ -13,7 +13,9 @@ namespace followspot {
 namespace {
 
 constexpr std::string_view pipeline_prefix = "gst:";
-constexpr const char* to_sink = " ! videoconvert ! video/x-raw,format={RGB,GRAY8} ! appsink name=followspot_sink max-buffers=1 drop=true enable-last-sample=false";
+constexpr const char* to_sink =
+    " ! videoconvert ! video/x-raw,format={RGB,GRAY8} ! appsink name=followspot_sink max-buffers=1 drop=true "
+    "enable-last-sample=false";
 
 /// Users' paths and addresses are set as properties, and never become part of this text.
 std::string description_for(SourceKind kind, const std::string& source) {
@@ -36,7 +38,8 @@ std::string take_message(GError* error) {
 /// A network stream's default jitter buffer would put the light two seconds behind.
 void shorten_buffering(GstElement* /*bin*/, GstElement* source, gpointer /*data*/) {
     constexpr unsigned latency_ms = 30;
-    if (g_object_class_find_property(G_OBJECT_GET_CLASS(source), "drop-on-latency") != nullptr) g_object_set(source, "latency", latency_ms, nullptr);
+    if (g_object_class_find_property(G_OBJECT_GET_CLASS(source), "drop-on-latency") != nullptr)
+        g_object_set(source, "latency", latency_ms, nullptr);
 }
 
 struct MappedFrame {
@@ -77,11 +80,14 @@ struct VideoPipeline::State {
             gst_element_set_state(element, GST_STATE_NULL);
             static_cast<std::promise<void>*>(promise)->set_value();
         };
-        gst_element_call_async(pipeline.get(), stop, stopped, [](gpointer promise) { delete static_cast<std::promise<void>*>(promise); });
+        gst_element_call_async(pipeline.get(), stop, stopped,
+                               [](gpointer promise) { delete static_cast<std::promise<void>*>(promise); });
         done.wait_for(300ms);
     }
 
-    GstOwner<GstElement> element(const char* name) const { return GstOwner<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline.get()), name)); }
+    GstOwner<GstElement> element(const char* name) const {
+        return GstOwner<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline.get()), name));
+    }
 
     GstStateChangeReturn change_state(GstState target) {
         const GstStateChangeReturn result = gst_element_set_state(pipeline.get(), target);
@@ -94,11 +100,15 @@ struct VideoPipeline::State {
         change_state(GST_STATE_READY);
         const GstOwner<GstPad> pad(gst_element_get_static_pad(camera, "src"));
         const MiniOwner<GstCaps> offered(gst_pad_query_caps(pad.get(), nullptr));
-        if (const auto mode = choose_mode(modes_of(offered.get(), wanted), wanted)) g_object_set(element("mode").get(), "caps", caps_of(*mode).get(), nullptr);
+        if (const auto mode = choose_mode(modes_of(offered.get(), wanted), wanted))
+            g_object_set(element("mode").get(), "caps", caps_of(*mode).get(), nullptr);
     }
 
     /// A segment seek that does not flush joins the start to the end with no gap in the time stamps.
-    bool rewind(int flags) const { return gst_element_seek_simple(pipeline.get(), GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags | GST_SEEK_FLAG_SEGMENT), 0) != 0; }
+    bool rewind(int flags) const {
+        return gst_element_seek_simple(pipeline.get(), GST_FORMAT_TIME,
+                                       static_cast<GstSeekFlags>(flags | GST_SEEK_FLAG_SEGMENT), 0) != 0;
+    }
 
     void play() {
         playing = true;
@@ -109,7 +119,9 @@ struct VideoPipeline::State {
         while (const MiniOwner<GstMessage> message{gst_bus_pop(bus.get())}) {
             GError* error = nullptr;
             switch (GST_MESSAGE_TYPE(message.get())) {
-                case GST_MESSAGE_ERROR: gst_message_parse_error(message.get(), &error, nullptr); fail(take_message(error));
+                case GST_MESSAGE_ERROR:
+                    gst_message_parse_error(message.get(), &error, nullptr);
+                    fail(take_message(error));
                 case GST_MESSAGE_ASYNC_DONE:
                     if (playing) break;
                     rewind(GST_SEEK_FLAG_FLUSH);
@@ -128,7 +140,8 @@ struct VideoPipeline::State {
     /// The pipeline runs on the monotonic clock, which is ours, and a camera's driver stamps its buffers with it.
     TimePoint exposure_of(GstSample* sample) const {
         const TimePoint now = Clock::now();
-        const GstClockTime running = gst_segment_to_running_time(gst_sample_get_segment(sample), GST_FORMAT_TIME, GST_BUFFER_PTS(gst_sample_get_buffer(sample)));
+        const GstClockTime running = gst_segment_to_running_time(gst_sample_get_segment(sample), GST_FORMAT_TIME,
+                                                                 GST_BUFFER_PTS(gst_sample_get_buffer(sample)));
         if (!GST_CLOCK_TIME_IS_VALID(running)) return now;
         const TimePoint stamped{std::chrono::nanoseconds(gst_element_get_base_time(sink.get()) + running)};
         constexpr Duration oldest_believable = 2s;
@@ -140,7 +153,8 @@ VideoPipeline::VideoPipeline(const std::string& source, Size camera_size) : stat
     const SourceKind kind = kind_of(source);
     gst_init(nullptr, nullptr);
     GError* error = nullptr;
-    GstElement* parsed = gst_parse_launch_full((description_for(kind, source) + to_sink).c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+    GstElement* parsed = gst_parse_launch_full((description_for(kind, source) + to_sink).c_str(), nullptr,
+                                               GST_PARSE_FLAG_FATAL_ERRORS, &error);
     if (parsed == nullptr) fail(take_message(error));
     State& state = *state_;
     state.pipeline.reset(GST_ELEMENT(gst_object_ref_sink(parsed)));
@@ -166,7 +180,9 @@ VideoPipeline::VideoPipeline(const std::string& source, Size camera_size) : stat
 
 VideoPipeline::~VideoPipeline() = default;
 
-double VideoPipeline::nominal_fps() const { return state_->nominal_fps; }
+double VideoPipeline::nominal_fps() const {
+    return state_->nominal_fps;
+}
 
 std::optional<Frame> VideoPipeline::pull(Duration timeout) {
     const MiniOwner<GstSample> sample(gst_app_sink_try_pull_sample(GST_APP_SINK(state_->sink.get()), timeout.count()));
@@ -176,7 +192,8 @@ std::optional<Frame> VideoPipeline::pull(Duration timeout) {
     }
     GstVideoInfo info;
     if (gst_video_info_from_caps(&info, gst_sample_get_caps(sample.get())) == 0) fail("it does not deliver video");
-    if (std::max(info.width, info.height) > max_image_side) fail(info.width, "x", info.height, " pixels is past the limit of ", max_image_side, " a side");
+    if (std::max(info.width, info.height) > max_image_side)
+        fail(info.width, "x", info.height, " pixels is past the limit of ", max_image_side, " a side");
     state_->nominal_fps = 1.0 * info.fps_n / info.fps_d;
     const auto mapped = std::make_shared<MappedFrame>(info, gst_sample_get_buffer(sample.get()));
     return Frame{.size = {info.width, info.height},

@@ -8,13 +8,15 @@ std::vector<CameraMode> modes_of(const GstCaps* caps, Size wanted) {
     for (unsigned i = 0; i < gst_caps_get_size(singles.get()); ++i) {
         GstStructure* entry = gst_caps_get_structure(singles.get(), i);
         CameraMode mode{.compressed = gst_structure_has_name(entry, "image/jpeg") != 0};
-        const bool in_memory = gst_caps_features_contains(gst_caps_get_features(singles.get(), i), GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) != 0;
+        const bool in_memory = gst_caps_features_contains(gst_caps_get_features(singles.get(), i),
+                                                          GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) != 0;
         if (!in_memory || (!mode.compressed && gst_structure_has_name(entry, "video/x-raw") == 0)) continue;
         gst_structure_fixate_field_nearest_int(entry, "width", wanted.width);
         gst_structure_fixate_field_nearest_int(entry, "height", wanted.height);
         gst_structure_fixate_field_nearest_fraction(entry, "framerate", 1000, 1);
         if (const char* format = gst_structure_get_string(entry, "format")) mode.format = format;
-        if (gst_structure_get(entry, "width", G_TYPE_INT, &mode.size.width, "height", G_TYPE_INT, &mode.size.height, "framerate", GST_TYPE_FRACTION, &mode.frames, &mode.seconds, nullptr) != 0) {
+        if (gst_structure_get(entry, "width", G_TYPE_INT, &mode.size.width, "height", G_TYPE_INT, &mode.size.height,
+                              "framerate", GST_TYPE_FRACTION, &mode.frames, &mode.seconds, nullptr) != 0) {
             modes.push_back(mode);
         }
     }
@@ -22,8 +24,9 @@ std::vector<CameraMode> modes_of(const GstCaps* caps, Size wanted) {
 }
 
 MiniOwner<GstCaps> caps_of(const CameraMode& mode) {
-    MiniOwner<GstCaps> caps(gst_caps_new_simple(mode.compressed ? "image/jpeg" : "video/x-raw", "width", G_TYPE_INT, mode.size.width, "height", G_TYPE_INT, mode.size.height,
-                                                "framerate", GST_TYPE_FRACTION, mode.frames, mode.seconds, nullptr));
+    MiniOwner<GstCaps> caps(gst_caps_new_simple(mode.compressed ? "image/jpeg" : "video/x-raw", "width", G_TYPE_INT,
+                                                mode.size.width, "height", G_TYPE_INT, mode.size.height, "framerate",
+                                                GST_TYPE_FRACTION, mode.frames, mode.seconds, nullptr));
     if (!mode.format.empty()) gst_caps_set_simple(caps.get(), "format", G_TYPE_STRING, mode.format.c_str(), nullptr);
     return caps;
 }

@@ -13,7 +13,8 @@ std::size_t fingerprint_of(const Frame& frame) {
     constexpr int row_step = 8;
     std::size_t hash = 0;
     for (int y = 0; y < frame.size.height; y += row_step) {
-        hash = hash * 31 + std::hash<std::string_view>()({reinterpret_cast<const char*>(frame.row(y)), static_cast<std::size_t>(frame.size.width) * frame.channels});
+        hash = hash * 31 + std::hash<std::string_view>()({reinterpret_cast<const char*>(frame.row(y)),
+                                                          static_cast<std::size_t>(frame.size.width) * frame.channels});
     }
     return hash;
 }
@@ -27,7 +28,9 @@ void SourceWatch::restart(double nominal_fps, TimePoint now) {
     window_frames_ = -1;
 }
 
-Duration SourceWatch::patience() const { return std::max<Duration>(700ms, nominal_fps_ > 0 ? from_seconds(2.5 / nominal_fps_) : 0s); }
+Duration SourceWatch::patience() const {
+    return std::max<Duration>(700ms, nominal_fps_ > 0 ? from_seconds(2.5 / nominal_fps_) : 0s);
+}
 
 bool SourceWatch::accept(const Frame& frame, TimePoint now) {
     if (live_pixels_) {

@@ -12,7 +12,8 @@ namespace {
 constexpr std::uintmax_t file_limit_mib = 256;
 
 std::vector<std::uint8_t> room_for(std::int64_t width, std::int64_t height) {
-    if (width > max_image_side || height > max_image_side) fail(width, "x", height, " pixels is past the limit of ", max_image_side, " a side");
+    if (width > max_image_side || height > max_image_side)
+        fail(width, "x", height, " pixels is past the limit of ", max_image_side, " a side");
     return std::vector<std::uint8_t>(width * height * 3);
 }
 
@@ -25,7 +26,8 @@ Frame decode_jpeg(std::string_view bytes) {
     };
     check(tjDecompressHeader3(decoder.get(), data, bytes.size(), &width, &height, &sampling, &colour_space));
     std::vector<std::uint8_t> pixels = room_for(width, height);
-    check(tjDecompress2(decoder.get(), data, bytes.size(), pixels.data(), width, 0, height, TJPF_RGB, TJFLAG_ACCURATEDCT));
+    check(tjDecompress2(decoder.get(), data, bytes.size(), pixels.data(), width, 0, height, TJPF_RGB,
+                        TJFLAG_ACCURATEDCT));
     return make_frame({width, height}, 3, std::move(pixels));
 }
 
@@ -61,7 +63,9 @@ void write_png(const std::filesystem::path& file, const Frame& picture) {
                     .format = static_cast<png_uint_32>(picture.channels == 3 ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY)};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     std::string bytes(size, '\0');
-    if (png_image_write_to_memory(&image, bytes.data(), &size, 0, picture.pixels.get(), picture.stride_bytes, nullptr) == 0) fail(file.string(), ": ", image.message);
+    if (png_image_write_to_memory(&image, bytes.data(), &size, 0, picture.pixels.get(), picture.stride_bytes,
+                                  nullptr) == 0)
+        fail(file.string(), ": ", image.message);
     write_file(file, std::string_view(bytes).substr(0, size));
 }
 

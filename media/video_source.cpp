@@ -20,7 +20,9 @@ constexpr Duration retry_interval = 250ms;
 /// A URL's password does not belong in a log.
 std::string display_name(const std::string& source) {
     const std::size_t scheme = source.find("://"), at = source.rfind('@');
-    return scheme == std::string::npos || at == std::string::npos || at < scheme ? source : source.substr(0, scheme + 3) + source.substr(at + 1);
+    return scheme == std::string::npos || at == std::string::npos || at < scheme
+               ? source
+               : source.substr(0, scheme + 3) + source.substr(at + 1);
 }
 
 class VideoSource final : public Source {
@@ -33,7 +35,8 @@ public:
           // A still scene can decode to identical frames from a file or a network stream.
           watch_(kind_ == SourceKind::camera || kind_ == SourceKind::pipeline) {
         if (kind_ == SourceKind::file) size_of_file(options_.source);
-        if (kind_ == SourceKind::camera && !options_.open_controls) options_.open_controls = [this] { return open_v4l2_controls(options_.source); };
+        if (kind_ == SourceKind::camera && !options_.open_controls)
+            options_.open_controls = [this] { return open_v4l2_controls(options_.source); };
         about(name_, [&] {
             while (!first_frame_) first_frame_ = pull();
         });
@@ -70,7 +73,8 @@ private:
         const TimePoint now = Clock::now();
         if (frame && !std::exchange(delivered_, true)) begin_delivery(now);
         if (frame && watch_.accept(*frame, now)) return frame;
-        if (delivered_ ? watch_.silence(now) > reopen_after_silence : now - opened_ > first_frame_timeout) fail("it delivers no video");
+        if (delivered_ ? watch_.silence(now) > reopen_after_silence : now - opened_ > first_frame_timeout)
+            fail("it delivers no video");
         return std::nullopt;
     }
 
@@ -79,18 +83,24 @@ private:
         watch_.restart(pipeline_->nominal_fps(), now);
         failure_.clear();
         if (!options_.open_controls) return;
-        for (const std::string& warning : apply_controls(*options_.open_controls(), options_.controls)) notify_(Severity::warning, name_ + ": " + warning);
+        for (const std::string& warning : apply_controls(*options_.open_controls(), options_.controls))
+            notify_(Severity::warning, name_ + ": " + warning);
     }
 
     void report() {
         SourceStatus status = watch_.status(Clock::now());
         if (!status.problem.empty() && !failure_.empty()) status.problem = failure_;
-        const bool was_well = status_.with([&](SourceStatus& shown) { return std::exchange(shown, status).problem.empty(); });
-        if (was_well && !status.problem.empty()) notify_(Severity::warning, text(name_, ": ", status.problem, "; waiting for it to come back"));
+        const bool was_well =
+            status_.with([&](SourceStatus& shown) { return std::exchange(shown, status).problem.empty(); });
+        if (was_well && !status.problem.empty())
+            notify_(Severity::warning, text(name_, ": ", status.problem, "; waiting for it to come back"));
         if (!was_well && status.problem.empty()) notify_(Severity::info, name_ + ": frames are arriving again");
         if (watch_.is_slow() && !std::exchange(warned_slow_, true)) {
-            notify_(Severity::warning, text(name_, ": it delivers ", fixed(status.fps, 1), " frames a second, not ", fixed(watch_.nominal_fps(), 1),
-                                            kind_ == SourceKind::camera ? "; shorten the exposure, or give it a USB port of its own" : ""));
+            notify_(
+                Severity::warning,
+                text(name_, ": it delivers ", fixed(status.fps, 1), " frames a second, not ",
+                     fixed(watch_.nominal_fps(), 1),
+                     kind_ == SourceKind::camera ? "; shorten the exposure, or give it a USB port of its own" : ""));
         }
     }
 
@@ -111,6 +121,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Source> open_video(VideoOptions options, Notify notify) { return std::make_unique<VideoSource>(std::move(options), std::move(notify)); }
+std::unique_ptr<Source> open_video(VideoOptions options, Notify notify) {
+    return std::make_unique<VideoSource>(std::move(options), std::move(notify));
+}
 
 }  // namespace followspot

@@ -36,7 +36,8 @@ struct alignas(16) Light {
 
 std::string Painter::shader_preamble() {
     constexpr double pool_reach = 1.7;  // In box sizes: the pool is still bright at the box's edges.
-    return text("#define MAX_DETECTIONS ", max_detections, "\n#define MAX_KEYPOINTS ", max_keypoints, "\n#define MASK_SIDE ", mask_side, "\n#define POOL_REACH ", pool_reach, "\n", slot_layout);
+    return text("#define MAX_DETECTIONS ", max_detections, "\n#define MAX_KEYPOINTS ", max_keypoints,
+                "\n#define MASK_SIDE ", mask_side, "\n#define POOL_REACH ", pool_reach, "\n", slot_layout);
 }
 
 Painter::Painter(Size size)
@@ -73,7 +74,8 @@ void Painter::draw(const InteropRing::Slot& slot, TimePoint photon) {
     std::ranges::transform(slot.tracks.tracks(), lights.begin(), [&](const Track& track) {
         const auto [box, opacity] = place(track, photon);
         const Box from = track.detection >= 0 ? track.measured : Box{};
-        return Light{{box.x0 - from.x0, box.y0 - from.y0, box.x1 - from.x1, box.y1 - from.y1}, track.detection, opacity};
+        return Light{
+            {box.x0 - from.x0, box.y0 - from.y0, box.x1 - from.x1, box.y1 - from.y1}, track.detection, opacity};
     });
     glNamedBufferSubData(lights_.name(), 0, static_cast<GLsizeiptr>(slot.tracks.count * sizeof(Light)), lights.data());
     // Binding the slot anew is what makes another context's writes to it visible here.
@@ -86,7 +88,8 @@ void Painter::draw(const InteropRing::Slot& slot, TimePoint photon) {
 }
 
 void Painter::show(Size window) const {
-    glBlitNamedFramebuffer(target_.framebuffer.name(), 0, 0, 0, target_.size.width, target_.size.height, 0, 0, window.width, window.height, GL_COLOR_BUFFER_BIT,
+    glBlitNamedFramebuffer(target_.framebuffer.name(), 0, 0, 0, target_.size.width, target_.size.height, 0, 0,
+                           window.width, window.height, GL_COLOR_BUFFER_BIT,
                            window == target_.size ? GL_NEAREST : GL_LINEAR);
 }
 
@@ -102,8 +105,11 @@ Frame Painter::read_picture() const {
     const long row_bytes = target_.size.width * 3L;
     std::vector<std::uint8_t> pixels(row_bytes * target_.size.height);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glGetTextureImage(target_.texture.name(), 0, GL_RGB, GL_UNSIGNED_BYTE, static_cast<GLsizei>(pixels.size()), pixels.data());
-    for (auto top = pixels.begin(), bottom = pixels.end() - row_bytes; top < bottom; top += row_bytes, bottom -= row_bytes) std::swap_ranges(top, top + row_bytes, bottom);
+    glGetTextureImage(target_.texture.name(), 0, GL_RGB, GL_UNSIGNED_BYTE, static_cast<GLsizei>(pixels.size()),
+                      pixels.data());
+    for (auto top = pixels.begin(), bottom = pixels.end() - row_bytes; top < bottom;
+         top += row_bytes, bottom -= row_bytes)
+        std::swap_ranges(top, top + row_bytes, bottom);
     return make_frame(target_.size, 3, std::move(pixels));
 }
 

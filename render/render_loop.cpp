@@ -9,7 +9,8 @@ constexpr double software_rate_hz = 120;
 
 }  // namespace
 
-RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, InteropRing& ring, GapBoard& gaps, FrameRecords& records)
+RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, InteropRing& ring, GapBoard& gaps,
+                       FrameRecords& records)
     : output_(output),
       options_(options),
       ring_(ring),
@@ -23,7 +24,8 @@ RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, InteropR
 void RenderLoop::follow_display() {
     if (output_.refresh_hz() == refresh_hz_) return;
     refresh_hz_ = output_.refresh_hz();
-    output_.set_swap_interval(options_.rate_hz > 0 ? std::max(1, static_cast<int>(std::lround(refresh_hz_ / options_.rate_hz))) : 1);
+    output_.set_swap_interval(
+        options_.rate_hz > 0 ? std::max(1, static_cast<int>(std::lround(refresh_hz_ / options_.rate_hz))) : 1);
     pacer_.look_for_vsync();
 }
 

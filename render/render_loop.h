@@ -8,7 +8,7 @@ namespace followspot {
 
 struct RenderOptions {
     Size size;
-    double rate_hz = 0;  ///< Zero: the display's refresh, or 120 on the software clock.
+    double rate_hz = 0;      ///< Zero: the display's refresh, or 120 on the software clock.
     Duration light_delay{};  ///< From vblank to photon.
     float load_rounds = 0;
 };
@@ -17,7 +17,8 @@ struct RenderOptions {
 /// logs. Made, stepped and destroyed with the output's context current.
 class RenderLoop {
 public:
-    RenderLoop(GlContext& output, const RenderOptions& options, InteropRing& ring, GapBoard& gaps, FrameRecords& records);
+    RenderLoop(GlContext& output, const RenderOptions& options, InteropRing& ring, GapBoard& gaps,
+               FrameRecords& records);
 
     /// Sleeps until the next frame is due, then draws and presents it.
     void step();

@@ -1,9 +1,12 @@
 find_package(GTest REQUIRED)
+find_library(rapidcheck_library rapidcheck REQUIRED)
+pkg_check_modules(gst_peers REQUIRED IMPORTED_TARGET gstreamer-base-1.0 gstreamer-rtsp-server-1.0)
 include(GoogleTest)
 
-add_library(test_files STATIC support/files.cpp)
-target_link_libraries(test_files PUBLIC followspot_core GTest::gmock GTest::gtest_main)
-target_compile_definitions(test_files PUBLIC FOLLOWSPOT_SOURCE="${PROJECT_SOURCE_DIR}")
+add_library(test_files STATIC support/files.cpp support/onnx_builder.cpp support/program.cpp media/flaky_camera.cpp)
+target_link_libraries(test_files PUBLIC followspot_core GTest::gmock GTest::gtest_main PRIVATE onnx_messages PkgConfig::gst_peers)
+target_compile_definitions(test_files PUBLIC
+    FOLLOWSPOT_SOURCE="${PROJECT_SOURCE_DIR}" FOLLOWSPOT_PROGRAM="${PROJECT_BINARY_DIR}/followspot")
 
 add_library(test_checks STATIC
     support/plain_graph.cpp support/random_graph.cpp support/references.cpp support/ring_check.cpp)
@@ -11,19 +14,51 @@ target_link_libraries(test_checks
     PUBLIC test_files followspot_engine
     PRIVATE glad nlohmann_json::nlohmann_json opencv)
 
-# A test program NAME_tests, whose tests carry the CTest label LABEL.
+# A test program NAME_tests, whose tests carry the CTest label LABEL. Those labelled gui get a display of their own.
 function(followspot_tests name label)
     cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
     add_executable(${name}_tests ${arg_SOURCES})
     target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES})
+    if(label STREQUAL gui)
+        set_target_properties(${name}_tests PROPERTIES CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_SOURCE_DIR}/with_display)
+    endif()
     gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES LABELS ${label} TIMEOUT 300)
 endfunction()
 
+# Small, since it is also built with ThreadSanitizer.
+followspot_tests(hand_over cpu
+    SOURCES core/hand_over_test.cpp
+    LIBRARIES followspot_core GTest::gtest_main)
+
+followspot_tests(core cpu
+    SOURCES core/governor_test.cpp core/layers_test.cpp core/pacer_test.cpp core/pacing_rig.cpp core/statistics_test.cpp
+    LIBRARIES test_files ${rapidcheck_library})
+
+followspot_tests(media cpu
+    SOURCES media/camera_test.cpp media/video_test.cpp
+    LIBRARIES test_files followspot_media PkgConfig::gst_peers)
+
 followspot_tests(detect cpu
-    SOURCES detect/cpu_test.cpp
+    SOURCES detect/cpu_test.cpp detect/darknet_test.cpp detect/onnx_test.cpp detect/plan_test.cpp
+            fuzz/importers.cpp fuzz/replay_test.cpp
     LIBRARIES test_checks)
+
+followspot_tests(app cpu
+    SOURCES app/model_store_test.cpp app/stats_test.cpp
+    LIBRARIES test_files followspot_cli)
+
+followspot_tests(render gl SOURCES render/render_test.cpp LIBRARIES test_checks)
+followspot_tests(show gl SOURCES app/cli_test.cpp app/engine_test.cpp LIBRARIES test_files followspot_engine)
+followspot_tests(desktop gui SOURCES app/desktop_test.cpp LIBRARIES test_files followspot_ui Qt6::Widgets)
+add_dependencies(show_tests followspot)
+add_dependencies(desktop_tests followspot)
 
 if(FOLLOWSPOT_HAS_CUDA)
     followspot_tests(cuda cuda SOURCES detect/cuda_test.cpp LIBRARIES test_checks CUDA::cudart_static)
+endif()
+
+if(FOLLOWSPOT_FUZZ)
+    add_executable(fuzz_importers fuzz/importers.cpp ${PROJECT_SOURCE_DIR}/detect/cuda/plan.cpp)
+    target_link_libraries(fuzz_importers PRIVATE followspot_model -fsanitize=fuzzer)
 endif()

@@ -43,14 +43,19 @@ private:
 
 }  // namespace
 
-std::vector<std::string> contention_policies() { return {"alone", "default-stream", "low-priority", "governed", "other-process"}; }
+std::vector<std::string> contention_policies() {
+    return {"alone", "default-stream", "low-priority", "governed", "other-process"};
+}
 
 void bench_contention(const Settings& settings, const BenchOptions& options, const Notify& notify) {
     const std::vector<std::string> policies = options.policies.empty() ? contention_policies() : options.policies;
     const std::unique_ptr<GlSystem> gl = make_headless_gl();
     const std::shared_ptr<const Model> model = bench_model_of(settings);
     const std::unique_ptr<CudaDetector> detector = make_cuda_detector(model, cuda_options(settings));
-    Json result{{"gpu", detector->description()}, {"renderer", gl->renderer()}, {"clock", "software"}, {"inference_alone_ms", rounded(to_ms(time_alone(*detector)))},
+    Json result{{"gpu", detector->description()},
+                {"renderer", gl->renderer()},
+                {"clock", "software"},
+                {"inference_alone_ms", rounded(to_ms(time_alone(*detector)))},
                 {"slices", detector->costs().slices.size()}};
 
     std::optional<LoadProcess> other;
@@ -65,7 +70,8 @@ void bench_contention(const Settings& settings, const BenchOptions& options, con
             EngineSetup setup = basic_setup(settings, *gl);
             setup.source = bench_source();
             setup.render.load_rounds = load;
-            setup.recording = {.warm_up = warm_up, .length = from_seconds(options.seconds > 0 ? options.seconds : default_seconds)};
+            setup.recording = {.warm_up = warm_up,
+                               .length = from_seconds(options.seconds > 0 ? options.seconds : default_seconds)};
             setup.governed = policy == "governed";
             if (policy == "other-process") {
                 other->start();
@@ -83,7 +89,9 @@ void bench_contention(const Settings& settings, const BenchOptions& options, con
             result["rows"].push_back(row);
         }
     }
-    print_result(result, options.json, {"policy", "load_ms", "frames/avg_fps", "frames/min_fps", "frames/missed", "draw_ms/p50", "draw_ms/p99", "draw_ms/max", "lead_ms", "inference/per_second"});
+    print_result(result, options.json,
+                 {"policy", "load_ms", "frames/avg_fps", "frames/min_fps", "frames/missed", "draw_ms/p50",
+                  "draw_ms/p99", "draw_ms/max", "lead_ms", "inference/per_second"});
 }
 
 }  // namespace followspot

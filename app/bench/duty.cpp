@@ -14,7 +14,8 @@ constexpr double default_seconds = 1;
 std::shared_ptr<const Model> filler_model() {
     std::string cfg = "[net]\nwidth=320\nheight=320\n";
     for (int layer = 0; layer < 12; ++layer) cfg += "[conv]\nfilters=128\nsize=3\npad=1\nactivation=leaky\n";
-    DarknetNetwork network(cfg + "[conv]\nfilters=6\nstride=16\nactivation=linear\n[yolo]\nclasses=1\nanchors=8,8\n", 0);
+    DarknetNetwork network(cfg + "[conv]\nfilters=6\nstride=16\nactivation=linear\n[yolo]\nclasses=1\nanchors=8,8\n",
+                           0);
     const std::string weights = network.seeded_weights();
     return std::make_shared<const Model>(std::move(network).with_weights(weights));
 }
@@ -35,7 +36,8 @@ Summary draw_unpaced(Painter& painter, InteropRing& ring, Duration length) {
 
 void bench_duty(const Settings& settings, const BenchOptions& options, const Notify& /*notify*/) {
     const std::unique_ptr<GlSystem> gl = make_headless_gl();
-    const std::unique_ptr<CudaDetector> detector = make_cuda_detector(settings.model.empty() ? filler_model() : bench_model_of(settings), cuda_options(settings));
+    const std::unique_ptr<CudaDetector> detector =
+        make_cuda_detector(settings.model.empty() ? filler_model() : bench_model_of(settings), cuda_options(settings));
     detector->stage(bench_frame(), {});
     const Size size = basic_setup(settings, *gl).render.size;
     const float load = load_for(*gl, size, draw_time);
@@ -56,9 +58,13 @@ void bench_duty(const Settings& settings, const BenchOptions& options, const Not
                 std::this_thread::sleep_until(start + cycle);
             });
         });
-        const Summary frames = draw_unpaced(painter, ring, from_seconds(options.seconds > 0 ? options.seconds : default_seconds));
+        const Summary frames =
+            draw_unpaced(painter, ring, from_seconds(options.seconds > 0 ? options.seconds : default_seconds));
         if (percent == 0) alone_fps = fps(frames.mean_ms);
-        result["rows"].push_back({{"duty_percent", percent}, {"fps", rounded(fps(frames.mean_ms))}, {"min_fps", rounded(fps(frames.max_ms))}, {"estimate_fps", rounded(alone_fps * (100 - percent) / 100)}});
+        result["rows"].push_back({{"duty_percent", percent},
+                                  {"fps", rounded(fps(frames.mean_ms))},
+                                  {"min_fps", rounded(fps(frames.max_ms))},
+                                  {"estimate_fps", rounded(alone_fps * (100 - percent) / 100)}});
     }
     print_result(result, options.json, {"duty_percent", "fps", "min_fps", "estimate_fps"});
 }

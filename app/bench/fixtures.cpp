@@ -22,7 +22,11 @@ private:
     Frame frame_ = bench_frame();
 };
 
-std::string cell_text(const Json& value) { return value.is_string() ? value.get<std::string>() : value.is_number_float() ? fixed(value.get<double>(), 3) : json_text(value); }
+std::string cell_text(const Json& value) {
+    return value.is_string()         ? value.get<std::string>()
+           : value.is_number_float() ? fixed(value.get<double>(), 3)
+                                     : json_text(value);
+}
 
 }  // namespace
 
@@ -31,12 +35,16 @@ Frame bench_frame() {
     std::minstd_rand random;
     std::vector<std::uint8_t> pixels;
     for (int y = 0; y < size.height; ++y) {
-        for (int x = 0; x < size.width * 3; ++x) pixels.push_back(static_cast<std::uint8_t>(110 + 90 * std::sin(x * 0.003 * (1 + x % 3) + y * 0.01) + static_cast<double>(random() % 32)));
+        for (int x = 0; x < size.width * 3; ++x)
+            pixels.push_back(static_cast<std::uint8_t>(110 + 90 * std::sin(x * 0.003 * (1 + x % 3) + y * 0.01) +
+                                                       static_cast<double>(random() % 32)));
     }
     return make_frame(size, 3, std::move(pixels));
 }
 
-std::unique_ptr<Source> bench_source() { return std::make_unique<RepeatingSource>(); }
+std::unique_ptr<Source> bench_source() {
+    return std::make_unique<RepeatingSource>();
+}
 
 std::shared_ptr<const Model> bench_model_of(const Settings& settings) {
     ModelSource source = model_source(settings);
@@ -62,7 +70,8 @@ float load_for(GlSystem& gl, Size size, Duration target) {
         return summarise_samples(times).p50_ms;
     };
     float rounds = 1;
-    for (int attempt = 0; attempt < 12; ++attempt) rounds *= static_cast<float>(std::clamp(to_ms(target) / draw_ms(rounds), 0.25, 4.0));
+    for (int attempt = 0; attempt < 12; ++attempt)
+        rounds *= static_cast<float>(std::clamp(to_ms(target) / draw_ms(rounds), 0.25, 4.0));
     return rounds;
 }
 
@@ -84,12 +93,17 @@ void print_result(const Json& result, bool json, const std::vector<std::string>&
     std::vector<std::vector<std::string>> lines{columns};
     for (const Json& row : result["rows"]) {
         lines.emplace_back();
-        for (const std::string& column : columns) lines.back().push_back(cell_text(row.at(Json::json_pointer("/" + column))));
+        for (const std::string& column : columns)
+            lines.back().push_back(cell_text(row.at(Json::json_pointer("/" + column))));
     }
     std::vector<std::size_t> widths(columns.size());
-    for (const auto& line : lines) std::ranges::transform(line, widths, widths.begin(), [](const std::string& cell, std::size_t width) { return std::max(width, cell.size() + 2); });
+    for (const auto& line : lines)
+        std::ranges::transform(line, widths, widths.begin(), [](const std::string& cell, std::size_t width) {
+            return std::max(width, cell.size() + 2);
+        });
     for (const auto& line : lines) {
-        for (std::size_t i = 0; i < line.size(); ++i) std::cout << std::left << std::setw(i + 1 < line.size() ? static_cast<int>(widths[i]) : 0) << line[i];
+        for (std::size_t i = 0; i < line.size(); ++i)
+            std::cout << std::left << std::setw(i + 1 < line.size() ? static_cast<int>(widths[i]) : 0) << line[i];
         std::cout << '\n';
     }
 }

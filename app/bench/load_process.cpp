@@ -17,7 +17,9 @@ namespace followspot {
 LoadProcess::LoadProcess(const Settings& settings) {
     std::vector<std::string> words{"followspot", "bench", "load"};
     for (const SettingDeclaration& declaration : setting_declarations()) {
-        if (const std::string value = declaration.value_text(settings); declaration.path.starts_with("model.") && !value.empty()) words.push_back(text(declaration.flag, "=", value));
+        if (const std::string value = declaration.value_text(settings);
+            declaration.path.starts_with("model.") && !value.empty())
+            words.push_back(text(declaration.flag, "=", value));
     }
     std::vector<char*> arguments(words.size() + 1);
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
@@ -27,7 +29,8 @@ LoadProcess::LoadProcess(const Settings& settings) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
-    const int error = posix_spawn(&process_, std::filesystem::read_symlink("/proc/self/exe").c_str(), &actions, nullptr, arguments.data(), environ);
+    const int error = posix_spawn(&process_, std::filesystem::read_symlink("/proc/self/exe").c_str(), &actions, nullptr,
+                                  arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     socket_ = ends[0];
@@ -48,9 +51,13 @@ std::string LoadProcess::exchange_lines() {
     return line;
 }
 
-void LoadProcess::start() { exchange_lines(); }
+void LoadProcess::start() {
+    exchange_lines();
+}
 
-Json LoadProcess::stop() { return Json::parse(exchange_lines()); }
+Json LoadProcess::stop() {
+    return Json::parse(exchange_lines());
+}
 
 void bench_load(const Settings& settings, const BenchOptions& /*options*/, const Notify& /*notify*/) {
     const std::unique_ptr<CudaDetector> detector = make_cuda_detector(bench_model_of(settings), cuda_options(settings));
@@ -61,7 +68,9 @@ void bench_load(const Settings& settings, const BenchOptions& /*options*/, const
         const TimePoint start = Clock::now();
         for (pollfd input{STDIN_FILENO, POLLIN, 0}; poll(&input, 1, 0) == 0;) times.add(run_whole(*detector));
         std::getline(std::cin, line);
-        std::cout << json_text(run_json({.inferences = times.summary(), .elapsed = Clock::now() - start})["inference"]) << '\n' << std::flush;
+        std::cout << json_text(run_json({.inferences = times.summary(), .elapsed = Clock::now() - start})["inference"])
+                  << '\n'
+                  << std::flush;
     }
 }
 

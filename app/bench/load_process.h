@@ -11,7 +11,6 @@ namespace followspot {
 /// standard input to start and one to stop, and ends when that input does, so it cannot outlive its parent.
 class LoadProcess {
 public:
-
     explicit LoadProcess(const Settings& settings);
     LoadProcess(const LoadProcess&) = delete;
     LoadProcess& operator=(const LoadProcess&) = delete;

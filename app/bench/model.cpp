@@ -1,4 +1,5 @@
 #include <fstream>
+#include <map>
 
 #include "app/bench/benchmarks.h"
 #include "app/bench/fixtures.h"
@@ -36,19 +37,25 @@ void time_pipeline(Detectors detectors, const Notify& notify, Json& result) {
     WorkRecords records(1 << 12);
     InferenceLoop loop(std::move(detectors), {}, {}, {frames, turns, ring, records, quietly(notify)});
     Frame frame = bench_frame();
+    std::map<WorkRecord::Kind, Histogram> parts;
     result["pipeline_ms"] = median_ms([&] {
         frame.exposure = Clock::now();
         frames.put(frame);
         while (loop.step(Clock::now())) {
         }
-        return Clock::now() - frame.exposure;
+        TimePoint published;
+        while (const std::optional<WorkRecord> record = records.pop()) {
+            parts[record->kind].add(record->length);
+            if (record->kind == WorkRecord::Kind::hand_over) published = record->start + record->length;
+        }
+        if (published == TimePoint()) fail("the model did not run");
+        return published - frame.exposure;
     });
-    Histogram uploads, hand_overs;
-    while (const std::optional<WorkRecord> record = records.pop()) {
-        if (record->kind == WorkRecord::Kind::upload) uploads.add(record->length);
-        if (record->kind == WorkRecord::Kind::hand_over) hand_overs.add(record->length);
-    }
-    result.update({{"staging_ms", rounded(uploads.summary().p50_ms)}, {"handover_ms", rounded(hand_overs.summary().p50_ms)}, {"handover", loop.status().interop ? "interop" : "upload"}});
+    const auto part_ms = [&](WorkRecord::Kind kind) { return rounded(parts[kind].summary().p50_ms); };
+    result.update({{"staging_ms", part_ms(WorkRecord::Kind::upload)},
+                   {"handover_ms", part_ms(WorkRecord::Kind::hand_over)},
+                   {"mapping_afterwards_ms", part_ms(WorkRecord::Kind::mapping)},
+                   {"handover", loop.status().interop ? "interop" : "upload"}});
 }
 
 }  // namespace
@@ -71,8 +78,11 @@ void bench_model(const Settings& settings, const BenchOptions& options, const No
     const TimePoint start = Clock::now();
     Detectors detectors = prepare_detectors(bench_model_of(settings), backend, cuda_options(settings));
     const Model& model = *detectors.model;
-    Json result{{"gpu", detectors.gpu ? detectors.gpu_note : "none"}, {"cpu", processor_name()}, {"model", model.name},
-                {"input", text(model.input().width, "x", model.input().height)}, {"load_s", rounded(to_seconds(Clock::now() - start))}};
+    Json result{{"gpu", detectors.gpu ? detectors.gpu_note : "none"},
+                {"cpu", processor_name()},
+                {"model", model.name},
+                {"input", text(model.input().width, "x", model.input().height)},
+                {"load_s", rounded(to_seconds(Clock::now() - start))}};
 
     Detector& detector = detectors.gpu ? *detectors.gpu : *detectors.cpu;
     detector.stage(bench_frame(), {});
@@ -81,8 +91,10 @@ void bench_model(const Settings& settings, const BenchOptions& options, const No
         result["network_ms"] = median_ms([&] { return cuda->time_network(); });
         result["frame_gpu_ms"] = median_ms([&] { return run_whole(*cuda); });
         result["kernels"] = kernels.size() + 1;
-        result["gpu_memory_mb"] = rounded((static_cast<double>(used_device_bytes()) - static_cast<double>(context_bytes)) / 1e6, 1);
-        for (const KernelProfile& kernel : options.layers ? kernels : std::vector<KernelProfile>()) result["rows"].push_back({{"us", rounded(1000 * to_ms(kernel.time), 2)}, {"kernel", kernel.description}});
+        result["gpu_memory_mb"] =
+            rounded((static_cast<double>(used_device_bytes()) - static_cast<double>(context_bytes)) / 1e6, 1);
+        for (const KernelProfile& kernel : options.layers ? kernels : std::vector<KernelProfile>())
+            result["rows"].push_back({{"us", rounded(1000 * to_ms(kernel.time), 2)}, {"kernel", kernel.description}});
     } else {
         result["network_ms"] = median_ms([&] { return run_whole(detector); });
         result["kernels"] = 0;

@@ -14,7 +14,9 @@ void bench_swap(const Settings& settings, const BenchOptions& options, const Not
     setup.source = bench_source();
     setup.detectors = load(settings, CudaOptions().turn);
     setup.render.load_rounds = load_for(*gl, setup.render.size, 1ms);
-    Json result{{"gpu", setup.detectors->gpu ? setup.detectors->gpu_note : "none"}, {"renderer", gl->renderer()}, {"clock", "software"}};
+    Json result{{"gpu", setup.detectors->gpu ? setup.detectors->gpu_note : "none"},
+                {"renderer", gl->renderer()},
+                {"clock", "software"}};
     Engine engine(*gl, std::move(setup), quietly(notify));
     std::this_thread::sleep_for(1s);
 

@@ -5,6 +5,7 @@
 #include "app/bench/benchmarks.h"
 #include "app/cli/commands.h"
 #include "app/cli/log.h"
+#include "core/text.h"
 
 namespace followspot {
 namespace {
@@ -23,10 +24,22 @@ struct Arguments {
     Notify notify = make_log();
 };
 
+/// CLI::Range lets "nan" through.
+std::function<std::string(const std::string&)> within(double lowest, double highest) {
+    return [=](const std::string& value) {
+        const std::optional<double> number = parse_number(value);
+        return number && *number >= lowest && *number <= highest
+                   ? ""
+                   : text(excerpt(value), " is not a number from ", lowest, " to ", highest);
+    };
+}
+
 /// Adds a flag for each setting whose path starts with one of `prefixes`.
 void add_settings(CLI::App& command, Settings& settings, std::initializer_list<std::string_view> prefixes) {
     for (const SettingDeclaration& declaration : setting_declarations()) {
-        if (std::ranges::none_of(prefixes, [&](std::string_view prefix) { return declaration.path.starts_with(prefix); })) continue;
+        if (std::ranges::none_of(prefixes,
+                                 [&](std::string_view prefix) { return declaration.path.starts_with(prefix); }))
+            continue;
         const std::string flag(declaration.flag), fallback = declaration.value_text(settings);
         const auto assign = [&settings, &declaration, flag](const std::string& value) {
             try {
@@ -37,7 +50,10 @@ void add_settings(CLI::App& command, Settings& settings, std::initializer_list<s
         };
         const std::string hint = declaration.value_hint(), help(declaration.help);
         const bool is_range = hint.find(' ') != std::string::npos;
-        command.add_option_function<std::string>(flag, assign, text(help, is_range ? " (" + hint + ")" : "", fallback.empty() ? "" : " [" + fallback + "]"))
+        command
+            .add_option_function<std::string>(
+                flag, assign,
+                text(help, is_range ? " (" + hint + ")" : "", fallback.empty() ? "" : " [" + fallback + "]"))
             ->type_name(is_range ? "VALUE" : hint);
     }
 }
@@ -46,7 +62,8 @@ void add_show(CLI::App& program, Arguments& arguments) {
     add_settings(program, arguments.settings, {""});
     RunOptions& run = arguments.run;
     program.add_flag("--headless", run.headless, "Draw with no window and no display");
-    program.add_option("--seconds", run.seconds, "Stop after this many seconds of output")->check(CLI::Range(1e-3, longest_run_s));
+    program.add_option("--seconds", run.seconds, "Stop after this many seconds of output")
+        ->check(within(1e-3, longest_run_s));
     program.add_option("--report", run.report, "Write the run's statistics as JSON");
     program.add_option("--frames-csv", run.frames_csv, "Log every frame");
     program.add_option("--trace", run.trace, "Write a timeline for ui.perfetto.dev");
@@ -64,9 +81,13 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     detect.add_option("images", arguments.images)->required();
     detect.callback([&] { run_detect(arguments.settings, arguments.images, arguments.json, arguments.notify); });
 
-    CLI::App& stats = *program.add_subcommand("stats", "Summarise a frame log: ours, PresentMon's, CapFrameX's, OCAT's or MangoHud's");
+    CLI::App& stats = *program.add_subcommand(
+        "stats", "Summarise a frame log: ours, PresentMon's, CapFrameX's, OCAT's or MangoHud's");
     stats.add_option("log", arguments.subject)->required();
-    stats.add_option("--rate", arguments.settings.rate_hz, "The refresh rate, to count a foreign log's missed refreshes; by default its median rate")->check(CLI::Range(1.0, 1000.0));
+    stats
+        .add_option("--rate", arguments.settings.rate_hz,
+                    "The refresh rate, to count a foreign log's missed refreshes; by default its median rate")
+        ->check(within(1.0, 1000.0));
     stats.add_flag("--json", arguments.json, "Print JSON");
     stats.callback([&] { run_stats(arguments.subject, arguments.settings.rate_hz, arguments.json, arguments.notify); });
 
@@ -87,12 +108,18 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
         command.callback([&, run] { run(arguments.settings, options, arguments.notify); });
         return command;
     };
-    const auto add_seconds = [&](CLI::App& command) { command.add_option("--seconds", options.seconds, "The length of each row")->check(CLI::Range(0.1, longest_run_s)); };
+    const auto add_seconds = [&](CLI::App& command) {
+        command.add_option("--seconds", options.seconds, "The length of each row")->check(within(0.1, longest_run_s));
+    };
 
     CLI::App& contention = add("contention", "Draw beside inference under each policy", bench_contention);
     contention.get_option("--model")->required();
-    contention.add_option("--draw-ms", options.draw_ms, "The lengths of drawing to try")->delimiter(',')->check(CLI::Range(0.05, 100.0));
-    contention.add_option("--policies", options.policies, "The policies to try; all by default")->delimiter(',')->check(CLI::IsMember(contention_policies()));
+    contention.add_option("--draw-ms", options.draw_ms, "The lengths of drawing to try")
+        ->delimiter(',')
+        ->check(within(0.05, 100.0));
+    contention.add_option("--policies", options.policies, "The policies to try; all by default")
+        ->delimiter(',')
+        ->check(CLI::IsMember(contention_policies()));
     add_seconds(contention);
 
     add_seconds(add("duty", "Unpaced frame rate as CUDA takes more and more of the GPU", bench_duty));
@@ -115,7 +142,8 @@ int run(int count, char** words) {
     CLI::App program("Projection mapping onto moving things. With no command it runs a show.", "followspot");
     program.set_version_flag("--version", FOLLOWSPOT_VERSION);
     program.require_subcommand(0, 1);
-    program.failure_message([](const CLI::App*, const CLI::Error& error) { return text("followspot: ", error.what(), " (see --help)\n"); });
+    program.failure_message(
+        [](const CLI::App*, const CLI::Error& error) { return text("followspot: ", error.what(), " (see --help)\n"); });
     add_show(program, arguments);
     add_tools(program, arguments);
     add_benchmarks(program, arguments);

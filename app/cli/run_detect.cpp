@@ -11,11 +11,14 @@ namespace {
 
 Json detection_json(const DetectionBlock& block, std::size_t index, const Model& model) {
     const Detection& found = block.items[index];
-    Json json{{"class", found.class_id},
-              {"name", model.names[found.class_id]},
-              {"score", rounded(found.score, 5)},
-              {"box", {rounded(found.box.x0, 2), rounded(found.box.y0, 2), rounded(found.box.x1, 2), rounded(found.box.y1, 2)}}};
-    for (const Keypoint& point : std::span(block.keypoints[index], block.keypoint_count)) json["keypoints"].push_back({rounded(point.x, 2), rounded(point.y, 2), rounded(point.confidence)});
+    Json json{
+        {"class", found.class_id},
+        {"name", model.names[found.class_id]},
+        {"score", rounded(found.score, 5)},
+        {"box",
+         {rounded(found.box.x0, 2), rounded(found.box.y0, 2), rounded(found.box.x1, 2), rounded(found.box.y1, 2)}}};
+    for (const Keypoint& point : std::span(block.keypoints[index], block.keypoint_count))
+        json["keypoints"].push_back({rounded(point.x, 2), rounded(point.y, 2), rounded(point.confidence)});
     if (block.has_masks != 0) json["mask_pixels"] = std::lround(found.mask_share * found.box.area());
     return json;
 }
@@ -31,8 +34,9 @@ void print(const std::string& image, const DetectionBlock& block, const Model& m
     }
     std::cout << image << ": " << block.count << " found\n";
     for (const Detection& found : block.detections()) {
-        std::cout << "  " << fixed(found.score, 2) << "  " << model.names[found.class_id] << "  at " << fixed(found.box.x0, 0) << "," << fixed(found.box.y0, 0) << "  size "
-                  << fixed(found.box.width(), 0) << "x" << fixed(found.box.height(), 0) << '\n';
+        std::cout << "  " << fixed(found.score, 2) << "  " << model.names[found.class_id] << "  at "
+                  << fixed(found.box.x0, 0) << "," << fixed(found.box.y0, 0) << "  size " << fixed(found.box.width(), 0)
+                  << "x" << fixed(found.box.height(), 0) << '\n';
     }
 }
 
@@ -40,7 +44,8 @@ void print(const std::string& image, const DetectionBlock& block, const Model& m
 
 void run_detect(const Settings& settings, const std::vector<std::string>& images, bool json, const Notify& notify) {
     const Detectors detectors = load_detectors(settings);
-    const BackendChoice choice = choose_backend(detectors, detectors.gpu ? detectors.gpu->costs().whole : 0s, std::nullopt);
+    const BackendChoice choice =
+        choose_backend(detectors, detectors.gpu ? detectors.gpu->costs().whole : 0s, std::nullopt);
     notify(Severity::info, describe(detectors, choice));
     int unread = 0;
     for (const std::string& image : images) {
@@ -53,7 +58,8 @@ void run_detect(const Settings& settings, const std::vector<std::string>& images
             ++unread;
             continue;
         }
-        print(image, detect(choice.gpu ? *detectors.gpu : *detectors.cpu, frame, detect_options(settings)), *detectors.model, json);
+        print(image, detect(choice.gpu ? *detectors.gpu : *detectors.cpu, frame, detect_options(settings)),
+              *detectors.model, json);
     }
     if (unread > 0) fail(unread, " of ", images.size(), " images could not be read");
 }

@@ -12,7 +12,8 @@ namespace followspot {
 void run_models_list() {
     for (const KnownModel& model : known_models()) {
         const bool here = exists(model_folder() / text(model.name, ".onnx"));
-        std::cout << std::left << std::setw(14) << model.name << std::setw(12) << model.licence << model.finds << (here ? " (downloaded)" : "") << '\n';
+        std::cout << std::left << std::setw(14) << model.name << std::setw(12) << model.licence << model.finds
+                  << (here ? " (downloaded)" : "") << '\n';
     }
 }
 
@@ -23,10 +24,12 @@ void run_models_get(const std::string& name_or_url) {
     const bool terminal = isatty(STDERR_FILENO) != 0;
     std::int64_t shown = -1;
     const Progress progress = [&](std::int64_t bytes, std::int64_t total) {
-        const std::int64_t amount = total > 0 ? 100 * bytes / total : bytes >> 20, mark = terminal ? amount : amount / 25;
+        const std::int64_t amount = total > 0 ? 100 * bytes / total : bytes >> 20,
+                           mark = terminal ? amount : amount / 25;
         if (bytes == 0 || mark == shown) return;
         shown = mark;
-        std::cerr << "downloaded " << amount << (total > 0 ? "%" : " MiB") << (terminal && bytes != total ? '\r' : '\n');
+        std::cerr << "downloaded " << amount << (total > 0 ? "%" : " MiB")
+                  << (terminal && bytes != total ? '\r' : '\n');
     };
     std::cout << fetch_model(name_or_url, model_folder(), progress).string() << '\n';
 }

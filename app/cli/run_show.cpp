@@ -41,8 +41,11 @@ void run_show(const Settings& settings, const RunOptions& options, const Notify&
     check_writable(options.report);
     check_writable(options.snapshot);
     leave_a_core_for_drawing();
-    const std::unique_ptr<GlSystem> gl = options.headless ? make_headless_gl() : make_desktop_gl({settings.display, settings.prime_offload});
-    if (!options.headless && is_wayland_session()) notify(Severity::warning, "this is a Wayland session, so the show runs through XWayland; exact frame timing needs Xorg");
+    const std::unique_ptr<GlSystem> gl =
+        options.headless ? make_headless_gl() : make_desktop_gl({settings.display, settings.prime_offload});
+    if (!options.headless && is_wayland_session())
+        notify(Severity::warning,
+               "this is a Wayland session, so the show runs through XWayland; exact frame timing needs Xorg");
 
     // The console shows the newest warning, whichever thread it comes from.
     Guarded<std::string> last_warning;
@@ -74,7 +77,8 @@ void run_show(const Settings& settings, const RunOptions& options, const Notify&
     const Frame picture = engine.stop();
     const EngineStatus status = engine.status();
     const RunStatistics& run = status.run;
-    notify(Severity::info, text(run.frames.count, " frames on ", run.vsync ? "vsync" : "the software clock", ", ", run.missed, " missed, minimum ", fixed(fps(run.frames.max_ms), 1), " FPS; ",
+    notify(Severity::info, text(run.frames.count, " frames on ", run.vsync ? "vsync" : "the software clock", ", ",
+                                run.missed, " missed, minimum ", fixed(fps(run.frames.max_ms), 1), " FPS; ",
                                 fixed(run.inferences_per_second(), 1), " inferences a second"));
     if (!options.report.empty()) write_file(options.report, json_text(report_json(status, *gl), 2) + "\n");
     if (!options.snapshot.empty()) write_png(options.snapshot, picture);

@@ -5,7 +5,11 @@
 namespace followspot {
 
 CappedFile::CappedFile(std::filesystem::path file, std::uintmax_t cap_bytes, std::string ending, Notify notify)
-    : file_(std::move(file)), left_bytes_(cap_bytes), ending_(std::move(ending)), notify_(std::move(notify)), out_(file_, std::ios::binary) {
+    : file_(std::move(file)),
+      left_bytes_(cap_bytes),
+      ending_(std::move(ending)),
+      notify_(std::move(notify)),
+      out_(file_, std::ios::binary) {
     if (!out_) fail(file_.string(), ": ", std::generic_category().message(errno));
 }
 

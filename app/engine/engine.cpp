@@ -7,7 +7,12 @@ namespace followspot {
 using enum Worker::Urgency;
 
 Engine::Engine(GlSystem& gl, EngineSetup setup, Notify notify)
-    : gl_(gl), notify_(std::move(notify)), source_(std::move(setup.source)), recorder_(setup.recording, notify_), hidden_(gl.make_hidden_context()), output_(gl.make_output(setup.render.size)) {
+    : gl_(gl),
+      notify_(std::move(notify)),
+      source_(std::move(setup.source)),
+      recorder_(setup.recording, notify_),
+      hidden_(gl.make_hidden_context()),
+      output_(gl.make_output(setup.render.size)) {
     turns_.set_governed(setup.governed);
     try {
         start_inference(setup);
@@ -20,12 +25,13 @@ Engine::Engine(GlSystem& gl, EngineSetup setup, Notify notify)
             });
         });
         // Drawing in software would starve everything else of the CPU if it ran in real time.
-        render_thread_.emplace("render", gl.draws_in_software() ? normal : real_time, [this, options = setup.render](const Worker::Repeat& repeat) {
-            const CurrentContext current(*output_);
-            RenderLoop loop(*output_, options, *ring_, gaps_, recorder_.frames);
-            repeat([&] { loop.step(); });
-            last_picture_ = loop.last_picture();
-        });
+        render_thread_.emplace("render", gl.draws_in_software() ? normal : real_time,
+                               [this, options = setup.render](const Worker::Repeat& repeat) {
+                                   const CurrentContext current(*output_);
+                                   RenderLoop loop(*output_, options, *ring_, gaps_, recorder_.frames);
+                                   repeat([&] { loop.step(); });
+                                   last_picture_ = loop.last_picture();
+                               });
         recorder_thread_.emplace("recorder", normal, [this](const Worker::Repeat& repeat) {
             repeat([this] {
                 std::this_thread::sleep_for(20ms);
@@ -44,15 +50,21 @@ void Engine::start_inference(EngineSetup& setup) {
         const CurrentContext current(*hidden_);
         if (on_cuda) use_cuda_device(setup.cuda_device);
         ring_.emplace();
-        if (setup.detectors) inference_.emplace(std::move(*setup.detectors), setup.detect, setup.classes, InferenceLinks{frames_, turns_, *ring_, recorder_.inference, notify_});
-        repeat([this] { inference_ ? inference_->rest(inference_->step(Clock::now())) : std::this_thread::sleep_for(20ms); });
+        if (setup.detectors)
+            inference_.emplace(std::move(*setup.detectors), setup.detect, setup.classes,
+                               InferenceLinks{frames_, turns_, *ring_, recorder_.inference, notify_});
+        repeat([this] {
+            inference_ ? inference_->rest(inference_->step(Clock::now())) : std::this_thread::sleep_for(20ms);
+        });
         if (inference_) last_inference_ = inference_->status();
         inference_.reset();
         ring_.reset();
     });
 }
 
-Engine::~Engine() { stop(); }
+Engine::~Engine() {
+    stop();
+}
 
 Frame Engine::stop() {
     stopping_ = true;
@@ -70,9 +82,14 @@ bool Engine::poll() {
     return !recorder_.finished() && !output_->wants_to_close();
 }
 
-EngineStatus Engine::status() { return {source_->status(), inference_ ? inference_->status() : last_inference_, recorder_.statistics(), is_loading()}; }
+EngineStatus Engine::status() {
+    return {source_->status(), inference_ ? inference_->status() : last_inference_, recorder_.statistics(),
+            is_loading()};
+}
 
-bool Engine::is_loading() const { return loading_.valid() && loading_.wait_for(0s) != std::future_status::ready; }
+bool Engine::is_loading() const {
+    return loading_.valid() && loading_.wait_for(0s) != std::future_status::ready;
+}
 
 bool Engine::change_model(std::function<Detectors(const GpuTurn&)> load) {
     if (is_loading() || !inference_) return false;

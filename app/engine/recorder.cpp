@@ -7,7 +7,9 @@ namespace {
 
 enum TraceThread { render_thread = 1, display_row, capture_thread, inference_thread, gpu_row };
 
-std::string ms_text(Duration time) { return fixed(to_ms(time), 4); }
+std::string ms_text(Duration time) {
+    return fixed(to_ms(time), 4);
+}
 
 }  // namespace
 
@@ -21,7 +23,8 @@ Recorder::Recorder(const RecorderOptions& options, Notify notify) : options_(opt
     trace_->write(R"({"traceEvents":[{"ph":"M","pid":1,"name":"process_name","args":{"name":"followspot"}})");
     int thread = render_thread;
     for (const char* name : {"render", "display", "capture", "inference", "GPU slices"}) {
-        trace_->write(text(",\n", R"({"ph":"M","pid":1,"tid":)", thread++, R"(,"name":"thread_name","args":{"name":")", name, R"("}})"));
+        trace_->write(text(",\n", R"({"ph":"M","pid":1,"tid":)", thread++, R"(,"name":"thread_name","args":{"name":")",
+                           name, R"("}})"));
     }
 }
 
@@ -56,7 +59,9 @@ void Recorder::take(const FrameRecord& record) {
     if (options_.length > 0s && elapsed > options_.length - record.period / 2) finished_ = true;
     check_rate(record);
 
-    if (csv_) csv_->write(text(fixed(to_seconds(elapsed), 6), ",", ms_text(shown.frame_time), ",", shown.missed, ",", ms_text(draw), ",", ms_text(record.lead), ",", record.age ? ms_text(*record.age) : "", "\n"));
+    if (csv_)
+        csv_->write(text(fixed(to_seconds(elapsed), 6), ",", ms_text(shown.frame_time), ",", shown.missed, ",",
+                         ms_text(draw), ",", ms_text(record.lead), ",", record.age ? ms_text(*record.age) : "", "\n"));
     trace("draw", render_thread, record.wake, draw);
     trace("swap", render_thread, record.draw_end, record.swap_end - record.draw_end);
     trace(shown.missed > 0 ? "late frame" : "frame", display_row, shown.time - shown.frame_time, shown.frame_time);
@@ -66,12 +71,19 @@ void Recorder::take(const WorkRecord& record) {
     using enum WorkRecord::Kind;
     if (!start_ || record.start < *start_ || (options_.length > 0s && record.start > *start_ + options_.length)) return;
     switch (record.kind) {
-        case WorkRecord::Kind::inference: totals_.with([&](Totals& totals) { totals.inferences.add(record.length); }); break;
-        case WorkRecord::Kind::capture: trace("exposure to arrival", capture_thread, record.start, record.length); break;
+        case WorkRecord::Kind::inference:
+            totals_.with([&](Totals& totals) { totals.inferences.add(record.length); });
+            break;
+        case WorkRecord::Kind::capture:
+            trace("exposure to arrival", capture_thread, record.start, record.length);
+            break;
         case upload: trace("stage", inference_thread, record.start, record.length); break;
         case cpu_network: trace("network", inference_thread, record.start, record.length); break;
         case hand_over: trace("track and hand over", inference_thread, record.start, record.length); break;
-        case slice: trace("slice", gpu_row, record.start, record.length, text(R"(,"args":{"slice":)", record.index, "}")); break;
+        case mapping: trace("map the next slot", inference_thread, record.start, record.length); break;
+        case slice:
+            trace("slice", gpu_row, record.start, record.length, text(R"(,"args":{"slice":)", record.index, "}"));
+            break;
     }
 }
 
@@ -81,12 +93,15 @@ void Recorder::check_rate(const FrameRecord& record) {
     const double asked_hz = options_.asked_rate_hz > 0 ? options_.asked_rate_hz : record.nominal_hz;
     if (warned_rate_ || !record.vsync || asked_hz == 0 || std::abs(measured_hz / asked_hz - 1) < tolerance) return;
     warned_rate_ = true;
-    notify_(Severity::warning, text("the projector is refreshed at ", fixed(measured_hz, 1), " Hz, not ", asked_hz, "; check its mode, and name it with --display"));
+    notify_(Severity::warning, text("the projector is refreshed at ", fixed(measured_hz, 1), " Hz, not ", asked_hz,
+                                    "; check its mode, and name it with --display"));
 }
 
 void Recorder::trace(const char* name, int thread, TimePoint start, Duration length, const std::string& details) {
     if (!trace_) return;
-    trace_->write(text(",\n", R"({"ph":"X","pid":1,"tid":)", thread, R"(,"name":")", name, R"(","ts":)", fixed(1000 * to_ms(start - created_), 1), R"(,"dur":)", fixed(1000 * to_ms(length), 1), details, "}"));
+    trace_->write(text(",\n", R"({"ph":"X","pid":1,"tid":)", thread, R"(,"name":")", name, R"(","ts":)",
+                       fixed(1000 * to_ms(start - created_), 1), R"(,"dur":)", fixed(1000 * to_ms(length), 1), details,
+                       "}"));
 }
 
 RunStatistics Recorder::statistics() {

@@ -13,14 +13,16 @@ struct RunStatistics {
     Summary frames, draws, inferences, ages;
     std::vector<Tally> frame_times;
     std::uint64_t missed = 0;
-    Duration elapsed{};          ///< Of output.
+    Duration elapsed{};           ///< Of output.
     Duration slowest_frame_at{};  ///< From the start of output.
-    Duration lead{};             ///< The median.
+    Duration lead{};              ///< The median.
     Duration period{};
     bool vsync = false;
     std::uint64_t dropped_records = 0;
 
-    double inferences_per_second() const { return elapsed > 0s ? static_cast<double>(inferences.count) / to_seconds(elapsed) : 0; }
+    double inferences_per_second() const {
+        return elapsed > 0s ? static_cast<double>(inferences.count) / to_seconds(elapsed) : 0;
+    }
 };
 
 struct RecorderOptions {

@@ -23,17 +23,18 @@ void configure_thread(const char* name, Worker::Urgency urgency) {
 Worker::Worker(const char* name, Urgency urgency, std::function<void(const Repeat&)> body) {
     std::promise<void> promise;
     std::future<void> ready = promise.get_future();
-    thread_ = std::jthread([name, urgency, body = std::move(body), promise = std::move(promise)](const std::stop_token& stop) mutable {
-        configure_thread(name, urgency);
-        try {
-            body([&](const std::function<void()>& step) {
-                promise.set_value();
-                while (!stop.stop_requested()) step();
-            });
-        } catch (...) {
-            promise.set_exception(std::current_exception());
-        }
-    });
+    thread_ = std::jthread(
+        [name, urgency, body = std::move(body), promise = std::move(promise)](const std::stop_token& stop) mutable {
+            configure_thread(name, urgency);
+            try {
+                body([&](const std::function<void()>& step) {
+                    promise.set_value();
+                    while (!stop.stop_requested()) step();
+                });
+            } catch (...) {
+                promise.set_exception(std::current_exception());
+            }
+        });
     ready.get();
 }
 

@@ -26,7 +26,8 @@ int report(void* data, curl_off_t total, curl_off_t done, curl_off_t /*upload_to
 
 }  // namespace
 
-void download(const std::string& url, const std::filesystem::path& file, std::int64_t limit_bytes, const Progress& progress) {
+void download(const std::string& url, const std::filesystem::path& file, std::int64_t limit_bytes,
+              const Progress& progress) {
     const auto close = [](std::FILE* stream) { std::fclose(stream); };
     const std::unique_ptr<std::FILE, decltype(close)> out(std::fopen(file.c_str(), "wb"));
     if (!out) fail(file.string(), ": ", std::generic_category().message(errno));
@@ -52,7 +53,8 @@ void download(const std::string& url, const std::filesystem::path& file, std::in
 
     const CURLcode result = curl_easy_perform(session.get());
     if (result == CURLE_ABORTED_BY_CALLBACK) fail(url, ": larger than the limit of ", limit_bytes >> 20, " MiB");
-    if (result == CURLE_WRITE_ERROR || std::fflush(out.get()) != 0) fail(file.string(), ": ", std::generic_category().message(errno));
+    if (result == CURLE_WRITE_ERROR || std::fflush(out.get()) != 0)
+        fail(file.string(), ": ", std::generic_category().message(errno));
     if (result != CURLE_OK) fail(url, ": ", cause[0] != '\0' ? cause.data() : curl_easy_strerror(result));
 }
 

@@ -30,7 +30,8 @@ constexpr KnownModel catalogue[] = {
 std::string address_of(const std::string& name_or_url) {
     if (const KnownModel* known = find_known_model(name_or_url)) return text(known->release, known->name, ".onnx");
     const std::string scheme = lower_case(name_or_url);
-    if (!scheme.starts_with("http://") && !scheme.starts_with("https://")) fail(excerpt(name_or_url), " is neither an HTTP address nor a name from 'followspot models list'");
+    if (!scheme.starts_with("http://") && !scheme.starts_with("https://"))
+        fail(excerpt(name_or_url), " is neither an HTTP address nor a name from 'followspot models list'");
     return name_or_url;
 }
 
@@ -52,7 +53,9 @@ public:
 
 }  // namespace
 
-std::span<const KnownModel> known_models() { return catalogue; }
+std::span<const KnownModel> known_models() {
+    return catalogue;
+}
 
 const KnownModel* find_known_model(std::string_view name) {
     const auto* found = std::ranges::find(catalogue, lower_case(name), &KnownModel::name);
@@ -66,7 +69,10 @@ fs::path fetch_model(const std::string& name_or_url, const fs::path& folder, con
 
     const DraftFolder draft(folder);
     download(url, draft.path / name, limit_bytes, progress);
-    about(url + " was not kept", [&] { detect(*make_cpu_detector(std::make_shared<const Model>(load_model({draft.path / name}))), make_frame({1, 1}, 1, {0}), {}); });
+    about(url + " was not kept", [&] {
+        detect(*make_cpu_detector(std::make_shared<const Model>(load_model({draft.path / name}))),
+               make_frame({1, 1}, 1, {0}), {});
+    });
     rename(draft.path / name, folder / name);
     return folder / name;
 }

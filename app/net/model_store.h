@@ -21,6 +21,7 @@ std::span<const KnownModel> known_models();
 const KnownModel* find_known_model(std::string_view name);
 
 /// Downloads a known model or an address into `folder`, and keeps the file only if it loads and runs.
-std::filesystem::path fetch_model(const std::string& name_or_url, const std::filesystem::path& folder, const Progress& progress);
+std::filesystem::path fetch_model(const std::string& name_or_url, const std::filesystem::path& folder,
+                                  const Progress& progress);
 
 }  // namespace followspot

@@ -50,7 +50,10 @@ struct Parser {
 
     std::optional<double> number(std::string_view digits, bool whole) const {
         const std::optional<double> parsed = parse_number(digits);
-        return parsed && *parsed >= declaration.lowest && *parsed <= declaration.highest && (!whole || *parsed == std::floor(*parsed)) ? parsed : std::nullopt;
+        return parsed && *parsed >= declaration.lowest && *parsed <= declaration.highest &&
+                       (!whole || *parsed == std::floor(*parsed))
+                   ? parsed
+                   : std::nullopt;
     }
 
     template <typename T>
@@ -71,13 +74,16 @@ struct Parser {
     void operator()(std::string& setting) const {
         const std::string word = lower_case(value);
         const bool listed = std::ranges::count(split(declaration.choices, '|'), word) > 0;
-        setting = declaration.choices.empty() ? std::string(value) : require(listed ? std::optional(word) : std::nullopt);
+        setting =
+            declaration.choices.empty() ? std::string(value) : require(listed ? std::optional(word) : std::nullopt);
     }
 
     void operator()(Size& setting) const {
         const std::string word = lower_case(value);
         const std::vector<std::string_view> sides = split(word, 'x');
-        const auto side = [&](std::size_t index) { return static_cast<int>(require(sides.size() == 2 ? number(sides[index], true) : std::nullopt)); };
+        const auto side = [&](std::size_t index) {
+            return static_cast<int>(require(sides.size() == 2 ? number(sides[index], true) : std::nullopt));
+        };
         setting = {side(0), side(1)};
     }
 };
@@ -107,9 +113,12 @@ std::string SettingDeclaration::value_hint() const {
     if (std::holds_alternative<bool Settings::*>(member)) return "on|off";
     if (std::holds_alternative<std::string Settings::*>(member)) return choices.empty() ? "TEXT" : std::string(choices);
     if (std::holds_alternative<Size Settings::*>(member)) return text("WxH, at most ", highest, " a side");
-    return text(std::holds_alternative<int Settings::*>(member) ? "a whole number" : "a number", " from ", std::lround(lowest), " to ", std::lround(highest));
+    return text(std::holds_alternative<int Settings::*>(member) ? "a whole number" : "a number", " from ",
+                std::lround(lowest), " to ", std::lround(highest));
 }
 
-std::span<const SettingDeclaration> setting_declarations() { return declarations; }
+std::span<const SettingDeclaration> setting_declarations() {
+    return declarations;
+}
 
 }  // namespace followspot

@@ -44,7 +44,8 @@ struct Settings {
 struct SettingDeclaration {
     std::string_view path;  ///< Its group, a dot, and its name.
     std::string_view flag;
-    std::variant<bool Settings::*, int Settings::*, double Settings::*, std::string Settings::*, Size Settings::*> member;
+    std::variant<bool Settings::*, int Settings::*, double Settings::*, std::string Settings::*, Size Settings::*>
+        member;
     std::string_view help;
     double lowest = 0;
     double highest = 0;

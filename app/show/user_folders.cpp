@@ -4,8 +4,12 @@
 
 namespace followspot {
 
-std::filesystem::path cache_folder() { return std::filesystem::path(g_get_user_cache_dir()) / "followspot"; }
+std::filesystem::path cache_folder() {
+    return std::filesystem::path(g_get_user_cache_dir()) / "followspot";
+}
 
-std::filesystem::path model_folder() { return std::filesystem::path(g_get_user_data_dir()) / "followspot" / "models"; }
+std::filesystem::path model_folder() {
+    return std::filesystem::path(g_get_user_data_dir()) / "followspot" / "models";
+}
 
 }  // namespace followspot

@@ -6,7 +6,9 @@
 
 namespace followspot {
 
-CameraView::CameraView() { setMinimumSize(320, 240); }
+CameraView::CameraView() {
+    setMinimumSize(320, 240);
+}
 
 void CameraView::show_inference(const InferenceStatus& inference) {
     if (inference.frame.number == inference_.frame.number && inference.model == inference_.model) return;
@@ -23,7 +25,8 @@ void CameraView::paintEvent(QPaintEvent* /*event*/) {
         painter.drawText(rect(), Qt::AlignCenter, "Waiting for the first frame");
         return;
     }
-    const QImage image(frame.pixels.get(), frame.size.width, frame.size.height, frame.stride_bytes, frame.channels == 3 ? QImage::Format_RGB888 : QImage::Format_Grayscale8);
+    const QImage image(frame.pixels.get(), frame.size.width, frame.size.height, frame.stride_bytes,
+                       frame.channels == 3 ? QImage::Format_RGB888 : QImage::Format_Grayscale8);
     QRectF place({}, QSizeF(image.size()).scaled(size(), Qt::KeepAspectRatio));
     place.moveCenter(QRectF(rect()).center());
     painter.setRenderHint(QPainter::SmoothPixmapTransform);
@@ -32,11 +35,13 @@ void CameraView::paintEvent(QPaintEvent* /*event*/) {
     const double scale = place.width() / image.width();
     for (const Track& track : inference_.tracks) {
         if (track.detection < 0) continue;
-        const QRectF box(place.x() + track.measured.x0 * scale, place.y() + track.measured.y0 * scale, track.measured.width() * scale, track.measured.height() * scale);
+        const QRectF box(place.x() + track.measured.x0 * scale, place.y() + track.measured.y0 * scale,
+                         track.measured.width() * scale, track.measured.height() * scale);
         painter.setPen(QPen(theme::accent, 2));
         painter.drawRect(box);
         const QString label = QString::fromStdString(text(inference_.model->names[track.class_id], " ", track.id));
-        QRectF tag(box.left() - 1, 0, painter.fontMetrics().horizontalAdvance(label) + 8, painter.fontMetrics().height());
+        QRectF tag(box.left() - 1, 0, painter.fontMetrics().horizontalAdvance(label) + 8,
+                   painter.fontMetrics().height());
         tag.moveBottom(std::max(box.top(), place.top() + tag.height()));
         tag.moveRight(std::min(tag.right(), place.right()));
         painter.fillRect(tag, theme::accent);

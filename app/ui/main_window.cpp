@@ -91,7 +91,8 @@ void MainWindow::ask_for_model() {
     auto* dialog = new QFileDialog(this, "Open a model", {}, "YOLO models (*.onnx *.cfg *.weights);;All files (*)");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) { open_model_(QFile::encodeName(file).toStdString()); });
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& file) { open_model_(QFile::encodeName(file).toStdString()); });
     dialog->open();
 }
 
@@ -103,11 +104,16 @@ void MainWindow::show_status(const EngineStatus& status, const std::string& warn
 
     put(minimum_, fixed(fps(run.frames.max_ms), 1), " FPS minimum");
     set_colour(minimum_, run.missed == 0 ? theme::good : theme::bad);
-    put(minimum_note_, run.frames.count, " frames, ", run.missed == 0 ? "none missed" : text(run.missed, " missed, the worst at ", fixed(to_seconds(run.slowest_frame_at), 1), " s"));
-    put(lows_, "1%: ", fixed(fps(run.frames.slowest_1_percent_ms), 1), " FPS, 0.1%: ", fixed(fps(run.frames.slowest_01_percent_ms), 1), " FPS");
+    put(minimum_note_, run.frames.count, " frames, ",
+        run.missed == 0 ? "none missed"
+                        : text(run.missed, " missed, the worst at ", fixed(to_seconds(run.slowest_frame_at), 1), " s"));
+    put(lows_, "1%: ", fixed(fps(run.frames.slowest_1_percent_ms), 1),
+        " FPS, 0.1%: ", fixed(fps(run.frames.slowest_01_percent_ms), 1), " FPS");
     put(draw_, fixed(run.draws.p50_ms, 2), " ms, p99 ", fixed(run.draws.p99_ms, 2), " ms");
     put(clock_, run.vsync ? "vsync" : "software: there is no vsync");
-    put(source_, !status.source.problem.empty() ? status.source.problem : text(inference.frame.size.width, "x", inference.frame.size.height, " at ", fixed(status.source.fps, 1), " FPS"));
+    put(source_, !status.source.problem.empty() ? status.source.problem
+                                                : text(inference.frame.size.width, "x", inference.frame.size.height,
+                                                       " at ", fixed(status.source.fps, 1), " FPS"));
     set_colour(source_, status.source.problem.empty() ? theme::text : theme::bad);
     put(model_, inference.model ? inference.model->name : "");
     put(backend_, inference.on_gpu ? "CUDA: " : "CPU: ", inference.reason);

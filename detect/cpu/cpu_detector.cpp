@@ -10,10 +10,14 @@ namespace followspot {
 namespace {
 
 cv::Mat network_input(const Model& model, const Frame& frame, const Fit& fit) {
-    const cv::Mat image(frame.size.height, frame.size.width, CV_8UC(frame.channels), const_cast<std::uint8_t*>(frame.pixels.get()), frame.stride_bytes);
-    cv::Mat canvas(model.input().height, model.input().width, image.type(), cv::Scalar::all(model.preprocessing.padding));
-    cv::resize(image, canvas(cv::Rect(fit.x, fit.y, fit.width, fit.height)), {fit.width, fit.height}, 0, 0, cv::INTER_LINEAR);
-    if (frame.channels != model.input().channels) cv::cvtColor(canvas, canvas, frame.channels == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_RGB2GRAY);
+    const cv::Mat image(frame.size.height, frame.size.width, CV_8UC(frame.channels),
+                        const_cast<std::uint8_t*>(frame.pixels.get()), frame.stride_bytes);
+    cv::Mat canvas(model.input().height, model.input().width, image.type(),
+                   cv::Scalar::all(model.preprocessing.padding));
+    cv::resize(image, canvas(cv::Rect(fit.x, fit.y, fit.width, fit.height)), {fit.width, fit.height}, 0, 0,
+               cv::INTER_LINEAR);
+    if (frame.channels != model.input().channels)
+        cv::cvtColor(canvas, canvas, frame.channels == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_RGB2GRAY);
     return cv::dnn::blobFromImage(canvas, model.preprocessing.scale, {}, {}, model.preprocessing.bgr);
 }
 
@@ -40,7 +44,8 @@ public:
             const auto pixels = static_cast<int>(model_->graph.shape(field.tensor).pixels());
             return FieldView<float>{outputs_.at(field.tensor).ptr<float>() + field.channel * pixels, 1, pixels};
         };
-        decode_detections(model_->format, model_->level_views<float>(view, model_->origins.data()), model_->prototype_view<float>(view), fit, options_, *result_);
+        decode_detections(model_->format, model_->level_views<float>(view, model_->origins.data()),
+                          model_->prototype_view<float>(view), fit, options_, *result_);
         time_ = Clock::now() - start;
     }
 
@@ -64,8 +69,12 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Detector> make_cpu_detector(std::shared_ptr<const Model> model) { return std::make_unique<CpuDetector>(std::move(model)); }
+std::unique_ptr<Detector> make_cpu_detector(std::shared_ptr<const Model> model) {
+    return std::make_unique<CpuDetector>(std::move(model));
+}
 
-void leave_a_core_for_drawing() { cv::setNumThreads(std::max(1, cv::getNumberOfCPUs() - 1)); }
+void leave_a_core_for_drawing() {
+    cv::setNumThreads(std::max(1, cv::getNumberOfCPUs() - 1));
+}
 
 }  // namespace followspot

@@ -8,9 +8,11 @@
 namespace followspot {
 namespace {
 
-void decode_mask(const HeadFormat& format, const LevelView<float>& level, const PrototypeView<float>& prototypes, const Fit& fit, Detection& detection, std::uint8_t* mask) {
+void decode_mask(const HeadFormat& format, const LevelView<float>& level, const PrototypeView<float>& prototypes,
+                 const Fit& fit, Detection& detection, std::uint8_t* mask) {
     std::array<float, max_mask_coefficients> coefficients{};
-    for (int i = 0; i < format.mask_coefficients; ++i) coefficients[i] = level.extra.at(detection.cell - level.first_cell, i);
+    for (int i = 0; i < format.mask_coefficients; ++i)
+        coefficients[i] = level.extra.at(detection.cell - level.first_cell, i);
     int inside = 0;
     for (int i = 0; i < mask_side * mask_side; ++i) {
         mask[i] = decode_mask_cell(prototypes, coefficients.data(), format.mask_coefficients, detection.box, fit, i);
@@ -21,11 +23,14 @@ void decode_mask(const HeadFormat& format, const LevelView<float>& level, const 
 
 }  // namespace
 
-void decode_detections(const HeadFormat& format, std::span<const LevelView<float>> levels, const PrototypeView<float>& prototypes,
-                       const Fit& fit, const DetectOptions& options, DetectionBlock& result) {
+void decode_detections(const HeadFormat& format, std::span<const LevelView<float>> levels,
+                       const PrototypeView<float>& prototypes, const Fit& fit, const DetectOptions& options,
+                       DetectionBlock& result) {
     std::vector<Detection> candidates;
     const auto keep_best = [&] {
-        const auto better = [](const Detection& a, const Detection& b) { return std::tie(b.score, a.cell, a.class_id) < std::tie(a.score, b.cell, b.class_id); };
+        const auto better = [](const Detection& a, const Detection& b) {
+            return std::tie(b.score, a.cell, a.class_id) < std::tie(a.score, b.cell, b.class_id);
+        };
         std::ranges::sort(candidates, better);
         if (candidates.size() > max_candidates) result.overflow = 1;
         candidates.resize(std::min<std::size_t>(candidates.size(), max_candidates));
@@ -50,14 +55,17 @@ void decode_detections(const HeadFormat& format, std::span<const LevelView<float
         const LevelView<float>& level = level_of(levels.data(), static_cast<int>(levels.size()), candidate.cell);
         const int cell = candidate.cell - level.first_cell;
         candidate.box = decode_box(format, level, cell);
-        const auto suppresses = [&](const Detection& other) { return other.class_id == candidate.class_id && iou(other.box, candidate.box) > options.iou; };
+        const auto suppresses = [&](const Detection& other) {
+            return other.class_id == candidate.class_id && iou(other.box, candidate.box) > options.iou;
+        };
         if (format.needs_nms && std::ranges::any_of(kept, suppresses)) continue;
         kept.push_back(candidate);
 
         const std::uint32_t index = result.count++;
         Detection& detection = result.items[index] = candidate;
         detection.box = fit.image_box(candidate.box);
-        for (int i = 0; i < format.keypoints; ++i) result.keypoints[index][i] = decode_keypoint(format, level, cell, i, fit);
+        for (int i = 0; i < format.keypoints; ++i)
+            result.keypoints[index][i] = decode_keypoint(format, level, cell, i, fit);
         if (result.has_masks != 0) decode_mask(format, level, prototypes, fit, detection, result.masks[index]);
     }
 }

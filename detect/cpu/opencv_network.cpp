@@ -12,14 +12,17 @@ using cv::dnn::MatShape;
 /// A layer of our own, with one input and the output shape in its parameters.
 class OwnLayer : public cv::dnn::Layer {
 public:
-    explicit OwnLayer(const LayerParams& params) : Layer(params), shape_{1, params.get<int>("channels"), params.get<int>("height"), params.get<int>("width")} {}
+    explicit OwnLayer(const LayerParams& params)
+        : Layer(params), shape_{1, params.get<int>("channels"), params.get<int>("height"), params.get<int>("width")} {}
 
-    bool getMemoryShapes(const std::vector<MatShape>& /*inputs*/, int /*required*/, std::vector<MatShape>& outputs, std::vector<MatShape>& /*internals*/) const override {
+    bool getMemoryShapes(const std::vector<MatShape>& /*inputs*/, int /*required*/, std::vector<MatShape>& outputs,
+                         std::vector<MatShape>& /*internals*/) const override {
         outputs = {shape_};
         return false;
     }
 
-    void forward(cv::InputArrayOfArrays inputs, cv::OutputArrayOfArrays outputs, cv::OutputArrayOfArrays /*internals*/) override {
+    void forward(cv::InputArrayOfArrays inputs, cv::OutputArrayOfArrays outputs,
+                 cv::OutputArrayOfArrays /*internals*/) override {
         std::vector<cv::Mat> in, out;
         inputs.getMatVector(in);
         outputs.getMatVector(out);
@@ -48,7 +51,9 @@ private:
 class AttentionLayer final : public OwnLayer {
 public:
     explicit AttentionLayer(const LayerParams& params)
-        : OwnLayer(params), attention_{params.get<int>("heads"), params.get<int>("key_size"), params.get<int>("value_size"), params.get<float>("scale")} {}
+        : OwnLayer(params),
+          attention_{params.get<int>("heads"), params.get<int>("key_size"), params.get<int>("value_size"),
+                     params.get<float>("scale")} {}
 
 private:
     void compute(const cv::Mat& in, cv::Mat& out) const override {
@@ -58,14 +63,16 @@ private:
         cv::Mat weights;
         for (int head = 0; head < heads; ++head) {
             const int queries = head * (2 * key_size + value_size), keys = queries + key_size, values = keys + key_size;
-            cv::gemm(channels.rowRange(queries, keys), channels.rowRange(keys, values), scale, cv::noArray(), 0, weights, cv::GEMM_1_T);
+            cv::gemm(channels.rowRange(queries, keys), channels.rowRange(keys, values), scale, cv::noArray(), 0,
+                     weights, cv::GEMM_1_T);
             for (int query = 0; query < weights.rows; ++query) {
                 cv::Mat row = weights.row(query);
                 row -= *std::max_element(row.ptr<float>(), row.ptr<float>() + row.cols);
                 cv::exp(row, row);
                 row /= cv::sum(row)[0];
             }
-            cv::gemm(channels.rowRange(values, values + value_size), weights, 1, cv::noArray(), 0, results.rowRange(head * value_size, (head + 1) * value_size), cv::GEMM_2_T);
+            cv::gemm(channels.rowRange(values, values + value_size), weights, 1, cv::noArray(), 0,
+                     results.rowRange(head * value_size, (head + 1) * value_size), cv::GEMM_2_T);
         }
     }
 
@@ -138,7 +145,9 @@ struct Translator {
         params.set("num_output", conv.filters);
         params.set("group", conv.groups);
         const int size = conv.window.size;
-        params.blobs = {borrowed({conv.filters, graph.shape(node.inputs[0]).channels / conv.groups, size, size}, conv.weights), borrowed({1, conv.filters}, conv.bias)};
+        params.blobs = {
+            borrowed({conv.filters, graph.shape(node.inputs[0]).channels / conv.groups, size, size}, conv.weights),
+            borrowed({1, conv.filters}, conv.bias)};
         const int activated = activate(conv.activation, add("Convolution", params, {inputs[0]}));
         return inputs.size() == 1 ? activated : add("Eltwise", {}, {activated, inputs[1]});
     }
@@ -150,7 +159,9 @@ struct Translator {
         return add("Pooling", params, inputs);
     }
 
-    int operator()(const op::Sum& sum) const { return activate(sum.activation, inputs.size() == 1 ? inputs[0] : add("Eltwise", {}, inputs)); }
+    int operator()(const op::Sum& sum) const {
+        return activate(sum.activation, inputs.size() == 1 ? inputs[0] : add("Eltwise", {}, inputs));
+    }
 
     int operator()(const op::Upsample& upsample) const {
         LayerParams params;

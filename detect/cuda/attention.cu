@@ -25,10 +25,12 @@ __device__ __forceinline__ void load_part(float (&to)[count], const T* from, int
 }
 
 template <typename T, int key_part, int value_part, bool exact>
-__global__ void __launch_bounds__(team * teams) attention_kernel(const LayerArgs args, int key_size, int value_size, float scale) {
+__global__ void __launch_bounds__(team* teams)
+    attention_kernel(const LayerArgs args, int key_size, int value_size, float scale) {
     __shared__ float team_peak[teams], team_total[teams], team_sums[teams][team * value_part];
     const int pixel = args.pixels.begin + blockIdx.x, pixels = args.in.width * args.in.height;
-    const int member = threadIdx.x % team, own_team = threadIdx.x / team, channel = blockIdx.y * (2 * key_size + value_size);
+    const int member = threadIdx.x % team, own_team = threadIdx.x / team,
+              channel = blockIdx.y * (2 * key_size + value_size);
     await_inputs();
 
     float query[key_part], sums[value_part] = {}, peak = -1e30F, total = 0;

@@ -1,19 +1,17 @@
 #pragma once
 
-// A dense convolution is a matrix product whose left side is gathered from the image on the fly.
+// A dense convolution is a matrix product whose left side is gathered from the image on the fly. The inner loop is
+// bound by the instructions that it issues, so a gather is cut down to one addition and one test of bits.
 
 #include "detect/cuda/device.cuh"
 
 namespace followspot {
 
-/// The top left of an output pixel's window, in the input.
-struct WindowOrigin {
-    int x, y;
-};
-
-/// Where one chunk of a window lies, from its origin.
-struct WindowChunk {
-    int x, y, channel;
+/// Half of an address: an offset in elements, and a bit for each row (low half) and column (high half) of the window.
+/// For a pixel the bits mark what lies outside the image; for a chunk, where in the window it is.
+struct alignas(8) GatherPart {
+    int offset;
+    unsigned bits;
 };
 
 struct ConvGather {
@@ -22,33 +20,42 @@ struct ConvGather {
 
     explicit ConvGather(const LayerArgs& args) : ConvGather(args, ConvOrder(args.size, args.in.channels)) {}
 
-    /// A pixel past the end of the range gets a window that is outside the image, and so reads zeros.
-    __device__ __forceinline__ WindowOrigin origin(const LayerArgs& args, int pixel) const {
-        const bool wanted = pixel < args.pixels.end;
-        const int row = width.take_from(pixel);
-        return {pixel * args.stride - args.pad, wanted ? row * args.stride - args.pad : outside};
+    /// A pixel past the end of the range is all outside, and so reads zeros.
+    __device__ __forceinline__ GatherPart of_pixel(const LayerArgs& args, int pixel) const {
+        if (pixel >= args.pixels.end) return {0, ~0U};
+        const int top = width.take_from(pixel) * args.stride - args.pad, left = pixel * args.stride - args.pad;
+        unsigned bits = past_the_end;
+#pragma unroll 1
+        for (int i = 0; i < args.size; ++i) {
+            bits |= (static_cast<unsigned>(top + i * args.dilation) >= static_cast<unsigned>(args.in.height)) << i;
+            bits |= (static_cast<unsigned>(left + i * args.dilation) >= static_cast<unsigned>(args.in.width))
+                    << (16 + i);
+        }
+        return {(top * args.in.width + left) * args.in.pitch, bits};
     }
 
-    __device__ __forceinline__ WindowChunk locate(const LayerArgs& args, int index) const {
-        const bool wanted = index < chunks;
-        int tap = run.take_from(index);
-        const int block = taps.take_from(tap);
-        const int row = size.take_from(tap);
-        return {tap * args.dilation, wanted ? row * args.dilation : outside, (block * run.value + index) * chunk};
+    __device__ __forceinline__ GatherPart of_chunk(const LayerArgs& args, int index) const {
+        if (index >= chunks) return {0, past_the_end};
+        int column = run.take_from(index);
+        const int block = taps.take_from(column), row = size.take_from(column);
+        return {(row * args.in.width + column) * args.dilation * args.in.pitch + (block * run.value + index) * chunk,
+                1U << row | 1U << (16 + column)};
     }
 
-    /// Null outside the image.
-    template <typename T>
-    static __device__ __forceinline__ const T* address(const DeviceTensor& in, WindowOrigin origin, WindowChunk part) {
-        const int x = origin.x + part.x, y = origin.y + part.y;
-        const bool inside = static_cast<unsigned>(x) < static_cast<unsigned>(in.width) && static_cast<unsigned>(y) < static_cast<unsigned>(in.height);
-        return inside ? element<T>(in, y * in.width + x, part.channel) : nullptr;
+    static __device__ __forceinline__ bool is_inside(GatherPart pixel, GatherPart part) {
+        return (pixel.bits & part.bits) == 0;
     }
 
 private:
-    static constexpr int outside = -(1 << 15);
+    static constexpr unsigned past_the_end = 1U << 15;  ///< No convolution's window has this many rows.
 
-    ConvGather(const LayerArgs& args, ConvOrder order) : width(args.out.width), run(order.run), taps(order.taps), size(args.size), chunks(order.chunks), steps(order.steps()) {}
+    ConvGather(const LayerArgs& args, ConvOrder order)
+        : width(args.out.width),
+          run(order.run),
+          taps(order.taps),
+          size(args.size),
+          chunks(order.chunks),
+          steps(order.steps()) {}
 };
 
 }  // namespace followspot

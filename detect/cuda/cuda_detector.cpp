@@ -19,10 +19,11 @@ constexpr Duration short_network = 2ms;
 constexpr Duration small_task = 5us;
 constexpr int first_with_fp16 = 75, first_with_overlap = 90;
 
-Queue make_queue(cudaStream_t stream, Precision precision, const KernelFeatures& features) {
+Queue make_queue(cudaStream_t stream, Precision precision, const CudaDevice& device, const KernelFeatures& features) {
     const bool has_fp16 = features.architecture >= first_with_fp16;
     if (precision == Precision::fp16 && !has_fp16) fail("FP16 needs a Turing card or later, and a build for it");
-    return {stream, has_fp16 && precision != Precision::fp32, features.architecture >= first_with_overlap && !getenv("FS_NO_PDL")};
+    return {stream, has_fp16 && precision != Precision::fp32, features.architecture >= first_with_overlap,
+            static_cast<int>(device.shared_memory_bytes)};
 }
 
 class Executor final : public CudaDetector {
@@ -31,7 +32,7 @@ public:
         : model_(std::move(model)),
           device_(use_cuda_device(options.device)),
           features_(features_of_code(options.turn)),
-          queue_(make_queue(stream_.get(), options.precision, features_)),
+          queue_(make_queue(stream_.get(), options.precision, device_, features_)),
           network_(model_->graph, model_->outputs(), queue_) {
         options.turn(slice_target, [&] {
             network_.clear(queue_.stream);
@@ -50,7 +51,9 @@ public:
 
     SliceCosts costs() const override { return costs_; }
 
-    void stage(const Frame& frame, const DetectOptions& options) override { uploader_.upload(frame, model_->fit(frame.size), options); }
+    void stage(const Frame& frame, const DetectOptions& options) override {
+        uploader_.upload(frame, model_->fit(frame.size), options);
+    }
 
     bool can_stage() const override { return next_slice_ == 0 || next_slice_ >= input_slices_; }
 
@@ -74,7 +77,9 @@ public:
     }
 
     const DetectionBlock& result() const override { return *static_cast<const DetectionBlock*>(host_result_.get()); }
-    const DetectionBlock* device_result() const override { return static_cast<const DetectionBlock*>(device_result_.get()); }
+    const DetectionBlock* device_result() const override {
+        return static_cast<const DetectionBlock*>(device_result_.get());
+    }
     std::vector<float> read_output(TensorId tensor) override { return network_.download(tensor, run_stream_); }
 
     void download_result(DetectionBlock& to) override {
@@ -89,13 +94,16 @@ public:
     std::vector<KernelProfile> profile() const override {
         std::vector<KernelProfile> kernels;
         for (std::size_t step = 1; step < tuned_.size(); ++step) {
-            kernels.push_back({network_.describe(step) + (queue_.half && network_.is_dense(step) ? ": " + describe(tuned_[step].choice) : ""), tuned_[step].time});
+            kernels.push_back({network_.describe(step) +
+                                   (queue_.half && network_.is_dense(step) ? ": " + describe(tuned_[step].choice) : ""),
+                               tuned_[step].time});
         }
         return kernels;
     }
 
     Duration time_network() override {
-        if (!layers_only_) layers_only_ = capture_tasks(queue_, tasks_, 1, static_cast<int>(tuned_.size()) + 1, side_by_side_);
+        if (!layers_only_)
+            layers_only_ = capture_tasks(queue_, tasks_, 1, static_cast<int>(tuned_.size()) + 1, side_by_side_);
         // The arena reuses the input's memory, so the image is put there again.
         uploader_.begin_reading(queue_.stream);
         tasks_[0].launch(queue_, tasks_[0].pixels);
@@ -123,7 +131,9 @@ private:
         tasks_.push_back({fill_input, network_.args(0).pixels, scan_time(model_->input().pixels() * chunk)});
         for (std::size_t index = 1; index < tuned_.size(); ++index) {
             const Step& step = network_.plan().steps[index];
-            const auto layer = [this, index](const Queue& queue, PixelRange pixels) { network_.launch_step(queue, index, pixels, tuned_[index].choice); };
+            const auto layer = [this, index](const Queue& queue, PixelRange pixels) {
+                network_.launch_step(queue, index, pixels, tuned_[index].choice);
+            };
             tasks_.push_back({layer, network_.args(index).pixels, tuned_[index].time, step.lane, step.after});
         }
     }
@@ -139,27 +149,46 @@ private:
         };
         const auto upload = [&]<typename T>(DeviceMemory& memory, const std::vector<T>& values) {
             memory = allocate_device(values.size() * sizeof(T));
-            check(cudaMemcpyAsync(memory.get(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice, queue_.stream), "uploading the head");
+            check(cudaMemcpyAsync(memory.get(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice,
+                                  queue_.stream),
+                  "uploading the head");
             return static_cast<const T*>(memory.get());
         };
-        const std::vector<LevelView<float>> levels = model_->level_views<float>(view, upload(origins_, model_->origins));
-        const DecodeArgs args{model_->format, upload(levels_, levels), static_cast<int>(levels.size()),
+        const std::vector<LevelView<float>> levels =
+            model_->level_views<float>(view, upload(origins_, model_->origins));
+        const DecodeArgs args{model_->format,
+                              upload(levels_, levels),
+                              static_cast<int>(levels.size()),
                               levels.back().first_cell + levels.back().grid.width * levels.back().grid.height,
-                              model_->prototype_view<float>(view), state(), static_cast<DetectionBlock*>(device_result_.get())};
+                              model_->prototype_view<float>(view),
+                              state(),
+                              static_cast<DetectionBlock*>(device_result_.get())};
 
         std::vector<int> unread(tasks_.size());
         std::iota(unread.begin(), unread.end(), 0);
-        for (const Task& task : tasks_) std::erase_if(unread, [&](int index) { return std::ranges::count(task.after, index) > 0; });
+        for (const Task& task : tasks_)
+            std::erase_if(unread, [&](int index) { return std::ranges::count(task.after, index) > 0; });
         const int lane = tasks_.back().lane;
         const auto then = [&](Duration time, auto launcher) {
-            tasks_.push_back({[launcher](const Queue& queue, PixelRange) { launcher(queue); }, {}, time, lane, std::exchange(unread, {})});
+            tasks_.push_back({[launcher](const Queue& queue, PixelRange) { launcher(queue); },
+                              {},
+                              time,
+                              lane,
+                              std::exchange(unread, {})});
         };
-        then(scan_time(std::int64_t{args.cells} * args.format.classes), [args](const Queue& queue) { launch_scoring(queue, args); });
-        for (int pass = 0; pass < ranking_passes; ++pass) then(small_task, [args, pass](const Queue& queue) { launch_ranking(queue, args, pass); });
+        then(scan_time(std::int64_t{args.cells} * args.format.classes),
+             [args](const Queue& queue) { launch_scoring(queue, args); });
+        for (int pass = 0; pass < ranking_passes; ++pass)
+            then(small_task, [args, pass](const Queue& queue) { launch_ranking(queue, args, pass); });
         then(4 * small_task, [args](const Queue& queue) { launch_suppression(queue, args); });
-        if (args.format.mask_coefficients > 0) then(4 * small_task, [args](const Queue& queue) { launch_masks(queue, args); });
-        then(small_task, [this, bytes = args.format.keypoints > 0 ? offsetof(DetectionBlock, masks) : offsetof(DetectionBlock, keypoints)](const Queue& queue) {
-            check(cudaMemcpyAsync(host_result_.get(), device_result_.get(), bytes, cudaMemcpyDeviceToHost, queue.stream), "fetching boxes");
+        if (args.format.mask_coefficients > 0)
+            then(4 * small_task, [args](const Queue& queue) { launch_masks(queue, args); });
+        then(small_task, [this, bytes = args.format.keypoints > 0
+                                            ? offsetof(DetectionBlock, masks)
+                                            : offsetof(DetectionBlock, keypoints)](const Queue& queue) {
+            check(
+                cudaMemcpyAsync(host_result_.get(), device_result_.get(), bytes, cudaMemcpyDeviceToHost, queue.stream),
+                "fetching boxes");
         });
     }
 
@@ -175,7 +204,8 @@ private:
         }
         // Whole passes, since a slice may overwrite its own input. The first also uploads the graphs.
         for (int pass = 0; pass < 2; ++pass) {
-            for (std::size_t i = 0; i < slices_.size(); ++i) costs_.slices[i] = timer.time(slices_[i], 2 * costs_.slices[i], 1);
+            for (std::size_t i = 0; i < slices_.size(); ++i)
+                costs_.slices[i] = timer.time(slices_[i], 2 * costs_.slices[i], 1);
         }
     }
 
@@ -188,7 +218,6 @@ private:
         costs_.whole = timer.time(whole_, costs_.whole, runs);
         GraphExec branched = capture_tasks(queue_, tasks_, 0, count, true);
         const Duration time = timer.time(branched, costs_.whole, runs);
-        if (getenv("FS_TUNE_LOG")) fprintf(stderr, "WHOLE serial %.3f branched %.3f\n", to_ms(costs_.whole), to_ms(time));
         side_by_side_ = time < costs_.whole;
         if (!side_by_side_) return;
         whole_ = std::move(branched);

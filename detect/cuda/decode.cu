@@ -30,24 +30,30 @@ __device__ const LevelView<T>& level_at(const DecodeArgs& args, int cell) {
 template <typename T, typename Found>
 __device__ void scan(const DecodeArgs& args, Found found) {
     const float threshold = args.state->frame.options.threshold;
-    for (int cell = (blockIdx.x * scan_threads + threadIdx.x) / threads_per_cell; cell < args.cells; cell += gridDim.x * scan_threads / threads_per_cell) {
+    for (int cell = (blockIdx.x * scan_threads + threadIdx.x) / threads_per_cell; cell < args.cells;
+         cell += gridDim.x * scan_threads / threads_per_cell) {
         const LevelView<T> level = level_at<T>(args, cell);
-        score_cell(args.format, level, cell - level.first_cell, threshold, threadIdx.x % threads_per_cell, threads_per_cell, [&](int class_id, float score) {
-            const unsigned bits = __float_as_uint(score);
-            found(bits, Candidate{bits} << 32 | ~static_cast<unsigned>(cell * args.format.classes + class_id));
-        });
+        score_cell(args.format, level, cell - level.first_cell, threshold, threadIdx.x % threads_per_cell,
+                   threads_per_cell, [&](int class_id, float score) {
+                       const unsigned bits = __float_as_uint(score);
+                       found(bits,
+                             Candidate{bits} << 32 | ~static_cast<unsigned>(cell * args.format.classes + class_id));
+                   });
     }
 }
 
 /// A score of at most 1 has 30 significant bits, which order it like an integer. Digit 0 is the highest.
-__device__ unsigned leading_digits(unsigned bits, int count) { return bits >> (DecodeState::digits - count) * DecodeState::digit_bits; }
+__device__ unsigned leading_digits(unsigned bits, int count) {
+    return bits >> (DecodeState::digits - count) * DecodeState::digit_bits;
+}
 
 template <typename T>
 __global__ void __launch_bounds__(scan_threads) scoring_kernel(const FOLLOWSPOT_IN_PLACE DecodeArgs args) {
     await_inputs();
     DecodeState& state = *args.state;
     scan<T>(args, [&](unsigned bits, Candidate candidate) {
-        if (const unsigned index = atomicAdd(&state.found, 1); index < max_candidates) state.candidates[index] = candidate;
+        if (const unsigned index = atomicAdd(&state.found, 1); index < max_candidates)
+            state.candidates[index] = candidate;
         atomicAdd(&state.histograms[0][leading_digits(bits, 1)], 1);
     });
 }
@@ -76,7 +82,8 @@ __global__ void __launch_bounds__(scan_threads) ranking_kernel(const DecodeArgs 
     }
     scan<T>(args, [&](unsigned bits, Candidate candidate) {
         if (known < DecodeState::digits) {
-            if (leading_digits(bits, known) == cut) atomicAdd(&state.histograms[known][leading_digits(bits, known + 1) % bins], 1);
+            if (leading_digits(bits, known) == cut)
+                atomicAdd(&state.histograms[known][leading_digits(bits, known + 1) % bins], 1);
         } else if (bits >= cut) {
             const unsigned index = bits > cut ? atomicAdd(&state.above_cut, 1) : better + atomicAdd(&state.at_cut, 1);
             if (index < max_candidates) state.candidates[index] = candidate;
@@ -123,7 +130,8 @@ __global__ void __launch_bounds__(suppression_threads) suppression_kernel(const 
         if (!(alive[i] = rank < count)) continue;
         const int id = ~static_cast<unsigned>(list[rank]), cell = id / args.format.classes;
         const LevelView<T>& level = level_at<T>(args, cell);
-        own[i] = {decode_box(args.format, level, cell - level.first_cell), __uint_as_float(list[rank] >> 32), id % args.format.classes, 0, cell};
+        own[i] = {decode_box(args.format, level, cell - level.first_cell), __uint_as_float(list[rank] >> 32),
+                  id % args.format.classes, 0, cell};
     }
 
     DetectionBlock& result = *args.result;
@@ -132,7 +140,8 @@ __global__ void __launch_bounds__(suppression_threads) suppression_kernel(const 
 #pragma unroll
         for (int i = 0; i < candidates_per_thread; ++i) {
             const unsigned standing = __ballot_sync(~0U, alive[i]);
-            if (standing != 0 && threadIdx.x % 32 == 0) atomicMin(&winners[kept], i * suppression_threads + threadIdx.x + __ffs(standing) - 1);
+            if (standing != 0 && threadIdx.x % 32 == 0)
+                atomicMin(&winners[kept], i * suppression_threads + threadIdx.x + __ffs(standing) - 1);
         }
         __syncthreads();
         const int best = winners[kept];
@@ -148,7 +157,9 @@ __global__ void __launch_bounds__(suppression_threads) suppression_kernel(const 
         __syncthreads();
 #pragma unroll
         for (int i = 0; i < candidates_per_thread; ++i) {
-            if (args.format.needs_nms && alive[i] && own[i].class_id == winner.class_id && iou(own[i].box, winner.box) > frame.options.iou) alive[i] = false;
+            if (args.format.needs_nms && alive[i] && own[i].class_id == winner.class_id &&
+                iou(own[i].box, winner.box) > frame.options.iou)
+                alive[i] = false;
         }
     }
 
@@ -156,7 +167,8 @@ __global__ void __launch_bounds__(suppression_threads) suppression_kernel(const 
     for (int i = threadIdx.x; i < kept * keypoints; i += suppression_threads) {
         const int cell = ~static_cast<unsigned>(list[winners[i / keypoints]]) / args.format.classes;
         const LevelView<T>& level = level_at<T>(args, cell);
-        result.keypoints[i / keypoints][i % keypoints] = decode_keypoint(args.format, level, cell - level.first_cell, i % keypoints, frame.fit);
+        result.keypoints[i / keypoints][i % keypoints] =
+            decode_keypoint(args.format, level, cell - level.first_cell, i % keypoints, frame.fit);
     }
     if (threadIdx.x == 0) {
         result.count = kept;
@@ -175,17 +187,23 @@ __global__ void __launch_bounds__(scan_threads) mask_kernel(const FOLLOWSPOT_IN_
     for (unsigned item = blockIdx.y; item < result.count; item += gridDim.y) {
         Detection& detection = result.items[item];
         const LevelView<T>& level = level_at<T>(args, detection.cell);
-        if (static_cast<int>(threadIdx.x) < args.format.mask_coefficients) coefficients[threadIdx.x] = level.extra.at(detection.cell - level.first_cell, threadIdx.x);
+        if (static_cast<int>(threadIdx.x) < args.format.mask_coefficients)
+            coefficients[threadIdx.x] = level.extra.at(detection.cell - level.first_cell, threadIdx.x);
         __syncthreads();
-        const PrototypeView<T> prototypes{args.prototypes.grid, {reinterpret_cast<const T*>(args.prototypes.values.data), args.prototypes.values.cell_step, 1}};
-        const std::uint8_t value = decode_mask_cell(prototypes, coefficients, args.format.mask_coefficients, detection.box, args.state->frame.fit, index);
+        const PrototypeView<T> prototypes{
+            args.prototypes.grid,
+            {reinterpret_cast<const T*>(args.prototypes.values.data), args.prototypes.values.cell_step, 1}};
+        const std::uint8_t value = decode_mask_cell(prototypes, coefficients, args.format.mask_coefficients,
+                                                    detection.box, args.state->frame.fit, index);
         result.masks[item][index] = value;
         const int inside = __syncthreads_count(value >= mask_inside);
         if (threadIdx.x == 0) atomicAdd(&detection.mask_share, static_cast<float>(inside) / (mask_side * mask_side));
     }
 }
 
-LaunchShape scan_shape(const DecodeArgs& args, int most_blocks) { return {dim3(std::min(divide_up(args.cells, scan_threads / threads_per_cell), most_blocks)), scan_threads}; }
+LaunchShape scan_shape(const DecodeArgs& args, int most_blocks) {
+    return {dim3(std::min(divide_up(args.cells, scan_threads / threads_per_cell), most_blocks)), scan_threads};
+}
 
 }  // namespace
 
@@ -194,16 +212,20 @@ void launch_scoring(const Queue& queue, const DecodeArgs& args) {
 }
 
 void launch_ranking(const Queue& queue, const DecodeArgs& args, int pass) {
-    with_element_type(queue, [&]<typename T>(T) { launch(queue, ranking_kernel<T>, scan_shape(args, 256), args, pass + 1); });
+    with_element_type(queue,
+                      [&]<typename T>(T) { launch(queue, ranking_kernel<T>, scan_shape(args, 256), args, pass + 1); });
 }
 
 void launch_suppression(const Queue& queue, const DecodeArgs& args) {
-    with_element_type(queue, [&]<typename T>(T) { launch(queue, suppression_kernel<T>, {1, suppression_threads}, args); });
+    with_element_type(queue,
+                      [&]<typename T>(T) { launch(queue, suppression_kernel<T>, {1, suppression_threads}, args); });
 }
 
 void launch_masks(const Queue& queue, const DecodeArgs& args) {
     constexpr int masks_at_once = 16;
-    with_element_type(queue, [&]<typename T>(T) { launch(queue, mask_kernel<T>, {dim3(mask_side * mask_side / scan_threads, masks_at_once), scan_threads}, args); });
+    with_element_type(queue, [&]<typename T>(T) {
+        launch(queue, mask_kernel<T>, {dim3(mask_side * mask_side / scan_threads, masks_at_once), scan_threads}, args);
+    });
 }
 
 }  // namespace followspot

@@ -11,20 +11,13 @@
 
 namespace followspot {
 
-__device__ __forceinline__ void release_next_kernel() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
 /// Waits for the kernels before, and lets the next one start its preamble. Every thread must call this before it
 /// touches a tensor or returns; weights may be read before. That makes the end of a kernel imply the end of all
 /// before it, which the reuse of the arena depends on.
-__device__ __forceinline__ void await_inputs(int trigger = 1) {
+__device__ __forceinline__ void await_inputs() {
 #if __CUDA_ARCH__ >= 900
-    if (trigger == 0) release_next_kernel();
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    if (trigger == 1) release_next_kernel();
+    asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -36,7 +29,8 @@ struct LaunchShape {
 };
 
 template <typename... Parameters, typename... Arguments>
-void launch(const Queue& queue, void (*kernel)(Parameters...), const LaunchShape& shape, const Arguments&... arguments) {
+void launch(const Queue& queue, void (*kernel)(Parameters...), const LaunchShape& shape,
+            const Arguments&... arguments) {
     cudaLaunchAttribute attributes[2] = {};
     cudaLaunchConfig_t config{shape.blocks, dim3(shape.threads), shape.shared_bytes, queue.stream, attributes, 0};
     if (queue.overlap) {
@@ -89,7 +83,8 @@ template <typename T>
 __device__ __forceinline__ Packed<T> load_packed(const T* from) {
     Packed<T> packed;
 #pragma unroll
-    for (unsigned i = 0; i < sizeof packed / sizeof(uint4); ++i) reinterpret_cast<uint4*>(&packed)[i] = reinterpret_cast<const uint4*>(from)[i];
+    for (unsigned i = 0; i < sizeof packed / sizeof(uint4); ++i)
+        reinterpret_cast<uint4*>(&packed)[i] = reinterpret_cast<const uint4*>(from)[i];
     return packed;
 }
 
@@ -100,7 +95,9 @@ __device__ __forceinline__ T narrowed(float value) {
     return static_cast<T>(fminf(fmaxf(value, -largest), largest));
 }
 
-__device__ __forceinline__ float fast_sigmoid(float x) { return __fdividef(1, 1 + __expf(-x)); }
+__device__ __forceinline__ float fast_sigmoid(float x) {
+    return __fdividef(1, 1 + __expf(-x));
+}
 
 /// One chunk of channels being worked on.
 struct Lanes {
@@ -143,7 +140,8 @@ struct Lanes {
 #pragma unroll
         for (int i = 0; i < chunk; ++i) packed.values[i] = narrowed<T>(values[i]);
 #pragma unroll
-        for (unsigned i = 0; i < sizeof packed / sizeof(uint4); ++i) reinterpret_cast<uint4*>(to)[i] = reinterpret_cast<const uint4*>(&packed)[i];
+        for (unsigned i = 0; i < sizeof packed / sizeof(uint4); ++i)
+            reinterpret_cast<uint4*>(to)[i] = reinterpret_cast<const uint4*>(&packed)[i];
     }
 };
 
@@ -159,7 +157,8 @@ __device__ __forceinline__ Packed<T> load_addend(const LayerArgs& args, int pixe
 
 /// The end of every convolution, after the bias.
 template <typename T>
-__device__ __forceinline__ void finish_conv(const LayerArgs& args, Lanes sum, const Packed<T>& addend, int pixel, int channel) {
+__device__ __forceinline__ void finish_conv(const LayerArgs& args, Lanes sum, const Packed<T>& addend, int pixel,
+                                            int channel) {
     sum.activate(args.activation);
     sum.add(addend);
     sum.store(element<T>(args.out, pixel, channel));

@@ -11,11 +11,14 @@ namespace {
 
 constexpr int constant_alignment = 256;
 
-bool is_depthwise(const op::Conv& conv, int channels) { return conv.groups == channels && conv.filters == channels; }
+bool is_depthwise(const op::Conv& conv, int channels) {
+    return conv.groups == channels && conv.filters == channels;
+}
 
 std::size_t weight_count(const op::Conv& conv, int channels) {
     if (is_depthwise(conv, channels)) return conv.window.size * conv.window.size * round_up(channels, chunk);
-    return static_cast<std::size_t>(round_up(conv.filters, filter_padding)) * ConvOrder(conv.window.size, channels).steps() * conv_step;
+    return static_cast<std::size_t>(round_up(conv.filters, filter_padding)) *
+           ConvOrder(conv.window.size, channels).steps() * conv_step;
 }
 
 /// Other grouped convolutions are rare, and run as dense ones with zeros between the groups.
@@ -25,13 +28,18 @@ std::vector<T> packed_weights(const op::Conv& conv, int channels) {
     std::vector<T> packed(weight_count(conv, channels), T(0.0F));
     const ConvOrder order(conv.window.size, channels);
     const bool depthwise = is_depthwise(conv, channels);
-    const int group_channels = channels / conv.groups, tap_step = depthwise ? round_up(channels, chunk) : order.index(1, 0);
+    const int group_channels = channels / conv.groups,
+              step_elements = round_up(conv.filters, filter_padding) * conv_step;
     auto weight = conv.weights.begin();
     for (int filter = 0; filter < conv.filters; ++filter) {
         const int first = filter / (conv.filters / conv.groups) * group_channels;
         for (int channel = first; channel < first + group_channels; ++channel) {
-            const std::size_t start = depthwise ? filter : static_cast<std::size_t>(filter) * order.steps() * conv_step + order.index(0, channel);
-            for (int tap = 0; tap < order.taps; ++tap) packed[start + tap * tap_step] = T(std::clamp(*weight++, -largest, largest));
+            for (int tap = 0, index = order.index(0, channel); tap < order.taps; ++tap, index += order.run * chunk) {
+                const int place = depthwise
+                                      ? tap * round_up(channels, chunk) + filter
+                                      : index / conv_step * step_elements + filter * conv_step + index % conv_step;
+                packed[place] = T(std::clamp(*weight++, -largest, largest));
+            }
         }
     }
     return packed;
@@ -42,7 +50,8 @@ std::vector<std::int32_t> packed_sources(const op::Rearrange& rearrange, const D
     const std::int64_t pixels = rearrange.shape.pixels();
     std::vector<std::int32_t> packed(pixels * padded);
     for (std::int64_t i = 0; i < std::ssize(rearrange.source); ++i) {
-        packed[i % pixels * padded + i / pixels] = rearrange.source[i] % in_pixels * in.pitch + rearrange.source[i] / in_pixels;
+        packed[i % pixels * padded + i / pixels] =
+            rearrange.source[i] % in_pixels * in.pitch + rearrange.source[i] / in_pixels;
     }
     return packed;
 }
@@ -51,7 +60,8 @@ std::size_t constant_bytes(const Graph& graph, std::size_t element_bytes) {
     std::size_t bytes = 0;
     for (const Node& node : graph.nodes) {
         if (const auto* conv = std::get_if<op::Conv>(&node.operation)) {
-            bytes += weight_count(*conv, graph.shape(node.inputs[0]).channels) * element_bytes + round_up(conv->filters, filter_padding) * sizeof(float);
+            bytes += weight_count(*conv, graph.shape(node.inputs[0]).channels) * element_bytes +
+                     round_up(conv->filters, filter_padding) * sizeof(float);
         } else if (std::holds_alternative<op::Rearrange>(node.operation)) {
             bytes += node.shape.pixels() * round_up(node.shape.channels, chunk) * sizeof(std::int32_t);
         }
@@ -77,7 +87,6 @@ void set_parameters(const Operation& operation, LayerArgs& args) {
     } else if (const auto* upsample = std::get_if<op::Upsample>(&operation)) {
         args.stride = upsample->factor;
     }
-    if (const char* t = getenv("FS_TRIGGER")) args.trigger = atoi(t);
 }
 
 }  // namespace
@@ -103,11 +112,13 @@ void DeviceNetwork::upload_constants(const Node& node, LayerArgs& args, std::siz
     const auto upload = [&]<typename T>(const std::vector<T>& values) {
         auto* place = reinterpret_cast<T*>(static_cast<char*>(constants_.get()) + used);
         // From pageable memory the call returns only when it has taken the values.
-        check(cudaMemcpyAsync(place, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice, stream), "uploading weights");
+        check(cudaMemcpyAsync(place, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice, stream),
+              "uploading weights");
         used += (values.size() * sizeof(T) + constant_alignment - 1) / constant_alignment * constant_alignment;
         return place;
     };
-    if (const auto* rearrange = std::get_if<op::Rearrange>(&node.operation)) args.weights = upload(packed_sources(*rearrange, args.in));
+    if (const auto* rearrange = std::get_if<op::Rearrange>(&node.operation))
+        args.weights = upload(packed_sources(*rearrange, args.in));
     const auto* conv = std::get_if<op::Conv>(&node.operation);
     if (conv == nullptr) return;
     if (element_bytes_ == sizeof(__half)) {
@@ -120,12 +131,15 @@ void DeviceNetwork::upload_constants(const Node& node, LayerArgs& args, std::siz
     args.bias = upload(bias);
 }
 
-void DeviceNetwork::clear(cudaStream_t stream) const { check(cudaMemsetAsync(arena_.get(), 0, plan_.arena_elements * element_bytes_, stream), "clearing memory"); }
+void DeviceNetwork::clear(cudaStream_t stream) const {
+    check(cudaMemsetAsync(arena_.get(), 0, plan_.arena_elements * element_bytes_, stream), "clearing memory");
+}
 
 DeviceTensor DeviceNetwork::view(const Region& region) const {
     if (region.buffer < 0) return {};
     const Buffer& buffer = plan_.buffers[region.buffer];
-    return {static_cast<char*>(arena_.get()) + (buffer.offset + region.first) * element_bytes_, buffer.shape.channels, region.channels, buffer.shape.height, buffer.shape.width};
+    return {static_cast<char*>(arena_.get()) + (buffer.offset + region.first) * element_bytes_, buffer.shape.channels,
+            region.channels, buffer.shape.height, buffer.shape.width};
 }
 
 bool DeviceNetwork::is_dense(std::size_t step) const {
@@ -134,11 +148,13 @@ bool DeviceNetwork::is_dense(std::size_t step) const {
 }
 
 std::string DeviceNetwork::describe(std::size_t step) const {
-    constexpr std::array kinds{"input", "depthwise", "pool", "sum", "upsample", "copy", "copy", "rearrange", "attention"};
+    constexpr std::array kinds{"input", "depthwise", "pool",      "sum",      "upsample",
+                               "copy",  "copy",      "rearrange", "attention"};
     static_assert(kinds.size() == std::variant_size_v<Operation>);
     const LayerArgs& layer = args_[step];
-    return text(is_dense(step) ? "conv" : kinds.at(graph_.nodes[plan_.steps[step].node].operation.index()), " ", layer.size, "x", layer.size, "/", layer.stride, " ",
-                layer.in.channels, ">", layer.out.channels, " at ", layer.out.width, "x", layer.out.height, layer.addend.data != nullptr ? " +" : "");
+    return text(is_dense(step) ? "conv" : kinds.at(graph_.nodes[plan_.steps[step].node].operation.index()), " ",
+                layer.size, "x", layer.size, "/", layer.stride, " ", layer.in.channels, ">", layer.out.channels, " at ",
+                layer.out.width, "x", layer.out.height, layer.addend.data != nullptr ? " +" : "");
 }
 
 void DeviceNetwork::launch_step(const Queue& queue, std::size_t step, PixelRange pixels, ConvChoice choice) const {
@@ -164,10 +180,13 @@ std::vector<float> DeviceNetwork::download(TensorId id, cudaStream_t stream) con
     const DeviceTensor source = tensor(id);
     const std::size_t pixels = graph_.shape(id).pixels(), row_bytes = source.channels * element_bytes_;
     const auto fetch = [&]<typename T>(std::vector<T> rows) {
-        check(cudaMemcpy2DAsync(rows.data(), row_bytes, source.data, source.pitch * element_bytes_, row_bytes, pixels, cudaMemcpyDeviceToHost, stream), "reading a tensor");
+        check(cudaMemcpy2DAsync(rows.data(), row_bytes, source.data, source.pitch * element_bytes_, row_bytes, pixels,
+                                cudaMemcpyDeviceToHost, stream),
+              "reading a tensor");
         synchronise(stream);
         std::vector<float> values(rows.size());
-        for (std::size_t i = 0; i < rows.size(); ++i) values[i % source.channels * pixels + i / source.channels] = static_cast<float>(rows[i]);
+        for (std::size_t i = 0; i < rows.size(); ++i)
+            values[i % source.channels * pixels + i / source.channels] = static_cast<float>(rows[i]);
         return values;
     };
     const std::size_t count = pixels * source.channels;

@@ -6,7 +6,9 @@
 namespace followspot {
 
 // Allocating can stall a draw, so there is room for full HD from the start.
-FrameUploader::FrameUploader() { reserve(std::size_t{1920} * 1080 * 3); }
+FrameUploader::FrameUploader() {
+    reserve(std::size_t{1920} * 1080 * 3);
+}
 
 void FrameUploader::reserve(std::size_t bytes) {
     if (bytes <= capacity_) return;
@@ -18,7 +20,8 @@ void FrameUploader::reserve(std::size_t bytes) {
 void FrameUploader::upload(const Frame& frame, const Fit& fit, const DetectOptions& options) {
     // The bus carries one piece while the CPU copies the next.
     constexpr std::size_t piece_bytes = 512 << 10;
-    const std::size_t bytes = static_cast<std::size_t>(frame.stride_bytes) * (frame.size.height - 1) + frame.size.width * frame.channels;
+    const std::size_t bytes =
+        static_cast<std::size_t>(frame.stride_bytes) * (frame.size.height - 1) + frame.size.width * frame.channels;
     synchronise(stream_.get());
     reserve(bytes);
     make_wait(stream_.get(), read_);
@@ -31,7 +34,8 @@ void FrameUploader::upload(const Frame& frame, const Fit& fit, const DetectOptio
     const FrameArgs args{device, frame.channels, frame.stride_bytes, fit, options};
     send(device_args_.get(), pinned_args_.get(), &args, sizeof args);
     for (std::size_t done = 0; done < bytes; done += piece_bytes) {
-        send(device + done, static_cast<std::uint8_t*>(pinned_pixels_.get()) + done, frame.pixels.get() + done, std::min(piece_bytes, bytes - done));
+        send(device + done, static_cast<std::uint8_t*>(pinned_pixels_.get()) + done, frame.pixels.get() + done,
+             std::min(piece_bytes, bytes - done));
     }
     record(uploaded_, stream_.get());
 }

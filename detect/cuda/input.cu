@@ -14,7 +14,8 @@ struct Taps {
 __device__ Taps taps_for(int index, int length, int source_length) {
     // The exact position is ((2 index + 1) source_length - length) / (2 length).
     const int twice = max(0, (2 * index + 1) * source_length - length), first = twice / (2 * length);
-    return {first, min(first + 1, source_length - 1), __float2int_rn(static_cast<float>(twice % (2 * length)) / (2 * length) * weight_one)};
+    return {first, min(first + 1, source_length - 1),
+            __float2int_rn(static_cast<float>(twice % (2 * length)) / (2 * length) * weight_one)};
 }
 
 template <typename T>
@@ -23,7 +24,8 @@ __global__ void __launch_bounds__(threads) input_kernel(const InputArgs args) {
     const FrameArgs frame = *args.frame;
     if (blockIdx.x == 0 && args.pixels.begin == 0) {
         DecodeState& state = *args.state;
-        for (int i = threadIdx.x; i < DecodeState::digits << DecodeState::digit_bits; i += threads) (&state.histograms[0][0])[i] = 0;
+        for (int i = threadIdx.x; i < DecodeState::digits << DecodeState::digit_bits; i += threads)
+            (&state.histograms[0][0])[i] = 0;
         if (threadIdx.x == 0) {
             state.frame = frame;
             state.found = state.above_cut = state.at_cut = 0;
@@ -41,7 +43,8 @@ __global__ void __launch_bounds__(threads) input_kernel(const InputArgs args) {
         for (int i = 0; i < 3; ++i) {
             const auto row = [&](int index, int weight) {
                 const std::uint8_t* start = frame.pixels + index * frame.stride_bytes + (frame.channels == 3 ? i : 0);
-                const int blend = start[across.first * frame.channels] * (weight_one - across.weight) + start[across.second * frame.channels] * across.weight;
+                const int blend = start[across.first * frame.channels] * (weight_one - across.weight) +
+                                  start[across.second * frame.channels] * across.weight;
                 return (weight * (blend >> 4)) >> 16;
             };
             rgb[i] = (row(down.first, weight_one - down.weight) + row(down.second, down.weight) + 2) >> 2;
@@ -60,7 +63,9 @@ __global__ void __launch_bounds__(threads) input_kernel(const InputArgs args) {
 }  // namespace
 
 void launch_input(const Queue& queue, const InputArgs& args) {
-    with_element_type(queue, [&]<typename T>(T) { launch(queue, input_kernel<T>, {dim3(divide_up(args.pixels.end - args.pixels.begin, threads)), threads}, args); });
+    with_element_type(queue, [&]<typename T>(T) {
+        launch(queue, input_kernel<T>, {dim3(divide_up(args.pixels.end - args.pixels.begin, threads)), threads}, args);
+    });
 }
 
 }  // namespace followspot

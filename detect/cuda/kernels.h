@@ -18,6 +18,7 @@ struct Queue {
     cudaStream_t stream = nullptr;
     bool half = true;      ///< Tensors and weights are FP16, otherwise FP32.
     bool overlap = false;  ///< A kernel may start before the one ahead ends, and waits only when it needs its data.
+    int shared_bytes = 0;  ///< The most that a block may have.
 };
 
 /// Some channels of a buffer.
@@ -43,7 +44,6 @@ struct LayerArgs {
     Activation activation;
     const void* weights = nullptr;
     const float* bias = nullptr;
-    int trigger = 1;
 };
 
 /// One variant of the FP16 convolution.
@@ -51,8 +51,8 @@ struct ConvTile {
     int pixels, filters;
     int threads;
     int stages;
-    bool warpgroup;  ///< Uses Hopper's own matrix instructions.
-    std::size_t shared_bytes;
+    bool warpgroup;                          ///< Uses Hopper's own matrix instructions.
+    std::size_t (*shared_bytes)(int steps);  ///< For a block that takes this many.
 };
 
 std::span<const ConvTile> conv_tiles();
@@ -70,7 +70,7 @@ struct ConvChoice {
     bool operator==(const ConvChoice&) const = default;
 };
 
-/// Weights are [filter][ConvOrder index], with both sides padded.
+/// Weights are [step][filter][ConvOrder index within the step], with filters and the last step padded.
 void launch_conv_half(const Queue& queue, const LayerArgs& args, ConvChoice choice);
 void launch_conv_float(const Queue& queue, const LayerArgs& args);
 

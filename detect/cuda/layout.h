@@ -12,8 +12,12 @@ inline constexpr int conv_step = 64;
 /// Filters are padded to a multiple of the widest tile.
 inline constexpr int filter_padding = 128;
 
-constexpr int divide_up(int value, int by) { return (value + by - 1) / by; }
-constexpr int round_up(int value, int to) { return divide_up(value, to) * to; }
+constexpr int divide_up(int value, int by) {
+    return (value + by - 1) / by;
+}
+constexpr int round_up(int value, int to) {
+    return divide_up(value, to) * to;
+}
 
 /// How a dense convolution orders the inputs of one output. They come in chunks: first `run` chunks of channels,
 /// then the window's next tap, and after the last tap the next run. So the taps re-read pixels while they are in L1.
@@ -21,10 +25,14 @@ struct ConvOrder {
     int taps, run, chunks;
 
     constexpr ConvOrder(int size, int channels)
-        : taps(size * size), run(divide_up(channels, chunk) % (conv_step / chunk) == 0 ? conv_step / chunk : divide_up(channels, chunk)), chunks(taps * divide_up(channels, chunk)) {}
+        : taps(size * size),
+          run(divide_up(channels, chunk) % (conv_step / chunk) == 0 ? conv_step / chunk : divide_up(channels, chunk)),
+          chunks(taps * divide_up(channels, chunk)) {}
 
     constexpr int steps() const { return divide_up(chunks * chunk, conv_step); }
-    constexpr int index(int tap, int channel) const { return (channel / (run * chunk) * taps + tap) * run * chunk + channel % (run * chunk); }
+    constexpr int index(int tap, int channel) const {
+        return (channel / (run * chunk) * taps + tap) * run * chunk + channel % (run * chunk);
+    }
 };
 
 }  // namespace followspot

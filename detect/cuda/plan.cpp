@@ -18,13 +18,15 @@ std::vector<Host> find_hosts(const Graph& graph) {
     std::vector<Host> hosts(graph.nodes.size());
     for (TensorId id = 0; id < std::ssize(graph.nodes); ++id) {
         const Node& node = graph.nodes[id];
-        if (const auto* slice = std::get_if<op::Slice>(&node.operation); slice != nullptr && slice->first % chunk == 0) hosts[id] = {node.inputs[0], slice->first};
+        if (const auto* slice = std::get_if<op::Slice>(&node.operation); slice != nullptr && slice->first % chunk == 0)
+            hosts[id] = {node.inputs[0], slice->first};
         if (!std::holds_alternative<op::Concat>(node.operation)) continue;
         int first = 0;
         for (const TensorId part : node.inputs) {
             // A kernel writes whole chunks, so only the last part may end inside one.
             const int end = first + graph.shape(part).channels;
-            if (hosts[part].tensor < 0 && first % chunk == 0 && (end % chunk == 0 || end == node.shape.channels)) hosts[part] = {id, first};
+            if (hosts[part].tensor < 0 && first % chunk == 0 && (end % chunk == 0 || end == node.shape.channels))
+                hosts[part] = {id, first};
             first = end;
         }
     }
@@ -36,7 +38,8 @@ void place_tensors(const Graph& graph, Plan& plan) {
     std::vector<int> buffer_of(hosts.size(), -1);
     for (TensorId id = 0; id < std::ssize(hosts); ++id) {
         Host root{id, 0};
-        while (hosts[root.tensor].tensor >= 0) root = {hosts[root.tensor].tensor, root.first + hosts[root.tensor].first};
+        while (hosts[root.tensor].tensor >= 0)
+            root = {hosts[root.tensor].tensor, root.first + hosts[root.tensor].first};
         if (buffer_of[root.tensor] < 0) {
             buffer_of[root.tensor] = static_cast<int>(plan.buffers.size());
             const Shape& shape = graph.shape(root.tensor);
@@ -49,22 +52,28 @@ void place_tensors(const Graph& graph, Plan& plan) {
 void list_steps(const Graph& graph, Plan& plan) {
     for (TensorId id = 0; id < std::ssize(graph.nodes); ++id) {
         const Node& node = graph.nodes[id];
-        const auto input = [&](std::size_t index) { return index < node.inputs.size() ? plan.tensors[node.inputs[index]] : Region(); };
+        const auto input = [&](std::size_t index) {
+            return index < node.inputs.size() ? plan.tensors[node.inputs[index]] : Region();
+        };
         const auto copy = [&](Region from, Region to) {
-            if (from.buffer != to.buffer || from.first != to.first) plan.steps.push_back({.node = id, .in = from, .out = to});
+            if (from.buffer != to.buffer || from.first != to.first)
+                plan.steps.push_back({.node = id, .in = from, .out = to});
         };
         const Region out = plan.tensors[id];
         if (const auto* slice = std::get_if<op::Slice>(&node.operation)) {
             copy({input(0).buffer, input(0).first + slice->first, slice->count}, out);
         } else if (std::holds_alternative<op::Concat>(node.operation)) {
-            for (int i = 0, first = out.first; i < std::ssize(node.inputs); first += input(i++).channels) copy(input(i), {out.buffer, first, input(i).channels});
+            for (int i = 0, first = out.first; i < std::ssize(node.inputs); first += input(i++).channels)
+                copy(input(i), {out.buffer, first, input(i).channels});
         } else {
             plan.steps.push_back({id, input(0), input(1), out});
         }
     }
 }
 
-bool overlap(const Region& a, const Region& b) { return a.buffer == b.buffer && a.first < b.first + b.channels && b.first < a.first + a.channels; }
+bool overlap(const Region& a, const Region& b) {
+    return a.buffer == b.buffer && a.first < b.first + b.channels && b.first < a.first + a.channels;
+}
 
 /// Element [a][b] says that step b has always ended before step a starts.
 using Ancestry = std::vector<std::vector<bool>>;
@@ -74,7 +83,9 @@ Ancestry order_steps(std::vector<Step>& steps) {
     for (int index = 0; index < std::ssize(steps); ++index) {
         Step& step = steps[index];
         for (int earlier = index - 1; earlier >= 0; --earlier) {
-            if (ancestry[index][earlier] || (!overlap(steps[earlier].out, step.in) && !overlap(steps[earlier].out, step.addend))) continue;
+            if (ancestry[index][earlier] ||
+                (!overlap(steps[earlier].out, step.in) && !overlap(steps[earlier].out, step.addend)))
+                continue;
             step.after.push_back(earlier);
             ancestry[index][earlier] = true;
             for (int i = 0; i < earlier; ++i) ancestry[index][i] = ancestry[index][i] || ancestry[earlier][i];
@@ -89,7 +100,8 @@ void assign_lanes(std::vector<Step>& steps, const Ancestry& ancestry) {
         // The best lane is the one whose last step this one has to wait for anyway, and most recently.
         const auto merit = [&](int tail) { return ancestry[index][tail] ? tail : -1 - tail; };
         auto lane = std::ranges::max_element(tails, {}, merit);
-        if (lane == tails.end() || (merit(*lane) < 0 && tails.size() < Plan::max_lanes)) lane = tails.insert(tails.end(), index);
+        if (lane == tails.end() || (merit(*lane) < 0 && tails.size() < Plan::max_lanes))
+            lane = tails.insert(tails.end(), index);
         *lane = index;
         steps[index].lane = static_cast<int>(lane - tails.begin());
     }
@@ -108,15 +120,20 @@ void share_memory(Plan& plan, const Ancestry& ancestry, const std::vector<Tensor
     std::vector<bool> is_output(count);
     for (const TensorId output : outputs) is_output[plan.tensors[output].buffer] = true;
     const auto dead_before = [&](std::size_t old, std::size_t fresh) {
-        return !is_output[old] && std::ranges::all_of(writers[fresh], [&](int writer) { return std::ranges::all_of(users[old], [&](int user) { return ancestry[writer][user]; }); });
+        return !is_output[old] && std::ranges::all_of(writers[fresh], [&](int writer) {
+            return std::ranges::all_of(users[old], [&](int user) { return ancestry[writer][user]; });
+        });
     };
 
     constexpr std::int64_t alignment = 128;
-    const auto size_of = [&](std::size_t buffer) { return (plan.buffers[buffer].shape.elements() + alignment - 1) / alignment * alignment; };
+    const auto size_of = [&](std::size_t buffer) {
+        return (plan.buffers[buffer].shape.elements() + alignment - 1) / alignment * alignment;
+    };
     for (std::size_t buffer = 0; buffer < count; ++buffer) {
         std::vector<std::pair<std::int64_t, std::int64_t>> taken;
         for (std::size_t other = 0; other < buffer; ++other) {
-            if (!dead_before(other, buffer)) taken.emplace_back(plan.buffers[other].offset, plan.buffers[other].offset + size_of(other));
+            if (!dead_before(other, buffer))
+                taken.emplace_back(plan.buffers[other].offset, plan.buffers[other].offset + size_of(other));
         }
         std::ranges::sort(taken);
         std::int64_t& offset = plan.buffers[buffer].offset;

@@ -27,7 +27,9 @@ void enqueue_side_by_side(const Queue& queue, std::span<const Task> tasks, int b
         for (const int earlier : task.after) {
             if (earlier >= begin && tasks[earlier].lane != task.lane) make_wait(lane.get(), done.at(earlier));
         }
-        task.launch({lane.get(), queue.half, queue.overlap}, task.pixels);
+        Queue branch = queue;
+        branch.stream = lane.get();
+        task.launch(branch, task.pixels);
         done[index] = mark(lane.get());
     }
     for (const auto& [number, lane] : lanes) make_wait(queue.stream, mark(lane.get()));
@@ -59,7 +61,8 @@ std::vector<std::vector<Task>> cut_into_slices(std::span<const Task> tasks, Dura
             append(task);
             continue;
         }
-        const int part = round_up(divide_up(pixels, static_cast<int>(std::ceil(ratio(task.time, longest)))), whole_tiles);
+        const int part =
+            round_up(divide_up(pixels, static_cast<int>(std::ceil(ratio(task.time, longest)))), whole_tiles);
         for (int begin = 0; begin < pixels; begin += part) {
             const int end = std::min(pixels, begin + part);
             append({task.launch, {begin, end}, scaled(task.time, 1.0 * (end - begin) / pixels)});

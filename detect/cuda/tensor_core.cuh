@@ -2,27 +2,29 @@
 
 // The PTX behind the FP16 convolution, with plain stand-ins where Turing lacks an instruction.
 
+#include <cooperative_groups.h>
 #include <cuda_fp16.h>
 
 namespace followspot {
 
-/// Copies 16 bytes to shared memory, or zeros if `from` is null. `any` is some valid address.
+/// Copies 16 bytes to shared memory. If they are not `wanted`, writes zeros and does not touch `source`.
 template <bool keep_in_l1>
-__device__ __forceinline__ void copy_async(unsigned to, const __half* from, const void* any) {
+__device__ __forceinline__ void copy_async(unsigned to, const __half* source, bool wanted = true) {
 #if __CUDA_ARCH__ >= 800
-    const void* source = from ? from : any;
-    const int bytes = from ? 16 : 0;
+    const int bytes = wanted ? 16 : 0;
     if constexpr (keep_in_l1) {
         asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(source), "r"(bytes) : "memory");
     } else {
         asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(source), "r"(bytes) : "memory");
     }
 #else
-    *static_cast<uint4*>(__cvta_shared_to_generic(to)) = from ? *reinterpret_cast<const uint4*>(from) : uint4{};
+    *static_cast<uint4*>(__cvta_shared_to_generic(to)) = wanted ? *reinterpret_cast<const uint4*>(source) : uint4{};
 #endif
 }
 
-__device__ __forceinline__ void prefetch_to_l2(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+__device__ __forceinline__ void prefetch_to_l2(const void* address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
 
 __device__ __forceinline__ void commit_copies() {
 #if __CUDA_ARCH__ >= 800
@@ -39,12 +41,16 @@ __device__ __forceinline__ void await_copies() {
 
 __device__ __forceinline__ void load_matrices(unsigned (&to)[4], unsigned from) {
 #if __CUDA_ARCH__ >= 750
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(from) : "memory");
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "r"(from)
+                 : "memory");
 #endif
 }
 
 #define FOLLOWSPOT_SUMS_4(s, i) "+f"(s[i][0]), "+f"(s[i][1]), "+f"(s[i][2]), "+f"(s[i][3])
-#define FOLLOWSPOT_SUMS_16(s, i) FOLLOWSPOT_SUMS_4(s, i), FOLLOWSPOT_SUMS_4(s, i + 1), FOLLOWSPOT_SUMS_4(s, i + 2), FOLLOWSPOT_SUMS_4(s, i + 3)
+#define FOLLOWSPOT_SUMS_16(s, i) \
+    FOLLOWSPOT_SUMS_4(s, i), FOLLOWSPOT_SUMS_4(s, i + 1), FOLLOWSPOT_SUMS_4(s, i + 2), FOLLOWSPOT_SUMS_4(s, i + 3)
 
 /// sums[16 x 8] += a[16 x 16] * b[16 x 8], by one warp.
 __device__ __forceinline__ void multiply_add(float (*sums)[4], const unsigned (&a)[4], unsigned b0, unsigned b1) {
@@ -74,25 +80,29 @@ __device__ __forceinline__ unsigned long long matrix_descriptor(unsigned address
 template <int filters>
 __device__ __forceinline__ void warpgroup_multiply_add(float (&sums)[filters / 8][4], unsigned a, unsigned b) {
     if constexpr (filters == 32) {
-        asm volatile("wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16 "
-                     "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15}, %16, %17, 1, 1, 1, 0, 0;"
-                     : FOLLOWSPOT_SUMS_16(sums, 0)
-                     : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16 "
+            "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15}, %16, %17, 1, 1, 1, 0, 0;"
+            : FOLLOWSPOT_SUMS_16(sums, 0)
+            : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
     } else if constexpr (filters == 64) {
-        asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 "
-                     "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
-                     "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31}, %32, %33, 1, 1, 1, 0, 0;"
-                     : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4)
-                     : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 "
+            "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
+            "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31}, %32, %33, 1, 1, 1, 0, 0;"
+            : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4)
+            : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
     } else {
         static_assert(filters == 128);
-        asm volatile("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
-                     "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
-                     "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"
-                     "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,"
-                     "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63}, %64, %65, 1, 1, 1, 0, 0;"
-                     : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4), FOLLOWSPOT_SUMS_16(sums, 8), FOLLOWSPOT_SUMS_16(sums, 12)
-                     : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
+            "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
+            "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"
+            "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,"
+            "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63}, %64, %65, 1, 1, 1, 0, 0;"
+            : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4), FOLLOWSPOT_SUMS_16(sums, 8),
+              FOLLOWSPOT_SUMS_16(sums, 12)
+            : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
     }
 }
 
@@ -109,6 +119,31 @@ template <int pending>
 __device__ __forceinline__ void await_warpgroup() {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(pending) : "memory");
+#endif
+}
+
+// The blocks along z form a cluster, if there are several.
+
+__device__ __forceinline__ void synchronise_cluster() {
+#if __CUDA_ARCH__ >= 900
+    if (gridDim.z > 1) return cooperative_groups::this_cluster().sync();
+#endif
+    __syncthreads();
+}
+
+/// The same place in the shared memory of another block of the cluster.
+__device__ __forceinline__ const __half* in_block(__half* shared, unsigned rank) {
+#if __CUDA_ARCH__ >= 900
+    return cooperative_groups::this_cluster().map_shared_rank(shared, rank);
+#else
+    return shared;
+#endif
+}
+
+/// Keeps this block's shared memory alive while others read it. Relaxed, so that it waits for no store.
+__device__ __forceinline__ void outlast_cluster() {
+#if __CUDA_ARCH__ >= 900
+    if (gridDim.z > 1) asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 #endif
 }
 

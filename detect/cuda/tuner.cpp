@@ -24,7 +24,9 @@ bool is_promising(const LayerArgs& layer, ConvChoice choice, int multiprocessors
     const ConvTile& tile = conv_tiles()[choice.tile];
     const int blocks = block_count(layer, choice);
     if (tile.filters >= 2 * round_up(layer.out.channels, 16)) return false;
-    if (choice.split > 1) return blocks <= 2 * multiprocessors && blocks * 4 >= multiprocessors && ConvOrder(layer.size, layer.in.channels).steps() >= 3 * choice.split;
+    if (choice.split > 1)
+        return blocks <= 2 * multiprocessors && blocks * 4 >= multiprocessors &&
+               ConvOrder(layer.size, layer.in.channels).steps() >= 3 * choice.split;
     const int area = tile.pixels * tile.filters;
     return (area >= 2048 || blocks <= 12 * multiprocessors) && (area <= 1024 || blocks * 6 >= multiprocessors);
 }
@@ -37,20 +39,30 @@ std::string cache_owner(const CudaDevice& device, const KernelFeatures& features
 
 class StepTuner {
 public:
-    StepTuner(const DeviceNetwork& network, const Queue& queue, const CudaDevice& device, const KernelFeatures& features, const CudaOptions& options)
-        : network_(network), queue_(queue), device_(device), features_(features), timer_(queue.stream, options.turn), cache_(options.cache_folder, cache_owner(device, features)) {}
+    StepTuner(const DeviceNetwork& network, const Queue& queue, const CudaDevice& device,
+              const KernelFeatures& features, const CudaOptions& options)
+        : network_(network),
+          queue_(queue),
+          device_(device),
+          features_(features),
+          timer_(queue.stream, options.turn),
+          cache_(options.cache_folder, cache_owner(device, features)) {}
 
     TunedStep tune(std::size_t step) {
         // A large layer is tried on a part that still fills the GPU several times, so that no trial is long.
         constexpr int outputs_per_multiprocessor = 1 << 17;
         LayerArgs sample = network_.args(step);
         const int pixels = sample.pixels.end;
-        sample.pixels.end = std::min(pixels, round_up(outputs_per_multiprocessor / round_up(sample.out.channels, 32) * device_.multiprocessors, 256));
+        sample.pixels.end = std::min(
+            pixels,
+            round_up(outputs_per_multiprocessor / round_up(sample.out.channels, 32) * device_.multiprocessors, 256));
 
         const bool has_variants = queue_.half && network_.is_dense(step);
-        const std::vector<ConvChoice> choices = has_variants ? possible_choices(sample, device_, features_) : std::vector<ConvChoice>(1);
+        const std::vector<ConvChoice> choices =
+            has_variants ? possible_choices(sample, device_, features_) : std::vector<ConvChoice>(1);
         const std::string name = network_.describe(step);
-        const auto cached = std::ranges::find(choices, cache_.find(name), [](ConvChoice choice) { return describe(choice); });
+        const auto cached =
+            std::ranges::find(choices, cache_.find(name), [](ConvChoice choice) { return describe(choice); });
         TunedStep best{cached != choices.end() ? *cached : choices[0]};
         best.time = measure(step, sample.pixels, best.choice, measure(step, sample.pixels, best.choice, unknown_cost));
         if (has_variants && cached == choices.end()) {
@@ -58,7 +70,6 @@ public:
             for (const ConvChoice choice : std::span(choices).subspan(1)) {
                 if (!is_promising(sample, choice, device_.multiprocessors)) continue;
                 const Duration time = measure(step, sample.pixels, choice, first_time);
-                if (getenv("FS_TUNE_LOG")) fprintf(stderr, "%s | %s | %.2f\n", name.c_str(), describe(choice).c_str(), to_ms(time) * 1000);
                 if (time < best.time) best = {choice, time};
             }
             cache_.put(name, describe(best.choice));
@@ -104,25 +115,32 @@ Duration GraphTimer::time(const GraphExec& graph, Duration expected, int runs) c
     return best;
 }
 
-std::vector<ConvChoice> possible_choices(const LayerArgs& layer, const CudaDevice& device, const KernelFeatures& features) {
+std::vector<ConvChoice> possible_choices(const LayerArgs& layer, const CudaDevice& device,
+                                         const KernelFeatures& features) {
     std::vector<ConvChoice> choices;
-    const int most_split = features.architecture >= first_with_clusters ? ConvOrder(layer.size, layer.in.channels).steps() : 1;
+    const int steps = ConvOrder(layer.size, layer.in.channels).steps(),
+              most_split = features.architecture >= first_with_clusters ? steps : 1;
     for (int index = 0; index < std::ssize(conv_tiles()); ++index) {
         const ConvTile& tile = conv_tiles()[index];
-        if (tile.shared_bytes > device.shared_memory_bytes || (tile.warpgroup && !features.warpgroup)) continue;
-        for (const int split : {1, 2, 3, 4, 6, 8}) {
+        if (tile.shared_bytes(steps) > device.shared_memory_bytes || (tile.warpgroup && !features.warpgroup)) continue;
+        for (const int split : {1, 2, 3, 4, 5, 6, 8}) {
             if (split <= most_split) choices.push_back({index, split});
         }
     }
+    if (choices.empty())
+        fail("a layer with ", layer.in.channels,
+             " input channels is too wide for this card in FP16; use --precision fp32");
     return choices;
 }
 
 std::string describe(ConvChoice choice) {
     const ConvTile& tile = conv_tiles()[choice.tile];
-    return text(tile.warpgroup ? "wgmma " : "mma ", tile.pixels, "x", tile.filters, ", ", tile.threads, " threads, ", tile.stages, " stages, split ", choice.split);
+    return text(tile.warpgroup ? "wgmma " : "mma ", tile.pixels, "x", tile.filters, ", ", tile.threads, " threads, ",
+                tile.stages, " stages, split ", choice.split);
 }
 
-std::vector<TunedStep> tune(const DeviceNetwork& network, const Queue& queue, const CudaDevice& device, const KernelFeatures& features, const CudaOptions& options) {
+std::vector<TunedStep> tune(const DeviceNetwork& network, const Queue& queue, const CudaDevice& device,
+                            const KernelFeatures& features, const CudaOptions& options) {
     StepTuner tuner(network, queue, device, features, options);
     std::map<std::string, TunedStep> seen;
     std::vector<TunedStep> steps(1);

@@ -27,11 +27,13 @@ struct TunedStep {
 };
 
 /// The variants of the FP16 convolution that can run a layer on this card.
-std::vector<ConvChoice> possible_choices(const LayerArgs& layer, const CudaDevice& device, const KernelFeatures& features);
+std::vector<ConvChoice> possible_choices(const LayerArgs& layer, const CudaDevice& device,
+                                         const KernelFeatures& features);
 
 std::string describe(ConvChoice choice);
 
 /// Chooses each step's kernel by measurement or from the cache, and times it. Step 0 is left at its defaults.
-std::vector<TunedStep> tune(const DeviceNetwork& network, const Queue& queue, const CudaDevice& device, const KernelFeatures& features, const CudaOptions& options);
+std::vector<TunedStep> tune(const DeviceNetwork& network, const Queue& queue, const CudaDevice& device,
+                            const KernelFeatures& features, const CudaOptions& options);
 
 }  // namespace followspot

@@ -57,7 +57,8 @@ struct Around {
 Dims Array::integers() const {
     constexpr double far = 1e15;  // Stands in for the "to the end" of a slice.
     Dims result;
-    for (const double value : values) result.push_back(std::isnan(value) ? 0 : static_cast<std::int64_t>(std::clamp(value, -far, far)));
+    for (const double value : values)
+        result.push_back(std::isnan(value) ? 0 : static_cast<std::int64_t>(std::clamp(value, -far, far)));
     return result;
 }
 
@@ -70,7 +71,8 @@ std::int64_t element_count(std::span<const std::int64_t> dims) {
     if (dims.size() > max_rank) fail("a tensor has more than ", max_rank, " dimensions");
     std::int64_t bound = 1;  // Counts an empty side as one, so that the other sides of an empty array are checked too.
     for (const std::int64_t side : dims) {
-        if (side < 0 || side > max_elements || (bound *= std::max<std::int64_t>(side, 1)) > max_elements) fail("a tensor has a negative side or more than ", max_elements, " values");
+        if (side < 0 || side > max_elements || (bound *= std::max<std::int64_t>(side, 1)) > max_elements)
+            fail("a tensor has a negative side or more than ", max_elements, " values");
     }
     return std::ranges::count(dims, 0) > 0 ? 0 : bound;
 }
@@ -80,9 +82,13 @@ std::int64_t resolve_axis(std::int64_t axis, std::int64_t rank) {
     return axis < 0 ? axis + rank : axis;
 }
 
-Array filled(const Dims& dims, double value) { return {dims, std::vector<double>(element_count(dims), value)}; }
+Array filled(const Dims& dims, double value) {
+    return {dims, std::vector<double>(element_count(dims), value)};
+}
 
-Array integer_list(const Dims& values) { return {{std::ssize(values)}, {values.begin(), values.end()}, true}; }
+Array integer_list(const Dims& values) {
+    return {{std::ssize(values)}, {values.begin(), values.end()}, true};
+}
 
 Array counting(const Dims& dims) {
     Array result = filled(dims, 0);
@@ -91,13 +97,15 @@ Array counting(const Dims& dims) {
 }
 
 Array reshaped(Array array, const Dims& dims) {
-    if (element_count(dims) != std::ssize(array.values)) fail("the new shape does not hold its ", array.values.size(), " values");
+    if (element_count(dims) != std::ssize(array.values))
+        fail("the new shape does not hold its ", array.values.size(), " values");
     array.dims = dims;
     return array;
 }
 
 Array transposed(const Array& array, const Dims& order) {
-    if (!std::ranges::is_permutation(order, counting({array.rank()}).integers())) fail("its order of axes is not valid");
+    if (!std::ranges::is_permutation(order, counting({array.rank()}).integers()))
+        fail("its order of axes is not valid");
     const Dims old_steps = steps_of(array.dims);
     Dims dims, steps;
     for (const std::int64_t axis : order) {
@@ -112,7 +120,9 @@ Array sliced(const Array& array, std::int64_t axis, std::int64_t start, std::int
     axis = resolve_axis(axis, array.rank());
     const std::int64_t length = array.dims[axis], back = step < 0 ? 1 : 0;
     step = std::clamp(step, -length - 1, length + 1);
-    const auto bound = [&](std::int64_t index) { return std::clamp(index < 0 ? index + length : index, -back, length - back); };
+    const auto bound = [&](std::int64_t index) {
+        return std::clamp(index < 0 ? index + length : index, -back, length - back);
+    };
     Dims dims = array.dims, steps = steps_of(array.dims);
     dims[axis] = std::max<std::int64_t>(0, (bound(end) - bound(start) + step + 2 * back - 1) / step);
     const std::int64_t offset = bound(start) * steps[axis];
@@ -130,7 +140,9 @@ Array gathered(const Array& array, const Array& indices, std::int64_t axis) {
     const Dims chosen = indices.integers();
     for (std::int64_t outer = 0; outer < around.outer; ++outer) {
         for (const std::int64_t index : chosen) {
-            out = std::copy_n(array.values.begin() + (outer * around.length + resolve_axis(index, around.length)) * around.inner, around.inner, out);
+            out = std::copy_n(
+                array.values.begin() + (outer * around.length + resolve_axis(index, around.length)) * around.inner,
+                around.inner, out);
         }
     }
     return result;

@@ -32,15 +32,18 @@ int stride_of(const CfgSection& section) {
 
 /// Keys that change what a layer computes must not be skipped as if they were for training.
 void refuse_unsupported_keys(const CfgSection& section) {
-    for (const char* key : {"binary", "xnor", "antialiasing", "share_index", "weights_type", "maxpool_depth", "flipped", "reverse", "tree", "scale"}) {
+    for (const char* key : {"binary", "xnor", "antialiasing", "share_index", "weights_type", "maxpool_depth", "flipped",
+                            "reverse", "tree", "scale"}) {
         const std::string neutral = key == std::string_view("scale") ? "1" : "0";
-        if (const std::string value = section.word(key, neutral); value != neutral && value != "none") fail(key, "=", excerpt(value), " is not supported");
+        if (const std::string value = section.word(key, neutral); value != neutral && value != "none")
+            fail(key, "=", excerpt(value), " is not supported");
     }
 }
 
 class LayerReader {
 public:
-    LayerReader(Model& model, std::vector<DarknetNetwork::WeightedLayer>& weighted) : model_(model), weighted_(weighted) {}
+    LayerReader(Model& model, std::vector<DarknetNetwork::WeightedLayer>& weighted)
+        : model_(model), weighted_(weighted) {}
 
     void read(const CfgSection& section) {
         refuse_unsupported_keys(section);
@@ -67,7 +70,8 @@ private:
         std::vector<TensorId> tensors;
         for (const int index : section.integers(key)) {
             const long layer = index < 0 ? std::ssize(outputs_) + index : index;
-            if (layer < 0 || layer >= std::ssize(outputs_)) fail(key, " names ", index, ", which is not an earlier layer");
+            if (layer < 0 || layer >= std::ssize(outputs_))
+                fail(key, " names ", index, ", which is not an earlier layer");
             tensors.push_back(outputs_[layer]);
         }
         if (tensors.empty()) fail(key, " is missing");
@@ -77,7 +81,8 @@ private:
     TensorId convolution(const CfgSection& section) {
         const int size = section.integer("size", 1);
         const int dilation = size == 1 ? 1 : std::min(section.integer("dilation", 1), 1000);
-        const auto padding = static_cast<int>(std::clamp<long>(long{dilation} * (section.integer("pad", 0) != 0 ? size / 2 : section.integer("padding", 0)), -1, 1000));
+        const auto padding = static_cast<int>(std::clamp<long>(
+            long{dilation} * (section.integer("pad", 0) != 0 ? size / 2 : section.integer("padding", 0)), -1, 1000));
         const op::Conv conv{.window = {size, stride_of(section), padding, padding, dilation},
                             .filters = section.integer("filters", 1),
                             .groups = section.integer("groups", 1),
@@ -108,7 +113,8 @@ private:
         const std::vector<TensorId> terms = referenced(section, "from");
         TensorId sum = previous();
         for (const TensorId& term : terms) {
-            sum = model_.graph.add(op::Sum{&term == &terms.back() ? activation_of(section, "linear") : Activation()}, {sum, term});
+            sum = model_.graph.add(op::Sum{&term == &terms.back() ? activation_of(section, "linear") : Activation()},
+                                   {sum, term});
         }
         return sum;
     }
@@ -117,14 +123,17 @@ private:
     TensorId reorg(int stride) {
         constexpr std::int64_t largest = 1 << 26;
         const Shape in = model_.graph.shape(previous());
-        if (stride < 1 || in.height % stride != 0 || in.width % stride != 0 || in.channels % (stride * stride) != 0 || in.elements() > largest) {
+        if (stride < 1 || in.height % stride != 0 || in.width % stride != 0 || in.channels % (stride * stride) != 0 ||
+            in.elements() > largest) {
             fail("a stride of ", stride, " does not suit its input");
         }
         op::Rearrange reordering{.shape = {in.channels * stride * stride, in.height / stride, in.width / stride}};
         const int rows = in.channels * in.height / (stride * stride);
         for (int phase = 0; phase < stride * stride; ++phase) {
             for (int row = 0; row < rows; ++row) {
-                for (int x = 0; x < in.width; ++x) reordering.source.push_back(((row * stride + phase / stride) * in.width + x) * stride + phase % stride);
+                for (int x = 0; x < in.width; ++x)
+                    reordering.source.push_back(((row * stride + phase / stride) * in.width + x) * stride +
+                                                phase % stride);
             }
         }
         return model_.graph.add(std::move(reordering), {previous()});
@@ -138,7 +147,8 @@ private:
                                 .softmax = region && section.integer("softmax", 0) != 0,
                                 .activated = squared};
         const HeadFormat& before = model_.format;
-        if (!model_.levels.empty() && (format.classes != before.classes || format.box_coding != before.box_coding || format.softmax != before.softmax)) {
+        if (!model_.levels.empty() && (format.classes != before.classes || format.box_coding != before.box_coding ||
+                                       format.softmax != before.softmax)) {
             fail("classes and new_coords must be the same in every head");
         }
         model_.format = format;
@@ -152,16 +162,19 @@ private:
         const Shape shape = model_.graph.shape(previous());
         const long needed = std::ssize(mask) * (format.classes + 5L);
         if (format.classes < 1 || shape.channels != needed) {
-            fail(format.classes, " classes and ", mask.size(), " anchors need filters=", needed, " in the layer before, which has ", shape.channels);
+            fail(format.classes, " classes and ", mask.size(), " anchors need filters=", needed,
+                 " in the layer before, which has ", shape.channels);
         }
         int channel = 0;
         for (const int anchor : mask) {
-            if (anchor < 0 || 2L * anchor + 1 >= std::ssize(anchors)) fail("anchor ", anchor, " is not in the list of anchors");
+            if (anchor < 0 || 2L * anchor + 1 >= std::ssize(anchors))
+                fail("anchor ", anchor, " is not in the list of anchors");
             Grid grid = model_.grid_of(shape);
             grid.anchor_width = anchors[2 * anchor] * (region ? grid.stride_x : 1);
             grid.anchor_height = anchors[2 * anchor + 1] * (region ? grid.stride_y : 1);
             grid.xy_gain = section.number("scale_x_y", 1);
-            model_.levels.push_back({grid, {previous(), channel}, {previous(), channel + 4}, {previous(), channel + 5}});
+            model_.levels.push_back(
+                {grid, {previous(), channel}, {previous(), channel + 4}, {previous(), channel + 5}});
             channel += format.classes + 5;
         }
         return previous();
@@ -172,20 +185,27 @@ private:
     std::vector<TensorId> outputs_;  ///< By Darknet's layer number.
 };
 
-std::string place_of(const CfgSection& section) { return text("line ", section.line, ", ", excerpt("[" + section.kind + "]")); }
+std::string place_of(const CfgSection& section) {
+    return text("line ", section.line, ", ", excerpt("[" + section.kind + "]"));
+}
 
 }  // namespace
 
 DarknetNetwork::DarknetNetwork(std::string_view cfg, int size) {
     const std::vector<CfgSection> sections = parse_cfg(cfg);
-    if (sections.empty() || (sections[0].kind != "net" && sections[0].kind != "network")) fail("a Darknet cfg must start with [net]");
+    if (sections.empty() || (sections[0].kind != "net" && sections[0].kind != "network"))
+        fail("a Darknet cfg must start with [net]");
     about(place_of(sections[0]), [&] {
         const CfgSection& net = sections[0];
-        model_.graph.add(op::Input{{net.integer("channels", 3), size > 0 ? size : net.integer("height"), size > 0 ? size : net.integer("width")}}, {});
-        model_.preprocessing = {.resize = net.integer("letter_box", 0) != 0 ? Resize::letterbox : Resize::stretch, .padding = 128};
+        model_.graph.add(op::Input{{net.integer("channels", 3), size > 0 ? size : net.integer("height"),
+                                    size > 0 ? size : net.integer("width")}},
+                         {});
+        model_.preprocessing = {.resize = net.integer("letter_box", 0) != 0 ? Resize::letterbox : Resize::stretch,
+                                .padding = 128};
     });
     LayerReader reader(model_, weighted_);
-    for (const CfgSection& section : std::span(sections).subspan(1)) about(place_of(section), [&] { reader.read(section); });
+    for (const CfgSection& section : std::span(sections).subspan(1))
+        about(place_of(section), [&] { reader.read(section); });
     if (model_.levels.empty()) fail("it has no [yolo] or [region] layer, so it is not a detector");
     model_.family = "Darknet YOLO";
 

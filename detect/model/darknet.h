@@ -23,7 +23,8 @@ public:
 
     Model with_weights(std::string_view weights) &&;
 
-    int classes() const { return model_.format.classes; }
+    /// How many numbers the weights file holds.
+    std::int64_t value_count() const;
 
     struct WeightedLayer {
         TensorId tensor = 0;
@@ -31,8 +32,6 @@ public:
     };
 
 private:
-    std::int64_t value_count() const;
-
     Model model_;
     std::vector<WeightedLayer> weighted_;
 };

@@ -19,7 +19,8 @@ std::vector<double> CfgSection::numbers(std::string_view key) const {
     for (const std::string_view field : split(list, ',')) {
         if (field.empty()) continue;
         const std::optional<double> value = parse_number(field);
-        if (!value || std::abs(*value) > largest) fail(key, " holds ", excerpt(field), ", which is not a usable number");
+        if (!value || std::abs(*value) > largest)
+            fail(key, " holds ", excerpt(field), ", which is not a usable number");
         result.push_back(*value);
     }
     return result;
@@ -58,7 +59,8 @@ std::vector<CfgSection> parse_cfg(std::string_view content) {
             continue;
         }
         const std::size_t equals = view.find('=');
-        if (equals == std::string_view::npos || sections.empty()) fail("line ", line.number, ": expected a [section] or key=value in one, not ", excerpt(line.text));
+        if (equals == std::string_view::npos || sections.empty())
+            fail("line ", line.number, ": expected a [section] or key=value in one, not ", excerpt(line.text));
         // Of a repeated key, Darknet reads the first.
         sections.back().values.emplace(trimmed(view.substr(0, equals)), trimmed(view.substr(equals + 1)));
     }

@@ -47,13 +47,15 @@ Model DarknetNetwork::with_weights(std::string_view weights) && {
     constexpr std::uint32_t highest_version = 1000;
     if (std::max(version[0], version[1]) >= highest_version) fail("it does not start like a Darknet weights file");
     weights.remove_prefix(version[0] * 10 + version[1] >= 2 ? new_header_bytes : old_header_bytes);
-    if (weights.size() != value_count() * sizeof(float)) fail("its length does not match its header: it is cut short, or belongs to another cfg");
+    if (weights.size() != value_count() * sizeof(float))
+        fail("its length does not match its header: it is cut short, or belongs to another cfg");
 
     for (const WeightedLayer& layer : weighted_) {
         Node& node = model_.graph.nodes[layer.tensor];
         auto& conv = std::get<op::Conv>(node.operation);
         conv.bias = take(weights, conv.filters);
-        const std::vector<float> statistics = layer.batch_normalised ? take(weights, 3 * conv.filters) : std::vector<float>();
+        const std::vector<float> statistics =
+            layer.batch_normalised ? take(weights, 3 * conv.filters) : std::vector<float>();
         conv.weights = take(weights, model_.graph.weight_count(node));
         const std::size_t per_filter = conv.weights.size() / conv.filters;
         for (int filter = 0; layer.batch_normalised && filter < conv.filters; ++filter) {
@@ -89,8 +91,9 @@ std::string DarknetNetwork::seeded_weights() const {
         const int filters = node.shape.channels;
         // Like a trained network, it finds objects in few cells, and residual branches add little.
         const bool is_head = std::ranges::find(heads, layer.tensor) != heads.end();
-        const bool is_branch = layer.tensor + 1 < std::ssize(nodes) && std::holds_alternative<op::Sum>(nodes[layer.tensor + 1].operation);
-        append(filters, is_head ? -2 : 0, 0.1F);
+        const bool is_branch =
+            layer.tensor + 1 < std::ssize(nodes) && std::holds_alternative<op::Sum>(nodes[layer.tensor + 1].operation);
+        append(filters, is_head ? -6 : 0, 0.1F);
         if (layer.batch_normalised) {
             append(filters, is_branch ? 0.2F : 1, 0.1F);
             append(filters, 0, 0.1F);

@@ -13,14 +13,18 @@ constexpr int max_channels = 16384;
 constexpr std::int64_t max_elements = 1LL << 30;  // Kernels index a tensor with 32 bits.
 constexpr std::int64_t max_layer_weights = 1LL << 26;
 constexpr int max_window = 31;
+constexpr int max_conv_size = 15;
 constexpr int max_key_size = 64;
 constexpr int max_value_size = 128;
 
-std::string describe(const Shape& shape) { return text(shape.width, "x", shape.height, "x", shape.channels); }
+std::string describe(const Shape& shape) {
+    return text(shape.width, "x", shape.height, "x", shape.channels);
+}
 
 Shape slide(const Window& window, const Shape& in, int channels) {
     const auto within = [](int value, int lowest) { return value >= lowest && value <= max_window; };
-    if (!within(window.size, 1) || !within(window.stride, 1) || !within(window.dilation, 1) || !within(window.pad_before, 0) || !within(window.pad_after, 0)) {
+    if (!within(window.size, 1) || !within(window.stride, 1) || !within(window.dilation, 1) ||
+        !within(window.pad_before, 0) || !within(window.pad_after, 0)) {
         fail("size, stride, dilation and padding must be positive and at most ", max_window);
     }
     const int slack = window.pad_before + window.pad_after - window.dilation * (window.size - 1) - 1;
@@ -37,17 +41,20 @@ struct ShapeRule {
         if (conv.groups < 1 || in[0].channels % conv.groups != 0 || conv.filters % conv.groups != 0) {
             fail(conv.groups, " groups do not divide ", in[0].channels, " channels and ", conv.filters, " filters");
         }
+        if (conv.window.size > max_conv_size) fail("its size is above ", max_conv_size);
         const Shape out = slide(conv.window, in[0], conv.filters);
         check_size(out);
         const bool depthwise = conv.groups == in[0].channels && conv.groups == conv.filters;
-        if (std::int64_t{conv.filters} * (depthwise ? 1 : in[0].channels) * conv.window.size * conv.window.size > max_layer_weights) {
+        if (std::int64_t{conv.filters} * (depthwise ? 1 : in[0].channels) * conv.window.size * conv.window.size >
+            max_layer_weights) {
             fail("it has more than ", max_layer_weights, " weights");
         }
         return out;
     }
 
     Shape operator()(const op::Pool& pool) const {
-        if (std::max(pool.window.pad_before, pool.window.pad_after) >= pool.window.size) fail("its padding is as large as its window");
+        if (std::max(pool.window.pad_before, pool.window.pad_after) >= pool.window.size)
+            fail("its padding is as large as its window");
         return slide(pool.window, in[0], in[0].channels);
     }
 
@@ -65,7 +72,8 @@ struct ShapeRule {
         Shape out{0, in[0].height, in[0].width};
         for (const Shape& part : in) {
             if (part.height != out.height || part.width != out.width) {
-                fail("cannot join ", describe(in[0]), " and ", describe(part), "; the input size must suit the strides, usually a multiple of 32");
+                fail("cannot join ", describe(in[0]), " and ", describe(part),
+                     "; the input size must suit the strides, usually a multiple of 32");
             }
             out.channels += part.channels;
             check_size(out);
@@ -74,14 +82,16 @@ struct ShapeRule {
     }
 
     Shape operator()(const op::Slice& slice) const {
-        if (slice.first < 0 || slice.count < 1 || slice.count > in[0].channels - slice.first) fail("it takes channels that ", describe(in[0]), " lacks");
+        if (slice.first < 0 || slice.count < 1 || slice.count > in[0].channels - slice.first)
+            fail("it takes channels that ", describe(in[0]), " lacks");
         return {slice.count, in[0].height, in[0].width};
     }
 
     Shape operator()(const op::Rearrange& rearrange) const { return rearrange.shape; }
 
     Shape operator()(const op::Attention& attention) const {
-        if (attention.key_size > max_key_size || attention.value_size > max_value_size) fail("its attention heads are too wide");
+        if (attention.key_size > max_key_size || attention.value_size > max_value_size)
+            fail("its attention heads are too wide");
         return {attention.heads * attention.value_size, in[0].height, in[0].width};
     }
 };
@@ -90,8 +100,10 @@ struct ShapeRule {
 
 void check_size(const Shape& shape) {
     if (std::min({shape.channels, shape.height, shape.width}) < 1) fail("a tensor of ", describe(shape), " is empty");
-    if (shape.channels > max_channels || std::max(shape.height, shape.width) > max_image_side || shape.elements() > max_elements) {
-        fail("a tensor of ", describe(shape), " is past the limits of ", max_image_side, " pixels a side, ", max_channels, " channels and ", max_elements, " values");
+    if (shape.channels > max_channels || std::max(shape.height, shape.width) > max_image_side ||
+        shape.elements() > max_elements) {
+        fail("a tensor of ", describe(shape), " is past the limits of ", max_image_side, " pixels a side, ",
+             max_channels, " channels and ", max_elements, " values");
     }
 }
 
@@ -109,7 +121,8 @@ TensorId Graph::add(Operation operation, std::vector<TensorId> inputs) {
 
 std::int64_t Graph::weight_count(const Node& conv) const {
     const auto& details = std::get<op::Conv>(conv.operation);
-    return std::int64_t{details.filters} * (shape(conv.inputs[0]).channels / details.groups) * details.window.size * details.window.size;
+    return std::int64_t{details.filters} * (shape(conv.inputs[0]).channels / details.groups) * details.window.size *
+           details.window.size;
 }
 
 }  // namespace followspot

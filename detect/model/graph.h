@@ -87,7 +87,8 @@ struct Attention {
 
 }  // namespace op
 
-using Operation = std::variant<op::Input, op::Conv, op::Pool, op::Sum, op::Upsample, op::Concat, op::Slice, op::Rearrange, op::Attention>;
+using Operation = std::variant<op::Input, op::Conv, op::Pool, op::Sum, op::Upsample, op::Concat, op::Slice,
+                               op::Rearrange, op::Attention>;
 
 struct Node {
     Operation operation;

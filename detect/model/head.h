@@ -19,7 +19,7 @@ inline constexpr int max_bins = 32;
 struct HeadFormat {
     BoxCoding box_coding = BoxCoding::anchor_exp;
     int classes = 0;
-    int bins = 1;            ///< Of `distances`: with several, a distance is the mean of their softmax.
+    int bins = 1;  ///< Of `distances`: with several, a distance is the mean of their softmax.
     float bin_values[max_bins] = {};
     bool softmax = false;    ///< Classes compete, in place of a sigmoid each.
     bool activated = false;  ///< The network has already applied every sigmoid.
@@ -37,7 +37,7 @@ struct Grid {
     float stride_y = 1;
     float anchor_width = 0;
     float anchor_height = 0;
-    float xy_gain = 1;  ///< Darknet's `scale_x_y`.
+    float xy_gain = 1;        ///< Darknet's `scale_x_y`.
     float keypoint_gain = 0;  ///< Pixels for one unit of a keypoint's value.
 };
 
@@ -55,7 +55,9 @@ struct FieldView {
     int cell_step = 0;
     int channel_step = 0;
 
-    FOLLOWSPOT_HOST_DEVICE float at(int cell, int channel) const { return static_cast<float>(data[cell * cell_step + channel * channel_step]); }
+    FOLLOWSPOT_HOST_DEVICE float at(int cell, int channel) const {
+        return static_cast<float>(data[cell * cell_step + channel * channel_step]);
+    }
 };
 
 template <typename T>
@@ -87,9 +89,13 @@ struct Fit {
 /// No more candidates than this go into non-maximum suppression.
 inline constexpr int max_candidates = 4096;
 
-FOLLOWSPOT_HOST_DEVICE float sigmoid(float value) { return 1 / (1 + expf(-value)); }
+FOLLOWSPOT_HOST_DEVICE float sigmoid(float value) {
+    return 1 / (1 + expf(-value));
+}
 
-FOLLOWSPOT_HOST_DEVICE float probability(const HeadFormat& format, float value) { return format.activated ? value : sigmoid(value); }
+FOLLOWSPOT_HOST_DEVICE float probability(const HeadFormat& format, float value) {
+    return format.activated ? value : sigmoid(value);
+}
 
 template <typename T>
 FOLLOWSPOT_HOST_DEVICE const LevelView<T>& level_of(const LevelView<T>* levels, int count, int cell) {
@@ -99,7 +105,8 @@ FOLLOWSPOT_HOST_DEVICE const LevelView<T>& level_of(const LevelView<T>* levels, 
 
 /// Calls `found(class_id, score)` for the classes `first`, `first + step`, ... of a cell that score above `threshold`.
 template <typename T, typename Found>
-FOLLOWSPOT_HOST_DEVICE void score_cell(const HeadFormat& format, const LevelView<T>& level, int cell, float threshold, int first, int step, Found found) {
+FOLLOWSPOT_HOST_DEVICE void score_cell(const HeadFormat& format, const LevelView<T>& level, int cell, float threshold,
+                                       int first, int step, Found found) {
     float factor = level.objectness.data ? probability(format, level.objectness.at(cell, 0)) : 1;
     if (!(factor > threshold)) return;
     float highest = -INFINITY;
@@ -137,13 +144,16 @@ template <typename T>
 FOLLOWSPOT_HOST_DEVICE Box decode_box(const HeadFormat& format, const LevelView<T>& level, int cell) {
     const Grid& grid = level.grid;
     if (format.box_coding == BoxCoding::distances) {
-        const auto side = [&](int index, float stride) { return level.origins[cell].sides[index] + stride * side_distance(format, level.box, cell, index); };
+        const auto side = [&](int index, float stride) {
+            return level.origins[cell].sides[index] + stride * side_distance(format, level.box, cell, index);
+        };
         return {side(0, -grid.stride_x), side(1, -grid.stride_y), side(2, grid.stride_x), side(3, grid.stride_y)};
     }
     const int column = cell % grid.width, row = cell / grid.width;
     const auto offset = [&](int channel) {
         const float value = level.box.at(cell, channel);
-        return format.box_coding == BoxCoding::grid_exp ? value - 0.5F : (probability(format, value) - 0.5F) * grid.xy_gain;
+        return format.box_coding == BoxCoding::grid_exp ? value - 0.5F
+                                                        : (probability(format, value) - 0.5F) * grid.xy_gain;
     };
     const auto growth = [&](int channel) {
         const float value = level.box.at(cell, channel);
@@ -157,9 +167,12 @@ FOLLOWSPOT_HOST_DEVICE Box decode_box(const HeadFormat& format, const LevelView<
 }
 
 template <typename T>
-FOLLOWSPOT_HOST_DEVICE Keypoint decode_keypoint(const HeadFormat& format, const LevelView<T>& level, int cell, int index, const Fit& fit) {
+FOLLOWSPOT_HOST_DEVICE Keypoint decode_keypoint(const HeadFormat& format, const LevelView<T>& level, int cell,
+                                                int index, const Fit& fit) {
     const int first = index * format.keypoint_values;
-    const auto along = [&](int axis) { return level.origins[cell].keypoint[axis] + level.grid.keypoint_gain * level.extra.at(cell, first + axis); };
+    const auto along = [&](int axis) {
+        return level.origins[cell].keypoint[axis] + level.grid.keypoint_gain * level.extra.at(cell, first + axis);
+    };
     return {fit.image_x(along(0)), fit.image_y(along(1)),
             format.keypoint_values == 3 ? sigmoid(level.extra.at(cell, first + 2)) : 1};
 }
@@ -174,7 +187,8 @@ inline constexpr std::uint8_t mask_inside = 128;
 
 /// Cell `index` of the mask over `box`, which is in camera pixels.
 template <typename T>
-FOLLOWSPOT_HOST_DEVICE std::uint8_t decode_mask_cell(const PrototypeView<T>& prototypes, const float* coefficients, int count, const Box& box, const Fit& fit, int index) {
+FOLLOWSPOT_HOST_DEVICE std::uint8_t decode_mask_cell(const PrototypeView<T>& prototypes, const float* coefficients,
+                                                     int count, const Box& box, const Fit& fit, int index) {
     const Grid& grid = prototypes.grid;
     const int column = index % mask_side, row = index / mask_side;
     const float input_x = (box.x0 + (column + 0.5F) / mask_side * box.width()) * fit.width / fit.image_width + fit.x;
@@ -185,7 +199,10 @@ FOLLOWSPOT_HOST_DEVICE std::uint8_t decode_mask_cell(const PrototypeView<T>& pro
     const int corner = top * grid.width + left, right = x > left ? 1 : 0, down = y > top ? grid.width : 0;
     float logit = 0;
     for (int i = 0; i < count; ++i) {
-        const auto across = [&](int start) { return prototypes.values.at(start, i) * (1 - (x - left)) + prototypes.values.at(start + right, i) * (x - left); };
+        const auto across = [&](int start) {
+            return prototypes.values.at(start, i) * (1 - (x - left)) +
+                   prototypes.values.at(start + right, i) * (x - left);
+        };
         logit += coefficients[i] * (across(corner) * (1 - (y - top)) + across(corner + down) * (y - top));
     }
     return static_cast<std::uint8_t>(fminf(255, 256 * sigmoid(logit)));

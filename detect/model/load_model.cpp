@@ -17,13 +17,16 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t text_limit_mib = 4;
 constexpr std::uintmax_t weights_limit_mib = 1100;
 
-std::string extension_of(const fs::path& file) { return lower_case(file.extension().string()); }
+std::string extension_of(const fs::path& file) {
+    return lower_case(file.extension().string());
+}
 
 /// The files with this extension in the folders where Darknet projects keep them, nearest first.
 std::vector<fs::path> files_near(const fs::path& file, std::string_view extension, const char* usual_folder) {
     const fs::path folder = fs::absolute(file).lexically_normal().parent_path();
     std::vector<fs::path> found;
-    for (const fs::path& place : {folder, folder / usual_folder, folder.parent_path() / usual_folder, folder.parent_path()}) {
+    for (const fs::path& place :
+         {folder, folder / usual_folder, folder.parent_path() / usual_folder, folder.parent_path()}) {
         std::error_code unreadable;
         const auto first = std::ssize(found);
         for (const auto& entry : fs::directory_iterator(place, unreadable)) {
@@ -34,9 +37,11 @@ std::vector<fs::path> files_near(const fs::path& file, std::string_view extensio
     return found;
 }
 
-fs::path with_stem(const std::vector<fs::path>& files, const std::string& stem, std::initializer_list<const char*> endings) {
+fs::path with_stem(const std::vector<fs::path>& files, const std::string& stem,
+                   std::initializer_list<const char*> endings) {
     for (const char* ending : endings) {
-        const auto found = std::ranges::find(files, lower_case(stem) + ending, [](const fs::path& file) { return lower_case(file.stem().string()); });
+        const auto found = std::ranges::find(files, lower_case(stem) + ending,
+                                             [](const fs::path& file) { return lower_case(file.stem().string()); });
         if (found != files.end()) return *found;
     }
     return {};
@@ -48,7 +53,8 @@ fs::path cfg_for(const fs::path& weights) {
     for (const std::string& name : {stem, stem.substr(0, stem.rfind('_'))}) {
         if (fs::path cfg = with_stem(cfgs, name, {""}); !cfg.empty()) return cfg;
     }
-    fail(weights.string(), ": no cfg of the same name is beside it; give the cfg with --model and this file with --weights");
+    fail(weights.string(),
+         ": no cfg of the same name is beside it; give the cfg with --model and this file with --weights");
 }
 
 std::vector<std::string> read_names(const fs::path& file) {
@@ -82,11 +88,15 @@ void check_is_model(const fs::path& file) {
     if (size_of_file(file) == 0) fail(file.string(), ": the file is empty; download or export it again");
     std::string start(64, '\0');
     std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-    if (start.starts_with("version https://git-lfs")) fail(file.string(), ": this is a Git LFS pointer, not the model; fetch the real file with 'git lfs pull'");
+    if (start.starts_with("version https://git-lfs"))
+        fail(file.string(), ": this is a Git LFS pointer, not the model; fetch the real file with 'git lfs pull'");
     if (start.starts_with("PK\3\4") || extension_of(file) == ".pt" || extension_of(file) == ".pth") {
-        fail(file.string(), ": this is a PyTorch checkpoint; export it first with 'yolo export model=", file.filename().string(), " format=onnx'");
+        fail(file.string(),
+             ": this is a PyTorch checkpoint; export it first with 'yolo export model=", file.filename().string(),
+             " format=onnx'");
     }
-    if (const std::string markup = lower_case(trimmed(start)); markup.starts_with("<!doctype") || markup.starts_with("<html")) {
+    if (const std::string markup = lower_case(trimmed(start));
+        markup.starts_with("<!doctype") || markup.starts_with("<html")) {
         fail(file.string(), ": this is a web page, not the model; download the raw file");
     }
 }
@@ -94,8 +104,12 @@ void check_is_model(const fs::path& file) {
 Model load_darknet(const fs::path& cfg, fs::path weights, const ModelSource& source) {
     const std::string content = read_file(cfg, text_limit_mib);
     DarknetNetwork network = about(cfg.string(), [&] { return DarknetNetwork(content, source.size); });
-    if (weights.empty()) weights = with_stem(files_near(cfg, ".weights", "backup"), cfg.stem().string(), {"", "_best", "_final", "_last"});
-    if (weights.empty() && !source.seeded_weights) fail(cfg.string(), ": ", cfg.stem().string(), ".weights is missing beside it; name the weights file with --weights");
+    if (weights.empty())
+        weights =
+            with_stem(files_near(cfg, ".weights", "backup"), cfg.stem().string(), {"", "_best", "_final", "_last"});
+    if (weights.empty() && !source.seeded_weights)
+        fail(cfg.string(), ": ", cfg.stem().string(),
+             ".weights is missing beside it; name the weights file with --weights");
     if (weights.empty()) {
         const std::string seeded = network.seeded_weights();
         return about(cfg.string(), [&] { return std::move(network).with_weights(seeded); });

@@ -38,8 +38,8 @@ struct Model {
     HeadFormat format;
     std::vector<Level> levels;
     std::vector<CellOrigin> origins;  ///< For each cell of a `distances` head.
-    TensorId prototypes = -1;        ///< Of masks, if the model has them.
-    std::vector<std::string> names;  ///< One for each class.
+    TensorId prototypes = -1;         ///< Of masks, if the model has them.
+    std::vector<std::string> names;   ///< One for each class.
 
     const Shape& input() const { return graph.shape(0); }
 
@@ -58,7 +58,8 @@ struct Model {
         std::vector<LevelView<T>> views;
         int cells = 0;
         for (const Level& level : levels) {
-            views.push_back({level.grid, cells, view(level.box), optional(level.objectness), view(level.classes), optional(level.extra), origins.empty() ? nullptr : origins_in_memory + cells});
+            views.push_back({level.grid, cells, view(level.box), optional(level.objectness), view(level.classes),
+                             optional(level.extra), origins.empty() ? nullptr : origins_in_memory + cells});
             cells += level.grid.width * level.grid.height;
         }
         return views;

@@ -26,19 +26,28 @@ constexpr std::int64_t max_probe_values = 1 << 28;
 
 void refuse_other_tasks(const OnnxFile& file) {
     const auto task = file.metadata.find("task");
-    const bool pools_to_classes = file.has_operator("Gemm") && (file.has_operator("GlobalAveragePool") || file.has_operator("ReduceMean"));
+    const bool pools_to_classes =
+        file.has_operator("Gemm") && (file.has_operator("GlobalAveragePool") || file.has_operator("ReduceMean"));
     if (task == file.metadata.end() ? pools_to_classes : task->second == "classify") {
-        fail("this is a classifier, which finds no boxes; export a detection, segmentation or pose model, as with 'yolo export model=yolo11n.pt format=onnx'");
+        fail(
+            "this is a classifier, which finds no boxes; export a detection, segmentation or pose model, as with 'yolo "
+            "export model=yolo11n.pt format=onnx'");
     }
-    if (task != file.metadata.end() && task->second == "obb") fail("oriented boxes are not supported; export a detection, segmentation or pose model");
+    if (task != file.metadata.end() && task->second == "obb")
+        fail("oriented boxes are not supported; export a detection, segmentation or pose model");
 }
 
 Shape input_shape(const OnnxFile& file, int size) {
     const Dims trained = file.metadata_list("imgsz");
     const auto side = [&](std::size_t axis) {
         const std::int64_t fixed_side = file.input_dims[2 + axis];
-        if (fixed_side > 0 && size > 0 && fixed_side != size) fail("its input is fixed at ", file.input_dims[3], "x", file.input_dims[2], "; export it with dynamic=True or at the size you want");
-        return narrow(fixed_side > 0 ? fixed_side : size > 0 ? size : trained.size() == 2 ? trained[axis] : default_side);
+        if (fixed_side > 0 && size > 0 && fixed_side != size)
+            fail("its input is fixed at ", file.input_dims[3], "x", file.input_dims[2],
+                 "; export it with dynamic=True or at the size you want");
+        return narrow(fixed_side > 0        ? fixed_side
+                      : size > 0            ? size
+                      : trained.size() == 2 ? trained[axis]
+                                            : default_side);
     };
     if (file.input_dims[0] > 1) fail("it takes a batch of ", file.input_dims[0], " images; export it with batch=1");
     return {file.input_dims[1] > 0 ? narrow(file.input_dims[1]) : 3, side(0), side(1)};
@@ -61,12 +70,16 @@ std::string prototype_output(const OnnxFile& file) {
 Names body_values(const OnnxFile& file, const std::string& prototypes) {
     Names distributions;
     for (const OnnxNode& node : file.nodes) {
-        if (node.type == "Softmax" || (node.has_input(0) && (moves_elements(node) || node.type == "Cast") && distributions.contains(node.inputs[0]))) distributions.insert(node.outputs[0]);
+        if (node.type == "Softmax" || (node.has_input(0) && (moves_elements(node) || node.type == "Cast") &&
+                                       distributions.contains(node.inputs[0])))
+            distributions.insert(node.outputs[0]);
     }
     Names needed{prototypes};
     for (const OnnxNode& node : file.nodes | std::views::reverse) {
         const bool is_layer = node.type == "Conv" && node.has_input(0) && !distributions.contains(node.inputs[0]);
-        if (!is_layer && std::ranges::none_of(node.outputs, [&](const std::string& name) { return needed.contains(name); })) continue;
+        if (!is_layer &&
+            std::ranges::none_of(node.outputs, [&](const std::string& name) { return needed.contains(name); }))
+            continue;
         needed.insert(node.outputs.begin(), node.outputs.end());
         needed.insert(node.inputs.begin(), node.inputs.end());
     }
@@ -100,7 +113,8 @@ private:
         for (const std::string& name : node.inputs) inputs.push_back(name.empty() ? nullptr : &value_of(name));
         std::vector<Array> outputs = evaluate(node, inputs, file_.opset);
         if (node.type == "Conv") probe.bin_values = inputs[1]->values;
-        for (std::size_t i = 0; i < outputs.size(); ++i) probe.results.push_back(&hold(node.outputs[i], std::move(outputs[i])));
+        for (std::size_t i = 0; i < outputs.size(); ++i)
+            probe.results.push_back(&hold(node.outputs[i], std::move(outputs[i])));
     }
 
     const Array& hold(const std::string& name, Array value) {
@@ -115,7 +129,8 @@ private:
         if (probe.inputs.contains(tensor)) return probe.inputs.at(tensor);
         const Shape& shape = model_.graph.shape(tensor);
         Array map = filled({1, shape.channels, shape.height, shape.width}, 0);
-        std::ranges::generate(map.values, [&] { return 4.0 * static_cast<double>(random_()) / std::minstd_rand::max() - 2; });
+        std::ranges::generate(map.values,
+                              [&] { return 4.0 * static_cast<double>(random_()) / std::minstd_rand::max() - 2; });
         value_count_ += std::ssize(map.values);
         return probe.inputs[tensor] = std::move(map);
     }
@@ -146,7 +161,8 @@ Model import_onnx(std::string_view bytes, int size) {
     for (const OnnxNode& node : file.nodes) {
         if (!in_body.contains(node.outputs[0])) tail.run(node);
     }
-    if (const Dims shape = file.metadata_list("kpt_shape"); shape.size() == 2) tail.probe.keypoint_values = narrow(shape[1]);
+    if (const Dims shape = file.metadata_list("kpt_shape"); shape.size() == 2)
+        tail.probe.keypoint_values = narrow(shape[1]);
     if (!identify_head(tail.probe, model)) {
         if (!tail.obstacle.empty()) fail(tail.obstacle);
         about("its output is not that of a known YOLO detector", fail_unsupported);

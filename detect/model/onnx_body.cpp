@@ -13,14 +13,19 @@ namespace {
 
 constexpr std::int64_t max_held_values = 1 << 27;
 
-Dims dims_from(const Shape& shape) { return {1, shape.channels, shape.height, shape.width}; }
+Dims dims_from(const Shape& shape) {
+    return {1, shape.channels, shape.height, shape.width};
+}
 
 /// The flat indices, as [1, heads, count, pixels], of `count` channels from `first` in each head's share of a map.
 Array head_channels(const Shape& shape, std::int64_t heads, std::int64_t first, std::int64_t count) {
-    return sliced(reshaped(counting(dims_from(shape)), {1, heads, shape.channels / heads, shape.pixels()}), 2, first, first + count);
+    return sliced(reshaped(counting(dims_from(shape)), {1, heads, shape.channels / heads, shape.pixels()}), 2, first,
+                  first + count);
 }
 
-Array last_two_swapped(const Array& array) { return transposed(array, {0, 1, 3, 2}); }
+Array last_two_swapped(const Array& array) {
+    return transposed(array, {0, 1, 3, 2});
+}
 
 }  // namespace
 
@@ -28,11 +33,14 @@ OnnxBody::OnnxBody(const OnnxFile& file, Shape input, Graph& graph) : file_(file
     values_[file.input] = graph.add(op::Input{input}, {});
 }
 
-bool OnnxBody::depends_on_image(const std::string& name) const { return values_.contains(name) && find<Array>(name) == nullptr; }
+bool OnnxBody::depends_on_image(const std::string& name) const {
+    return values_.contains(name) && find<Array>(name) == nullptr;
+}
 
 bool OnnxBody::is_constant(const OnnxNode& node) const {
     return std::ranges::all_of(node.inputs, [&](const std::string& name) {
-        return name.empty() || (depends_on_image(name) ? node.type == "Shape" : values_.contains(name) || file_.constants.contains(name));
+        return name.empty() || (depends_on_image(name) ? node.type == "Shape"
+                                                       : values_.contains(name) || file_.constants.contains(name));
     });
 }
 
@@ -51,7 +59,8 @@ Array OnnxBody::constant(const OnnxNode& node, std::size_t input) const {
 TensorId OnnxBody::tensor(const std::string& name) {
     if (const auto* id = find<TensorId>(name)) return *id;
     const auto* moved = find<View>(name);
-    if (moved == nullptr || moved->scale != 1 || moved->index.rank() != 4 || moved->index.dims[0] != 1) fail_unsupported();
+    if (moved == nullptr || moved->scale != 1 || moved->index.rank() != 4 || moved->index.dims[0] != 1)
+        fail_unsupported();
     const Dims& dims = moved->index.dims;
     const Shape shape{narrow(dims[1]), narrow(dims[2]), narrow(dims[3])}, whole = graph_.shape(moved->tensor);
     check_size(shape);
@@ -86,7 +95,8 @@ OnnxBody::View OnnxBody::view(const std::string& name) const {
 
 void OnnxBody::translate(const OnnxNode& node) {
     for (const std::string& name : node.inputs) {
-        if (!name.empty() && !values_.contains(name) && !file_.constants.contains(name)) fail("nothing makes its input ", excerpt(name), ": the file is damaged");
+        if (!name.empty() && !values_.contains(name) && !file_.constants.contains(name))
+            fail("nothing makes its input ", excerpt(name), ": the file is damaged");
     }
     if (node.inputs.empty()) fail_unsupported();
     const std::string& first = node.inputs[0];
@@ -115,7 +125,8 @@ void OnnxBody::evaluate_on(const OnnxNode& node, const View* moved) {
     std::vector<Array> outputs = evaluate(node, inputs, file_.opset);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         held_values_ += std::ssize(outputs[i].values);
-        values_[node.outputs[i]] = moved != nullptr ? Value(View{moved->tensor, std::move(outputs[i]), moved->scale}) : Value(std::move(outputs[i]));
+        values_[node.outputs[i]] = moved != nullptr ? Value(View{moved->tensor, std::move(outputs[i]), moved->scale})
+                                                    : Value(std::move(outputs[i]));
     }
 }
 
@@ -128,15 +139,19 @@ bool OnnxBody::take_channels(const OnnxNode& node) {
     if (node.type == "Split" && resolve_axis(node.integer("axis", 0), 4) == 1) {
         const std::optional<Array> listed = node.has_input(1) ? std::optional(constant(node, 1)) : std::nullopt;
         const Dims lengths = split_lengths(node, listed ? &*listed : nullptr, channels);
-        for (int i = 0, first = 0; i < std::ssize(lengths); first += narrow(lengths[i++])) values_[node.outputs[i]] = graph_.add(op::Slice{first, narrow(lengths[i])}, {whole});
+        for (int i = 0, first = 0; i < std::ssize(lengths); first += narrow(lengths[i++]))
+            values_[node.outputs[i]] = graph_.add(op::Slice{first, narrow(lengths[i])}, {whole});
         return true;
     }
-    const auto is = [&](std::size_t input, std::int64_t value) { return constant(node, input).integers() == Dims{value}; };
+    const auto is = [&](std::size_t input, std::int64_t value) {
+        return constant(node, input).integers() == Dims{value};
+    };
     if (node.type != "Slice" || !node.has_input(3) || !is(3, 1) || (node.has_input(4) && !is(4, 1))) return false;
     const Dims starts = constant(node, 1).integers(), ends = constant(node, 2).integers();
     if (starts.size() != 1 || ends.size() != 1) return false;
     const Dims taken = sliced(counting({channels}), 0, starts[0], ends[0]).integers();
-    values_[node.outputs[0]] = graph_.add(op::Slice{taken.empty() ? 0 : narrow(taken[0]), narrow(std::ssize(taken))}, {whole});
+    values_[node.outputs[0]] =
+        graph_.add(op::Slice{taken.empty() ? 0 : narrow(taken[0]), narrow(std::ssize(taken))}, {whole});
     return true;
 }
 
@@ -144,9 +159,14 @@ OnnxBody::Value OnnxBody::compute(const OnnxNode& node) {
     const std::string& type = node.type;
     if (type == "Mul" || type == "Add" || type == "Div" || type == "Sub") return arithmetic(node);
     if (type == "MatMul" || type == "Softmax" || type == "Transpose") return attend(node);
-    if (const std::optional<Activation> activation = activation_of(node)) return graph_.add(op::Sum{*activation}, {tensor(node, 0)});
+    if (const std::optional<Activation> activation = activation_of(node))
+        return graph_.add(op::Sum{*activation}, {tensor(node, 0)});
     if (type == "MaxPool" || type == "AveragePool") return add_pool(graph_, node, tensor(node, 0));
-    if (type == "Resize" || type == "Upsample") return add_resize(graph_, node, tensor(node, 0), constant(node, node.has_input(3) ? 3 : node.has_input(2) ? 2 : 1));
+    if (type == "Resize" || type == "Upsample")
+        return add_resize(graph_, node, tensor(node, 0),
+                          constant(node, node.has_input(3)   ? 3
+                                         : node.has_input(2) ? 2
+                                                             : 1));
     if (type == "Conv" || type == "ConvTranspose") {
         const std::optional<Array> bias = node.has_input(2) ? std::optional(constant(node, 2)) : std::nullopt;
         return (type == "Conv" ? add_conv : add_conv_transpose)(graph_, node, tensor(node, 0), constant(node, 1), bias);
@@ -159,12 +179,15 @@ OnnxBody::Value OnnxBody::compute(const OnnxNode& node) {
     }
     if (type == "BatchNormalization") {
         const double floor = node.number("epsilon", 1e-5);
-        const Array gain = combined(constant(node, 1), constant(node, 4), [&](double scale, double variance) { return scale / std::sqrt(variance + floor); });
-        const Array offset = combined(constant(node, 2), combined(constant(node, 3), gain, std::multiplies()), std::minus());
+        const Array gain = combined(constant(node, 1), constant(node, 4),
+                                    [&](double scale, double variance) { return scale / std::sqrt(variance + floor); });
+        const Array offset =
+            combined(constant(node, 2), combined(constant(node, 3), gain, std::multiplies()), std::minus());
         const Dims along_channels{std::ssize(gain.values), 1, 1};
         return add_affine(graph_, tensor(node, 0), reshaped(gain, along_channels), reshaped(offset, along_channels));
     }
-    if (type == "Clip" && constant(node, 1).scalar() == 0 && constant(node, 2).scalar() == 6) return graph_.add(op::Sum{{Activation::Kind::relu6}}, {tensor(node, 0)});
+    if (type == "Clip" && constant(node, 1).scalar() == 0 && constant(node, 2).scalar() == 6)
+        return graph_.add(op::Sum{{Activation::Kind::relu6}}, {tensor(node, 0)});
     fail_unsupported();
 }
 
@@ -180,7 +203,8 @@ OnnxBody::Value OnnxBody::arithmetic(const OnnxNode& node) {
     Array operand = constant(node, 1 - varying);
     for (double& value : operand.values) value = commutes ? value : scales ? 1 / value : -value;
 
-    if (find<TensorId>(name) != nullptr || !scales) return add_affine(graph_, tensor(name), scales ? operand : filled({}, 1), scales ? filled({}, 0) : operand);
+    if (find<TensorId>(name) != nullptr || !scales)
+        return add_affine(graph_, tensor(name), scales ? operand : filled({}, 1), scales ? filled({}, 0) : operand);
     Value result = find<Scores>(name) != nullptr ? values_.at(name) : view(name);
     auto* scores = std::get_if<Scores>(&result);
     if (scores != nullptr && scores->normalised) fail_unsupported();
@@ -192,7 +216,8 @@ OnnxBody::Value OnnxBody::arithmetic(const OnnxNode& node) {
 TensorId OnnxBody::multiply(TensorId a, TensorId b) {
     const Node& gate = graph_.nodes[b];
     const auto* sum = std::get_if<op::Sum>(&gate.operation);
-    if (sum == nullptr || sum->activation.kind != Activation::Kind::sigmoid || gate.inputs != std::vector{a}) fail_unsupported();
+    if (sum == nullptr || sum->activation.kind != Activation::Kind::sigmoid || gate.inputs != std::vector{a})
+        fail_unsupported();
     return graph_.add(op::Sum{{Activation::Kind::silu}}, {a});
 }
 
@@ -203,7 +228,8 @@ OnnxBody::Value OnnxBody::attend(const OnnxNode& node) {
         Scores scores = *on_left;
         if (node.type == "Transpose" && node.integers("perm") == Dims{0, 1, 3, 2}) {
             scores.transposed = !scores.transposed;
-        } else if (node.type == "Softmax" && resolve_axis(node.integer("axis", -1), 4) == 3 && !scores.transposed && !scores.normalised) {
+        } else if (node.type == "Softmax" && resolve_axis(node.integer("axis", -1), 4) == 3 && !scores.transposed &&
+                   !scores.normalised) {
             scores.normalised = true;
         } else {
             fail_unsupported();
@@ -218,19 +244,25 @@ OnnxBody::Value OnnxBody::attend(const OnnxNode& node) {
     const bool pixels_last = on_left == nullptr;
     const View values = view(node.inputs[pixels_last ? 0 : 1]);
     const View &queries = scores->left, &keys = scores->right;
-    if (!scores->normalised || scores->transposed != pixels_last || keys.index.rank() != 4 || values.index.rank() != 4 || keys.index.values.empty() || values.index.values.empty()) fail_unsupported();
+    if (!scores->normalised || scores->transposed != pixels_last || keys.index.rank() != 4 ||
+        values.index.rank() != 4 || keys.index.values.empty() || values.index.values.empty())
+        fail_unsupported();
     const Shape source = graph_.shape(values.tensor);
-    const std::int64_t heads = keys.index.dims[1], key_size = keys.index.dims[2], value_size = values.index.dims[pixels_last ? 2 : 3];
+    const std::int64_t heads = keys.index.dims[1], key_size = keys.index.dims[2],
+                       value_size = values.index.dims[pixels_last ? 2 : 3];
     const auto holds = [&](const View& part, bool swapped, std::int64_t first, std::int64_t count) {
         const Array expected = head_channels(source, heads, first, count);
-        return part.tensor == values.tensor && part.index.values == (swapped ? last_two_swapped(expected) : expected).values;
+        return part.tensor == values.tensor &&
+               part.index.values == (swapped ? last_two_swapped(expected) : expected).values;
     };
-    if (heads * (2 * key_size + value_size) != source.channels || values.scale != 1 || !holds(queries, true, 0, key_size) ||
-        !holds(keys, false, key_size, key_size) || !holds(values, !pixels_last, 2 * key_size, value_size)) {
+    if (heads * (2 * key_size + value_size) != source.channels || values.scale != 1 ||
+        !holds(queries, true, 0, key_size) || !holds(keys, false, key_size, key_size) ||
+        !holds(values, !pixels_last, 2 * key_size, value_size)) {
         fail_unsupported();
     }
     const auto scale = static_cast<float>(scores->scale * queries.scale * keys.scale);
-    const TensorId id = graph_.add(op::Attention{narrow(heads), narrow(key_size), narrow(value_size), scale}, {values.tensor});
+    const TensorId id =
+        graph_.add(op::Attention{narrow(heads), narrow(key_size), narrow(value_size), scale}, {values.tensor});
     const Array index = head_channels(graph_.shape(id), heads, 0, value_size);
     return View{id, pixels_last ? index : last_two_swapped(index)};
 }

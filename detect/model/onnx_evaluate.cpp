@@ -42,7 +42,8 @@ Array reshape(const Call& call) {
 Array flatten(const Call& call) {
     const std::int64_t axis = call.node.integer("axis", 1);
     const std::size_t cut = axis == call[0].rank() ? axis : resolve_axis(axis, call[0].rank());
-    return reshaped(call[0], {element_count(std::span(call[0].dims).first(cut)), element_count(std::span(call[0].dims).subspan(cut))});
+    return reshaped(call[0], {element_count(std::span(call[0].dims).first(cut)),
+                              element_count(std::span(call[0].dims).subspan(cut))});
 }
 
 Array squeeze(const Call& call) {
@@ -69,8 +70,11 @@ Array transpose(const Call& call) {
 
 Array slice(const Call& call) {
     const Dims starts = call.list(1, "starts"), ends = call.list(2, "ends");
-    const Dims axes = call.list(3, "axes", counting({std::ssize(starts)}).integers()), steps = call.list(4, "steps", Dims(starts.size(), 1));
-    if (starts.empty() || starts.size() > call[0].dims.size() || ends.size() != starts.size() || axes.size() != starts.size() || steps.size() != starts.size()) fail("its bounds do not pair up");
+    const Dims axes = call.list(3, "axes", counting({std::ssize(starts)}).integers()),
+               steps = call.list(4, "steps", Dims(starts.size(), 1));
+    if (starts.empty() || starts.size() > call[0].dims.size() || ends.size() != starts.size() ||
+        axes.size() != starts.size() || steps.size() != starts.size())
+        fail("its bounds do not pair up");
     Array result = sliced(call[0], axes[0], starts[0], ends[0], steps[0]);
     for (std::size_t i = 1; i < starts.size(); ++i) result = sliced(result, axes[i], starts[i], ends[i], steps[i]);
     return result;
@@ -123,7 +127,8 @@ Array cast(const Call& call) {
     constexpr std::int64_t float32 = 1, float16 = 10, float64 = 11;
     const std::int64_t type = call.node.integer("to", float32);
     Array result = call[0];
-    result.integer = call.node.type == "CastLike" ? call[1].integer : type != float32 && type != float16 && type != float64;
+    result.integer =
+        call.node.type == "CastLike" ? call[1].integer : type != float32 && type != float16 && type != float64;
     for (double& value : result.values) value = result.integer ? std::trunc(value) : value;
     return result;
 }
@@ -148,7 +153,8 @@ Array scatter(const Call& call) {
     if (count * run != std::ssize(call[2].values)) fail("its updates do not fit its indices");
     for (std::int64_t i = 0; i < count; ++i) {
         std::int64_t offset = 0;
-        for (std::int64_t axis = 0; axis < depth; ++axis) offset = offset * result.dims[axis] + resolve_axis(indices[i * depth + axis], result.dims[axis]);
+        for (std::int64_t axis = 0; axis < depth; ++axis)
+            offset = offset * result.dims[axis] + resolve_axis(indices[i * depth + axis], result.dims[axis]);
         std::copy_n(call[2].values.begin() + i * run, run, result.values.begin() + offset * run);
     }
     return result;
@@ -164,13 +170,15 @@ Array reduce_sum(const Call& call) {
     const Dims axes = call.list(1, "axes");
     if (axes.size() != 1) fail_unsupported();
     Array result = summed(call[0], axes[0]);
-    if (call.node.integer("keepdims", 1) == 0) result.dims.erase(result.dims.begin() + resolve_axis(axes[0], result.rank()));
+    if (call.node.integer("keepdims", 1) == 0)
+        result.dims.erase(result.dims.begin() + resolve_axis(axes[0], result.rank()));
     return result;
 }
 
 /// Only the one-filter 1x1 convolution that takes the mean of a distribution of distances.
 Array weighted_sum(const Call& call) {
-    if (call[0].rank() != 4 || call[1].dims != Dims{1, call[0].dims[1], 1, 1} || call.optional(2) != nullptr) fail_unsupported();
+    if (call[0].rank() != 4 || call[1].dims != Dims{1, call[0].dims[1], 1, 1} || call.optional(2) != nullptr)
+        fail_unsupported();
     return summed(combined(call[0], call[1], std::multiplies()), 1);
 }
 
@@ -243,7 +251,9 @@ const std::map<std::string_view, Evaluator>& computers() {
 
 }  // namespace
 
-bool moves_elements(const OnnxNode& node) { return node.type == "Split" || movers().contains(node.type); }
+bool moves_elements(const OnnxNode& node) {
+    return node.type == "Split" || movers().contains(node.type);
+}
 
 std::vector<Array> evaluate(const OnnxNode& node, std::span<const Array* const> inputs, std::int64_t opset) {
     const Call call{node, inputs, opset};
@@ -256,7 +266,9 @@ std::vector<Array> evaluate(const OnnxNode& node, std::span<const Array* const> 
     return outputs;
 }
 
-Array evaluate_shape(const OnnxNode& node, const Dims& dims) { return sliced(integer_list(dims), 0, node.integer("start", 0), node.integer("end", std::ssize(dims))); }
+Array evaluate_shape(const OnnxNode& node, const Dims& dims) {
+    return sliced(integer_list(dims), 0, node.integer("start", 0), node.integer("end", std::ssize(dims)));
+}
 
 Dims split_lengths(const OnnxNode& node, const Array* listed, std::int64_t length) {
     Dims lengths = listed != nullptr ? listed->integers() : node.integers("split");
@@ -266,10 +278,14 @@ Dims split_lengths(const OnnxNode& node, const Array* listed, std::int64_t lengt
         lengths.back() = length - lengths[0] * (count - 1);
     }
     const bool in_range = std::ranges::all_of(lengths, [&](std::int64_t part) { return part >= 0 && part <= length; });
-    if (!in_range || std::ssize(lengths) != count || std::reduce(lengths.begin(), lengths.end()) != length) fail("its parts do not add up to its input");
+    if (!in_range || std::ssize(lengths) != count || std::reduce(lengths.begin(), lengths.end()) != length)
+        fail("its parts do not add up to its input");
     return lengths;
 }
 
-void fail_unsupported() { fail("it is not supported here; export a YOLOX, YOLOv5, v8, v10, 11 or 26 model, as with 'yolo export format=onnx'"); }
+void fail_unsupported() {
+    fail(
+        "it is not supported here; export a YOLOX, YOLOv5, v8, v10, 11 or 26 model, as with 'yolo export format=onnx'");
+}
 
 }  // namespace followspot

@@ -17,7 +17,9 @@ using onnx::TensorProto;
 
 float from_half(std::uint16_t bits) {
     const int exponent = (bits >> 10) & 31, fraction = bits & 1023;
-    const float magnitude = exponent == 31 ? INFINITY : std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction + 1024), std::max(exponent, 1) - 25);
+    const float magnitude = exponent == 31 ? INFINITY
+                                           : std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction + 1024),
+                                                        std::max(exponent, 1) - 25);
     return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
@@ -25,7 +27,8 @@ float from_half(std::uint16_t bits) {
 template <typename Raw, typename Out, typename List>
 std::vector<Out> values_of(const TensorProto& tensor, const List& list, std::size_t count) {
     const std::string& bytes = tensor.raw_data();
-    if ((tensor.has_raw_data() ? bytes.size() : list.size() * sizeof(Raw)) != count * sizeof(Raw)) fail("its data does not match its shape: the file is damaged");
+    if ((tensor.has_raw_data() ? bytes.size() : list.size() * sizeof(Raw)) != count * sizeof(Raw))
+        fail("its data does not match its shape: the file is damaged");
     if (!tensor.has_raw_data()) return {list.begin(), list.end()};
     std::vector<Raw> raw(count);
     std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(raw.data()));
@@ -37,17 +40,25 @@ std::vector<Out> values_of(const TensorProto& tensor, const List& list, std::siz
 }
 
 StoredArray stored(const TensorProto& tensor) {
-    if (tensor.data_location() == TensorProto::EXTERNAL) fail("its data is in another file; save the model as one file, with onnx.save(onnx.load(NAME), NAME)");
+    if (tensor.data_location() == TensorProto::EXTERNAL)
+        fail("its data is in another file; save the model as one file, with onnx.save(onnx.load(NAME), NAME)");
     StoredArray result{.dims = {tensor.dims().begin(), tensor.dims().end()}};
     const std::size_t count = element_count(result.dims);
     switch (tensor.data_type()) {
         case TensorProto::FLOAT: result.floats = values_of<float, float>(tensor, tensor.float_data(), count); break;
         case TensorProto::DOUBLE: result.floats = values_of<double, float>(tensor, tensor.double_data(), count); break;
-        case TensorProto::INT64: result.integers = values_of<std::int64_t, std::int64_t>(tensor, tensor.int64_data(), count); break;
-        case TensorProto::INT32: result.integers = values_of<std::int32_t, std::int64_t>(tensor, tensor.int32_data(), count); break;
-        case TensorProto::BOOL: result.integers = values_of<std::uint8_t, std::int64_t>(tensor, tensor.int32_data(), count); break;
+        case TensorProto::INT64:
+            result.integers = values_of<std::int64_t, std::int64_t>(tensor, tensor.int64_data(), count);
+            break;
+        case TensorProto::INT32:
+            result.integers = values_of<std::int32_t, std::int64_t>(tensor, tensor.int32_data(), count);
+            break;
+        case TensorProto::BOOL:
+            result.integers = values_of<std::uint8_t, std::int64_t>(tensor, tensor.int32_data(), count);
+            break;
         case TensorProto::FLOAT16:
-            for (const std::uint16_t bits : values_of<std::uint16_t, std::uint16_t>(tensor, tensor.int32_data(), count)) result.floats.push_back(from_half(bits));
+            for (const std::uint16_t bits : values_of<std::uint16_t, std::uint16_t>(tensor, tensor.int32_data(), count))
+                result.floats.push_back(from_half(bits));
             break;
         default: fail("ONNX data type ", tensor.data_type(), " is not supported; export the model in FP32 or FP16");
     }
@@ -55,7 +66,10 @@ StoredArray stored(const TensorProto& tensor) {
 }
 
 OnnxNode read_node(const onnx::NodeProto& proto) {
-    OnnxNode node{proto.op_type(), proto.name(), {proto.input().begin(), proto.input().end()}, {proto.output().begin(), proto.output().end()}};
+    OnnxNode node{proto.op_type(),
+                  proto.name(),
+                  {proto.input().begin(), proto.input().end()},
+                  {proto.output().begin(), proto.output().end()}};
     if (node.outputs.empty()) fail(node.description(), " has no output: the file is damaged");
     for (const onnx::AttributeProto& attribute : proto.attribute()) {
         const std::string& name = attribute.name();
@@ -63,9 +77,17 @@ OnnxNode read_node(const onnx::NodeProto& proto) {
             case onnx::AttributeProto::STRING: node.words[name] = attribute.s(); break;
             case onnx::AttributeProto::FLOAT: node.numbers[name] = {{}, {attribute.f()}}; break;
             case onnx::AttributeProto::INT: node.numbers[name] = {{}, {}, Dims{attribute.i()}}; break;
-            case onnx::AttributeProto::FLOATS: node.numbers[name] = {{attribute.floats_size()}, {attribute.floats().begin(), attribute.floats().end()}}; break;
-            case onnx::AttributeProto::INTS: node.numbers[name] = {{attribute.ints_size()}, {}, Dims(attribute.ints().begin(), attribute.ints().end())}; break;
-            case onnx::AttributeProto::TENSOR: node.numbers[name] = about(node.description(), [&] { return stored(attribute.t()); }); break;
+            case onnx::AttributeProto::FLOATS:
+                node.numbers[name] = {{attribute.floats_size()},
+                                      {attribute.floats().begin(), attribute.floats().end()}};
+                break;
+            case onnx::AttributeProto::INTS:
+                node.numbers[name] = {
+                    {attribute.ints_size()}, {}, Dims(attribute.ints().begin(), attribute.ints().end())};
+                break;
+            case onnx::AttributeProto::TENSOR:
+                node.numbers[name] = about(node.description(), [&] { return stored(attribute.t()); });
+                break;
             default: break;
         }
     }
@@ -76,7 +98,8 @@ void refuse_quantised(const onnx::GraphProto& graph) {
     for (const onnx::NodeProto& node : graph.node()) {
         const std::string& type = node.op_type();
         if (type.ends_with("uantizeLinear") || type.starts_with("QLinear") || type.ends_with("Integer")) {
-            fail("the model is quantised (it uses ", excerpt(type), "); export it in FP32 or FP16, with 'yolo export format=onnx' and no int8");
+            fail("the model is quantised (it uses ", excerpt(type),
+                 "); export it in FP32 or FP16, with 'yolo export format=onnx' and no int8");
         }
     }
 }
@@ -86,9 +109,11 @@ void read_input(const onnx::GraphProto& graph, OnnxFile& file) {
         if (file.constants.contains(input.name())) continue;
         if (!file.input.empty()) fail("it has several inputs; a YOLO model takes one image");
         file.input = input.name();
-        for (const auto& side : input.type().tensor_type().shape().dim()) file.input_dims.push_back(std::max<std::int64_t>(0, side.dim_value()));
+        for (const auto& side : input.type().tensor_type().shape().dim())
+            file.input_dims.push_back(std::max<std::int64_t>(0, side.dim_value()));
     }
-    if (file.input_dims.size() != 4) fail("its input is not an image of [batch, channels, height, width], so it is not a YOLO model");
+    if (file.input_dims.size() != 4)
+        fail("its input is not an image of [batch, channels, height, width], so it is not a YOLO model");
 }
 
 /// ONNX asks for nodes in the order of execution, but the usual conversion to FP16 appends its casts at the end.
@@ -140,9 +165,14 @@ std::string OnnxNode::word(std::string_view attribute, std::string_view fallback
     return found == words.end() ? std::string(fallback) : found->second;
 }
 
-std::string OnnxNode::description() const { return text("operator ", excerpt(type), " in layer ", excerpt(name.empty() && !outputs.empty() ? outputs[0] : name)); }
+std::string OnnxNode::description() const {
+    return text("operator ", excerpt(type), " in layer ",
+                excerpt(name.empty() && !outputs.empty() ? outputs[0] : name));
+}
 
-bool OnnxFile::has_operator(std::string_view type) const { return std::ranges::find(nodes, type, &OnnxNode::type) != nodes.end(); }
+bool OnnxFile::has_operator(std::string_view type) const {
+    return std::ranges::find(nodes, type, &OnnxNode::type) != nodes.end();
+}
 
 Dims OnnxFile::metadata_list(std::string_view key) const {
     try {
@@ -171,7 +201,8 @@ std::vector<std::string> OnnxFile::class_names() const {
 
 OnnxFile parse_onnx(std::string_view bytes) {
     onnx::ModelProto proto;
-    if (!proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) || proto.graph().node().empty() || proto.opset_import().empty()) {
+    if (!proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) || proto.graph().node().empty() ||
+        proto.opset_import().empty()) {
         fail("it is cut short, damaged or not an ONNX file; download or export it again");
     }
     const onnx::GraphProto& graph = proto.graph();
@@ -185,7 +216,8 @@ OnnxFile parse_onnx(std::string_view bytes) {
     }
     for (const auto& entry : proto.metadata_props()) file.metadata[entry.key()] = entry.value();
     for (const auto& output : graph.output()) file.outputs.push_back(output.name());
-    for (const TensorProto& tensor : graph.initializer()) file.constants[tensor.name()] = about("tensor " + excerpt(tensor.name()), [&] { return stored(tensor); });
+    for (const TensorProto& tensor : graph.initializer())
+        file.constants[tensor.name()] = about("tensor " + excerpt(tensor.name()), [&] { return stored(tensor); });
     for (const onnx::NodeProto& node_proto : graph.node()) {
         OnnxNode node = read_node(node_proto);
         if (node.type == "Constant" && !node.numbers.empty()) {

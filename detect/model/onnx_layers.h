@@ -10,8 +10,10 @@ namespace followspot {
 /// A file's 64-bit number as an int that the graph's own checks can judge without overflow.
 int narrow(std::int64_t value);
 
-TensorId add_conv(Graph& graph, const OnnxNode& node, TensorId input, const Array& weights, const std::optional<Array>& bias);
-TensorId add_conv_transpose(Graph& graph, const OnnxNode& node, TensorId input, const Array& weights, const std::optional<Array>& bias);
+TensorId add_conv(Graph& graph, const OnnxNode& node, TensorId input, const Array& weights,
+                  const std::optional<Array>& bias);
+TensorId add_conv_transpose(Graph& graph, const OnnxNode& node, TensorId input, const Array& weights,
+                            const std::optional<Array>& bias);
 TensorId add_pool(Graph& graph, const OnnxNode& node, TensorId input);
 
 /// `wanted` holds four scales or, if it is of integers, four sides.

@@ -23,7 +23,7 @@ TEST(Governor, NeverDelaysADrawAndUsesMostOfEachGap) {
             SCOPED_TRACE(testing::Message() << hz << " Hz, drawing " << draw_share);
             EXPECT_EQ(result.missed, 0);
             EXPECT_LE(result.longest_wait, 0us);
-            const double free_ms = 20 * hz * (1000 * (1 - draw_share) / hz - 0.55);
+            const double free_ms = 20 * hz * (1000 * (1 - draw_share) / hz - 0.65);
             EXPECT_GT(result.inferences * 15, free_ms);
         }
     }
@@ -79,7 +79,8 @@ TEST(Governor, RunsFreeWithNoForecastOrAStaleOne) {
 TEST(Governor, ExpectsALongerLatencyFromNarrowGaps) {
     Governor governor({{2ms}, 2ms});
     Duration latency{};
-    for (TimePoint start = TimePoint() + 1h; start < TimePoint() + 1h + 2s; start += 8ms) latency = governor.expected_latency({start, start + 900us, start + 8ms}, start);
+    for (TimePoint start = TimePoint() + 1h; start < TimePoint() + 1h + 2s; start += 8ms)
+        latency = governor.expected_latency({start, start + 1ms, start + 8ms}, start);
     EXPECT_NEAR(to_ms(latency), 20 + 3.2, 0.5);
 }
 

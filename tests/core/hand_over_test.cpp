@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "core/frame.h"
+#include "core/gpu_turns.h"
 #include "core/mailbox.h"
-#include "detect/gpu_turns.h"
 
 namespace followspot::test {
 namespace {
@@ -66,7 +66,8 @@ TEST(HandOver, TheNewestFrameWinsAndKeepsItsPixels) {
     constexpr std::uint64_t frames = 5000;
     NewestFrame newest;
     const std::jthread capture([&] {
-        for (std::uint64_t number = 1; number <= frames; ++number) newest.put(make_frame({4, 4}, 1, std::vector<std::uint8_t>(16, number % 256)));
+        for (std::uint64_t number = 1; number <= frames; ++number)
+            newest.put(make_frame({4, 4}, 1, std::vector<std::uint8_t>(16, number % 256)));
     });
     for (std::uint64_t last = 0; last < frames;) {
         newest.wait_for_newer(last, Clock::now() + 60s);

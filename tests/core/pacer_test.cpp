@@ -29,7 +29,8 @@ TEST_P(PacerAtRate, FindsTheRateAgainAfterAModeChange) {
         rig.run(2s);
         rig.hz = GetParam();
         // A display of a whole multiple of the rate still agrees with every swap; only its mode tells.
-        if (std::abs(std::remainder(GetParam() / before, 1)) < 0.01 && GetParam() > 1.5 * before) rig.pacer.look_for_vsync();
+        if (std::abs(std::remainder(GetParam() / before, 1)) < 0.01 && GetParam() > 1.5 * before)
+            rig.pacer.look_for_vsync();
         rig.run(5s);
         EXPECT_NEAR(1 / to_seconds(rig.pacer.period()), GetParam(), 0.1) << "from " << before;
         EXPECT_EQ(rig.run(20s).missed, 0) << "from " << before;

@@ -21,7 +21,9 @@ void PacingRig::infer_until(TimePoint until, Result& result) {
     for (; (asked_ = std::max(asked_, gpu_end_) + poll_interval) < until;) {
         if (launched_ > 0) {
             const std::array whole{std::reduce(slices.begin(), slices.end())};
-            governor->observe(next_slice_, launched_, launched_ == slices.size() ? std::span<const Duration>(whole) : std::span(slices).subspan(next_slice_, launched_));
+            governor->observe(next_slice_, launched_,
+                              launched_ == slices.size() ? std::span<const Duration>(whole)
+                                                         : std::span(slices).subspan(next_slice_, launched_));
             next_slice_ = (next_slice_ + launched_) % slices.size();
             result.inferences += next_slice_ == 0 ? 1 : 0;
         }

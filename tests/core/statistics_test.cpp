@@ -24,14 +24,17 @@ TEST(Statistics, AHistogramAgreesWithTheSamples) {
     EXPECT_TRUE(rc::check([] {
         Histogram histogram;
         std::vector<double> samples;
-        for (const int microseconds : *rc::gen::nonEmpty(rc::gen::container<std::vector<int>>(rc::gen::inRange(1, 60'000'000)))) {
+        for (const int microseconds :
+             *rc::gen::nonEmpty(rc::gen::container<std::vector<int>>(rc::gen::inRange(1, 60'000'000)))) {
             histogram.add(microseconds * 1us);
             samples.push_back(microseconds / 1000.0);
         }
         const Summary binned = histogram.summary(), exact = summarise_samples(samples);
         RC_ASSERT(binned.count == exact.count);
-        for (const auto figure : {&Summary::mean_ms, &Summary::max_ms}) RC_ASSERT(std::abs(binned.*figure / exact.*figure - 1) < 1e-9);
-        for (const auto figure : {&Summary::p50_ms, &Summary::p99_ms, &Summary::slowest_1_percent_ms}) RC_ASSERT(std::abs(binned.*figure / exact.*figure - 1) < 0.003);
+        for (const auto figure : {&Summary::mean_ms, &Summary::max_ms})
+            RC_ASSERT(std::abs(binned.*figure / exact.*figure - 1) < 1e-9);
+        for (const auto figure : {&Summary::p50_ms, &Summary::p99_ms, &Summary::slowest_1_percent_ms})
+            RC_ASSERT(std::abs(binned.*figure / exact.*figure - 1) < 0.003);
     }));
 }
 

@@ -9,7 +9,9 @@
 namespace followspot::test {
 namespace {
 
-std::string by_file(const testing::TestParamInfo<std::string>& info) { return name_for_test(info.param); }
+std::string by_file(const testing::TestParamInfo<std::string>& info) {
+    return name_for_test(info.param);
+}
 
 class CpuModel : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Each, CpuModel, testing::ValuesIn(reference_models()), by_file);
@@ -32,7 +34,8 @@ TEST(Cpu, RandomGraphsMatchPlainLoopsAfterSimplification) {
         Model model = random_model(seed);
         const Frame frame = noise_frame({model.input().width, model.input().height}, 3);
         std::vector<float> input(model.input().elements());
-        for (std::size_t i = 0; i < input.size(); ++i) input[i % 3 * model.input().pixels() + i / 3] = frame.pixels.get()[i] / 255.0F;
+        for (std::size_t i = 0; i < input.size(); ++i)
+            input[i % 3 * model.input().pixels() + i / 3] = frame.pixels.get()[i] / 255.0F;
         const std::vector<float> expected = evaluate_plainly(model.graph, input).back();
 
         finish_import(model);
@@ -45,7 +48,8 @@ TEST(Cpu, RandomGraphsMatchPlainLoopsAfterSimplification) {
 
 TEST(Cpu, AnOverflowIsFlaggedAndKeepsTheBest) {
     REQUIRE_DATA();
-    const std::unique_ptr<Detector> detector = make_cpu_detector(std::make_shared<const Model>(load_model({data("models/yolo-fastest-1.1.cfg")})));
+    const std::unique_ptr<Detector> detector =
+        make_cpu_detector(std::make_shared<const Model>(load_model({data("models/yolo-fastest-1.1.cfg")})));
     const Frame frame = read_image(data("images/dog.jpg"));
     const DetectionBlock& block = detect(*detector, frame, {});
     const std::vector<Detection> best(block.detections().begin(), block.detections().end());

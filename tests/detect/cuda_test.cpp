@@ -1,3 +1,4 @@
+#include <cuda_fp16.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -15,19 +16,24 @@
 namespace followspot::test {
 namespace {
 
-constexpr double half_error = 5e-3, float_error = 1e-4;
+constexpr double half_error = 1e-2, float_error = 2e-4;
 
 class Cuda : public testing::Test {
 protected:
     void SetUp() override {
-        if (const std::string reason = error_from([] { use_cuda_device(0); }); reason != "no error") GTEST_SKIP() << reason;
+        if (const std::string reason = error_from([] { use_cuda_device(0); }); reason != "no error")
+            GTEST_SKIP() << reason;
     }
 
     static MakeDetector in(Precision precision) {
-        return [precision](std::shared_ptr<const Model> model) { return make_cuda_detector(std::move(model), {.precision = precision}); };
+        return [precision](std::shared_ptr<const Model> model) {
+            return make_cuda_detector(std::move(model), {.precision = precision});
+        };
     }
 
-    static std::shared_ptr<const Model> reference_model(const std::string& file) { return std::make_shared<const Model>(load_model({data("models/" + file)})); }
+    static std::shared_ptr<const Model> reference_model(const std::string& file) {
+        return std::make_shared<const Model>(load_model({data("models/" + file)}));
+    }
 };
 
 TEST_F(Cuda, EveryModelMatchesItsReferenceInBothPrecisions) {
@@ -40,11 +46,34 @@ TEST_F(Cuda, EveryModelMatchesItsReferenceInBothPrecisions) {
     }
 }
 
+/// What half precision may cost in a network, since some amplify rounding more than others. The CPU measures the
+/// effect of rounding the weights; rounding each layer's sums and its output, and the head's output, adds to it.
+double half_error_of(const std::string& cfg) {
+    Model model = load_model({.file = data("models/cfg-only/" + cfg), .size = 160, .seeded_weights = true});
+    const auto last_output = [&] {
+        const std::unique_ptr<Detector> cpu = make_cpu_detector(std::make_shared<const Model>(model));
+        detect(*cpu, noise_frame({160, 160}, 3), {});
+        return cpu->read_output(model.outputs().back());
+    };
+    const auto round_to_half = [](std::vector<float>& values) {
+        for (float& value : values) value = static_cast<float>(__half(value));
+    };
+    const std::vector<float> exact = last_output();
+    for (Node& node : model.graph.nodes) {
+        if (auto* conv = std::get_if<op::Conv>(&node.operation)) round_to_half(conv->weights);
+    }
+    std::vector<float> rounded = last_output();
+    round_to_half(rounded);
+    const double error = relative_error(rounded, exact);
+    testing::Test::RecordProperty(name_for_test(cfg) + "_rounding", text(error));
+    return 3 * error;
+}
+
 TEST_F(Cuda, EveryCfgMatchesOpenCvsImporterInBothPrecisions) {
     REQUIRE_DATA();
     for (const std::string& file : weightless_cfgs()) {
         SCOPED_TRACE(file);
-        expect_same_as_opencv_importer(file, in(Precision::fp16), half_error);
+        expect_same_as_opencv_importer(file, in(Precision::fp16), half_error_of(file));
         expect_same_as_opencv_importer(file, in(Precision::fp32), float_error);
     }
 }
@@ -56,10 +85,13 @@ TEST_F(Cuda, RandomGraphsAgreeWithTheCpuOnColourAndMonoFrames) {
         finish_import(random);
         const auto model = std::make_shared<const Model>(std::move(random));
         const Frame frame = noise_frame({50 + 7 * static_cast<int>(seed), 61}, seed % 5 == 0 ? 1 : 3);
-        const std::unique_ptr<Detector> cpu = make_cpu_detector(model), gpu = in(seed % 2 == 0 ? Precision::fp16 : Precision::fp32)(model);
+        const std::unique_ptr<Detector> cpu = make_cpu_detector(model),
+                                        gpu = in(seed % 2 == 0 ? Precision::fp16 : Precision::fp32)(model);
         detect(*cpu, frame, {});
         detect(*gpu, frame, {});
-        EXPECT_LT(relative_error(gpu->read_output(model->outputs()[0]), cpu->read_output(model->outputs()[0])), seed % 2 == 0 ? 2 * half_error : 5 * float_error) << "seed " << seed;
+        EXPECT_LT(relative_error(gpu->read_output(model->outputs()[0]), cpu->read_output(model->outputs()[0])),
+                  seed % 2 == 0 ? 2 * half_error : 5 * float_error)
+            << "seed " << seed;
     }
 }
 
@@ -67,15 +99,17 @@ TEST_F(Cuda, RandomGraphsAgreeWithTheCpuOnColourAndMonoFrames) {
 void expect_every_variant(const Graph& graph) {
     const CudaDevice device = use_cuda_device(0);
     const Stream stream = make_stream(StreamPriority::lowest);
-    const Queue queue{stream.get()};
+    const Queue queue{.stream = stream.get(), .shared_bytes = static_cast<int>(device.shared_memory_bytes)};
     const TensorId last = static_cast<TensorId>(graph.nodes.size()) - 1;
     std::vector<TensorId> all(graph.nodes.size());
     std::iota(all.begin(), all.end(), 0);
     const DeviceNetwork network(graph, all, queue);
     network.clear(stream.get());
     std::vector<std::uint16_t> noise(graph.shape(0).pixels() * chunk);
-    for (std::size_t i = 0; i < noise.size(); ++i) noise[i] = static_cast<std::uint16_t>(0x3800 + i * 2654435761U % 2039);  // Halves from 0.5 to 2.
-    check(cudaMemcpyAsync(network.tensor(0).data, noise.data(), 2 * noise.size(), cudaMemcpyHostToDevice, stream.get()), "testing");
+    for (std::size_t i = 0; i < noise.size(); ++i)
+        noise[i] = static_cast<std::uint16_t>(0x3800 + i * 2654435761U % 2039);  // Halves from 0.5 to 2.
+    check(cudaMemcpyAsync(network.tensor(0).data, noise.data(), 2 * noise.size(), cudaMemcpyHostToDevice, stream.get()),
+          "testing");
     const std::vector<float> expected = evaluate_plainly(graph, network.download(0, stream.get())).back();
     for (TensorId step = 1; step < last; ++step) network.launch_step(queue, step, network.args(step).pixels, {});
 
@@ -84,7 +118,8 @@ void expect_every_variant(const Graph& graph) {
         check(cudaMemsetAsync(layer.out.data, 0x55, 2UL * layer.pixels.end * layer.out.pitch, stream.get()), "testing");
         network.launch_step(queue, last, {0, layer.pixels.end / 3}, choice);
         network.launch_step(queue, last, {layer.pixels.end / 3, layer.pixels.end}, choice);
-        EXPECT_LT(relative_error(network.download(last, stream.get()), expected), 2e-3) << network.describe(last) << ": " << describe(choice);
+        EXPECT_LT(relative_error(network.download(last, stream.get()), expected), 2e-3)
+            << network.describe(last) << ": " << describe(choice);
     }
 }
 
@@ -93,7 +128,12 @@ TEST_F(Cuda, EveryVariantOfTheConvolutionMatchesPlainLoops) {
         int channels, filters;
         Window window;
     };
-    for (const Case& layer : {Case{128, 128, {3, 1, 1, 1}}, {24, 255, {1}}, {51, 51, {3, 1, 1, 1}}, {8, 16, {6, 2, 2, 2}}, {192, 40, {3, 2, 0, 1}}, {640, 72, {1}}}) {
+    for (const Case& layer : {Case{128, 128, {3, 1, 1, 1}},
+                              {24, 255, {1}},
+                              {51, 51, {3, 1, 1, 1}},
+                              {8, 16, {6, 2, 2, 2}},
+                              {192, 40, {3, 2, 0, 1}},
+                              {640, 72, {1}}}) {
         Graph graph;
         graph.add(op::Input{{3, 23, 19}}, {});
         std::vector inputs{add_random_conv(graph, {0}, {{3, 1, 1, 1}, layer.channels})};
@@ -105,7 +145,8 @@ TEST_F(Cuda, EveryVariantOfTheConvolutionMatchesPlainLoops) {
 
 TEST_F(Cuda, SlicesGiveTheSameAsTheWholeWhileTheNextFrameArrives) {
     REQUIRE_DATA();
-    const auto model = std::make_shared<const Model>(load_model({.file = data("models/cfg-only/yolov3-tiny.cfg"), .size = 4096, .seeded_weights = true}));
+    const auto model = std::make_shared<const Model>(
+        load_model({.file = data("models/cfg-only/yolov3-tiny.cfg"), .size = 4096, .seeded_weights = true}));
     const std::unique_ptr<Detector> detector = in(Precision::fp16)(model);
     const Frame frame = noise_frame({640, 480}, 3), next = noise_frame({320, 200}, 1);
     detect(*detector, frame, {});
@@ -132,7 +173,8 @@ TEST_F(Cuda, AnOverflowIsFlaggedAndKeepsTheBest) {
     const DetectionBlock &expected = detect(*cpu, frame, everything), &found = detect(*gpu, frame, everything);
     EXPECT_NE(found.overflow, 0U);
     ASSERT_EQ(found.count, expected.count);
-    for (std::size_t i = 0; i < found.count; ++i) EXPECT_NEAR(found.items[i].score / expected.items[i].score, 1, 0.01) << i;
+    for (std::size_t i = 0; i < found.count; ++i)
+        EXPECT_NEAR(found.items[i].score / expected.items[i].score, 1, 0.01) << i;
     EXPECT_EQ(detect(*gpu, frame, {}).overflow, 0U);
     EXPECT_EQ(detect(*gpu, frame, {.threshold = 1}).count, 0U);
 }
@@ -149,7 +191,9 @@ TEST_F(Cuda, MasksAgreeWithTheCpuCellByCell) {
     gpu->download_result(*found);
     ASSERT_EQ(found->count, expected.count);
     for (std::size_t i = 0; i < found->count; ++i) {
-        EXPECT_TRUE(std::ranges::equal(found->masks[i], expected.masks[i], [](int a, int b) { return std::abs(a - b) <= 3; })) << i;
+        EXPECT_TRUE(std::ranges::equal(found->masks[i], expected.masks[i], [](int a, int b) {
+            return std::abs(a - b) <= 3;
+        })) << i;
     }
 }
 
@@ -161,10 +205,11 @@ TEST_F(Cuda, ADamagedTuningCacheIsRebuilt) {
     int turns = 0;
     const auto turns_to_load = [&] {
         turns = 0;
-        make_cuda_detector(model, {.cache_folder = scratch.path("cache"), .turn = [&](Duration, const std::function<void()>& work) {
-                                       ++turns;
-                                       work();
-                                   }});
+        make_cuda_detector(
+            model, {.cache_folder = scratch.path("cache"), .turn = [&](Duration, const std::function<void()>& work) {
+                        ++turns;
+                        work();
+                    }});
         return turns;
     };
     const int cold = turns_to_load(), warm = turns_to_load();

@@ -20,7 +20,10 @@ bool has_data() {
     return false;
 }
 
-Scratch::Scratch() : folder_(std::filesystem::temp_directory_path() / text("followspot-", std::random_device()()) / "scratch") { create_directories(folder_); }
+Scratch::Scratch()
+    : folder_(std::filesystem::temp_directory_path() / text("followspot-", std::random_device()()) / "scratch") {
+    create_directories(folder_);
+}
 
 Scratch::~Scratch() {
     std::error_code ignored;
@@ -33,7 +36,9 @@ std::string Scratch::write(const std::string& relative, std::string_view content
     return path(relative);
 }
 
-std::string contents(const std::filesystem::path& file) { return read_file(file, 1024); }
+std::string contents(const std::filesystem::path& file) {
+    return read_file(file, 1024);
+}
 
 std::string error_from(const std::function<void()>& work) {
     try {

@@ -48,7 +48,9 @@ struct Messages {
     Guarded<std::string> all;
 
     Notify notify() {
-        return [this](Severity, const std::string& message) { all.with([&](std::string& text) { text += message + "\n"; }); };
+        return [this](Severity, const std::string& message) {
+            all.with([&](std::string& text) { text += message + "\n"; });
+        };
     }
 };
 

@@ -28,7 +28,11 @@ struct Element {
     int channel, y, x;
 
     const Shape& in() const { return graph.shape(node.inputs[0]); }
-    double at(std::size_t input, int c, int row, int column) const { return tensors[node.inputs[input]][(c * graph.shape(node.inputs[input]).height + row) * graph.shape(node.inputs[input]).width + column]; }
+    double at(std::size_t input, int c, int row, int column) const {
+        return tensors[node.inputs[input]]
+                      [(c * graph.shape(node.inputs[input]).height + row) * graph.shape(node.inputs[input]).width +
+                       column];
+    }
     double second() const { return node.inputs.size() > 1 ? at(1, channel, y, x) : 0; }
 
     template <typename Visit>
@@ -42,15 +46,21 @@ struct Element {
 
     double operator()(const op::Input& /*input*/) const { return 0; }
     double operator()(const op::Sum& sum) const { return activated(sum.activation, at(0, channel, y, x) + second()); }
-    double operator()(const op::Upsample& upsample) const { return at(0, channel, y / upsample.factor, x / upsample.factor); }
+    double operator()(const op::Upsample& upsample) const {
+        return at(0, channel, y / upsample.factor, x / upsample.factor);
+    }
     double operator()(const op::Slice& slice) const { return at(0, slice.first + channel, y, x); }
-    double operator()(const op::Rearrange& order) const { return tensors[node.inputs[0]][order.source[(channel * node.shape.height + y) * node.shape.width + x]]; }
+    double operator()(const op::Rearrange& order) const {
+        return tensors[node.inputs[0]][order.source[(channel * node.shape.height + y) * node.shape.width + x]];
+    }
 
     double operator()(const op::Conv& conv) const {
         const int per_group = in().channels / conv.groups, taps = conv.window.size * conv.window.size;
         double sum = conv.bias[channel];
         for (int c = 0; c < per_group; ++c) {
-            each_tap(conv.window, channel / (conv.filters / conv.groups) * per_group + c, [&](int tap, double value) { sum += value * conv.weights[(channel * per_group + c) * taps + tap]; });
+            each_tap(conv.window, channel / (conv.filters / conv.groups) * per_group + c, [&](int tap, double value) {
+                sum += value * conv.weights[(channel * per_group + c) * taps + tap];
+            });
         }
         return activated(conv.activation, sum) + second();
     }
@@ -76,7 +86,8 @@ struct Element {
         double sum = 0, total = 0;
         for (int other = 0; other < in().pixels(); ++other) {
             double score = 0;
-            for (int c = first; c < first + attention.key_size; ++c) score += at(0, c, y, x) * at(0, c + attention.key_size, 0, other);
+            for (int c = first; c < first + attention.key_size; ++c)
+                score += at(0, c, y, x) * at(0, c + attention.key_size, 0, other);
             const double weight = std::exp(score * attention.scale);
             total += weight;
             sum += weight * at(0, first + 2 * attention.key_size + channel % attention.value_size, 0, other);
@@ -92,7 +103,10 @@ std::vector<std::vector<float>> evaluate_plainly(const Graph& graph, std::vector
     for (const Node& node : std::span(graph.nodes).subspan(1)) {
         std::vector<float> values;
         for (int channel = 0; channel < node.shape.channels; ++channel) {
-            for (int pixel = 0; pixel < node.shape.pixels(); ++pixel) values.push_back(std::visit(Element{graph, tensors, node, channel, pixel / node.shape.width, pixel % node.shape.width}, node.operation));
+            for (int pixel = 0; pixel < node.shape.pixels(); ++pixel)
+                values.push_back(std::visit(
+                    Element{graph, tensors, node, channel, pixel / node.shape.width, pixel % node.shape.width},
+                    node.operation));
         }
         tensors.push_back(std::move(values));
     }

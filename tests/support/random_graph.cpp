@@ -9,7 +9,9 @@ namespace {
 
 class Grower {
 public:
-    Grower(Graph& graph, unsigned seed) : graph_(graph), random_(seed) { graph.add(op::Input{{3, pick(9, 30), pick(9, 30)}}, {}); }
+    Grower(Graph& graph, unsigned seed) : graph_(graph), random_(seed) {
+        graph.add(op::Input{{3, pick(9, 30), pick(9, 30)}}, {});
+    }
 
     void grow() {
         const TensorId last = static_cast<TensorId>(graph_.nodes.size()) - 1;
@@ -17,10 +19,20 @@ public:
         switch (last == 0 ? 0 : pick(0, 10)) {
             case 0:
             case 1: add_random_conv(graph_, {last}, {window(shape), width(), 1, activation()}); break;
-            case 2: add_random_conv(graph_, {last}, {window(shape), shape.channels, shape.channels, activation()}); break;
-            case 3: graph_.add(op::Sum{}, {last, add_random_conv(graph_, {last}, {{3, 1, 1, 1}, shape.channels, shape.channels % 2 == 0 ? 2 : 1, activation()})}); break;
+            case 2:
+                add_random_conv(graph_, {last}, {window(shape), shape.channels, shape.channels, activation()});
+                break;
+            case 3:
+                graph_.add(op::Sum{},
+                           {last, add_random_conv(
+                                      graph_, {last},
+                                      {{3, 1, 1, 1}, shape.channels, shape.channels % 2 == 0 ? 2 : 1, activation()})});
+                break;
             case 4: graph_.add(op::Pool{{pick(3, 5), 1, pick(1, 2), 2}, pick(0, 3) == 0}, {last}); break;
-            case 5: graph_.add(op::Concat{}, {peer_of(last), last, add_random_conv(graph_, {peer_of(last)}, {{}, width()})}); break;
+            case 5:
+                graph_.add(op::Concat{},
+                           {peer_of(last), last, add_random_conv(graph_, {peer_of(last)}, {{}, width()})});
+                break;
             case 6: {
                 const int first = pick(0, shape.channels - 1) & (pick(0, 1) == 0 ? ~7 : ~0);
                 graph_.add(op::Slice{first, pick(1, shape.channels - first)}, {last});
@@ -58,8 +70,11 @@ private:
     }
 
     void attend(TensorId tensor) {
-        const op::Attention attention = pick(0, 1) == 0 ? op::Attention{2, 32, 64, 0.17F} : op::Attention{pick(1, 3), pick(1, 36), pick(1, 72), 0.2F};
-        graph_.add(attention, {add_random_conv(graph_, {tensor}, {{}, attention.heads * (2 * attention.key_size + attention.value_size)})});
+        const op::Attention attention = pick(0, 1) == 0 ? op::Attention{2, 32, 64, 0.17F}
+                                                        : op::Attention{pick(1, 3), pick(1, 36), pick(1, 72), 0.2F};
+        graph_.add(attention,
+                   {add_random_conv(graph_, {tensor},
+                                    {{}, attention.heads * (2 * attention.key_size + attention.value_size)})});
     }
 
     Graph& graph_;

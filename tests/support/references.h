@@ -23,7 +23,7 @@ void expect_reference_detections(const std::string& model_file, const MakeDetect
 /// Compares the head's raw maps, and the decoded boxes, with those of OpenCV's own Darknet importer on seeded weights.
 void expect_same_as_opencv_importer(const std::string& cfg_file, const MakeDetector& make, double tolerance);
 
-/// The norm of the difference over the norm of the reference.
+/// The norm of the difference over that of the reference about its mean, so that a large bias hides nothing.
 double relative_error(std::span<const float> values, std::span<const float> reference);
 
 Frame noise_frame(Size size, int channels);

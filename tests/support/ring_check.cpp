@@ -19,7 +19,7 @@ constexpr std::string_view reader = R"(
 layout(std430, binding = 1) buffer Seen { uint seen[4]; };
 void main() {
     int last = MAX_DETECTIONS - 1;
-    seen = uint[4](slot.items[0].cell, slot.items[last].cell, uint(slot_keypoint(last, MAX_KEYPOINTS - 1).z),
+    seen = uint[4](uint(slot.items[0].cell), uint(slot.items[last].cell), uint(slot_keypoint(last, MAX_KEYPOINTS - 1).z),
                    uint(round(255.0 * slot_mask_cell(last, ivec2(MASK_SIDE - 1)))));
 })";
 
@@ -46,7 +46,8 @@ void expect_whole_slots_in_order(const ToDevice& to_device, bool by_interop) {
     const CurrentContext current(*reading);
     InteropRing ring;
     const RenderTarget target({1, 1});
-    const GlObject program = make_program({"void main() { gl_Position = vec4(0, 0, 0, 1); }"}, {Painter::shader_preamble(), reader});
+    const GlObject program =
+        make_program({"void main() { gl_Position = vec4(0, 0, 0, 1); }"}, {Painter::shader_preamble(), reader});
     const GlObject vertices = make_vertex_array(), result = make_buffer(16);
     glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer.name());
     glViewport(0, 0, 1, 1);

@@ -1,4 +1,4 @@
-#include "detect/gpu_turns.h"
+#include "core/gpu_turns.h"
 
 #include "core/wait.h"
 
@@ -10,7 +10,8 @@ void GpuTurns::run_in_gap(Duration cost, const std::function<void()>& work) {
     wanted_ = true;
     const std::lock_guard lock(mutex_);
     wanted_ = false;
-    while (!governor_.may_start(cost + start_up, gap(), Clock::now())) pause_for_event(Governor::next_chance(gap(), Clock::now()));
+    while (!governor_.may_start(cost + start_up, gap(), Clock::now()))
+        pause_for_event(Governor::next_chance(gap(), Clock::now()));
     work();
 }
 

@@ -19,7 +19,9 @@ public:
     void set_governed(bool governed) { governed_ = governed; }
 
     /// Inference thread. Never blocks: the lock owns nothing while the loader has or wants the GPU.
-    std::unique_lock<std::mutex> try_take() { return wanted_ ? std::unique_lock<std::mutex>() : std::unique_lock(mutex_, std::try_to_lock); }
+    std::unique_lock<std::mutex> try_take() {
+        return wanted_ ? std::unique_lock<std::mutex>() : std::unique_lock(mutex_, std::try_to_lock);
+    }
 
     /// Loader thread. Waits for a gap that `cost` fits, and runs `work` in it.
     void run_in_gap(Duration cost, const std::function<void()>& work);

@@ -1,0 +1,123 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "media/still.h"
+#include "tests/support/files.h"
+#include "tests/support/onnx_builder.h"
+#include "tests/support/program.h"
+
+namespace followspot::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+class Cli : public testing::Test {
+protected:
+    Words show(const Words& more) const {
+        Words words{"--headless", "--source",  "gst:videotestsrc pattern=ball",
+                    "--model",    model,       "--output-size",
+                    "160x90",     "--seconds", "0.5"};
+        words.insert(words.end(), more.begin(), more.end());
+        return words;
+    }
+
+    Scratch scratch;
+    std::string model = scratch.write("tiny.onnx", tiny_onnx({}));
+};
+
+TEST_F(Cli, AShowWritesItsReportLogTraceAndSnapshot) {
+    const Outcome outcome = run_followspot(
+        show({"--backend", "cpu", "--report", scratch.path("r.json"), "--frames-csv", scratch.path("f.csv"), "--trace",
+              scratch.path("t.json"), "--snapshot", scratch.path("s.png")}));
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const json report = json::parse(contents(scratch.path("r.json")));
+    EXPECT_EQ(text(report["backend"], report["handover"], report["clock"]), R"("cpu""upload""software")");
+    for (const char* path : {"/frames/count", "/frames/avg_fps", "/frames/min_fps", "/frames/low1_fps",
+                             "/frames/low01_fps", "/frames/p50_ms", "/frames/p99_ms", "/frames/max_ms", "/draw_ms/p50",
+                             "/draw_ms/p99", "/draw_ms/max", "/lead_ms", "/inference/count", "/inference/per_second",
+                             "/inference/p50_ms", "/inference/p99_ms", "/age_ms/p50", "/age_ms/p99"}) {
+        EXPECT_GT(report.at(json::json_pointer(path)), 0) << path;
+    }
+    EXPECT_GE(report["frames"]["count"].get<int>() + report["frames"]["missed"].get<int>(), 60);
+
+    const json stats = json::parse(run_followspot({"stats", scratch.path("f.csv"), "--json"}).out);
+    for (const char* key : {"count", "missed", "max_ms"}) EXPECT_EQ(stats[key], report["frames"][key]) << key;
+    EXPECT_THAT(json::parse(contents(scratch.path("t.json"))).dump(), HasSubstr(R"("name":"network")"));
+    EXPECT_EQ(read_image(scratch.path("s.png")).size, (Size{160, 90}));
+}
+
+TEST_F(Cli, DetectPrintsALineAnImageAndNamesItsBackEnd) {
+    REQUIRE_DATA();
+    const Outcome outcome = run_followspot({"detect", "--model", data("models/yolo-fastest-1.1.weights"), "--max", "2",
+                                            "--json", data("images/dog.jpg"), scratch.path("absent.png")});
+    const json line = json::parse(outcome.out);
+    EXPECT_EQ(line["image"], "dog.jpg");
+    EXPECT_EQ(line["detections"].size(), 2U);
+    EXPECT_EQ(line["detections"][1]["name"], "dog");
+    EXPECT_THAT(outcome.err, HasSubstr(" runs on "));
+    EXPECT_THAT(outcome.err, HasSubstr("absent.png: No such file"));
+    EXPECT_EQ(outcome.status, 1);
+}
+
+TEST_F(Cli, EveryCommandHasHelp) {
+    for (Words words : {Words{},
+                        {"detect"},
+                        {"stats"},
+                        {"models", "list"},
+                        {"models", "get"},
+                        {"bench", "contention"},
+                        {"bench", "duty"},
+                        {"bench", "model"},
+                        {"bench", "swap"}}) {
+        words.emplace_back("--help");
+        const Outcome outcome = run_followspot(words);
+        EXPECT_EQ(outcome.status, 0);
+        EXPECT_THAT(outcome.out, HasSubstr("Usage:"));
+    }
+}
+
+TEST_F(Cli, WrongUsageIsStatusTwo) {
+    for (const Words& words : {Words{"--nonsense"},
+                               {"--backend", "abacus"},
+                               {"--output-size", "99999x5"},
+                               {"--rate", "nan"},
+                               {"--seconds", "-1"},
+                               {"--seconds", "nan"},
+                               {"detect"},
+                               {"bench"},
+                               {"--max", "1.5"}}) {
+        const Outcome outcome = run_followspot(words);
+        EXPECT_EQ(outcome.status, 2) << words[0];
+        EXPECT_EQ(outcome.out, "");
+    }
+}
+
+TEST_F(Cli, AFailureIsStatusOneAndOneLine) {
+    const auto expect_failure = [](const Outcome& outcome, const std::string& cause) {
+        EXPECT_EQ(outcome.status, 1);
+        EXPECT_THAT(outcome.err, HasSubstr(cause));
+        EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+    };
+    expect_failure(run_followspot(show({"--report", scratch.path("no/folder.json")})), "folder.json: No such file");
+    expect_failure(run_followspot(show({"--backend", "cuda", "--cuda-device", "63"})), "--backend cuda: ");
+    expect_failure(run_program({"env", "-u", "DISPLAY", FOLLOWSPOT_PROGRAM, "--model", model}), "use --headless");
+    expect_failure(run_program({"env", "__EGL_VENDOR_LIBRARY_FILENAMES=" + scratch.path("none.json"),
+                                FOLLOWSPOT_PROGRAM, "--headless"}),
+                   "no usable OpenGL");
+}
+
+TEST_F(Cli, ModelsAreListedWithTheirLicencesAndUsedByName) {
+    const std::string home = "XDG_DATA_HOME=" + scratch.path("share");
+    scratch.write("share/followspot/models/yolox_nano.onnx", tiny_onnx({}));
+    EXPECT_THAT(run_program({"env", home, FOLLOWSPOT_PROGRAM, "models", "list"}).out,
+                testing::ContainsRegex("^yolox_nano +Apache-2.0 [^\n]*downloaded"));
+    const Outcome bench = run_program(
+        {"env", home, FOLLOWSPOT_PROGRAM, "bench", "model", "--model", "yolox_nano", "--backend", "cpu", "--json"});
+    EXPECT_GT(json::parse(bench.out)["pipeline_ms"], 0);
+}
+
+}  // namespace
+}  // namespace followspot::test

@@ -1,0 +1,109 @@
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "render/render_loop.h"
+#include "tests/support/pictures.h"
+#include "tests/support/ring_check.h"
+
+namespace {
+
+thread_local std::size_t allocations = 0;
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+    ++allocations;
+    return std::malloc(bytes);
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+    std::free(memory);
+}
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
+    std::free(memory);
+}
+
+namespace followspot::test {
+namespace {
+
+class Render : public testing::Test {
+protected:
+    static constexpr Size size{320, 200};
+
+    /// Publishes one fully lit object, whose box only the slot knows.
+    void publish(TimePoint seen, Vec2 velocity = {}) {
+        block->count = 1;
+        block->items[0].box = box_around({100, 60}, {40, 40});
+        tracks->sequence = tracks->count = 1;
+        tracks->camera = size;
+        tracks->items[0] = {
+            .detection = 0, .velocity = velocity, .seen = seen, .fade_in = seen - 1s, .fade_out = seen + 1s};
+        ring.publish(*tracks, *block, nullptr);
+    }
+
+    Frame picture_at(TimePoint photon) {
+        painter.draw(ring.newest(), photon);
+        return painter.read_picture();
+    }
+
+    std::unique_ptr<GlSystem> gl = make_headless_gl();
+    std::unique_ptr<GlContext> context = gl->make_output(size);
+    CurrentContext current{*context};
+    InteropRing ring;
+    Painter painter{size};
+    std::unique_ptr<DetectionBlock> block = std::make_unique<DetectionBlock>();
+    std::unique_ptr<TrackSet> tracks = std::make_unique<TrackSet>();
+    TimePoint now = Clock::now();
+};
+
+TEST_F(Render, LightComesFromTheDetectionInTheSlotAndFadesWhenItIsNotRenewed) {
+    publish(now);
+    const Frame picture = picture_at(now);
+    EXPECT_LT((centre_of_light(picture) - Vec2{100, 60}).length(), 0.1);
+    EXPECT_EQ(brightness_at(picture, {100, 60}), 255);
+    EXPECT_EQ(brightness_at(picture, {100, 140}), 0);
+    EXPECT_NEAR(brightness_at(picture_at(now + 1s + fade_time / 2), {100, 60}), 128, 2);
+    EXPECT_EQ(brightness_at(picture_at(now + 1s + fade_time), {100, 60}), 0);
+}
+
+TEST_F(Render, MasksAndKeypointsReachTheShader) {
+    block->has_masks = block->keypoint_count = 1;
+    std::memset(block->masks[0], 255, mask_side * mask_side / 2);
+    block->keypoints[0][0] = {110.5, 50.5, 1};
+    publish(now);
+    const Frame picture = picture_at(now);
+    EXPECT_EQ(brightness_at(picture, {90, 50}), 255);
+    EXPECT_EQ(brightness_at(picture, {90, 70}), 0);
+    EXPECT_EQ(brightness_at(picture, {75, 50}), 0);
+    EXPECT_LT(brightness_at(picture, {110, 50}), 50);
+}
+
+TEST_F(Render, MotionIsAsEvenAfterMonthsAsOnTheFirstDay) {
+    for (const int day : {0, 90, 210}) {
+        const TimePoint start = TimePoint() + day * 24h + 1h;
+        publish(start, {240, 0});
+        for (int frame = 0; frame < 5; ++frame)
+            EXPECT_NEAR(centre_of_light(picture_at(start + from_seconds(frame / 120.0))).x, 100 + 2 * frame, 0.1)
+                << "day " << day;
+    }
+}
+
+TEST_F(Render, TheLoopAllocatesNothing) {
+    GapBoard gaps;
+    FrameRecords records(64);
+    RenderLoop loop(*context, {size}, ring, gaps, records);
+    publish(Clock::now());
+    for (int frame = 0; frame < 5; ++frame) loop.step();
+    const std::size_t before = allocations;
+    for (int frame = 0; frame < 20; ++frame) loop.step();
+    EXPECT_EQ(allocations, before);
+    EXPECT_GT(gaps.read().open, now);
+}
+
+TEST(Ring, UploadedSlotsNeverTearOrGoBack) {
+    expect_whole_slots_in_order([](const DetectionBlock&) { return nullptr; }, false);
+}
+
+}  // namespace
+}  // namespace followspot::test
