@@ -46,13 +46,14 @@ Duration Governor::room(const Gap& gap, TimePoint now) {
 bool Governor::may_start(Duration cost, const Gap& gap, TimePoint now) {
     if (!has_forecast(gap, now)) return true;
     if (now < gap.open) return false;
-    if (cost <= room(gap, now)) return true;
-    // Nobody is at a gap's very first instant, so work that needs nearly all of one counts as too long.
-    const bool fits_no_gap = cost > widest_room_ - reaction_time;
-    const bool overdue = gap.open - forced_open_ > stale_forecast;
-    if (!fits_no_gap || gap.open == forced_open_ || (now > gap.open + gap_start && !overdue)) return false;
-    forced_open_ = gap.open;
-    ++oversized_count_;
+    if (cost > room(gap, now)) {
+        // Nobody is at a gap's very first instant, so work that needs nearly all of one counts as too long.
+        const bool fits_no_gap = cost > widest_room_ - reaction_time;
+        const bool overdue = gap.open - used_open_ > stale_forecast;
+        if (!fits_no_gap || gap.open == used_open_ || (now > gap.open + gap_start && !overdue)) return false;
+        ++oversized_count_;
+    }
+    used_open_ = gap.open;
     return true;
 }
 
@@ -60,7 +61,7 @@ std::size_t Governor::slices_to_launch(std::size_t first, const Gap& gap, TimePo
     const std::size_t left = slice_count() - first;
     if (!has_forecast(gap, now)) return left;
     const Duration helping = scaled(room(gap, now), first_helping);
-    if (cost(first, left) <= helping) return left;
+    if (cost(first, left) <= helping && may_start(cost(first, left), gap, now)) return left;
     if (!may_start(cost(first, 1), gap, now)) return 0;
     std::size_t count = 1;
     while (count + 1 < left && cost(first, count + 1) <= helping) ++count;
