@@ -19,7 +19,7 @@ include(cmake/Modules.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 
-foreach(module core gpu media detect render app)
+foreach(module core gpu media stage detect render app)
     add_subdirectory(${module})
 endforeach()
 

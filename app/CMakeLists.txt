@@ -3,17 +3,20 @@ pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 followspot_module(engine
     engine/capped_file.cpp engine/engine.cpp engine/recorder.cpp engine/setup.cpp engine/worker.cpp
     net/download.cpp net/model_store.cpp
-    show/settings.cpp show/user_folders.cpp)
+    show/settings.cpp show/user_folders.cpp
+    sim/closed_loop.cpp)
 target_link_libraries(followspot_engine
-    PUBLIC followspot_detect followspot_media followspot_render
+    PUBLIC followspot_detect followspot_media followspot_render followspot_stage
     PRIVATE PkgConfig::curl PkgConfig::glib)
 
 followspot_module(ui ui/camera_view.cpp ui/console.cpp ui/histogram_view.cpp ui/main_window.cpp ui/theme.cpp)
 target_link_libraries(followspot_ui PUBLIC followspot_engine PRIVATE Qt6::Widgets)
 
 followspot_module(cli
-    bench/contention.cpp bench/duty.cpp bench/fixtures.cpp bench/load_process.cpp bench/model.cpp bench/swap.cpp
-    cli/frame_log.cpp cli/json.cpp cli/log.cpp cli/run_detect.cpp cli/run_models.cpp cli/run_show.cpp cli/run_stats.cpp)
+    bench/contention.cpp bench/duty.cpp bench/fixtures.cpp bench/load_process.cpp bench/model.cpp bench/slip.cpp
+    bench/swap.cpp
+    cli/frame_log.cpp cli/json.cpp cli/log.cpp cli/run_detect.cpp cli/run_models.cpp cli/run_show.cpp cli/run_stats.cpp
+    cli/run_track.cpp)
 target_link_libraries(followspot_cli PUBLIC followspot_ui PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)
 
 add_executable(followspot cli/main.cpp)

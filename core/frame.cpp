@@ -8,6 +8,21 @@ Frame make_frame(Size size, int channels, std::vector<std::uint8_t> pixels) {
         .size = size, .channels = channels, .stride_bytes = size.width * channels, .pixels = {owner, owner->data()}};
 }
 
+std::optional<Vec2> centre_of_light(const Frame& picture) {
+    Vec2 sum;
+    double total = 0;
+    for (int y = 0; y < picture.size.height; ++y) {
+        for (int i = 0; i < picture.size.width * picture.channels; ++i) {
+            const std::uint8_t value = picture.row(y)[i];
+            if (value == 0) continue;
+            const int x = i / picture.channels;
+            sum = sum + Vec2{x + 0.5, y + 0.5} * value;
+            total += value;
+        }
+    }
+    return total > 0 ? std::optional(sum * (1 / total)) : std::nullopt;
+}
+
 void NewestFrame::put(Frame frame) {
     {
         const std::lock_guard lock(mutex_);

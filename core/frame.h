@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "core/geometry.h"
@@ -14,7 +15,7 @@ namespace followspot {
 /// The longest side of any picture: camera, still or output.
 inline constexpr int max_image_side = 8192;
 
-/// An 8-bit RGB or mono picture. Copies share the pixels, which never change.
+/// An 8-bit mono or RGB picture; only a projection's has a fourth channel. Copies share the pixels, which never change.
 struct Frame {
     Size size;
     int channels = 3;
@@ -22,12 +23,23 @@ struct Frame {
     std::shared_ptr<const std::uint8_t> pixels;
     TimePoint exposure;
     std::uint64_t number = 0;  ///< Counts a source's frames from 1.
+    Framing framing;           ///< Set by `apply_view`.
 
     const std::uint8_t* row(int y) const { return pixels.get() + static_cast<std::ptrdiff_t>(y) * stride_bytes; }
 };
 
 /// Takes over tightly packed rows.
 Frame make_frame(Size size, int channels, std::vector<std::uint8_t> pixels);
+
+/// The pixel at a place between (0, 0) and (1, 1); null outside the picture.
+inline const std::uint8_t* pixel_at(const Frame& picture, Vec2 place) {
+    if (!picture.pixels || !(place.x >= 0 && place.x < 1 && place.y >= 0 && place.y < 1)) return nullptr;
+    return picture.row(static_cast<int>(place.y * picture.size.height)) +
+           static_cast<long>(place.x * picture.size.width) * picture.channels;
+}
+
+/// The mean place of all the light in a picture, in pixels; nothing if it is black.
+std::optional<Vec2> centre_of_light(const Frame& picture);
 
 /// Hands frames from capture to inference. The newest frame wins. Any thread but the render thread.
 class NewestFrame {

@@ -27,6 +27,25 @@ struct Vec2 {
     double length() const { return std::hypot(x, y); }
 };
 
+struct Affine {
+    Vec2 origin, per_x{1, 0}, per_y{0, 1};
+
+    Vec2 operator()(Vec2 point) const { return origin + per_x * point.x + per_y * point.y; }
+
+    /// The affine map that agrees with `map` around a pixel.
+    template <typename Map>
+    static Affine near(Vec2 pixel, Map map) {
+        const Vec2 there = map(pixel), per_x = map(pixel + Vec2{1, 0}) - there, per_y = map(pixel + Vec2{0, 1}) - there;
+        return {there - per_x * pixel.x - per_y * pixel.y, per_x, per_y};
+    }
+};
+
+/// Where the pixels of an image that was turned and cropped lie, in squares from (0, 0) to (1, 1).
+struct Framing {
+    Affine to_sensor;  ///< In the image as the camera made it, which is what a calibration is for.
+    Affine to_whole;   ///< In the turned image, before it was cropped.
+};
+
 /// In pixels, y down; the image's top left corner is (0, 0).
 struct Box {
     float x0, y0, x1, y1;
@@ -35,6 +54,7 @@ struct Box {
     FOLLOWSPOT_HOST_DEVICE float height() const { return y1 - y0; }
     FOLLOWSPOT_HOST_DEVICE float area() const { return width() * height(); }
     Vec2 centre() const { return {(x0 + x1) / 2.0, (y0 + y1) / 2.0}; }
+    bool contains(Vec2 point) const { return point.x >= x0 && point.x < x1 && point.y >= y0 && point.y < y1; }
     Vec2 size() const { return {width(), height()}; }
 };
 

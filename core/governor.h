@@ -48,7 +48,7 @@ private:
     SliceCosts costs_;
     double slowdown_ = 1;  ///< Shared by all slices, so that one launch reveals a change of clock for the rest.
     TimePoint seen_open_;
-    TimePoint used_open_;  ///< Of the last gap in which work started.
+    TimePoint used_open_;     ///< Of the last gap in which work started.
     Duration widest_room_{};  ///< Of recent gaps.
     double free_share_ = 1;
     std::size_t oversized_count_ = 0;

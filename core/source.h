@@ -10,6 +10,7 @@ namespace followspot {
 struct SourceStatus {
     std::string problem;  ///< Empty while frames arrive.
     double fps = 0;       ///< As delivered.
+    Frame audience;       ///< Of the simulated stage only.
 };
 
 /// Where frames come from.

@@ -30,8 +30,7 @@ std::string read_file(const std::filesystem::path& file, std::uintmax_t limit_mi
 
 void write_file(const std::filesystem::path& file, std::string_view content) {
     std::ofstream out(file, std::ios::binary);
-    if (!out.write(content.data(), std::ssize(content)).flush())
-        fail(file.string(), ": ", std::generic_category().message(errno));
+    if (!(out << content).flush()) fail(file.string(), ": ", std::generic_category().message(errno));
 }
 
 std::vector<Line> lines_of(std::string_view content) {

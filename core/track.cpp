@@ -5,18 +5,28 @@
 namespace followspot {
 namespace {
 
-// An unseen object slows to a halt after covering this much time's worth of its speed.
-constexpr Duration longest_coast = 400ms;
-
 double ramp(TimePoint start, TimePoint time) {
     return std::clamp(ratio(time - start, fade_time), 0.0, 1.0);
 }
 
 }  // namespace
 
-Placement place(const Track& track, TimePoint photon) {
-    const double ahead_s = to_seconds(longest_coast) * std::tanh(ratio(photon - track.seen, longest_coast));
-    return {box_around(track.centre + track.velocity * ahead_s, track.size),
+Vec2 Path::at(Duration ahead) const {
+    constexpr double easing_steps = 4;
+    const auto last = static_cast<double>(points.size() - 1);
+    double steps = std::max(0.0, ratio(ahead, step));
+    if (steps > last - easing_steps) steps = last - easing_steps * (1 - std::tanh((steps - last) / easing_steps + 1));
+    const auto middle = static_cast<std::size_t>(std::clamp(std::floor(steps), 1.0, last - 1));
+    const double t = steps - static_cast<double>(middle);
+    return points[middle - 1] * (t * (t - 1) / 2) + points[middle] * (1 - t * t) +
+           points[middle + 1] * (t * (t + 1) / 2);
+}
+
+Placement place(const Track& track, TimePoint photon, const Prediction& prediction) {
+    const Duration ahead = prediction.on ? photon - track.seen : Duration::zero();
+    const Vec2 centre = track.path.at(ahead);
+    const double growth = (track.path.at(ahead + Path::step) - centre).length() * ratio(prediction.margin, Path::step);
+    return {box_around(centre, track.size + Vec2{growth, growth}),
             static_cast<float>(std::min(ramp(track.fade_in, photon), 1 - ramp(track.fade_out, photon)))};
 }
 

@@ -11,6 +11,15 @@ namespace followspot {
 
 inline constexpr int max_tracks = 256;
 
+/// Where a point is expected to be, at even steps from the time at which it was last seen.
+struct Path {
+    static constexpr Duration step = 30ms;
+    std::array<Vec2, 11> points{};
+
+    /// Between the points it follows a parabola. Toward the last it slows to a halt: extrapolation has a limit.
+    Vec2 at(Duration ahead) const;
+};
+
 /// One followed object, in camera pixels, as it was when last seen.
 struct Track {
     std::uint32_t id = 0;  ///< From 1; never reused.
@@ -18,9 +27,8 @@ struct Track {
     float score = 0;
     int detection = -1;  ///< Its entry in the detections published with it; negative if it was not seen there.
     Box measured{};      ///< The box last detected.
-    Vec2 centre;
+    Path path;           ///< Of its centre.
     Vec2 size;
-    Vec2 velocity;       ///< Pixels a second.
     TimePoint seen;      ///< The exposure that the values above belong to.
     TimePoint fade_in;   ///< When its light starts to come up.
     TimePoint fade_out;  ///< When its light starts to go, unless it is seen again.
@@ -30,7 +38,7 @@ struct Track {
 struct TrackSet {
     std::uint32_t sequence = 0;  ///< Counts publications from 1.
     TimePoint exposure;
-    Size camera;
+    Framing framing;
     std::size_t count = 0;
     std::array<Track, max_tracks> items;
 
@@ -39,12 +47,17 @@ struct TrackSet {
 
 inline constexpr Duration fade_time = 200ms;
 
+struct Prediction {
+    bool on = true;     ///< Off: the light stays where the object was last seen.
+    Duration margin{};  ///< The light grows by as far as the object moves in this time.
+};
+
 struct Placement {
     Box box;
     float opacity = 0;
 };
 
 /// Where a track is, and how brightly it is lit, when light lands at `photon`.
-Placement place(const Track& track, TimePoint photon);
+Placement place(const Track& track, TimePoint photon, const Prediction& prediction = {});
 
 }  // namespace followspot

@@ -45,6 +45,7 @@ Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend,
 }
 
 BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, std::optional<bool> on_gpu_now) {
+    if (detectors.model && !detectors.model->has_network()) return {false, "it has no network"};
     if (detectors.asked == Backend::cpu) return {false, "the CPU was asked for"};
     if (!detectors.gpu) return {false, detectors.gpu_note};
     if (detectors.asked == Backend::cuda) return {true, detectors.gpu_note + ", as asked"};

@@ -44,7 +44,7 @@ public:
     virtual const DetectionBlock* device_result() const { return nullptr; }
 
     /// One of the model's `outputs` after the last frame, channel by channel. Slow: for checking a back end.
-    virtual std::vector<float> read_output(int tensor) = 0;
+    virtual std::vector<float> read_output(int /*tensor*/) { return {}; }
 };
 
 /// Runs the staged frame, waits for it, and returns what it took.

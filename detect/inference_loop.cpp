@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "core/wait.h"
 #include "detect/cpu/cpu_detector.h"
+#include "detect/track/outline.h"
 
 namespace followspot {
 namespace {
@@ -17,10 +18,9 @@ constexpr Duration staging_time = 600us;
 
 }  // namespace
 
-InferenceLoop::InferenceLoop(Detectors detectors, const DetectOptions& options, std::vector<std::string> classes,
-                             InferenceLinks links)
-    : links_(std::move(links)), options_(options), classes_(std::move(classes)) {
-    adopt(std::move(detectors));
+InferenceLoop::InferenceLoop(Detectors detectors, InferenceOptions options, InferenceLinks links)
+    : links_(std::move(links)), options_(std::move(options)) {
+    adopt(std::move(detectors), {});
 }
 
 InferenceLoop::~InferenceLoop() {
@@ -35,24 +35,34 @@ std::optional<Detectors> InferenceLoop::take_retired() {
     return retired_.with([](std::optional<Detectors>& retired) { return std::exchange(retired, std::nullopt); });
 }
 
-void InferenceLoop::adopt(Detectors detectors) {
+void InferenceLoop::adopt(Detectors detectors, TimePoint now) {
     std::swap(detectors_, detectors);
     if (detectors_.gpu) gpu_governor_ = Governor(detectors_.gpu->costs());
     shares_gpu_ = detectors_.gpu && (detectors_.gpu->device_result() == nullptr || links_.ring.connect_cuda());
     warned_oversized_ = warned_overflow_ = warned_failure_ = false;
-
-    const std::vector<std::string>& names = detectors_.model->names;
-    followed_.assign(names.size(), classes_.empty());
-    for (const std::string& name : classes_) {
-        const auto found = std::ranges::find(names, lower_case(name), lower_case);
-        if (found != names.end()) {
-            followed_[found - names.begin()] = true;
-        } else {
-            links_.notify(Severity::warning, text(detectors_.model->name, " has no class ", excerpt(name)));
-        }
-    }
-    choose(Clock::now(), std::nullopt);
+    resolve_classes();
+    choose(now, std::nullopt);
     if (detectors.model) retired_.with([&](std::optional<Detectors>& retired) { retired = std::move(detectors); });
+}
+
+void InferenceLoop::resolve_classes() {
+    const std::vector<std::string>& names = detectors_.model->names;
+    const auto mark = [&](const std::vector<std::string>& wanted, auto& by_class, auto value) {
+        for (const std::string& name : wanted) {
+            const auto found = std::ranges::find(names, lower_case(name), lower_case);
+            if (found != names.end()) {
+                by_class[found - names.begin()] = value;
+            } else {
+                links_.notify(Severity::warning, text(detectors_.model->name, " has no class ", excerpt(name)));
+            }
+        }
+    };
+    followed_.assign(names.size(), options_.followed.empty());
+    mark(options_.followed, followed_, true);
+    std::vector<Motion> motion(names.size(), Motion::automatic);
+    mark(options_.steady, motion, Motion::steady);
+    mark(options_.agile, motion, Motion::agile);
+    tracker_.declare_motion(std::move(motion));
 }
 
 void InferenceLoop::choose(TimePoint now, std::optional<bool> on_gpu_now) {
@@ -77,10 +87,10 @@ Gap InferenceLoop::gap() const {
 std::optional<TimePoint> InferenceLoop::step(TimePoint now) {
     try {
         const std::optional<TimePoint> next = advance(now);
-        if (next && *next - Clock::now() > staging_time) stage_newest();
+        if (next && *next - now > staging_time) stage_newest();
         return next;
     } catch (const std::exception& error) {
-        recover(error.what());
+        recover(error.what(), now);
         return std::nullopt;
     }
 }
@@ -90,20 +100,20 @@ std::optional<TimePoint> InferenceLoop::advance(TimePoint now) {
     if (next_slice_ == 0) {
         if (auto offered =
                 offered_.with([](std::optional<Detectors>& waiting) { return std::exchange(waiting, std::nullopt); }))
-            adopt(std::move(*offered));
+            adopt(std::move(*offered), now);
         if (now >= next_choice_) choose(now, on_gpu_);
         if (on_gpu_ && links_.ring.needs_mapping())
             return when_it_fits(mapping_time_, WorkRecord::Kind::mapping, now, [&] { links_.ring.map_next(); });
-        stage_newest();
+        // Staging takes time, so what fits the gap is decided in the next step.
+        if (stage_newest()) return now;
         if (staged_.number == current_.number) return std::nullopt;
-        now = std::max(now, Clock::now());
     }
 
     if (next_slice_ == governor().slice_count())
-        return when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] { hand_over(); });
+        return when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] { hand_over(now); });
 
-    std::unique_lock<std::mutex> turn;
-    if (on_gpu_ && !(turn = links_.turns.try_take())) return now + 2 * spin_time;
+    std::unique_lock<std::mutex> turn = on_gpu_ ? links_.turns.try_take() : std::unique_lock<std::mutex>();
+    if (on_gpu_ && !turn) return now + 2 * spin_time;
     const Gap free = on_gpu_ ? gap() : Gap();
     const std::size_t count = governor().slices_to_launch(next_slice_, free, now);
     if (count == 0) return Governor::next_chance(free, now);
@@ -128,13 +138,14 @@ TimePoint InferenceLoop::when_it_fits(Duration& cost, WorkRecord::Kind kind, Tim
     return now;
 }
 
-void InferenceLoop::stage_newest() {
+bool InferenceLoop::stage_newest() {
     Frame newest = links_.frames.get();
-    if (newest.number == staged_.number || !detector().can_stage()) return;
+    if (newest.number == staged_.number || !detector().can_stage()) return false;
     const TimePoint start = Clock::now();
     staged_ = std::move(newest);
-    detector().stage(staged_, options_);
+    detector().stage(staged_, options_.detect);
     links_.records.push({WorkRecord::Kind::upload, start, Clock::now() - start});
+    return true;
 }
 
 bool InferenceLoop::collect_launch() {
@@ -159,13 +170,23 @@ bool InferenceLoop::collect_launch() {
     return true;
 }
 
-void InferenceLoop::hand_over() {
+void InferenceLoop::hand_over(TimePoint now) {
     const DetectionBlock& found = detector().result();
     std::vector<Detection> detections(found.detections().begin(), found.detections().end());
-    for (Detection& detection : detections) {
-        if (!followed_[detection.class_id]) detection.score = 0;
+    if (options_.screen && detectors_.model->has_network()) options_.screen(current_, detections);
+    for (std::size_t index = 0; index < detections.size(); ++index) {
+        Detection& detection = detections[index];
+        const auto covers = [&](const Box& area) {
+            return area.contains(current_.framing.to_sensor(detection.box.centre()));
+        };
+        if (!followed_[detection.class_id] || std::ranges::any_of(options_.ignored, covers)) {
+            detection.score = 0;
+        } else if (const std::optional<Quad> outline =
+                       outline_of(found, index, detectors_.model->names[detection.class_id], current_)) {
+            detection.box = bounds_of(*outline);
+        }
     }
-    const TrackSet& tracks = tracker_.update(detections, current_.exposure, current_.size);
+    const TrackSet& tracks = tracker_.update(detections, current_, now);
     const bool interop = links_.ring.publish(tracks, found, detector().device_result());
     next_slice_ = 0;
     links_.records.push(inference_);
@@ -185,7 +206,7 @@ void InferenceLoop::hand_over() {
                   "lower the rate");
 }
 
-void InferenceLoop::recover(const std::string& cause) {
+void InferenceLoop::recover(const std::string& cause, TimePoint now) {
     launch_.reset();
     next_slice_ = 0;
     current_ = staged_;
@@ -198,7 +219,7 @@ void InferenceLoop::recover(const std::string& cause) {
     detectors_.gpu.reset();
     detectors_.gpu_note = cause;
     if (!detectors_.cpu) detectors_.cpu = make_cpu_detector(detectors_.model);
-    choose(Clock::now(), on_gpu_);
+    choose(now, on_gpu_);
 }
 
 void InferenceLoop::warn_once(bool& warned, const std::string& message) const {

@@ -20,6 +20,15 @@ struct InferenceStatus {
     std::uint32_t tracks_seen = 0;
 };
 
+/// Classes are given by name.
+struct InferenceOptions {
+    DetectOptions detect;
+    std::vector<std::string> followed;  ///< All if it is empty.
+    std::vector<std::string> steady, agile;
+    std::vector<Box> ignored;  ///< Areas of the sensor's image, from 0 to 1, in which no object's centre counts.
+    std::function<void(const Frame&, std::span<Detection>)> screen;  ///< May take the score from any detection.
+};
+
 struct InferenceLinks {
     const NewestFrame& frames;
     GpuTurns& turns;
@@ -32,9 +41,7 @@ struct InferenceLinks {
 /// Made, stepped and destroyed with a hidden context current and the detectors' CUDA device in use.
 class InferenceLoop {
 public:
-    /// `classes` names those to follow, or is empty for all.
-    InferenceLoop(Detectors detectors, const DetectOptions& options, std::vector<std::string> classes,
-                  InferenceLinks links);
+    InferenceLoop(Detectors detectors, InferenceOptions options, InferenceLinks links);
     InferenceLoop(const InferenceLoop&) = delete;
     InferenceLoop& operator=(const InferenceLoop&) = delete;
     ~InferenceLoop();
@@ -57,21 +64,21 @@ public:
 
 private:
     std::optional<TimePoint> advance(TimePoint now);
-    void adopt(Detectors detectors);
+    void adopt(Detectors detectors, TimePoint now);
+    void resolve_classes();
     void choose(TimePoint now, std::optional<bool> on_gpu_now);
     TimePoint when_it_fits(Duration& cost, WorkRecord::Kind kind, TimePoint now, const std::function<void()>& work);
-    void stage_newest();
+    bool stage_newest();
     bool collect_launch();
-    void hand_over();
-    void recover(const std::string& cause);
+    void hand_over(TimePoint now);
+    void recover(const std::string& cause, TimePoint now);
     void warn_once(bool& warned, const std::string& message) const;
     Gap gap() const;
     Detector& detector() const { return *(on_gpu_ ? detectors_.gpu : detectors_.cpu); }
     Governor& governor() { return on_gpu_ ? gpu_governor_ : cpu_governor_; }
 
     InferenceLinks links_;
-    DetectOptions options_;
-    std::vector<std::string> classes_;
+    InferenceOptions options_;
     std::vector<bool> followed_;  ///< By class.
     Detectors detectors_;
     bool on_gpu_ = false;

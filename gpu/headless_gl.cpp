@@ -54,13 +54,14 @@ std::vector<EGLDeviceEXT> devices_by_preference() {
         list(static_cast<EGLint>(devices.size()), devices.data(), &count) == EGL_FALSE)
         return {};
     devices.resize(count);
-    std::ranges::stable_sort(devices, {}, [&](EGLDeviceEXT device) {
+    const auto rank = [&](EGLDeviceEXT device) {
         const char* listed = query(device, EGL_EXTENSIONS);
         const auto has = [&](const char* name) {
             return listed != nullptr && std::string_view(listed).find(name) != std::string_view::npos;
         };
         return has("EGL_NV_device_cuda") ? 0 : has("EGL_MESA_device_software") ? 2 : 1;
-    });
+    };
+    std::ranges::sort(devices, {}, [&](EGLDeviceEXT device) { return std::pair(rank(device), device); });
     return devices;
 }
 

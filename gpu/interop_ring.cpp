@@ -53,7 +53,11 @@ bool InteropRing::publish(const TrackSet& tracks, const DetectionBlock& host, co
         glNamedBufferSubData(buffers_[slot].name(), 0, static_cast<GLsizeiptr>(bytes), &whole);
         finish_gl(Clock::now());
     }
-    tracks_.draft() = tracks;
+    TrackSet& draft = tracks_.draft() = tracks;
+    // The shaders add to the slot's box, which is not always the one that the tracker was given.
+    for (Track& track : std::span(draft.items).first(draft.count)) {
+        if (track.detection >= 0) track.measured = host.items[track.detection].box;
+    }
     tracks_.publish();
     return shared;
 }

@@ -74,7 +74,7 @@ struct VideoPipeline::State {
     ~State() {
         if (!pipeline) return;
         // Stopping waits for the streaming threads, and one may be stuck in a driver.
-        auto* stopped = new std::promise<void>;
+        auto* stopped = std::make_unique<std::promise<void>>().release();
         const std::future<void> done = stopped->get_future();
         const auto stop = [](GstElement* element, gpointer promise) {
             gst_element_set_state(element, GST_STATE_NULL);

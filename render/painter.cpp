@@ -28,9 +28,18 @@ constexpr std::string_view load_fragment =
 /// As in light.vert.
 struct alignas(16) Light {
     Box box;
+    std::array<float, 6> to_output;
     std::int32_t detection;
     float opacity;
+    std::array<float, 3> colour;
 };
+
+/// Pale, like theatre gels, and as far as can be from the identities just before.
+std::array<float, 3> colour_of(std::uint32_t id) {
+    constexpr std::array<std::array<float, 3>, 6> gels{
+        {{1, 0.93F, 0.8F}, {1, 0.62F, 0.2F}, {0.3F, 0.8F, 1}, {1, 0.4F, 0.7F}, {0.55F, 1, 0.5F}, {0.72F, 0.55F, 1}}};
+    return gels[id % gels.size()];
+}
 
 }  // namespace
 
@@ -40,14 +49,16 @@ std::string Painter::shader_preamble() {
                 "\n#define MASK_SIDE ", mask_side, "\n#define POOL_REACH ", pool_reach, "\n", slot_layout);
 }
 
-Painter::Painter(Size size)
-    : target_(size),
+Painter::Painter(Size size, const Aim& aim)
+    : aim_(aim),
+      target_(size),
       light_program_(make_program({shader_preamble(), light_vertex}, {shader_preamble(), light_fragment})),
       load_program_(make_program({screen_vertex}, {load_fragment})),
       lights_(make_buffer(max_tracks * sizeof(Light))) {
     // Drivers finish compiling at the first draw, which must not be the moment that the first object appears.
     const GlObject empty_slot = make_buffer(sizeof(DetectionBlock));
-    const auto tracks = std::make_unique<TrackSet>(TrackSet{.camera = size, .count = 1});
+    const auto tracks =
+        std::make_unique<TrackSet>(TrackSet{.framing = {.to_whole = {{}, {0.1, 0}, {0, 0.1}}}, .count = 1});
     tracks->items[0].size = {8, 8};
     load_rounds_ = 1;
     draw({*tracks, empty_slot.name()}, {});
@@ -72,17 +83,24 @@ void Painter::draw(const InteropRing::Slot& slot, TimePoint photon) {
 
     std::array<Light, max_tracks> lights;
     std::ranges::transform(slot.tracks.tracks(), lights.begin(), [&](const Track& track) {
-        const auto [box, opacity] = place(track, photon);
+        const auto [box, opacity] = place(track, photon, aim_.prediction);
+        const Affine map = Affine::near(
+            box.centre(), [&](Vec2 pixel) { return to_output(aim_.calibration, slot.tracks.framing, pixel); });
+        std::array<float, 6> numbers{};
+        std::ranges::copy(std::array{map.per_x.x, map.per_x.y, map.per_y.x, map.per_y.y, map.origin.x, map.origin.y},
+                          numbers.begin());
         const Box from = track.detection >= 0 ? track.measured : Box{};
-        return Light{
-            {box.x0 - from.x0, box.y0 - from.y0, box.x1 - from.x1, box.y1 - from.y1}, track.detection, opacity};
+        return Light{{box.x0 - from.x0, box.y0 - from.y0, box.x1 - from.x1, box.y1 - from.y1},
+                     numbers,
+                     track.detection,
+                     opacity,
+                     colour_of(track.id)};
     });
     glNamedBufferSubData(lights_.name(), 0, static_cast<GLsizeiptr>(slot.tracks.count * sizeof(Light)), lights.data());
     // Binding the slot anew is what makes another context's writes to it visible here.
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, slot.buffer);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, lights_.name());
     glUseProgram(light_program_.name());
-    glUniform2f(0, slot.tracks.camera.width, slot.tracks.camera.height);
     glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(slot.tracks.count));
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);
 }

@@ -1,20 +1,29 @@
 #pragma once
 
 #include "core/frame.h"
+#include "core/mapping.h"
 #include "gpu/interop_ring.h"
 
 namespace followspot {
 
+/// How tracks become places in the output.
+struct Aim {
+    std::optional<Calibration> calibration;
+    Prediction prediction;
+};
+
 /// Draws the projector's picture off screen. It belongs to the context that was current when it was made.
 class Painter {
 public:
-    explicit Painter(Size size);
+    explicit Painter(Size size, const Aim& aim = {});
 
     /// Puts a light on each track, where it will be at `photon`. Allocates nothing, and does not wait for the GPU.
     void draw(const InteropRing::Slot& slot, TimePoint photon);
 
     /// Adds this much invisible fragment work to every picture, for the benchmarks.
     void set_load(float rounds) { load_rounds_ = rounds; }
+
+    const RenderTarget& target() const { return target_; }
 
     /// Copies the picture to the context's window.
     void show(Size window) const;
@@ -29,6 +38,7 @@ public:
     static std::string shader_preamble();
 
 private:
+    Aim aim_;
     RenderTarget target_;
     GlObject vertex_array_ = make_vertex_array();
     GlObject light_program_;

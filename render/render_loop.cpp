@@ -3,11 +3,6 @@
 #include "core/wait.h"
 
 namespace followspot {
-namespace {
-
-constexpr double software_rate_hz = 120;
-
-}  // namespace
 
 RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, InteropRing& ring, GapBoard& gaps,
                        FrameRecords& records)
@@ -16,9 +11,10 @@ RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, InteropR
       ring_(ring),
       gaps_(gaps),
       records_(records),
-      painter_(options.size),
+      painter_(options.size, options.aim),
       pacer_(from_seconds(1 / (options.rate_hz > 0 ? options.rate_hz : software_rate_hz)), output.has_window()) {
     painter_.set_load(options.load_rounds);
+    if (options.projections != nullptr) tap_.emplace(*options.projections);
 }
 
 void RenderLoop::follow_display() {
@@ -40,6 +36,7 @@ void RenderLoop::step() {
     if (slot.tracks.sequence > 0) record.age = photon - slot.tracks.exposure;
     painter_.draw(slot, photon);
     if (output_.has_window()) painter_.show(output_.window_size());
+    if (tap_) tap_->start(painter_.target());
     finish_gl(record.wake + last_draw_);
     record.draw_end = Clock::now();
     last_draw_ = record.draw_end - record.wake;
@@ -57,6 +54,7 @@ void RenderLoop::step() {
     record.period = pacer_.period();
     record.vsync = pacer_.has_vsync();
     records_.push(record);
+    if (tap_) tap_->publish(record.presentation.time + options_.light_delay);
 }
 
 }  // namespace followspot

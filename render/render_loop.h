@@ -3,14 +3,19 @@
 #include "core/records.h"
 #include "gpu/gl_context.h"
 #include "render/painter.h"
+#include "render/tap.h"
 
 namespace followspot {
+
+inline constexpr double software_rate_hz = 120;
 
 struct RenderOptions {
     Size size;
     double rate_hz = 0;      ///< Zero: the display's refresh, or 120 on the software clock.
     Duration light_delay{};  ///< From vblank to photon.
     float load_rounds = 0;
+    Aim aim;
+    Mailbox<Projection>* projections = nullptr;  ///< Gets a copy of each frame, if it is set.
 };
 
 /// The render thread's work. It never waits for another thread, and after its start it neither allocates, locks nor
@@ -34,6 +39,7 @@ private:
     GapBoard& gaps_;
     FrameRecords& records_;
     Painter painter_;
+    std::optional<Tap> tap_;
     Pacer pacer_;
     int refresh_hz_ = -1;
     Duration last_draw_{};

@@ -41,6 +41,7 @@ followspot_tests(media cpu
 
 followspot_tests(detect cpu
     SOURCES detect/cpu_test.cpp detect/darknet_test.cpp detect/onnx_test.cpp detect/plan_test.cpp
+            detect/track_test.cpp
             fuzz/importers.cpp fuzz/replay_test.cpp
     LIBRARIES test_checks)
 
@@ -50,6 +51,7 @@ followspot_tests(app cpu
 
 followspot_tests(render gl SOURCES render/render_test.cpp LIBRARIES test_checks)
 followspot_tests(show gl SOURCES app/cli_test.cpp app/engine_test.cpp LIBRARIES test_files followspot_engine)
+followspot_tests(stage gl SOURCES app/closed_loop_test.cpp LIBRARIES test_files followspot_engine)
 followspot_tests(desktop gui SOURCES app/desktop_test.cpp LIBRARIES test_files followspot_ui Qt6::Widgets)
 add_dependencies(show_tests followspot)
 add_dependencies(desktop_tests followspot)

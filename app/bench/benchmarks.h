@@ -14,6 +14,7 @@ struct BenchOptions {
     double seconds = 0;  ///< Zero: the benchmark's own default.
     std::vector<double> draw_ms{1, 3, 7};
     std::vector<std::string> policies;
+    std::vector<std::string> scenes{"sway", "thrown", "bouncing"};
     bool layers = false;
     std::vector<std::string> other_models;
 };
@@ -23,6 +24,7 @@ std::vector<std::string> contention_policies();
 void bench_contention(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_duty(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_model(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_slip(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_swap(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_load(const Settings& settings, const BenchOptions& options, const Notify& notify);
 

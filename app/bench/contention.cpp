@@ -34,7 +34,6 @@ public:
     std::optional<std::span<const Duration>> finished() override { return lent_.finished(); }
     const DetectionBlock& result() const override { return lent_.result(); }
     const DetectionBlock* device_result() const override { return lent_.device_result(); }
-    std::vector<float> read_output(int tensor) override { return lent_.read_output(tensor); }
 
 private:
     Detector& lent_;

@@ -36,8 +36,8 @@ Summary draw_unpaced(Painter& painter, InteropRing& ring, Duration length) {
 
 void bench_duty(const Settings& settings, const BenchOptions& options, const Notify& /*notify*/) {
     const std::unique_ptr<GlSystem> gl = make_headless_gl();
-    const std::unique_ptr<CudaDetector> detector =
-        make_cuda_detector(settings.model.empty() ? filler_model() : bench_model_of(settings), cuda_options(settings));
+    const std::unique_ptr<CudaDetector> detector = make_cuda_detector(
+        settings.model == built_in_name ? filler_model() : bench_model_of(settings), cuda_options(settings));
     detector->stage(bench_frame(), {});
     const Size size = basic_setup(settings, *gl).render.size;
     const float load = load_for(*gl, size, draw_time);

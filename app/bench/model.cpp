@@ -35,7 +35,7 @@ void time_pipeline(Detectors detectors, const Notify& notify, Json& result) {
     const GapBoard no_forecast;
     GpuTurns turns(no_forecast);
     WorkRecords records(1 << 12);
-    InferenceLoop loop(std::move(detectors), {}, {}, {frames, turns, ring, records, quietly(notify)});
+    InferenceLoop loop(std::move(detectors), {}, {frames, turns, ring, records, quietly(notify)});
     Frame frame = bench_frame();
     std::map<WorkRecord::Kind, Histogram> parts;
     result["pipeline_ms"] = median_ms([&] {

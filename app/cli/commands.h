@@ -23,6 +23,11 @@ void run_detect(const Settings& settings, const std::vector<std::string>& images
 /// `rate_hz` is the refresh against which a foreign log's misses are counted; zero takes its median frame time.
 void run_stats(const std::filesystem::path& log, double rate_hz, bool json, const Notify& notify);
 
+/// `motion` is steady, agile or auto.
+void run_track(const std::filesystem::path& file, double fps, const std::string& motion);
+
+void run_predict(const std::filesystem::path& file, double latency_ms, double rate_hz);
+
 void run_models_list();
 void run_models_get(const std::string& name_or_url);
 

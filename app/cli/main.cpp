@@ -20,6 +20,8 @@ struct Arguments {
     BenchOptions bench;
     std::vector<std::string> images;
     std::string subject;
+    std::string motion = "auto";
+    double fps = 0, latency_ms = 0;
     bool json = false;
     Notify notify = make_log();
 };
@@ -76,7 +78,6 @@ void add_show(CLI::App& program, Arguments& arguments) {
 void add_tools(CLI::App& program, Arguments& arguments) {
     CLI::App& detect = *program.add_subcommand("detect", "Find objects in JPEG and PNG images");
     add_settings(detect, arguments.settings, {"model.", "detect."});
-    detect.get_option("--model")->required();
     detect.add_flag("--json", arguments.json, "Print a line of JSON for each image");
     detect.add_option("images", arguments.images)->required();
     detect.callback([&] { run_detect(arguments.settings, arguments.images, arguments.json, arguments.notify); });
@@ -90,6 +91,21 @@ void add_tools(CLI::App& program, Arguments& arguments) {
         ->check(within(1.0, 1000.0));
     stats.add_flag("--json", arguments.json, "Print JSON");
     stats.callback([&] { run_stats(arguments.subject, arguments.settings.rate_hz, arguments.json, arguments.notify); });
+
+    CLI::App& track = *program.add_subcommand("track", "Track MOTChallenge detections, as a show would");
+    track.add_option("detections", arguments.subject)->required();
+    track.add_option("--fps", arguments.fps, "Their frame rate")->required()->check(within(0.1, 1000));
+    track.add_option("--motion", arguments.motion, "How the objects move")
+        ->check(CLI::IsMember({"auto", "steady", "agile"}));
+    track.callback([&] { run_track(arguments.subject, arguments.fps, arguments.motion); });
+
+    CLI::App& predict = *program.add_subcommand("predict", "Predict positions from rows of id,t,x,y, as a show would");
+    predict.add_option("samples", arguments.subject)->required();
+    predict.add_option("--latency-ms", arguments.latency_ms, "How long after its time a sample can be used")
+        ->required()
+        ->check(within(0, 10000));
+    predict.add_option("--rate", arguments.fps, "Positions a second")->required()->check(within(0.1, 10000));
+    predict.callback([&] { run_predict(arguments.subject, arguments.latency_ms, arguments.fps); });
 
     CLI::App& models = *program.add_subcommand("models", "List and download models")->require_subcommand(1);
     models.add_subcommand("list", "Show the known models and their licences")->callback(run_models_list);
@@ -127,6 +143,11 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     CLI::App& model = add("model", "Time a model's network and its whole pipeline", bench_model);
     model.get_option("--model")->required();
     model.add_flag("--layers", options.layers, "Also list each kernel with its time");
+
+    CLI::App& slip = add("slip", "Millimetres between the light and the object on the simulated stage", bench_slip);
+    add_settings(slip, arguments.settings, {"sim.camera_hz", "sim.delay_ms", "sim.infrared", "output.delay_ms"});
+    slip.add_option("--scene", options.scenes, "Scenes with one prop, or CSV files of t,x,y");
+    add_seconds(slip);
 
     CLI::App& swap = add("swap", "Change models during a show, and count missed frames", bench_swap);
     swap.get_option("--model")->required();

@@ -4,29 +4,36 @@
 #include "app/cli/json.h"
 #include "app/engine/setup.h"
 #include "core/text.h"
+#include "detect/track/outline.h"
 #include "media/still.h"
 
 namespace followspot {
 namespace {
 
-Json detection_json(const DetectionBlock& block, std::size_t index, const Model& model) {
+Json detection_json(const DetectionBlock& block, std::size_t index, const Model& model, const Frame& frame) {
     const Detection& found = block.items[index];
+    std::vector<Keypoint> keypoints(block.keypoints[index], block.keypoints[index] + block.keypoint_count);
+    if (const std::optional<Quad> outline = outline_of(block, index, model.names[found.class_id], frame)) {
+        std::ranges::transform(*outline, keypoints.begin(), [](Vec2 corner) {
+            return Keypoint{static_cast<float>(corner.x), static_cast<float>(corner.y), 1};
+        });
+    }
     Json json{
         {"class", found.class_id},
         {"name", model.names[found.class_id]},
         {"score", rounded(found.score, 5)},
         {"box",
          {rounded(found.box.x0, 2), rounded(found.box.y0, 2), rounded(found.box.x1, 2), rounded(found.box.y1, 2)}}};
-    for (const Keypoint& point : std::span(block.keypoints[index], block.keypoint_count))
+    for (const Keypoint& point : keypoints)
         json["keypoints"].push_back({rounded(point.x, 2), rounded(point.y, 2), rounded(point.confidence)});
     if (block.has_masks != 0) json["mask_pixels"] = std::lround(found.mask_share * found.box.area());
     return json;
 }
 
-void print(const std::string& image, const DetectionBlock& block, const Model& model, bool json) {
+void print(const std::string& image, const Frame& frame, const DetectionBlock& block, const Model& model, bool json) {
     if (json) {
         Json detections = Json::array();
-        for (std::size_t i = 0; i < block.count; ++i) detections.push_back(detection_json(block, i, model));
+        for (std::size_t i = 0; i < block.count; ++i) detections.push_back(detection_json(block, i, model, frame));
         Json line{{"image", std::filesystem::path(image).filename().string()}, {"detections", detections}};
         if (block.overflow != 0) line["overflow"] = true;
         std::cout << json_text(line) << '\n';
@@ -58,7 +65,7 @@ void run_detect(const Settings& settings, const std::vector<std::string>& images
             ++unread;
             continue;
         }
-        print(image, detect(choice.gpu ? *detectors.gpu : *detectors.cpu, frame, detect_options(settings)),
+        print(image, frame, detect(choice.gpu ? *detectors.gpu : *detectors.cpu, frame, detect_options(settings)),
               *detectors.model, json);
     }
     if (unread > 0) fail(unread, " of ", images.size(), " images could not be read");

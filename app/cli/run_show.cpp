@@ -53,7 +53,7 @@ void run_show(const Settings& settings, const RunOptions& options, const Notify&
         last_warning.with([&](std::string& shown) { shown = severity == Severity::warning ? message : ""; });
         notify(severity, message);
     };
-    EngineSetup setup = show_setup(settings, *gl, tell);
+    EngineSetup setup = show_setup(settings, *gl, tell, !options.headless);
     setup.recording.frames_csv = options.frames_csv;
     setup.recording.trace = options.trace;
     setup.recording.length = from_seconds(options.seconds);
@@ -69,7 +69,7 @@ void run_show(const Settings& settings, const RunOptions& options, const Notify&
             changed.model = file;
             changed.weights = changed.names = "";
             changed.model_size = 0;
-            engine.change_model([changed](const GpuTurn& turn) { return load_detectors(changed, turn); });
+            engine.change_model([changed](const GpuTurn& turn) { return load_detectors(changed, {}, turn); });
         };
         run_console({keep_running, [&] { return engine.status(); }, [&] { return last_warning.copy(); }, open_model});
     }

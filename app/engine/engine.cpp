@@ -1,5 +1,7 @@
 #include "app/engine/engine.h"
 
+#include <utility>
+
 #include "gpu/cuda_device.h"
 
 namespace followspot {
@@ -16,12 +18,13 @@ Engine::Engine(GlSystem& gl, EngineSetup setup, Notify notify)
     turns_.set_governed(setup.governed);
     try {
         start_inference(setup);
-        capture_thread_.emplace("capture", normal, [this](const Worker::Repeat& repeat) {
-            repeat([this] {
+        if (setup.projections) start_projections(setup);
+        capture_thread_.emplace("capture", normal, [this, view = setup.view](const Worker::Repeat& repeat) {
+            repeat([&] {
                 std::optional<Frame> frame = source_->next();
                 if (!frame) return;
                 recorder_.capture.push({WorkRecord::Kind::capture, frame->exposure, Clock::now() - frame->exposure});
-                frames_.put(std::move(*frame));
+                frames_.put(apply_view(view, *frame));
             });
         });
         // Drawing in software would starve everything else of the CPU if it ran in real time.
@@ -51,7 +54,7 @@ void Engine::start_inference(EngineSetup& setup) {
         if (on_cuda) use_cuda_device(setup.cuda_device);
         ring_.emplace();
         if (setup.detectors)
-            inference_.emplace(std::move(*setup.detectors), setup.detect, setup.classes,
+            inference_.emplace(std::move(*setup.detectors), setup.inference,
                                InferenceLinks{frames_, turns_, *ring_, recorder_.inference, notify_});
         repeat([this] {
             inference_ ? inference_->rest(inference_->step(Clock::now())) : std::this_thread::sleep_for(20ms);
@@ -60,6 +63,23 @@ void Engine::start_inference(EngineSetup& setup) {
         inference_.reset();
         ring_.reset();
     });
+}
+
+void Engine::start_projections(EngineSetup& setup) {
+    projections_ = std::make_unique<Mailbox<Projection>>();
+    setup.render.projections = projections_.get();
+    projection_thread_.emplace(
+        "projections", normal, [this, history = setup.projections](const Worker::Repeat& repeat) {
+            TimePoint last;
+            repeat([&] {
+                std::this_thread::sleep_for(2ms);
+                const Projection& newest = projections_->read();
+                if (std::exchange(last, newest.photon) == newest.photon) return;
+                Frame frame = make_frame(Projection::size, 4, {newest.pixels.begin(), newest.pixels.end()});
+                frame.exposure = newest.photon;
+                history->add(std::move(frame));
+            });
+        });
 }
 
 Engine::~Engine() {
@@ -72,6 +92,7 @@ Frame Engine::stop() {
     if (loading_.valid()) loading_.wait();
     inference_thread_.reset();
     capture_thread_.reset();
+    projection_thread_.reset();
     recorder_thread_.reset();
     recorder_.drain();
     return last_picture_;

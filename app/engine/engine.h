@@ -5,6 +5,7 @@
 #include "app/engine/recorder.h"
 #include "app/engine/worker.h"
 #include "core/source.h"
+#include "core/view.h"
 #include "detect/inference_loop.h"
 #include "render/render_loop.h"
 
@@ -13,8 +14,9 @@ namespace followspot {
 struct EngineSetup {
     std::unique_ptr<Source> source;
     std::optional<Detectors> detectors;  ///< Without them the engine only draws.
-    DetectOptions detect;
-    std::vector<std::string> classes;
+    View view;
+    InferenceOptions inference;
+    std::shared_ptr<ProjectionHistory> projections;  ///< Is kept up to date, if it is set.
     int cuda_device = 0;
     bool governed = true;
     RenderOptions render;
@@ -53,6 +55,7 @@ public:
 
 private:
     void start_inference(EngineSetup& setup);
+    void start_projections(EngineSetup& setup);
     void load_model(const std::function<Detectors(const GpuTurn&)>& load);
     bool is_loading() const;
 
@@ -61,6 +64,7 @@ private:
     std::unique_ptr<Source> source_;
     Recorder recorder_;
     NewestFrame frames_;
+    std::unique_ptr<Mailbox<Projection>> projections_;
     GapBoard gaps_;
     GpuTurns turns_{gaps_};
     std::unique_ptr<GlContext> hidden_, output_;
@@ -71,7 +75,7 @@ private:
 
     std::atomic<bool> stopping_ = false;
     std::future<void> loading_;
-    std::optional<Worker> capture_thread_, inference_thread_, render_thread_, recorder_thread_;
+    std::optional<Worker> capture_thread_, inference_thread_, render_thread_, recorder_thread_, projection_thread_;
 };
 
 }  // namespace followspot

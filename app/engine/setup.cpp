@@ -2,12 +2,56 @@
 
 #include "app/show/user_folders.h"
 #include "core/text.h"
+#include "detect/simple/simple_detectors.h"
+#include "detect/track/outline.h"
 #include "media/video_source.h"
 
 namespace followspot {
+namespace {
+
+std::vector<std::string> items_of(const std::string& list, char separator) {
+    std::vector<std::string> items;
+    for (const std::string_view item : split(list, separator)) {
+        if (!item.empty()) items.emplace_back(item);
+    }
+    return items;
+}
+
+Box area_of(const std::string& area) {
+    std::vector<float> sides;
+    for (const std::string_view side : split(area, ','))
+        sides.push_back(static_cast<float>(std::clamp(parse_number(side).value_or(-1), -1.0, 2.0)));
+    if (sides.size() != 4 || std::ranges::min(sides) < 0 || std::ranges::max(sides) > 1 || sides[0] >= sides[2] ||
+        sides[1] >= sides[3]) {
+        fail(excerpt(area), " is not an area: give LEFT,TOP,RIGHT,BOTTOM, each from 0 to 1");
+    }
+    return {sides[0], sides[1], sides[2], sides[3]};
+}
+
+View view_of(const Settings& settings) {
+    View view{std::stoi(settings.rotate) / 90, settings.mirror};
+    if (!settings.crop.empty()) view.crop = area_of(settings.crop);
+    return view;
+}
+
+Detectors without_network(const std::string& name, const char* family, const char* finds,
+                          std::unique_ptr<Detector> detector) {
+    return {.model = std::make_shared<const Model>(Model{.name = name, .family = family, .names = {finds}}),
+            .cpu = std::move(detector)};
+}
+
+/// Without a GPU the stage, the network and the picture share the CPU, so each asks for less.
+Settings suited_to_stage(Settings settings, const GlSystem& gl) {
+    const bool modest = gl.draws_in_software();
+    if (settings.output_size.width == 0) settings.output_size = modest ? Projection::size : Size{1024, 768};
+    if (modest && settings.rate_hz == 0) settings.rate_hz = 60;
+    if (modest && settings.sim_camera_hz == 0) settings.sim_camera_hz = 30;
+    return settings;
+}
+
+}  // namespace
 
 ModelSource model_source(const Settings& settings) {
-    if (settings.model.empty()) fail("no model was given: name one with --model, or see 'followspot models list'");
     ModelSource source{settings.model, settings.weights, settings.names, settings.model_size};
     std::error_code unreadable;
     const std::filesystem::path downloaded = model_folder() / (settings.model + ".onnx");
@@ -37,7 +81,22 @@ Backend backend_of(const Settings& settings) {
     return settings.backend == "cuda" ? Backend::cuda : settings.backend == "cpu" ? Backend::cpu : Backend::automatic;
 }
 
-Detectors load_detectors(const Settings& settings, const GpuTurn& turn) {
+StageOptions stage_options(const Settings& settings) {
+    StageOptions options{.scene = make_scene(settings.scene),
+                         .camera_delay = from_ms(settings.sim_delay_ms),
+                         .infrared = settings.sim_infrared};
+    if (settings.sim_camera_hz > 0) options.camera_hz = std::max(settings.sim_camera_hz, 1.0);
+    // Under an infrared lamp the props are as bright as the projector would make them.
+    if (options.infrared) options.exposure.ambient = 1;
+    return options;
+}
+
+Detectors load_detectors(const Settings& settings, const Lighting& lighting, const GpuTurn& turn) {
+    if (settings.model == "blobs")
+        return without_network(settings.model, "bright patches", "blob", make_blob_detector(settings.blob_level));
+    if (settings.model == "floor")
+        return without_network(settings.model, "what differs from the empty floor", "object",
+                               make_floor_detector(lighting.calibration, lighting.projections));
     CudaOptions options = cuda_options(settings);
     options.turn = turn;
     return prepare_detectors(std::make_shared<const Model>(load_model(model_source(settings))), backend_of(settings),
@@ -45,24 +104,54 @@ Detectors load_detectors(const Settings& settings, const GpuTurn& turn) {
 }
 
 EngineSetup basic_setup(const Settings& settings, const GlSystem& gl) {
-    EngineSetup setup{
-        .detect = detect_options(settings), .cuda_device = settings.cuda_device, .governed = settings.governor};
-    for (const std::string_view name : split(settings.classes, ',')) {
-        if (!name.empty()) setup.classes.emplace_back(name);
-    }
+    EngineSetup setup{.view = view_of(settings),
+                      .inference = {detect_options(settings), items_of(settings.classes, ','),
+                                    items_of(settings.steady, ','), items_of(settings.agile, ',')},
+                      .cuda_device = settings.cuda_device,
+                      .governed = settings.governor};
+    for (const std::string& area : items_of(settings.ignore, ';')) setup.inference.ignored.push_back(area_of(area));
     setup.render = {settings.output_size.width > 0 ? settings.output_size : gl.natural_size(), settings.rate_hz,
                     from_ms(settings.light_delay_ms)};
+    setup.render.aim.prediction = {settings.predict, from_ms(settings.margin_ms)};
     setup.recording.asked_rate_hz = settings.rate_hz;
     return setup;
 }
 
-EngineSetup show_setup(const Settings& settings, const GlSystem& gl, const Notify& notify) {
-    if (settings.source.empty()) fail("no source was given: name a camera or a video with --source");
-    EngineSetup setup = basic_setup(settings, gl);
-    setup.detectors = load_detectors(settings);
+void use_calibration(EngineSetup& setup, const Settings& settings, const Lighting& lighting) {
+    const Calibration& calibration = lighting.calibration.value();
+    setup.render.aim.calibration = calibration;
+    setup.inference.screen = make_ghost_filter(calibration, lighting.projections);
+    if (!settings.crop.empty()) return;
+    const auto& [camera, projector, height_m] = calibration;
+    Quad corners{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+    for (Vec2& corner : corners) {
+        corner = camera.project(
+            projector.at_height({corner.x * projector.size.width, corner.y * projector.size.height}, height_m));
+        corner = {std::clamp(corner.x / camera.size.width, 0.0, 1.0),
+                  std::clamp(corner.y / camera.size.height, 0.0, 1.0)};
+    }
+    setup.view.crop = bounds_of(corners);
+}
+
+EngineSetup show_setup(const Settings& settings, const GlSystem& gl, const Notify& notify, bool show_audience) {
+    const bool simulated = settings.source == "sim";
+    const Settings suited = simulated ? suited_to_stage(settings, gl) : settings;
+    EngineSetup setup = basic_setup(suited, gl);
+    Lighting lighting;
+    if (simulated || settings.model == "floor") setup.projections = lighting.projections;
+    std::unique_ptr<Stage> stage =
+        simulated ? std::make_unique<Stage>(stage_options(suited), lighting.projections, Clock::now()) : nullptr;
+    if (simulated) {
+        lighting.calibration = stage->calibration();
+        use_calibration(setup, settings, lighting);
+    }
+    setup.detectors = load_detectors(settings, lighting);
     const auto manual = [](int value) { return value >= 0 ? std::optional(value) : std::nullopt; };
     setup.source =
-        open_video({settings.source, settings.camera_size, {manual(settings.exposure), manual(settings.gain)}}, notify);
+        simulated
+            ? stage_source(std::move(stage), show_audience)
+            : open_video({settings.source, settings.camera_size, {manual(settings.exposure), manual(settings.gain)}},
+                         notify);
     return setup;
 }
 

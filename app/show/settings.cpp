@@ -14,12 +14,16 @@ namespace {
 
 // clang-format off
 constexpr SettingDeclaration declarations[] = {
-    {"camera.source", "--source", &Settings::source, "A video file, /dev/videoN, a URL, or gst:PIPELINE"},
+    {"camera.source", "--source", &Settings::source, "sim for the simulated stage, a video file, /dev/videoN, a URL, or gst:PIPELINE"},
     {"camera.size", "--camera-size", &Settings::camera_size, "The fastest camera mode of at least this size is used", 1, max_image_side},
     {"camera.exposure", "--exposure", &Settings::exposure, "In the driver's units, usually 0.1 ms; -1 is automatic", -1, 1e6},
     {"camera.gain", "--gain", &Settings::gain, "In the driver's units; -1 is automatic", -1, 1e6},
+    {"camera.rotate", "--rotate", &Settings::rotate, "Turns the image clockwise before detection", 0, 0, "0|90|180|270"},
+    {"camera.mirror", "--mirror", &Settings::mirror, "Mirrors the image after turning it"},
+    {"camera.crop", "--crop", &Settings::crop, "LEFT,TOP,RIGHT,BOTTOM from 0 to 1 of the unturned image; by default the projected area"},
+    {"camera.ignore", "--ignore", &Settings::ignore, "Areas like the crop's in which nothing is detected, separated by semicolons"},
 
-    {"model.file", "--model", &Settings::model, "An .onnx file, a Darknet .cfg or .weights, or a name from 'models list'"},
+    {"model.file", "--model", &Settings::model, "An .onnx file, a Darknet .cfg or .weights, a name from 'models list', builtin, blobs or floor"},
     {"model.weights", "--weights", &Settings::weights, "A Darknet model's weights, when they lie elsewhere"},
     {"model.names", "--names", &Settings::names, "Class names, one a line; missing names become numbers"},
     {"model.size", "--size", &Settings::model_size, "The input's side, for a cfg or a dynamic ONNX file; 0 keeps the model's own", 0, max_image_side},
@@ -33,7 +37,17 @@ constexpr SettingDeclaration declarations[] = {
     {"detect.threshold", "--threshold", &Settings::threshold, "The score that a detection needs", 0, 1},
     {"detect.iou", "--iou", &Settings::iou, "Of two boxes of a class that overlap by more, the worse goes", 0, 1},
     {"detect.max", "--max", &Settings::max_detections, "The most detections in one image", 1, max_detections},
+    {"detect.blob_level", "--blob-level", &Settings::blob_level, "How bright a pixel must be for the model blobs", 0, 1},
     {"track.classes", "--classes", &Settings::classes, "The classes to light, separated by commas; all if empty"},
+    {"track.steady", "--steady", &Settings::steady, "Classes that keep their course, as walkers do; by default the tracker finds out"},
+    {"track.agile", "--agile", &Settings::agile, "Classes that dart about, as balls do"},
+    {"track.predict", "--predict", &Settings::predict, "Put the light where the object will be when it lands"},
+    {"track.margin_ms", "--margin-ms", &Settings::margin_ms, "Widen the light by as far as the object moves in this time", 0, 500},
+
+    {"sim.scene", "--scene", &Settings::scene, "demo, sway, rest, thrown, bouncing, crossing, walkers, or a CSV file of t,x,y"},
+    {"sim.camera_hz", "--sim-camera-hz", &Settings::sim_camera_hz, "The simulated camera's rate; 0 is 60, or 30 in a show drawn in software", 0, 240},
+    {"sim.delay_ms", "--sim-delay-ms", &Settings::sim_delay_ms, "From its exposure until its frame arrives", 0, 400},
+    {"sim.infrared", "--sim-infrared", &Settings::sim_infrared, "It is mono, and blind to the projector"},
 
     {"output.display", "--display", &Settings::display, "The projector's connector, such as HDMI-1; by default a second display, or a window"},
     {"output.size", "--output-size", &Settings::output_size, "By default the projector's own, or 1920x1080", 1, max_image_side},

@@ -11,12 +11,16 @@ namespace followspot {
 
 /// Everything that a user can set, with its default. `setting_declarations` says what each one means.
 struct Settings {
-    std::string source;
+    std::string source = "sim";
     Size camera_size{1280, 720};
     int exposure = -1;
     int gain = -1;
+    std::string rotate = "0";
+    bool mirror = false;
+    std::string crop;
+    std::string ignore;
 
-    std::string model;
+    std::string model = "builtin";
     std::string weights;
     std::string names;
     int model_size = 0;
@@ -30,7 +34,17 @@ struct Settings {
     double threshold = 0.25;
     double iou = 0.45;
     int max_detections = 100;
+    double blob_level = 0.8;
     std::string classes;
+    std::string steady;
+    std::string agile;
+    bool predict = true;
+    double margin_ms = 0;
+
+    std::string scene = "demo";
+    double sim_camera_hz = 0;
+    double sim_delay_ms = 32;
+    bool sim_infrared = false;
 
     std::string display;
     Size output_size;

@@ -6,12 +6,12 @@
 
 namespace followspot {
 
-CameraView::CameraView() {
-    setMinimumSize(320, 240);
+CameraView::CameraView(QString title) : title_(std::move(title)) {
+    setMinimumSize(240, 150);
 }
 
 void CameraView::show_inference(const InferenceStatus& inference) {
-    if (inference.frame.number == inference_.frame.number && inference.model == inference_.model) return;
+    if (inference.frame.exposure == inference_.frame.exposure && inference.model == inference_.model) return;
     inference_ = inference;
     update();
 }
@@ -32,9 +32,12 @@ void CameraView::paintEvent(QPaintEvent* /*event*/) {
     painter.setRenderHint(QPainter::SmoothPixmapTransform);
     painter.drawImage(place, image);
 
+    painter.setPen(theme::text);
+    painter.drawText(place.adjusted(8, 5, 0, 0), title_);
+
     const double scale = place.width() / image.width();
     for (const Track& track : inference_.tracks) {
-        if (track.detection < 0) continue;
+        if (track.detection < 0 || track.class_id >= std::ssize(inference_.model->names)) continue;
         const QRectF box(place.x() + track.measured.x0 * scale, place.y() + track.measured.y0 * scale,
                          track.measured.width() * scale, track.measured.height() * scale);
         painter.setPen(QPen(theme::accent, 2));

@@ -6,10 +6,10 @@
 
 namespace followspot {
 
-/// The image that was last looked at, with the boxes found in it.
+/// A picture of the stage, with the boxes found in it if there are any.
 class CameraView : public QWidget {
 public:
-    CameraView();
+    explicit CameraView(QString title);
 
     void show_inference(const InferenceStatus& inference);
 
@@ -17,6 +17,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    QString title_;
     InferenceStatus inference_;
 };
 

@@ -38,7 +38,8 @@ void put(QLabel* label, const Parts&... parts) {
 
 MainWindow::MainWindow(std::function<void(const std::string&)> open_model)
     : open_model_(std::move(open_model)),
-      camera_(new CameraView),
+      audience_(new CameraView("The simulated stage, as the audience sees it")),
+      camera_(new CameraView("Camera")),
       histogram_(new HistogramView),
       facts_(new QFormLayout),
       model_button_(new QPushButton),
@@ -71,11 +72,15 @@ MainWindow::MainWindow(std::function<void(const std::string&)> open_model)
 
     auto* grid = new QGridLayout(this);
     grid->setHorizontalSpacing(14);
-    grid->addWidget(camera_, 0, 0);
+    auto* views = new QVBoxLayout;
+    views->addWidget(audience_, 3);
+    views->addWidget(camera_, 2);
+    audience_->hide();
+    grid->addLayout(views, 0, 0);
     grid->addWidget(warning_, 1, 0);
     grid->addWidget(side, 0, 1, 2, 1);
     grid->setRowStretch(0, 1);
-    resize(1100, 580);
+    resize(1100, 690);
 }
 
 QLabel* MainWindow::add_fact(const QString& name) {
@@ -100,6 +105,8 @@ void MainWindow::show_status(const EngineStatus& status, const std::string& warn
     const RunStatistics& run = status.run;
     const InferenceStatus& inference = status.inference;
     camera_->show_inference(inference);
+    audience_->show_inference({.frame = status.source.audience});
+    audience_->setVisible(status.source.audience.pixels != nullptr);
     histogram_->show_frames(run.frame_times, run.period);
 
     put(minimum_, fixed(fps(run.frames.max_ms), 1), " FPS minimum");

@@ -26,7 +26,7 @@ private:
     void ask_for_model();
 
     std::function<void(const std::string&)> open_model_;
-    CameraView* camera_;
+    CameraView *audience_, *camera_;
     HistogramView* histogram_;
     QFormLayout* facts_;
     QPushButton* model_button_;

@@ -4,14 +4,14 @@
 
 #include "core/error.h"
 #include "detect/cpu/decode.h"
+#include "detect/cpu/host_detector.h"
 #include "detect/cpu/opencv_network.h"
 
 namespace followspot {
 namespace {
 
 cv::Mat network_input(const Model& model, const Frame& frame, const Fit& fit) {
-    const cv::Mat image(frame.size.height, frame.size.width, CV_8UC(frame.channels),
-                        const_cast<std::uint8_t*>(frame.pixels.get()), frame.stride_bytes);
+    const cv::Mat image = image_of(frame);
     cv::Mat canvas(model.input().height, model.input().width, image.type(),
                    cv::Scalar::all(model.preprocessing.padding));
     cv::resize(image, canvas(cv::Rect(fit.x, fit.y, fit.width, fit.height)), {fit.width, fit.height}, 0, 0,
@@ -21,22 +21,20 @@ cv::Mat network_input(const Model& model, const Frame& frame, const Fit& fit) {
     return cv::dnn::blobFromImage(canvas, model.preprocessing.scale, {}, {}, model.preprocessing.bgr);
 }
 
-class CpuDetector final : public Detector {
+class CpuDetector final : public HostDetector {
 public:
     explicit CpuDetector(std::shared_ptr<const Model> model) : model_(std::move(model)), network_(*model_) {}
 
-    SliceCosts costs() const override { return {{time_}, time_}; }
-
-    void stage(const Frame& frame, const DetectOptions& options) override {
-        frame_ = frame;
-        options_ = options;
+    std::vector<float> read_output(TensorId tensor) override {
+        const cv::Mat& map = outputs_.at(tensor);
+        return {map.ptr<float>(), map.ptr<float>() + map.total()};
     }
 
-    void launch(std::size_t /*first*/, std::size_t /*count*/) override {
-        const TimePoint start = Clock::now();
-        const Fit fit = model_->fit(frame_.size);
+private:
+    void find(const Frame& frame, const DetectOptions& options, DetectionBlock& result) override {
+        const Fit fit = model_->fit(frame.size);
         try {
-            outputs_ = network_.run(network_input(*model_, frame_, fit));
+            outputs_ = network_.run(network_input(*model_, frame, fit));
         } catch (const cv::Exception& error) {
             fail(model_->name, ": OpenCV cannot run it: ", error.err);
         }
@@ -45,26 +43,12 @@ public:
             return FieldView<float>{outputs_.at(field.tensor).ptr<float>() + field.channel * pixels, 1, pixels};
         };
         decode_detections(model_->format, model_->level_views<float>(view, model_->origins.data()),
-                          model_->prototype_view<float>(view), fit, options_, *result_);
-        time_ = Clock::now() - start;
+                          model_->prototype_view<float>(view), fit, options, result);
     }
 
-    std::optional<std::span<const Duration>> finished() override { return std::span(&time_, 1); }
-    const DetectionBlock& result() const override { return *result_; }
-
-    std::vector<float> read_output(TensorId tensor) override {
-        const cv::Mat& map = outputs_.at(tensor);
-        return {map.ptr<float>(), map.ptr<float>() + map.total()};
-    }
-
-private:
     std::shared_ptr<const Model> model_;
     OpenCvNetwork network_;
-    Frame frame_;
-    DetectOptions options_;
     std::map<TensorId, cv::Mat> outputs_;
-    std::unique_ptr<DetectionBlock> result_ = std::make_unique<DetectionBlock>();
-    Duration time_{};
 };
 
 }  // namespace

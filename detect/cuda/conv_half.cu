@@ -30,7 +30,9 @@ struct Tile {
     static constexpr int ahead = stages - (warpgroup ? 2 : 1);
     /// The padding spreads a fragment's rows over the banks.
     static constexpr int sum_pitch = filters + 8;
-    static constexpr int sum_bytes = warps_deep * pixels * sum_pitch * sizeof(__half);
+    /// Large tiles round their partial sums like the result: traffic within a cluster is what a split costs them.
+    using Partial = std::conditional_t<(pixels * filters > 4096), __half, float>;
+    static constexpr int sum_bytes = warps_deep * pixels * sum_pitch * sizeof(Partial);
     static constexpr int columns = filters / chunk;
 
     /// Shared memory starts with the stages, which the sums and the addends replace at the end.
@@ -124,34 +126,39 @@ __device__ __forceinline__ void start_sums(typename T::Sums& sums, const float* 
     }
 }
 
-/// In half precision, like the result: the traffic between the blocks of a cluster is what a split costs.
+__device__ __forceinline__ void store_pair(__half* to, float a, float b) {
+    *reinterpret_cast<__half2*>(to) = __floats2half2_rn(a, b);
+}
+__device__ __forceinline__ void store_pair(float* to, float a, float b) {
+    *reinterpret_cast<float2*>(to) = {a, b};
+}
+
 template <typename T>
-__device__ __forceinline__ void spill(typename T::Sums& sums, __half* shared, const WarpPlace<T>& place) {
+__device__ __forceinline__ void spill(typename T::Sums& sums, typename T::Partial* shared, const WarpPlace<T>& place) {
     const int lane = threadIdx.x % 32;
 #pragma unroll
     for (int m = 0; m < T::blocks_down; ++m) {
-        __half* row = shared + (place.deep * T::pixels + place.first_pixel(m) + lane / 4) * T::sum_pitch +
-                      place.first_filter() + lane % 4 * 2;
+        auto* row = shared + (place.deep * T::pixels + place.first_pixel(m) + lane / 4) * T::sum_pitch +
+                    place.first_filter() + lane % 4 * 2;
 #pragma unroll
         for (int n = 0; n < T::blocks_across; ++n) {
             // The empty statement keeps these reads behind the wait for the warpgroup.
             asm volatile("" : FOLLOWSPOT_SUMS_4(sums[m], n)::"memory");
-            *reinterpret_cast<__half2*>(row + n * 8) = __floats2half2_rn(sums[m][n][0], sums[m][n][1]);
-            *reinterpret_cast<__half2*>(row + n * 8 + 8 * T::sum_pitch) =
-                __floats2half2_rn(sums[m][n][2], sums[m][n][3]);
+            store_pair(row + n * 8, sums[m][n][0], sums[m][n][1]);
+            store_pair(row + n * 8 + 8 * T::sum_pitch, sums[m][n][2], sums[m][n][3]);
         }
     }
 }
 
 /// Adds up the partial sums of all warps and blocks that shared the tile. Each block finishes its share of the rows.
 template <typename T>
-__device__ __forceinline__ void finish_tile(const LayerArgs& args, typename T::Sums& sums, __half* shared,
+__device__ __forceinline__ void finish_tile(const LayerArgs& args, typename T::Sums& sums, typename T::Partial* shared,
                                             const WarpPlace<T>& place, int first_pixel, int first_filter) {
     const int column = threadIdx.x % T::columns * chunk, filter = first_filter + column;
     const int first_row = threadIdx.x / T::columns * gridDim.z + blockIdx.z,
               row_step = T::threads / T::columns * gridDim.z;
     const int rows = filter < args.out.channels ? min(T::pixels, args.pixels.end - first_pixel) : 0;
-    __half* addends = shared + T::sum_bytes / sizeof(__half) + column;
+    __half* addends = reinterpret_cast<__half*>(shared) + T::sum_bytes / sizeof(__half) + column;
     if (args.addend.data) {
 #pragma unroll 1
         for (int row = first_row; row < rows; row += row_step)
@@ -166,7 +173,7 @@ __device__ __forceinline__ void finish_tile(const LayerArgs& args, typename T::S
 #pragma unroll 2
     for (int row = first_row; row < rows; row += row_step) {
         Lanes sum{};
-        const auto add_from = [&](const __half* block) {
+        const auto add_from = [&](const typename T::Partial* block) {
 #pragma unroll
             for (int deep = 0; deep < T::warps_deep; ++deep)
                 sum.add(load_packed(block + (deep * T::pixels + row) * T::sum_pitch + column));
@@ -273,7 +280,7 @@ __global__ void __launch_bounds__(T::threads)
     }
     if constexpr (T::warpgroup) await_warpgroup<0>();
     __syncthreads();
-    finish_tile<T>(args, sums, reinterpret_cast<__half*>(shared), place, first_pixel, first_filter);
+    finish_tile<T>(args, sums, reinterpret_cast<typename T::Partial*>(shared), place, first_pixel, first_filter);
 }
 
 __global__ void features_kernel(KernelFeatures* features) {
@@ -310,8 +317,7 @@ using AllTiles =
              Tile<64, 64, 2, 2, 2, 3>, Tile<128, 16, 4, 1, 1, 3>, Tile<128, 32, 8, 1, 1, 3>, Tile<128, 64, 4, 2, 1, 2>,
              Tile<128, 64, 4, 2, 1, 4>, Tile<128, 128, 2, 4, 1, 3>, Tile<64, 32, 4, 1, 2, 8, true>,
              Tile<64, 64, 4, 1, 2, 6, true>, Tile<64, 128, 4, 1, 2, 4, true>, Tile<64, 128, 4, 2, 1, 6, true>,
-             Tile<128, 32, 8, 1, 1, 5, true>, Tile<128, 64, 8, 1, 1, 4, true>, 
-               Tile<128, 128, 8, 1, 1, 3, true>,
+             Tile<128, 32, 8, 1, 1, 5, true>, Tile<128, 64, 8, 1, 1, 4, true>, Tile<128, 128, 8, 1, 1, 3, true>,
              Tile<128, 128, 8, 1, 1, 5, true>, Tile<256, 128, 16, 1, 1, 4, true>>;
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cuda_fp16.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "core/error.h"
 
@@ -30,8 +31,8 @@ std::vector<T> packed_weights(const op::Conv& conv, int channels) {
     const bool depthwise = is_depthwise(conv, channels);
     const int group_channels = channels / conv.groups,
               step_elements = round_up(conv.filters, filter_padding) * conv_step;
-    auto weight = conv.weights.begin();
-    for (int filter = 0; filter < conv.filters; ++filter) {
+    const auto pack_filter = [&](int filter) {
+        auto weight = conv.weights.begin() + filter * group_channels * order.taps;
         const int first = filter / (conv.filters / conv.groups) * group_channels;
         for (int channel = first; channel < first + group_channels; ++channel) {
             for (int tap = 0, index = order.index(0, channel); tap < order.taps; ++tap, index += order.run * chunk) {
@@ -41,7 +42,17 @@ std::vector<T> packed_weights(const op::Conv& conv, int channels) {
                 packed[place] = T(std::clamp(*weight++, -largest, largest));
             }
         }
+    };
+    // Packing is most of a large model's loading time.
+    const int shares = conv.weights.size() > 1 << 18 ? 4 : 1;
+    std::vector<std::jthread> packers(shares);
+    for (int share = 0; share < shares; ++share) {
+        packers[share] = std::jthread([&, share] {
+            for (int filter = conv.filters * share / shares; filter < conv.filters * (share + 1) / shares; ++filter)
+                pack_filter(filter);
+        });
     }
+    packers.clear();
     return packed;
 }
 

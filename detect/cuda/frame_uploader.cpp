@@ -1,9 +1,27 @@
 #include "detect/cuda/frame_uploader.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <cstring>
 
 namespace followspot {
+namespace {
+
+/// Only the GPU reads the copy, so it goes past the CPU's caches, which spares them fetching what it overwrites.
+void copy_for_gpu(void* to, const void* from, std::size_t bytes) {
+    std::size_t done = 0;
+#ifdef __SSE2__
+    for (std::size_t i = 0; i < bytes / sizeof(__m128i); ++i, done += sizeof(__m128i))
+        _mm_stream_si128(static_cast<__m128i*>(to) + i, _mm_loadu_si128(static_cast<const __m128i*>(from) + i));
+    _mm_sfence();
+#endif
+    std::memcpy(static_cast<char*>(to) + done, static_cast<const char*>(from) + done, bytes - done);
+}
+
+}  // namespace
 
 // Allocating can stall a draw, so there is room for full HD from the start.
 FrameUploader::FrameUploader() {
@@ -27,7 +45,7 @@ void FrameUploader::upload(const Frame& frame, const Fit& fit, const DetectOptio
     make_wait(stream_.get(), read_);
 
     const auto send = [&](void* device, void* pinned, const void* source, std::size_t size) {
-        std::memcpy(pinned, source, size);
+        copy_for_gpu(pinned, source, size);
         check(cudaMemcpyAsync(device, pinned, size, cudaMemcpyHostToDevice, stream_.get()), "uploading a frame");
     };
     auto* device = static_cast<std::uint8_t*>(device_pixels_.get());

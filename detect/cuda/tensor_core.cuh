@@ -132,7 +132,8 @@ __device__ __forceinline__ void synchronise_cluster() {
 }
 
 /// The same place in the shared memory of another block of the cluster.
-__device__ __forceinline__ const __half* in_block(__half* shared, unsigned rank) {
+template <typename T>
+__device__ __forceinline__ const T* in_block(T* shared, unsigned rank) {
 #if __CUDA_ARCH__ >= 900
     return cooperative_groups::this_cluster().map_shared_rank(shared, rank);
 #else

@@ -71,7 +71,8 @@ std::int64_t element_count(std::span<const std::int64_t> dims) {
     if (dims.size() > max_rank) fail("a tensor has more than ", max_rank, " dimensions");
     std::int64_t bound = 1;  // Counts an empty side as one, so that the other sides of an empty array are checked too.
     for (const std::int64_t side : dims) {
-        if (side < 0 || side > max_elements || (bound *= std::max<std::int64_t>(side, 1)) > max_elements)
+        bound *= std::clamp<std::int64_t>(side, 1, max_elements + 1);
+        if (side < 0 || bound > max_elements)
             fail("a tensor has a negative side or more than ", max_elements, " values");
     }
     return std::ranges::count(dims, 0) > 0 ? 0 : bound;

@@ -73,15 +73,16 @@ Model DarknetNetwork::with_weights(std::string_view weights) && {
 }
 
 std::string DarknetNetwork::seeded_weights() const {
-    std::string file(new_header_bytes, '\0');
+    std::string file(new_header_bytes + value_count() * sizeof(float), '\0');
     file[4] = 2;
-    file.reserve(file.size() + value_count() * sizeof(float));
+    char* next = &file[new_header_bytes];
     std::uint32_t state = 1;
     const auto append = [&](std::int64_t count, float middle, float spread) {
         for (std::int64_t i = 0; i < count; ++i) {
             state = state * 1664525 + 1013904223;
             const float value = middle + spread * (static_cast<float>(state >> 8) / (1 << 23) - 1);
-            file.append(reinterpret_cast<const char*>(&value), sizeof value);
+            std::memcpy(next, &value, sizeof value);
+            next += sizeof value;
         }
     };
     const std::vector<TensorId> heads = model_.outputs();

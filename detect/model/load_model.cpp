@@ -122,6 +122,7 @@ Model load_darknet(const fs::path& cfg, fs::path weights, const ModelSource& sou
 
 Model load_by_kind(const ModelSource& source) {
     const fs::path& file = source.file;
+    if (file == built_in_name) return built_in_model();
     check_is_model(file);
     const std::string extension = extension_of(file);
     if (extension == ".cfg") return load_darknet(file, source.weights, source);

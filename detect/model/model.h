@@ -41,6 +41,7 @@ struct Model {
     TensorId prototypes = -1;         ///< Of masks, if the model has them.
     std::vector<std::string> names;   ///< One for each class.
 
+    bool has_network() const { return !graph.nodes.empty(); }
     const Shape& input() const { return graph.shape(0); }
 
     /// The tensors that the head reads, each once, in the order of the levels.
@@ -83,6 +84,10 @@ struct ModelSource {
     std::optional<float> scale;
     bool seeded_weights = false;  ///< A cfg with no weights gets random ones, for benchmarks.
 };
+
+/// The name of the model that is compiled in, which finds balls, and cards with their corners.
+inline constexpr const char* built_in_name = "builtin";
+Model built_in_model();
 
 /// Throws one line that names the file and the cause.
 Model load_model(const ModelSource& source);

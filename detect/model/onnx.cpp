@@ -110,6 +110,7 @@ private:
             return;
         }
         std::vector<const Array*> inputs;
+        inputs.reserve(node.inputs.size());
         for (const std::string& name : node.inputs) inputs.push_back(name.empty() ? nullptr : &value_of(name));
         std::vector<Array> outputs = evaluate(node, inputs, file_.opset);
         if (node.type == "Conv") probe.bin_values = inputs[1]->values;

@@ -120,7 +120,8 @@ void OnnxBody::evaluate_on(const OnnxNode& node, const View* moved) {
     std::vector<const Array*> inputs(node.inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         if (node.has_input(i)) inputs[i] = i == 0 && moved != nullptr ? &moved->index : &(held[i] = constant(node, i));
-        if ((held_values_ += std::ssize(held[i].values)) > max_held_values) fail("the graph's constants are too large");
+        held_values_ += std::ssize(held[i].values);
+        if (held_values_ > max_held_values) fail("the graph's constants are too large");
     }
     std::vector<Array> outputs = evaluate(node, inputs, file_.opset);
     for (std::size_t i = 0; i < outputs.size(); ++i) {

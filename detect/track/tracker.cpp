@@ -1,59 +1,112 @@
 #include "detect/track/tracker.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "detect/track/assignment.h"
 
 namespace followspot {
 namespace {
 
-constexpr float least_overlap = 0.1F;
-constexpr double position_gain = 0.7, velocity_gain = 0.3, size_gain = 0.4;
+// A sure detection is believed almost at once, and a doubtful one when it has lasted.
+constexpr double evidence_floor = 0.1;
+constexpr double evidence_power = 16;
+constexpr double evidence_needed = 1.4;
+
+constexpr double least_sure_score = 0.6;
+
+constexpr double remembered_s = 2.2;
+constexpr double absence_cost_per_s = 0.85;
+constexpr double unproven_cost = 3.3;
+/// A detection that overlaps a followed object by more is taken for a part or a double of it.
+constexpr double double_overlap = 0.25;
+
+constexpr Duration shortest_hold = 400ms, longest_hold = 2s;
+constexpr std::size_t max_candidates = 2 * std::size_t{max_tracks};
 
 }  // namespace
 
-const TrackSet& Tracker::update(std::span<const Detection> detections, TimePoint exposure, Size camera) {
-    const Duration hold = set_.sequence == 0 ? 1s : std::clamp<Duration>(3 * (exposure - set_.exposure), 500ms, 2s);
-    const auto gone = std::ranges::remove_if(std::span(set_.items).first(set_.count),
-                                             [&](const Track& track) { return exposure > track.fade_out + fade_time; });
-    set_.count -= gone.size();
-    for (Track& track : set_.items) track.detection = -1;
-
-    for (int index = 0; index < std::ssize(detections); ++index) {
-        const Detection& detection = detections[index];
-        if (detection.score <= 0) continue;
-        const auto overlap = [&](const Track& track) {
-            return track.detection < 0 && track.class_id == detection.class_id
-                       ? iou(place(track, exposure).box, detection.box)
-                       : 0;
-        };
-        const auto known = std::span(set_.items).first(set_.count);
-        const auto best = std::ranges::max_element(known, {}, overlap);
-        Track* track = nullptr;
-        if (best != known.end() && overlap(*best) >= least_overlap) {
-            track = &*best;
-            const double elapsed_s = std::max(to_seconds(exposure - track->seen), 1e-3);
-            const Vec2 expected = place(*track, exposure).box.centre(), error = detection.box.centre() - expected;
-            track->centre = expected + error * position_gain;
-            track->velocity = track->velocity + error * (velocity_gain / elapsed_s);
-            track->size = track->size + (detection.box.size() - track->size) * size_gain;
-        } else if (set_.count < max_tracks) {
-            track = &(set_.items[set_.count++] = {.id = ++last_id_,
-                                                  .class_id = detection.class_id,
-                                                  .centre = detection.box.centre(),
-                                                  .size = detection.box.size(),
-                                                  .fade_in = exposure});
-        } else {
-            continue;
+std::vector<int> Tracker::match(std::span<const Detection> detections) const {
+    std::vector<Pairing> offers;
+    for (int row = 0; row < std::ssize(candidates_); ++row) {
+        const Candidate& candidate = candidates_[row];
+        const double handicap = absence_cost_per_s * to_seconds(set_->exposure - candidate.track.seen) +
+                                (candidate.track.id == 0 ? unproven_cost : 0);
+        for (int column = 0; column < std::ssize(detections); ++column) {
+            const Detection& detection = detections[column];
+            if (detection.score <= 0 || detection.class_id != candidate.track.class_id) continue;
+            // The handicap ranks rivals, and never keeps a box from the only object that it can be.
+            if (const double affinity = candidate.target.affinity(detection.box); affinity > 0)
+                offers.push_back({row, column, std::max(affinity - handicap, affinity / 100)});
         }
-        track->detection = index;
-        track->score = detection.score;
-        track->measured = detection.box;
-        track->seen = exposure;
-        track->fade_out = exposure + hold;
     }
-    ++set_.sequence;
-    set_.exposure = exposure;
-    set_.camera = camera;
-    return set_;
+    return best_assignment(offers, static_cast<int>(candidates_.size()), static_cast<int>(detections.size()));
+}
+
+void Tracker::accept(Candidate& candidate, const Detection& detection, TimePoint exposure, TimePoint now) {
+    Track& track = candidate.track;
+    // Light that has begun to fade comes back from where it is.
+    track.fade_in = now - scaled(fade_time, track.id == 0 ? 0 : place(track, now).opacity);
+    track.fade_out = now + std::clamp(3 * interval_, shortest_hold, longest_hold);
+    track.score = detection.score;
+    track.measured = detection.box;
+    track.path = candidate.target.path();
+    track.size = candidate.target.size();
+    track.seen = exposure;
+    candidate.evidence += evidence_floor + std::pow(std::min(detection.score / sure_score_, 1.0), evidence_power);
+    if (track.id == 0 && candidate.evidence >= evidence_needed) track.id = ++last_id_;
+}
+
+const TrackSet& Tracker::update(std::span<const Detection> detections, const Frame& frame, TimePoint now) {
+    const TimePoint exposure = frame.exposure;
+    if (std::exchange(camera_, frame.size) != frame.size) candidates_.clear();
+    if (!detections.empty())
+        sure_score_ +=
+            0.2 * (std::max<double>(std::ranges::max(detections, {}, &Detection::score).score, least_sure_score) -
+                   sure_score_);
+    const Duration elapsed =
+        set_->sequence == 0 ? Duration::zero() : std::max(exposure - set_->exposure, Duration::zero());
+    interval_ =
+        interval_ == Duration::zero() ? elapsed : interval_ + (std::min(elapsed, 2 * interval_) - interval_) / 4;
+    std::erase_if(candidates_, [&](const Candidate& candidate) {
+        const Duration absence = exposure - candidate.track.seen;
+        return absence >
+               (candidate.track.id == 0 ? scaled(interval_, 2.5) : std::max(from_seconds(remembered_s), 4 * interval_));
+    });
+    for (Candidate& candidate : candidates_) candidate.target.advance(to_seconds(elapsed));
+
+    const std::vector<int> matches = match(detections);
+    std::vector<bool> taken(detections.size());
+    for (std::size_t row = 0; row < matches.size(); ++row) {
+        Candidate& candidate = candidates_[row];
+        if ((candidate.track.detection = matches[row]) < 0) continue;
+        taken[matches[row]] = true;
+        candidate.target.correct(detections[matches[row]].box);
+        accept(candidate, detections[matches[row]], exposure, now);
+    }
+    for (int index = 0; index < std::ssize(detections) && candidates_.size() < max_candidates; ++index) {
+        const Detection& detection = detections[index];
+        const auto doubles = [&](const Candidate& other) {
+            return other.track.detection >= 0 && other.track.class_id == detection.class_id &&
+                   iou(other.track.measured, detection.box) > double_overlap;
+        };
+        if (taken[index] || detection.score <= 0 || std::ranges::any_of(candidates_, doubles)) continue;
+        const Motion motion =
+            detection.class_id < std::ssize(motion_) ? motion_[detection.class_id] : Motion::automatic;
+        accept(candidates_.emplace_back(
+                   Candidate{{detection.box, motion}, {.class_id = detection.class_id, .detection = index}}),
+               detection, exposure, now);
+    }
+
+    set_->count = 0;
+    for (const Candidate& candidate : candidates_) {
+        if (candidate.track.id != 0 && now < candidate.track.fade_out + fade_time && set_->count < max_tracks)
+            set_->items[set_->count++] = candidate.track;
+    }
+    ++set_->sequence;
+    set_->exposure = exposure;
+    set_->framing = frame.framing;
+    return *set_;
 }
 
 }  // namespace followspot

@@ -1,21 +1,43 @@
 #pragma once
 
-#include "core/detection.h"
-#include "core/track.h"
+#include <memory>
+#include <vector>
+
+#include "core/frame.h"
+#include "detect/track/target.h"
 
 namespace followspot {
 
-/// Gives detections identities and velocities. Reads no clock.
+/// Gives detections lasting identities, and each identity a path ahead. Looks at no later frame, and reads no clock.
 class Tracker {
 public:
-    /// A detection with no score is passed over. Exposures must not go back. The result lives until the next call.
-    const TrackSet& update(std::span<const Detection> detections, TimePoint exposure, Size camera);
+    /// Sets how each class moves, for objects that appear from now on; one that is not listed is `automatic`.
+    void declare_motion(std::vector<Motion> by_class) { motion_ = std::move(by_class); }
+
+    /// A detection with no score is passed over. Exposures must not go back. Fades are timed from `now`.
+    /// The result lives until the next call.
+    const TrackSet& update(std::span<const Detection> detections, const Frame& frame, TimePoint now);
 
     /// How many identities have been given out.
     std::uint32_t tracks_seen() const { return last_id_; }
 
 private:
-    TrackSet set_;
+    /// An object gets its identity, and its light, only once there is enough evidence of it.
+    struct Candidate {
+        Target target;
+        Track track;
+        double evidence = 0;
+    };
+
+    std::vector<int> match(std::span<const Detection> detections) const;
+    void accept(Candidate& candidate, const Detection& detection, TimePoint exposure, TimePoint now);
+
+    std::vector<Motion> motion_;
+    std::vector<Candidate> candidates_;
+    Size camera_;
+    double sure_score_ = 1;  ///< What this detector gives to the object that it is surest of.
+    Duration interval_{};    ///< Between frames, of late.
+    std::unique_ptr<TrackSet> set_ = std::make_unique<TrackSet>();
     std::uint32_t last_id_ = 0;
 };
 

@@ -62,6 +62,29 @@ TEST_F(Cli, DetectPrintsALineAnImageAndNamesItsBackEnd) {
     EXPECT_EQ(outcome.status, 1);
 }
 
+TEST_F(Cli, WithNoArgumentsTheDemoLightsItsProps) {
+    const Outcome outcome = run_followspot(
+        {"--headless", "--seconds", "4", "--report", scratch.path("r.json"), "--snapshot", scratch.path("s.png")});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_GE(json::parse(contents(scratch.path("r.json")))["tracks_seen"], 4);
+    EXPECT_TRUE(centre_of_light(read_image(scratch.path("s.png"))));
+}
+
+TEST_F(Cli, TrackAndPredictReadTablesAndNameABrokenLine) {
+    const auto track = [&](const char* rows) {
+        return run_followspot({"track", scratch.write("det.txt", rows), "--fps", "30"});
+    };
+    EXPECT_THAT(track("2,-1,10,20,30,60,1\r\n\r\n1,-1,10,20,30,60,1\r\n").out,
+                testing::StartsWith("2,1,10.00,20.00,30.00,60.00,"));
+    EXPECT_THAT(track("1,-1,10,20,30,60,1\n2,-1,ten,20,30,60,1\n").err,
+                HasSubstr("det.txt: line 2: column 3 holds 'ten'"));
+    const auto predict = [&](const char* rows) {
+        return run_followspot({"predict", scratch.write("s.csv", rows), "--latency-ms", "30", "--rate", "20"});
+    };
+    EXPECT_EQ(predict("X;Y;ID;T\n5,5;6;7;0\n").out, "id,t,x,y\n7,0.050000,5.500,6.000\n7,0.100000,5.500,6.000\n");
+    EXPECT_THAT(predict("id,t,x,y\n1,0,5,6\n1,0.1,5\n").err, HasSubstr("s.csv: line 3"));
+}
+
 TEST_F(Cli, EveryCommandHasHelp) {
     for (Words words : {Words{},
                         {"detect"},
@@ -71,7 +94,10 @@ TEST_F(Cli, EveryCommandHasHelp) {
                         {"bench", "contention"},
                         {"bench", "duty"},
                         {"bench", "model"},
-                        {"bench", "swap"}}) {
+                        {"bench", "swap"},
+                        {"bench", "slip"},
+                        {"track"},
+                        {"predict"}}) {
         words.emplace_back("--help");
         const Outcome outcome = run_followspot(words);
         EXPECT_EQ(outcome.status, 0);

@@ -24,7 +24,6 @@ public:
     void launch(std::size_t /*first*/, std::size_t /*count*/) override { at_launch_(); }
     std::optional<std::span<const Duration>> finished() override { return std::span(&cost_, 1); }
     const DetectionBlock& result() const override { return *result_; }
-    std::vector<float> read_output(int /*tensor*/) override { return {}; }
 
 private:
     Duration cost_;
@@ -65,13 +64,13 @@ TEST_F(Show, LightLandsOnTheWalkersOfARealVideo) {
                 .output_size = {384, 288},
                 .rate_hz = 30};
     Engine engine(*gl, setup(), messages.notify());
-    ASSERT_TRUE(infers(engine, 12));
+    ASSERT_TRUE(infers(engine, 25));
     const Frame picture = engine.stop();
     const InferenceStatus found = engine.status().inference;
     int walkers = 0;
     for (const Track& track : found.tracks) {
         EXPECT_EQ(found.model->names[track.class_id], "person");
-        if (track.detection < 0 || track.seen < track.fade_in + 3 * fade_time) continue;
+        if (track.detection < 0 || place(track, track.seen + 2 * fade_time).opacity < 1) continue;
         EXPECT_GT(brightness_at(picture, track.measured.centre() * 0.5), 200);
         ++walkers;
     }
@@ -128,7 +127,7 @@ TEST_F(Show, AModelThatLoadsTakesOverAndOneThatDoesNotLeavesTheOld) {
     Engine engine(*gl, setup(), messages.notify());
     const auto change_to = [&](const std::string& name, const TinyExport& how) {
         settings.model = scratch.write(name, tiny_onnx(how));
-        EXPECT_TRUE(engine.change_model([&](const GpuTurn& turn) { return load_detectors(settings, turn); }));
+        EXPECT_TRUE(engine.change_model([&](const GpuTurn& turn) { return load_detectors(settings, {}, turn); }));
         EXPECT_TRUE(eventually([&] { return !engine.status().loading_model; }) && infers(engine, 3));
         return engine.status().inference.model->name;
     };

@@ -28,6 +28,7 @@ TEST(Layers, EachModuleIncludesOnlyWhatItMayUse) {
         {"core", {}},
         {"gpu", {"core"}},
         {"media", {"core"}},
+        {"stage", {"core", "media"}},
         {"detect", {"core", "gpu"}},
         {"render", {"core", "gpu", "media", "shaders"}},
         {"app", {"core", "gpu", "media", "stage", "detect", "render"}}};

@@ -31,14 +31,16 @@ class Render : public testing::Test {
 protected:
     static constexpr Size size{320, 200};
 
-    /// Publishes one fully lit object, whose box only the slot knows.
+    /// Publishes one fully lit object.
     void publish(TimePoint seen, Vec2 velocity = {}) {
         block->count = 1;
         block->items[0].box = box_around({100, 60}, {40, 40});
         tracks->sequence = tracks->count = 1;
-        tracks->camera = size;
-        tracks->items[0] = {
-            .detection = 0, .velocity = velocity, .seen = seen, .fade_in = seen - 1s, .fade_out = seen + 1s};
+        tracks->framing.to_whole = {{}, {1.0 / size.width, 0}, {0, 1.0 / size.height}};
+        Track& track = tracks->items[0] = {
+            .detection = 0, .size = {40, 40}, .seen = seen, .fade_in = seen - 1s, .fade_out = seen + 1s};
+        for (int i = 0; i < std::ssize(track.path.points); ++i)
+            track.path.points[i] = Vec2{100, 60} + velocity * to_seconds(i * Path::step);
         ring.publish(*tracks, *block, nullptr);
     }
 
@@ -60,7 +62,7 @@ protected:
 TEST_F(Render, LightComesFromTheDetectionInTheSlotAndFadesWhenItIsNotRenewed) {
     publish(now);
     const Frame picture = picture_at(now);
-    EXPECT_LT((centre_of_light(picture) - Vec2{100, 60}).length(), 0.1);
+    EXPECT_LT((*centre_of_light(picture) - Vec2{100, 60}).length(), 0.1);
     EXPECT_EQ(brightness_at(picture, {100, 60}), 255);
     EXPECT_EQ(brightness_at(picture, {100, 140}), 0);
     EXPECT_NEAR(brightness_at(picture_at(now + 1s + fade_time / 2), {100, 60}), 128, 2);
@@ -68,7 +70,8 @@ TEST_F(Render, LightComesFromTheDetectionInTheSlotAndFadesWhenItIsNotRenewed) {
 }
 
 TEST_F(Render, MasksAndKeypointsReachTheShader) {
-    block->has_masks = block->keypoint_count = 1;
+    block->has_masks = 1;
+    block->keypoint_count = 17;
     std::memset(block->masks[0], 255, mask_side * mask_side / 2);
     block->keypoints[0][0] = {110.5, 50.5, 1};
     publish(now);
@@ -76,7 +79,7 @@ TEST_F(Render, MasksAndKeypointsReachTheShader) {
     EXPECT_EQ(brightness_at(picture, {90, 50}), 255);
     EXPECT_EQ(brightness_at(picture, {90, 70}), 0);
     EXPECT_EQ(brightness_at(picture, {75, 50}), 0);
-    EXPECT_LT(brightness_at(picture, {110, 50}), 50);
+    EXPECT_LT(picture.row(50)[330], 50) << "a joint is blue";
 }
 
 TEST_F(Render, MotionIsAsEvenAfterMonthsAsOnTheFirstDay) {
@@ -84,21 +87,25 @@ TEST_F(Render, MotionIsAsEvenAfterMonthsAsOnTheFirstDay) {
         const TimePoint start = TimePoint() + day * 24h + 1h;
         publish(start, {240, 0});
         for (int frame = 0; frame < 5; ++frame)
-            EXPECT_NEAR(centre_of_light(picture_at(start + from_seconds(frame / 120.0))).x, 100 + 2 * frame, 0.1)
+            EXPECT_NEAR(centre_of_light(picture_at(start + from_seconds(frame / 120.0)))->x, 100 + 2 * frame, 0.1)
                 << "day " << day;
     }
 }
 
-TEST_F(Render, TheLoopAllocatesNothing) {
+TEST_F(Render, TheLoopAllocatesNothingAndPassesOnItsPictures) {
     GapBoard gaps;
     FrameRecords records(64);
-    RenderLoop loop(*context, {size}, ring, gaps, records);
+    const auto projections = std::make_unique<Mailbox<Projection>>();
+    RenderLoop loop(*context, {.size = size, .projections = projections.get()}, ring, gaps, records);
     publish(Clock::now());
+    tracks->items[0].fade_out += 1h;
+    ring.publish(*tracks, *block, nullptr);
     for (int frame = 0; frame < 5; ++frame) loop.step();
     const std::size_t before = allocations;
     for (int frame = 0; frame < 20; ++frame) loop.step();
     EXPECT_EQ(allocations, before);
     EXPECT_GT(gaps.read().open, now);
+    EXPECT_GT(projections->read().pixels[std::size_t{4} * (108 * Projection::size.width + 150)], 0);
 }
 
 TEST(Ring, UploadedSlotsNeverTearOrGoBack) {

@@ -51,7 +51,7 @@ void expect_image(const DetectionBlock& block, const Model& model, const nlohman
             continue;
         }
         matched[found - block.detections().begin()] = true;
-        EXPECT_EQ(model.names[found->class_id], expected["name"]);
+        EXPECT_EQ(model.names[found->class_id], expected["name"].get<std::string>());
         expect_details(block, found - block.detections().begin(), expected);
     }
     for (std::size_t i = 0; i < matched.size(); ++i)

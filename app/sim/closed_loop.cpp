@@ -1,0 +1,49 @@
+#include "app/sim/closed_loop.h"
+
+namespace followspot {
+namespace {
+
+EngineSetup staged_setup(const Settings& settings, const GlSystem& gl, const Lighting& lighting) {
+    EngineSetup setup = basic_setup(settings, gl);
+    use_calibration(setup, settings, lighting);
+    return setup;
+}
+
+}  // namespace
+
+ClosedLoop::ClosedLoop(const Settings& settings, StageOptions stage)
+    : stage_(std::move(stage), projections_, start),
+      setup_(staged_setup(settings, *gl_, {stage_.calibration(), projections_})),
+      painter_(Projection::size, setup_.render.aim) {
+    inference_.emplace(load_detectors(settings, {setup_.render.aim.calibration, projections_}), setup_.inference,
+                       InferenceLinks{frames_, turns_, ring_, records_, [](Severity, const std::string&) {}});
+}
+
+Frame ClosedLoop::step() {
+    now_ += from_seconds(1 / (setup_.render.rate_hz > 0 ? setup_.render.rate_hz : software_rate_hz));
+    for (; exposure_ + stage_.options().camera_delay <= now_;
+         exposure_ += from_seconds(1 / stage_.options().camera_hz)) {
+        frames_.put(apply_view(setup_.view, stage_.camera_frame(exposure_)));
+        while (inference_->step(now_)) {
+        }
+    }
+    const TimePoint photon = now_ + setup_.render.light_delay;
+    if (!content) painter_.draw(ring_.newest(), photon);
+    Frame picture = content ? content(ring_.newest().tracks, photon) : painter_.read_picture();
+    picture.exposure = photon;
+    projections_->add(picture);
+    return picture;
+}
+
+std::optional<Vec3> ClosedLoop::slip(const Frame& picture) const {
+    const std::optional<Vec2> light = centre_of_light(picture);
+    if (!light) return std::nullopt;
+    const Lens& projector = stage_.calibration().projector;
+    const Vec3 truth = stage_.props_at(picture.exposure).at(0).centre;
+    return projector.at_height({light->x * projector.size.width / picture.size.width,
+                                light->y * projector.size.height / picture.size.height},
+                               truth.z) -
+           truth;
+}
+
+}  // namespace followspot

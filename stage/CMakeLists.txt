@@ -1,0 +1,2 @@
+followspot_module(stage sim/scene.cpp sim/sim_camera.cpp sim/stage.cpp)
+target_link_libraries(followspot_stage PUBLIC followspot_core)
