@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/geometry.h"
+#include "core/detection.h"
 #include "core/time.h"
 
 namespace followspot {
@@ -29,6 +29,8 @@ struct Track {
     Box measured{};      ///< The box last detected.
     Path path;           ///< Of its centre.
     Vec2 size;
+    /// Added to its detection's keypoints, these take out their jitter. They then move with the box.
+    std::array<std::array<float, 2>, max_keypoints> keypoint_shifts{};
     TimePoint seen;      ///< The exposure that the values above belong to.
     TimePoint fade_in;   ///< When its light starts to come up.
     TimePoint fade_out;  ///< When its light starts to go, unless it is seen again.

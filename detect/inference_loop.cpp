@@ -186,7 +186,7 @@ void InferenceLoop::hand_over(TimePoint now) {
             detection.box = bounds_of(*outline);
         }
     }
-    const TrackSet& tracks = tracker_.update(detections, current_, now);
+    const TrackSet& tracks = tracker_.update(detections, current_, now, &found);
     const bool interop = links_.ring.publish(tracks, found, detector().device_result());
     next_slice_ = 0;
     links_.records.push(inference_);

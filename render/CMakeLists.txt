@@ -1,4 +1,4 @@
 followspot_module(render painter.cpp render_loop.cpp tap.cpp)
 target_link_libraries(followspot_render PUBLIC followspot_gpu PRIVATE glad)
 followspot_embed_text(followspot_render
-    shaders/light.frag shaders/light.vert shaders/load.frag shaders/screen.vert shaders/slot.glsl)
+    shaders/light.frag shaders/light.glsl shaders/light.vert shaders/load.frag shaders/screen.vert shaders/slot.glsl)

@@ -12,6 +12,9 @@ namespace {
 constexpr std::string_view slot_layout =
 #include "shaders/slot.glsl.inc"
     ;
+constexpr std::string_view light_layout =
+#include "shaders/light.glsl.inc"
+    ;
 constexpr std::string_view light_vertex =
 #include "shaders/light.vert.inc"
     ;
@@ -25,13 +28,14 @@ constexpr std::string_view load_fragment =
 #include "shaders/load.frag.inc"
     ;
 
-/// As in light.vert.
+/// As in light.glsl.
 struct alignas(16) Light {
     Box box;
     std::array<float, 6> to_output;
     std::int32_t detection;
     float opacity;
     std::array<float, 3> colour;
+    alignas(8) decltype(Track::keypoint_shifts) keypoint_shifts;
 };
 
 /// Pale, like theatre gels, and as far as can be from the identities just before.
@@ -52,7 +56,8 @@ std::string Painter::shader_preamble() {
 Painter::Painter(Size size, const Aim& aim)
     : aim_(aim),
       target_(size),
-      light_program_(make_program({shader_preamble(), light_vertex}, {shader_preamble(), light_fragment})),
+      light_program_(make_program({shader_preamble(), light_layout, light_vertex},
+                                  {shader_preamble(), light_layout, light_fragment})),
       load_program_(make_program({screen_vertex}, {load_fragment})),
       lights_(make_buffer(max_tracks * sizeof(Light))) {
     // Drivers finish compiling at the first draw, which must not be the moment that the first object appears.
@@ -94,7 +99,8 @@ void Painter::draw(const InteropRing::Slot& slot, TimePoint photon) {
                      numbers,
                      track.detection,
                      opacity,
-                     colour_of(track.id)};
+                     colour_of(track.id),
+                     track.keypoint_shifts};
     });
     glNamedBufferSubData(lights_.name(), 0, static_cast<GLsizeiptr>(slot.tracks.count * sizeof(Light)), lights.data());
     // Binding the slot anew is what makes another context's writes to it visible here.

@@ -4,6 +4,7 @@ in vec2 within;
 flat in int detection;
 flat in vec3 gel;
 flat in float opacity;
+flat in int light_index;
 
 out vec4 colour;
 
@@ -18,7 +19,7 @@ void main() {
         vec2 position = mix(box.xy, box.zw, within);
         float radius = 0.03 * length(box.zw - box.xy);
         for (int i = 0; slot.keypoint_count > 4 && i < int(slot.keypoint_count); ++i) {
-            vec3 keypoint = slot_keypoint(detection, i);
+            vec3 keypoint = slot_keypoint(detection, i) + vec3(lights[light_index].keypoint_shifts[i], 0.0);
             if (keypoint.z > 0.5) tint = mix(joint_blue, tint, smoothstep(0.5, 1.0, distance(position, keypoint.xy) / radius));
         }
     }

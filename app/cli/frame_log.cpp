@@ -17,7 +17,7 @@ std::optional<std::size_t> time_column_of(const Table& table) {
 }
 
 bool is_comment(const Line& line) {
-    return line.text.starts_with("//") || line.text.starts_with('#');
+    return line.text.starts_with("//");
 }
 
 }  // namespace

@@ -26,6 +26,22 @@ constexpr std::size_t max_candidates = 2 * std::size_t{max_tracks};
 
 }  // namespace
 
+void Tracker::Candidate::smooth_pose(std::span<const Keypoint> seen, Duration elapsed) {
+    // A small step is the detector's jitter and is averaged; a large one is a limb, and is followed at once.
+    constexpr double jitter_share = 0.04;
+    constexpr Duration averaging = 100ms;
+    const bool fresh = pose.size() != seen.size();
+    pose.resize(seen.size());
+    for (std::size_t i = 0; i < seen.size(); ++i) {
+        const Vec2 offset = Vec2{seen[i].x, seen[i].y} - track.measured.centre(), step = offset - pose[i];
+        const double kept = fresh ? 0
+                                  : std::exp(-ratio(elapsed, averaging) -
+                                             std::pow(step.length() / (jitter_share * track.size.length()), 2));
+        pose[i] = offset - step * kept;
+        track.keypoint_shifts[i] = {static_cast<float>(-step.x * kept), static_cast<float>(-step.y * kept)};
+    }
+}
+
 std::vector<int> Tracker::match(std::span<const Detection> detections) const {
     std::vector<Pairing> offers;
     for (int row = 0; row < std::ssize(candidates_); ++row) {
@@ -57,7 +73,8 @@ void Tracker::accept(Candidate& candidate, const Detection& detection, TimePoint
     if (track.id == 0 && candidate.evidence >= evidence_needed) track.id = ++last_id_;
 }
 
-const TrackSet& Tracker::update(std::span<const Detection> detections, const Frame& frame, TimePoint now) {
+const TrackSet& Tracker::update(std::span<const Detection> detections, const Frame& frame, TimePoint now,
+                                const DetectionBlock* keypoints) {
     const TimePoint exposure = frame.exposure;
     if (std::exchange(camera_, frame.size) != frame.size) candidates_.clear();
     if (!detections.empty())
@@ -99,7 +116,10 @@ const TrackSet& Tracker::update(std::span<const Detection> detections, const Fra
     }
 
     set_->count = 0;
-    for (const Candidate& candidate : candidates_) {
+    for (Candidate& candidate : candidates_) {
+        if (keypoints != nullptr && candidate.track.detection >= 0)
+            candidate.smooth_pose({keypoints->keypoints[candidate.track.detection], keypoints->keypoint_count},
+                                  elapsed);
         if (candidate.track.id != 0 && now < candidate.track.fade_out + fade_time && set_->count < max_tracks)
             set_->items[set_->count++] = candidate.track;
     }

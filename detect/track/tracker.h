@@ -15,8 +15,10 @@ public:
     void declare_motion(std::vector<Motion> by_class) { motion_ = std::move(by_class); }
 
     /// A detection with no score is passed over. Exposures must not go back. Fades are timed from `now`.
+    /// `keypoints` has those of the detections, in the same order.
     /// The result lives until the next call.
-    const TrackSet& update(std::span<const Detection> detections, const Frame& frame, TimePoint now);
+    const TrackSet& update(std::span<const Detection> detections, const Frame& frame, TimePoint now,
+                           const DetectionBlock* keypoints = nullptr);
 
     /// How many identities have been given out.
     std::uint32_t tracks_seen() const { return last_id_; }
@@ -27,6 +29,9 @@ private:
         Target target;
         Track track;
         double evidence = 0;
+        std::vector<Vec2> pose;  ///< Its keypoints, from the centre of its box.
+
+        void smooth_pose(std::span<const Keypoint> seen, Duration elapsed);
     };
 
     std::vector<int> match(std::span<const Detection> detections) const;

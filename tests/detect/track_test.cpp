@@ -86,6 +86,20 @@ TEST_F(Tracking, AWalkerKeepsItsIdentityThroughAnOcclusionAndItsLightNeverPops) 
     EXPECT_EQ(tracker.tracks_seen(), 1U);
 }
 
+TEST_F(Tracking, AKeypointLosesItsJitterAndStillFollowsALimb) {
+    const auto block = std::make_unique<DetectionBlock>();
+    block->count = block->keypoint_count = 1;
+    double squares = 0;
+    for (int frame = 0; frame < 200; ++frame, now += 16ms) {
+        const double truth = 3.0 * frame + (frame < 100 ? 0 : 40);
+        block->items[0] = {box_around({3.0 * frame, 0}, {100, 200}), 0.9F};
+        block->keypoints[0][0].x = static_cast<float>(truth + noise(random));
+        const TrackSet& set = tracker.update(block->detections(), {.exposure = now}, now, block.get());
+        if (frame >= 20) squares += std::pow(block->keypoints[0][0].x + set.items[0].keypoint_shifts[0][0] - truth, 2);
+    }
+    EXPECT_LT(std::sqrt(squares / 180), 0.5);
+}
+
 TEST_F(Tracking, FollowsAsManyAsItsLimitAndNoMore) {
     std::vector<Vec2> crowd;
     for (int row = 0; row < 15; ++row) {

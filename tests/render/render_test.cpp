@@ -73,8 +73,10 @@ TEST_F(Render, MasksAndKeypointsReachTheShader) {
     block->has_masks = 1;
     block->keypoint_count = 17;
     std::memset(block->masks[0], 255, mask_side * mask_side / 2);
-    block->keypoints[0][0] = {110.5, 50.5, 1};
+    block->keypoints[0][0] = {104.5, 53.5, 1};
     publish(now);
+    tracks->items[0].keypoint_shifts[0] = {6, -3};
+    ring.publish(*tracks, *block, nullptr);
     const Frame picture = picture_at(now);
     EXPECT_EQ(brightness_at(picture, {90, 50}), 255);
     EXPECT_EQ(brightness_at(picture, {90, 70}), 0);
