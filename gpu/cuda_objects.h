@@ -1,6 +1,6 @@
 #pragma once
 
-// Move-only owners of CUDA objects. Only for builds with FOLLOWSPOT_HAS_CUDA.
+// Move-only owners of CUDA objects. Only for builds with CUDA.
 
 #include <cuda_runtime_api.h>
 

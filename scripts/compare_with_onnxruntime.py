@@ -12,13 +12,14 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 import numpy.typing as npt
 import onnxruntime
 
-Array = npt.NDArray[np.float32]
+Array = npt.NDArray[Any]
 PIXELS, SCORE = 1.5, 0.02
 
 

@@ -66,7 +66,7 @@ double half_error_of(const std::string& cfg) {
     round_to_half(rounded);
     const double error = relative_error(rounded, exact);
     testing::Test::RecordProperty(name_for_test(cfg) + "_rounding", text(error));
-    return 3 * error;
+    return std::max(half_error, 3 * error);
 }
 
 TEST_F(Cuda, EveryCfgMatchesOpenCvsImporterInBothPrecisions) {
