@@ -96,7 +96,8 @@ const TrackSet& Tracker::update(std::span<const Detection> detections, const Fra
     std::vector<bool> taken(detections.size());
     for (std::size_t row = 0; row < matches.size(); ++row) {
         Candidate& candidate = candidates_[row];
-        if ((candidate.track.detection = matches[row]) < 0) continue;
+        candidate.track.detection = matches[row];
+        if (matches[row] < 0) continue;
         taken[matches[row]] = true;
         candidate.target.correct(detections[matches[row]].box);
         accept(candidate, detections[matches[row]], exposure, now);
