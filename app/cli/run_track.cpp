@@ -23,8 +23,8 @@ void each_row(const std::filesystem::path& file, const std::array<std::string_vi
         const std::vector<Line> lines = lines_of(content);
         if (lines.empty()) return;
         const Table table(lines[0]);
-        const bool has_header =
-            !table.row(lines[0]).try_number(0) && !table.row(lines[0]).try_number(table.row(lines[0]).size() - 1);
+        const Row first = table.row(lines[0]);
+        const bool has_header = !first.try_number(0) && !first.try_number(first.size() - 1);
         for (std::size_t i = 0; has_header && i < N; ++i) columns[i] = table.column({names[i]}).value_or(columns[i]);
         for (const Line& line : std::span(lines).subspan(has_header ? 1 : 0)) {
             const Row row = table.row(line);

@@ -88,8 +88,9 @@ struct Sample {
 std::vector<Sample> read_trajectory(std::string_view content) {
     const std::vector<Line> lines = lines_of(content);
     std::vector<Sample> samples;
+    const Table table(lines.empty() ? Line() : lines[0]);
     for (const Line& line : lines) {
-        const Row row = Table(lines[0]).row(line);
+        const Row row = table.row(line);
         if (row.is_blank() || (&line == lines.data() && !row.try_number(0))) continue;
         if (!samples.empty() && row.number(0) <= samples.back().t)
             fail("line ", line.number, ": its time is not after the one before");
