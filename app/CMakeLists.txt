@@ -1,13 +1,12 @@
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 
 followspot_module(engine
-    engine/capped_file.cpp engine/engine.cpp engine/recorder.cpp engine/setup.cpp engine/worker.cpp
-    net/download.cpp net/model_store.cpp
+    engine/capped_file.cpp engine/capture.cpp engine/engine.cpp engine/recorder.cpp engine/setup.cpp engine/worker.cpp
     show/settings.cpp show/user_folders.cpp
     sim/closed_loop.cpp)
 target_link_libraries(followspot_engine
     PUBLIC followspot_detect followspot_media followspot_render followspot_stage
-    PRIVATE PkgConfig::curl PkgConfig::glib)
+    PRIVATE PkgConfig::glib)
 
 followspot_module(ui ui/camera_view.cpp ui/console.cpp ui/histogram_view.cpp ui/main_window.cpp ui/theme.cpp)
 target_link_libraries(followspot_ui PUBLIC followspot_engine PRIVATE Qt6::Widgets)
@@ -23,3 +22,8 @@ add_executable(followspot cli/main.cpp)
 target_link_libraries(followspot PRIVATE followspot_cli CLI11::CLI11)
 target_compile_definitions(followspot PRIVATE FOLLOWSPOT_VERSION="${PROJECT_VERSION}")
 set_target_properties(followspot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Each adds its sources and libraries to the targets above.
+foreach(part calibrate kiosk net)
+    include(${part}/part.cmake)
+endforeach()

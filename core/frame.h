@@ -15,7 +15,7 @@ namespace followspot {
 /// The longest side of any picture: camera, still or output.
 inline constexpr int max_image_side = 8192;
 
-/// An 8-bit mono or RGB picture; only a projection's has a fourth channel. Copies share the pixels, which never change.
+/// An 8-bit mono, RGB or RGBA picture; a camera's is never RGBA. Copies share the pixels, which never change.
 struct Frame {
     Size size;
     int channels = 3;

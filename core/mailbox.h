@@ -14,6 +14,9 @@ namespace followspot {
 template <typename T>
 class Mailbox {
 public:
+    Mailbox() = default;
+    explicit Mailbox(const T& first) : slots_{first, first, first} {}
+
     /// The writer's slot, with whatever it held last. It is the writer's alone until `publish`.
     T& draft() { return slots_[back_]; }
     unsigned draft_index() const { return back_; }

@@ -9,11 +9,19 @@
 
 namespace followspot {
 
-/// A small RGBA copy of a projector frame, as the render thread hands it on.
+/// An RGBA copy of a projector frame, as the render thread hands it on.
 struct Projection {
+    /// Of a small copy, whatever the output's shape.
     static constexpr Size size{480, 360};
+
     TimePoint photon;
-    std::array<std::uint8_t, std::size_t{4} * size.width * size.height> pixels;
+    Size copied;
+    std::vector<std::uint8_t> pixels;  ///< Has room for the largest copy.
+
+    static Projection with_room_for(Size output) {
+        return {.pixels =
+                    std::vector<std::uint8_t>(4L * std::max(size.width * size.height, output.width * output.height))};
+    }
 };
 
 /// What the projector showed of late, for those who must allow for its light. Any thread but the render thread.

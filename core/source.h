@@ -13,6 +13,14 @@ struct SourceStatus {
     Frame audience;       ///< Of the simulated stage only.
 };
 
+/// In the driver's own units. What is not set stays automatic.
+struct CameraControls {
+    std::optional<int> exposure;
+    std::optional<int> gain;
+    std::optional<int> focus;
+    std::optional<int> white_balance;
+};
+
 /// Where frames come from.
 class Source {
 public:
@@ -26,6 +34,12 @@ public:
 
     /// Any thread.
     virtual SourceStatus status() const { return {}; }
+
+    /// Any thread. A source that has no controls ignores them.
+    virtual void set_controls(const CameraControls& /*controls*/) {}
+
+    /// Any thread. Holds what is automatic as it is now, or lets it go again. False if the source cannot.
+    virtual bool lock_exposure(bool /*locked*/) { return false; }
 };
 
 }  // namespace followspot

@@ -29,6 +29,9 @@ struct Track {
     Box measured{};      ///< The box last detected.
     Path path;           ///< Of its centre.
     Vec2 size;
+    /// The plane that it is lit in, on the calibration's stage: x, y and z of its normal, and its offset along that.
+    /// All zero for the calibration's own plane.
+    std::array<float, 4> surface{};
     /// Added to its detection's keypoints, these take out their jitter. They then move with the box.
     std::array<std::array<float, 2>, max_keypoints> keypoint_shifts{};
     TimePoint seen;      ///< The exposure that the values above belong to.

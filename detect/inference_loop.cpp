@@ -16,6 +16,11 @@ constexpr Duration choice_interval = 1s;
 // Staging copies a frame, so it waits unless there is this long until the GPU next needs us.
 constexpr Duration staging_time = 600us;
 
+template <typename T>
+std::optional<T> take(Guarded<std::optional<T>>& waiting) {
+    return waiting.with([](std::optional<T>& value) { return std::exchange(value, std::nullopt); });
+}
+
 }  // namespace
 
 InferenceLoop::InferenceLoop(Detectors detectors, InferenceOptions options, InferenceLinks links)
@@ -31,8 +36,12 @@ void InferenceLoop::offer(Detectors detectors) {
     offered_.with([&](std::optional<Detectors>& offered) { offered = std::move(detectors); });
 }
 
+void InferenceLoop::set_options(InferenceOptions options) {
+    next_options_.with([&](std::optional<InferenceOptions>& next) { next = std::move(options); });
+}
+
 std::optional<Detectors> InferenceLoop::take_retired() {
-    return retired_.with([](std::optional<Detectors>& retired) { return std::exchange(retired, std::nullopt); });
+    return take(retired_);
 }
 
 void InferenceLoop::adopt(Detectors detectors, TimePoint now) {
@@ -98,9 +107,11 @@ std::optional<TimePoint> InferenceLoop::step(TimePoint now) {
 std::optional<TimePoint> InferenceLoop::advance(TimePoint now) {
     if (launch_) return collect_launch() ? now : launch_->expected_end;
     if (next_slice_ == 0) {
-        if (auto offered =
-                offered_.with([](std::optional<Detectors>& waiting) { return std::exchange(waiting, std::nullopt); }))
-            adopt(std::move(*offered), now);
+        if (auto options = take(next_options_)) {
+            options_ = std::move(*options);
+            resolve_classes();
+        }
+        if (auto offered = take(offered_)) adopt(std::move(*offered), now);
         if (now >= next_choice_) choose(now, on_gpu_);
         if (on_gpu_ && links_.ring.needs_mapping())
             return when_it_fits(mapping_time_, WorkRecord::Kind::mapping, now, [&] { links_.ring.map_next(); });
@@ -186,7 +197,9 @@ void InferenceLoop::hand_over(TimePoint now) {
             detection.box = bounds_of(*outline);
         }
     }
-    const TrackSet& tracks = tracker_.update(detections, current_, now, &found);
+    TrackSet& tracks = *tracks_;
+    tracks = tracker_.update(detections, current_, now, &found);
+    if (options_.finish) options_.finish(tracks, detectors_.model->names);
     const bool interop = links_.ring.publish(tracks, found, detector().device_result());
     next_slice_ = 0;
     links_.records.push(inference_);

@@ -27,6 +27,9 @@ struct InferenceOptions {
     std::vector<std::string> steady, agile;
     std::vector<Box> ignored;  ///< Areas of the sensor's image, from 0 to 1, in which no object's centre counts.
     std::function<void(const Frame&, std::span<Detection>)> screen;  ///< May take the score from any detection.
+    Duration hold = 400ms;                                           ///< How long the light waits for a lost object.
+    /// May change the tracks before they are published. It is given the model's class names.
+    std::function<void(TrackSet&, std::span<const std::string>)> finish;
 };
 
 struct InferenceLinks {
@@ -55,6 +58,9 @@ public:
 
     /// Any thread. The detectors are taken on between two frames.
     void offer(Detectors detectors);
+
+    /// Any thread. They too are taken on between two frames.
+    void set_options(InferenceOptions options);
 
     /// Any thread. The detectors that were replaced, once they have been: freeing them is too slow for this thread.
     std::optional<Detectors> take_retired();
@@ -87,6 +93,7 @@ private:
     Governor cpu_governor_{{{0s}}};
     TimePoint next_choice_;
     Tracker tracker_;
+    std::unique_ptr<TrackSet> tracks_ = std::make_unique<TrackSet>();
 
     Frame staged_;
     Frame current_;  ///< Under way if `next_slice_` is above zero.
@@ -102,6 +109,7 @@ private:
     bool warned_oversized_ = false, warned_overflow_ = false, warned_failure_ = false;
 
     Guarded<std::optional<Detectors>> offered_, retired_;
+    Guarded<std::optional<InferenceOptions>> next_options_;
     Guarded<InferenceStatus> status_;
 };
 

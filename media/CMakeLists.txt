@@ -1,3 +1,5 @@
 followspot_module(media
     camera.cpp gst_pipeline.cpp gst_support.cpp source_watch.cpp still.cpp video_source.cpp)
 target_link_libraries(followspot_media PUBLIC followspot_core PRIVATE PkgConfig::gstreamer PkgConfig::stills)
+
+include(content/part.cmake)

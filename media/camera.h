@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry.h"
+#include "core/source.h"
 
 namespace followspot {
 
@@ -24,12 +24,6 @@ struct CameraMode {
 /// The fastest mode of at least `wanted`'s size, or of the largest size there is if none is that large. Among equals
 /// the smallest wins, and raw beats MJPEG, which takes time to decode.
 std::optional<CameraMode> choose_mode(std::span<const CameraMode> modes, Size wanted);
-
-/// In the driver's own units. What is not set stays automatic.
-struct CameraControls {
-    std::optional<int> exposure;
-    std::optional<int> gain;
-};
 
 /// A camera's V4L2 controls.
 class ControlPort {

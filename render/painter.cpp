@@ -53,9 +53,8 @@ std::string Painter::shader_preamble() {
                 "\n#define MASK_SIDE ", mask_side, "\n#define POOL_REACH ", pool_reach, "\n", slot_layout);
 }
 
-Painter::Painter(Size size, const Aim& aim)
-    : aim_(aim),
-      target_(size),
+Painter::Painter(Size size, LookLoader& /*looks*/)
+    : target_(size),
       light_program_(make_program({shader_preamble(), light_layout, light_vertex},
                                   {shader_preamble(), light_layout, light_fragment})),
       load_program_(make_program({screen_vertex}, {load_fragment})),
@@ -71,7 +70,7 @@ Painter::Painter(Size size, const Aim& aim)
     finish_gl(Clock::now());
 }
 
-void Painter::draw(const InteropRing::Slot& slot, TimePoint photon) {
+void Painter::draw(const InteropRing::Slot& slot, TimePoint photon, const Direction& direction) {
     glBindFramebuffer(GL_FRAMEBUFFER, target_.framebuffer.name());
     glViewport(0, 0, target_.size.width, target_.size.height);
     glClearColor(0, 0, 0, 1);
@@ -88,9 +87,9 @@ void Painter::draw(const InteropRing::Slot& slot, TimePoint photon) {
 
     std::array<Light, max_tracks> lights;
     std::ranges::transform(slot.tracks.tracks(), lights.begin(), [&](const Track& track) {
-        const auto [box, opacity] = place(track, photon, aim_.prediction);
+        const auto [box, opacity] = place(track, photon, direction.aim.prediction);
         const Affine map = Affine::near(
-            box.centre(), [&](Vec2 pixel) { return to_output(aim_.calibration, slot.tracks.framing, pixel); });
+            box.centre(), [&](Vec2 pixel) { return to_output(direction.aim.calibration, slot.tracks.framing, pixel); });
         std::array<float, 6> numbers{};
         std::ranges::copy(std::array{map.per_x.x, map.per_x.y, map.per_y.x, map.per_y.y, map.origin.x, map.origin.y},
                           numbers.begin());

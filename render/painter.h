@@ -1,24 +1,17 @@
 #pragma once
 
-#include "core/frame.h"
-#include "core/mapping.h"
 #include "gpu/interop_ring.h"
+#include "render/look_loader.h"
 
 namespace followspot {
-
-/// How tracks become places in the output.
-struct Aim {
-    std::optional<Calibration> calibration;
-    Prediction prediction;
-};
 
 /// Draws the projector's picture off screen. It belongs to the context that was current when it was made.
 class Painter {
 public:
-    explicit Painter(Size size, const Aim& aim = {});
+    Painter(Size size, LookLoader& looks);
 
     /// Puts a light on each track, where it will be at `photon`. Allocates nothing, and does not wait for the GPU.
-    void draw(const InteropRing::Slot& slot, TimePoint photon);
+    void draw(const InteropRing::Slot& slot, TimePoint photon, const Direction& direction = {});
 
     /// Adds this much invisible fragment work to every picture, for the benchmarks.
     void set_load(float rounds) { load_rounds_ = rounds; }
@@ -38,7 +31,6 @@ public:
     static std::string shader_preamble();
 
 private:
-    Aim aim_;
     RenderTarget target_;
     GlObject vertex_array_ = make_vertex_array();
     GlObject light_program_;

@@ -4,17 +4,14 @@
 
 namespace followspot {
 
-RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, InteropRing& ring, GapBoard& gaps,
-                       FrameRecords& records)
+RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, const RenderLinks& links)
     : output_(output),
       options_(options),
-      ring_(ring),
-      gaps_(gaps),
-      records_(records),
-      painter_(options.size, options.aim),
+      links_(links),
+      painter_(options.size, links.looks),
+      tap_(links.projections, options.size),
       pacer_(from_seconds(1 / (options.rate_hz > 0 ? options.rate_hz : software_rate_hz)), output.has_window()) {
     painter_.set_load(options.load_rounds);
-    if (options.projections != nullptr) tap_.emplace(*options.projections);
 }
 
 void RenderLoop::follow_display() {
@@ -31,16 +28,19 @@ void RenderLoop::step() {
     sleep_precisely_until(plan.wake);
     FrameRecord record{.wake = Clock::now(), .lead = pacer_.lead(), .nominal_hz = refresh_hz_};
 
-    const TimePoint photon = plan.vblank + options_.light_delay;
-    const InteropRing::Slot slot = ring_.newest();
+    const Direction& direction = links_.direction.read();
+    const bool copied = direction.copy != Direction::Copy::none;
+    record.direction = direction.serial;
+    const TimePoint photon = plan.vblank + direction.light_delay;
+    const InteropRing::Slot slot = links_.ring.newest();
     if (slot.tracks.sequence > 0) record.age = photon - slot.tracks.exposure;
-    painter_.draw(slot, photon);
+    painter_.draw(slot, photon, direction);
     if (output_.has_window()) painter_.show(output_.window_size());
-    if (tap_) tap_->start(painter_.target());
+    if (copied) tap_.start(painter_.target(), direction.copy == Direction::Copy::whole);
     finish_gl(record.wake + last_draw_);
     record.draw_end = Clock::now();
     last_draw_ = record.draw_end - record.wake;
-    gaps_.post(pacer_.drawn(record.draw_end).value_or(Gap()));
+    links_.gaps.post(pacer_.drawn(record.draw_end).value_or(Gap()));
 
     const TimePoint swap_start = Clock::now();
     if (output_.has_window()) {
@@ -53,8 +53,8 @@ void RenderLoop::step() {
     record.presentation = pacer_.swapped(swap_start, record.swap_end);
     record.period = pacer_.period();
     record.vsync = pacer_.has_vsync();
-    records_.push(record);
-    if (tap_) tap_->publish(record.presentation.time + options_.light_delay);
+    links_.records.push(record);
+    if (copied) tap_.publish(record.presentation.time + direction.light_delay);
 }
 
 }  // namespace followspot

@@ -11,19 +11,24 @@ inline constexpr double software_rate_hz = 120;
 
 struct RenderOptions {
     Size size;
-    double rate_hz = 0;      ///< Zero: the display's refresh, or 120 on the software clock.
-    Duration light_delay{};  ///< From vblank to photon.
+    double rate_hz = 0;  ///< Zero: the display's refresh, or 120 on the software clock.
     float load_rounds = 0;
-    Aim aim;
-    Mailbox<Projection>* projections = nullptr;  ///< Gets a copy of each frame, if it is set.
+};
+
+struct RenderLinks {
+    InteropRing& ring;
+    GapBoard& gaps;
+    FrameRecords& records;
+    Mailbox<Direction>& direction;
+    LookLoader& looks;
+    Mailbox<Projection>& projections;
 };
 
 /// The render thread's work. It never waits for another thread, and after its start it neither allocates, locks nor
 /// logs. Made, stepped and destroyed with the output's context current.
 class RenderLoop {
 public:
-    RenderLoop(GlContext& output, const RenderOptions& options, InteropRing& ring, GapBoard& gaps,
-               FrameRecords& records);
+    RenderLoop(GlContext& output, const RenderOptions& options, const RenderLinks& links);
 
     /// Sleeps until the next frame is due, then draws and presents it.
     void step();
@@ -35,11 +40,9 @@ private:
 
     GlContext& output_;
     RenderOptions options_;
-    InteropRing& ring_;
-    GapBoard& gaps_;
-    FrameRecords& records_;
+    RenderLinks links_;
     Painter painter_;
-    std::optional<Tap> tap_;
+    Tap tap_;
     Pacer pacer_;
     int refresh_hz_ = -1;
     Duration last_draw_{};

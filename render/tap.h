@@ -5,20 +5,21 @@
 
 namespace followspot {
 
-/// Reads a small copy of each frame back without waiting for it. It belongs to the context that made it.
+/// Reads a copy of each frame back without waiting for it. It belongs to the context that made it.
 class Tap {
 public:
-    explicit Tap(Mailbox<Projection>& out);
+    Tap(Mailbox<Projection>& out, Size output);
 
-    /// Enqueues the copy.
-    void start(const RenderTarget& picture) const;
+    /// Enqueues the copy, which is small unless it is asked for `whole`.
+    void start(const RenderTarget& picture, bool whole);
 
     /// After the frame's fence. Allocates nothing.
     void publish(TimePoint photon);
 
 private:
     Mailbox<Projection>& out_;
-    RenderTarget small_{Projection::size};
+    RenderTarget small_{Projection::size}, whole_;
+    Size copied_;
     GlObject buffer_;
     const std::uint8_t* mapped_ = nullptr;
 };

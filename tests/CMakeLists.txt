@@ -56,6 +56,10 @@ followspot_tests(desktop gui SOURCES app/desktop_test.cpp LIBRARIES test_files f
 add_dependencies(show_tests followspot)
 add_dependencies(desktop_tests followspot)
 
+foreach(part calibration kiosk looks net shader)
+    include(${part}/part.cmake)
+endforeach()
+
 if(FOLLOWSPOT_HAS_CUDA)
     followspot_tests(cuda cuda SOURCES detect/cuda_test.cpp LIBRARIES test_checks CUDA::cudart_static)
 endif()

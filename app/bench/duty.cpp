@@ -43,7 +43,8 @@ void bench_duty(const Settings& settings, const BenchOptions& options, const Not
     const float load = load_for(*gl, size, draw_time);
     const std::unique_ptr<GlContext> context = gl->make_hidden_context();
     const CurrentContext current(*context);
-    Painter painter(size);
+    LookLoader looks({size});
+    Painter painter(size, looks);
     painter.set_load(load);
     InteropRing ring;
 

@@ -55,7 +55,8 @@ std::shared_ptr<const Model> bench_model_of(const Settings& settings) {
 float load_for(GlSystem& gl, Size size, Duration target) {
     const std::unique_ptr<GlContext> context = gl.make_hidden_context();
     const CurrentContext current(*context);
-    Painter painter(size);
+    LookLoader looks({size});
+    Painter painter(size, looks);
     InteropRing ring;
     const auto draw_ms = [&](float rounds) {
         painter.set_load(rounds);

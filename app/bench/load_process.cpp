@@ -17,8 +17,8 @@ namespace followspot {
 LoadProcess::LoadProcess(const Settings& settings) {
     std::vector<std::string> words{"followspot", "bench", "load"};
     for (const SettingDeclaration& declaration : setting_declarations()) {
-        if (const std::string value = declaration.value_text(settings);
-            declaration.path.starts_with("model.") && !value.empty())
+        if (const std::string value = value_text(declaration.get(settings));
+            declaration.name.starts_with("model.") && !value.empty())
             words.push_back(text(declaration.flag, "=", value));
     }
     std::vector<char*> arguments(words.size() + 1);

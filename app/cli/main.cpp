@@ -40,9 +40,9 @@ std::function<std::string(const std::string&)> within(double lowest, double high
 void add_settings(CLI::App& command, Settings& settings, std::initializer_list<std::string_view> prefixes) {
     for (const SettingDeclaration& declaration : setting_declarations()) {
         if (std::ranges::none_of(prefixes,
-                                 [&](std::string_view prefix) { return declaration.path.starts_with(prefix); }))
+                                 [&](std::string_view prefix) { return declaration.name.starts_with(prefix); }))
             continue;
-        const std::string flag(declaration.flag), fallback = declaration.value_text(settings);
+        const std::string flag(declaration.flag), fallback = value_text(declaration.get(settings));
         const auto assign = [&settings, &declaration, flag](const std::string& value) {
             try {
                 declaration.assign(settings, value);
@@ -50,7 +50,7 @@ void add_settings(CLI::App& command, Settings& settings, std::initializer_list<s
                 throw CLI::ValidationError(flag, error.what());
             }
         };
-        const std::string hint = declaration.value_hint(), help(declaration.help);
+        const std::string hint = declaration.hint(), help(declaration.help);
         const bool is_range = hint.find(' ') != std::string::npos;
         command
             .add_option_function<std::string>(

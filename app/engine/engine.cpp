@@ -11,30 +11,22 @@ using enum Worker::Urgency;
 Engine::Engine(GlSystem& gl, EngineSetup setup, Notify notify)
     : gl_(gl),
       notify_(std::move(notify)),
-      source_(std::move(setup.source)),
+      output_size_(setup.render.size),
       recorder_(setup.recording, notify_),
+      capture_(std::move(setup.source), setup.view, recorder_.capture, notify_),
+      projections_(Projection::with_room_for(setup.render.size)),
       hidden_(gl.make_hidden_context()),
+      loading_context_(gl.make_hidden_context()),
       output_(gl.make_output(setup.render.size)) {
     turns_.set_governed(setup.governed);
+    direct([&](Direction& direction) { direction = setup.direction; });
     try {
         start_inference(setup);
-        if (setup.projections) start_projections(setup);
-        capture_thread_.emplace("capture", normal, [this, view = setup.view](const Worker::Repeat& repeat) {
-            repeat([&] {
-                std::optional<Frame> frame = source_->next();
-                if (!frame) return;
-                recorder_.capture.push({WorkRecord::Kind::capture, frame->exposure, Clock::now() - frame->exposure});
-                frames_.put(apply_view(view, *frame));
-            });
-        });
-        // Drawing in software would starve everything else of the CPU if it ran in real time.
-        render_thread_.emplace("render", gl.draws_in_software() ? normal : real_time,
-                               [this, options = setup.render](const Worker::Repeat& repeat) {
-                                   const CurrentContext current(*output_);
-                                   RenderLoop loop(*output_, options, *ring_, gaps_, recorder_.frames);
-                                   repeat([&] { loop.step(); });
-                                   last_picture_ = loop.last_picture();
-                               });
+        start_looks(setup);
+        start_projections(setup.projections);
+        capture_thread_.emplace("capture", normal,
+                                [this](const Worker::Repeat& repeat) { repeat([this] { capture_.step(); }); });
+        start_drawing(setup.render);
         recorder_thread_.emplace("recorder", normal, [this](const Worker::Repeat& repeat) {
             repeat([this] {
                 std::this_thread::sleep_for(20ms);
@@ -55,8 +47,9 @@ void Engine::start_inference(EngineSetup& setup) {
         ring_.emplace();
         if (setup.detectors)
             inference_.emplace(std::move(*setup.detectors), setup.inference,
-                               InferenceLinks{frames_, turns_, *ring_, recorder_.inference, notify_});
+                               InferenceLinks{capture_.viewed, turns_, *ring_, recorder_.inference, notify_});
         repeat([this] {
+            inference_step_ = Clock::now();
             inference_ ? inference_->rest(inference_->step(Clock::now())) : std::this_thread::sleep_for(20ms);
         });
         if (inference_) last_inference_ = inference_->status();
@@ -65,21 +58,61 @@ void Engine::start_inference(EngineSetup& setup) {
     });
 }
 
-void Engine::start_projections(EngineSetup& setup) {
-    projections_ = std::make_unique<Mailbox<Projection>>();
-    setup.render.projections = projections_.get();
+void Engine::start_looks(EngineSetup& setup) {
+    looks_thread_.emplace("looks", normal, [this, &setup](const Worker::Repeat& repeat) {
+        const CurrentContext current(*loading_context_);
+        looks_.emplace(LoaderOptions{output_size_, notify_, setup.state_folder});
+        looks_->offer(setup.programme);
+        looks_->step(Clock::now());
+        repeat([this] {
+            std::this_thread::sleep_for(2ms);
+            looks_->step(Clock::now());
+        });
+        looks_.reset();
+    });
+}
+
+void Engine::start_drawing(const RenderOptions& options) {
+    // Drawing in software would starve everything else of the CPU if it ran in real time.
+    render_thread_.emplace(
+        "render", gl_.draws_in_software() ? normal : real_time, [this, options](const Worker::Repeat& repeat) {
+            const CurrentContext current(*output_);
+            RenderLoop loop(*output_, options, {*ring_, gaps_, recorder_.frames, directions_, *looks_, projections_});
+            repeat([&] { loop.step(); });
+            last_picture_ = loop.last_picture();
+        });
+}
+
+void Engine::start_projections(std::shared_ptr<ProjectionHistory> history) {
     projection_thread_.emplace(
-        "projections", normal, [this, history = setup.projections](const Worker::Repeat& repeat) {
+        "projections", normal, [this, history = std::move(history)](const Worker::Repeat& repeat) {
             TimePoint last;
             repeat([&] {
                 std::this_thread::sleep_for(2ms);
-                const Projection& newest = projections_->read();
+                const Projection& newest = projections_.read();
                 if (std::exchange(last, newest.photon) == newest.photon) return;
-                Frame frame = make_frame(Projection::size, 4, {newest.pixels.begin(), newest.pixels.end()});
+                const auto first = newest.pixels.begin();
+                Frame frame =
+                    make_frame(newest.copied, 4, {first, first + 4L * newest.copied.width * newest.copied.height});
                 frame.exposure = newest.photon;
                 history->add(std::move(frame));
             });
         });
+}
+
+std::uint32_t Engine::direct(const std::function<void(Direction&)>& change) {
+    return direction_.with([&](Direction& direction) {
+        const std::uint32_t serial = direction.serial + 1;
+        change(direction);
+        direction.serial = serial;
+        directions_.draft() = direction;
+        directions_.publish();
+        return serial;
+    });
+}
+
+void Engine::set_inference(InferenceOptions options) {
+    if (inference_) inference_->set_options(std::move(options));
 }
 
 Engine::~Engine() {
@@ -89,6 +122,7 @@ Engine::~Engine() {
 Frame Engine::stop() {
     stopping_ = true;
     render_thread_.reset();
+    looks_thread_.reset();
     if (loading_.valid()) loading_.wait();
     inference_thread_.reset();
     capture_thread_.reset();
@@ -104,8 +138,8 @@ bool Engine::poll() {
 }
 
 EngineStatus Engine::status() {
-    return {source_->status(), inference_ ? inference_->status() : last_inference_, recorder_.statistics(),
-            is_loading()};
+    return {capture_.status(), inference_ ? inference_->status() : last_inference_, recorder_.statistics(),
+            is_loading(), Clock::now() - inference_step_.load()};
 }
 
 bool Engine::is_loading() const {

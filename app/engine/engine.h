@@ -2,10 +2,9 @@
 
 #include <future>
 
+#include "app/engine/capture.h"
 #include "app/engine/recorder.h"
 #include "app/engine/worker.h"
-#include "core/source.h"
-#include "core/view.h"
 #include "detect/inference_loop.h"
 #include "render/render_loop.h"
 
@@ -16,10 +15,14 @@ struct EngineSetup {
     std::optional<Detectors> detectors;  ///< Without them the engine only draws.
     View view;
     InferenceOptions inference;
-    std::shared_ptr<ProjectionHistory> projections;  ///< Is kept up to date, if it is set.
+    /// Gets the copies that the direction asks for.
+    std::shared_ptr<ProjectionHistory> projections = std::make_shared<ProjectionHistory>();
     int cuda_device = 0;
     bool governed = true;
     RenderOptions render;
+    Direction direction;
+    Programme programme;
+    std::filesystem::path state_folder;
     RecorderOptions recording;
 };
 
@@ -28,10 +31,11 @@ struct EngineStatus {
     InferenceStatus inference;
     RunStatistics run;
     bool loading_model = false;
+    Duration inference_silence{};  ///< Since that thread last took a step. It grows while a detector hangs.
 };
 
-/// Joins capture, inference and drawing, each on a thread of its own. Main thread only. The threads need nothing
-/// from it once they run, so it may hang without harm to the projector.
+/// Joins capture, inference, loading and drawing, each on a thread of its own. Main thread only, but where it says
+/// otherwise. The threads need nothing from it once they run, so it may hang without harm to the projector.
 class Engine {
 public:
     /// Starts the show, or throws. `gl` must outlive the engine.
@@ -50,32 +54,52 @@ public:
     /// False while another model is still loading.
     bool change_model(std::function<Detectors(const GpuTurn&)> load);
 
+    void set_inference(InferenceOptions options);
+    void set_governed(bool governed) { turns_.set_governed(governed); }
+
+    /// Any thread. Changes what the renderer is told, and returns the serial that its frames will carry.
+    std::uint32_t direct(const std::function<void(Direction&)>& change);
+
+    /// Any thread may use these parts as their own contracts allow, until `stop`.
+    Capture& capture() { return capture_; }
+    Recorder& recorder() { return recorder_; }
+    LookLoader& looks() { return *looks_; }
+    GlContext& output() { return *output_; }
+    Size output_size() const { return output_size_; }
+
     /// Ends the show, after which `status` is final. Returns the last projector frame.
     Frame stop();
 
 private:
     void start_inference(EngineSetup& setup);
-    void start_projections(EngineSetup& setup);
+    void start_looks(EngineSetup& setup);
+    void start_drawing(const RenderOptions& options);
+    void start_projections(std::shared_ptr<ProjectionHistory> history);
     void load_model(const std::function<Detectors(const GpuTurn&)>& load);
     bool is_loading() const;
 
     GlSystem& gl_;
     Notify notify_;
-    std::unique_ptr<Source> source_;
+    Size output_size_;
     Recorder recorder_;
-    NewestFrame frames_;
-    std::unique_ptr<Mailbox<Projection>> projections_;
+    Capture capture_;
+    Guarded<Direction> direction_;
+    Mailbox<Direction> directions_;
+    Mailbox<Projection> projections_;
     GapBoard gaps_;
     GpuTurns turns_{gaps_};
-    std::unique_ptr<GlContext> hidden_, output_;
+    std::unique_ptr<GlContext> hidden_, loading_context_, output_;
     std::optional<InteropRing> ring_;
     std::optional<InferenceLoop> inference_;
+    std::optional<LookLoader> looks_;
     InferenceStatus last_inference_;
     Frame last_picture_;
 
     std::atomic<bool> stopping_ = false;
+    std::atomic<TimePoint> inference_step_ = Clock::now();
     std::future<void> loading_;
-    std::optional<Worker> capture_thread_, inference_thread_, render_thread_, recorder_thread_, projection_thread_;
+    std::optional<Worker> capture_thread_, inference_thread_, looks_thread_, render_thread_, recorder_thread_,
+        projection_thread_;
 };
 
 }  // namespace followspot

@@ -9,14 +9,6 @@
 namespace followspot {
 namespace {
 
-std::vector<std::string> items_of(const std::string& list, char separator) {
-    std::vector<std::string> items;
-    for (const std::string_view item : split(list, separator)) {
-        if (!item.empty()) items.emplace_back(item);
-    }
-    return items;
-}
-
 Box area_of(const std::string& area) {
     std::vector<float> sides;
     for (const std::string_view side : split(area, ','))
@@ -110,16 +102,17 @@ EngineSetup basic_setup(const Settings& settings, const GlSystem& gl) {
                       .cuda_device = settings.cuda_device,
                       .governed = settings.governor};
     for (const std::string& area : items_of(settings.ignore, ';')) setup.inference.ignored.push_back(area_of(area));
-    setup.render = {settings.output_size.width > 0 ? settings.output_size : gl.natural_size(), settings.rate_hz,
-                    from_ms(settings.light_delay_ms)};
-    setup.render.aim.prediction = {settings.predict, from_ms(settings.margin_ms)};
+    setup.render = {settings.output_size.width > 0 ? settings.output_size : gl.natural_size(), settings.rate_hz};
+    setup.direction.light_delay = from_ms(settings.light_delay_ms + settings.trim_ms);
+    setup.inference.hold = from_seconds(settings.hold_s);
+    setup.direction.aim.prediction = {settings.predict, from_ms(settings.margin_ms)};
     setup.recording.asked_rate_hz = settings.rate_hz;
     return setup;
 }
 
 void use_calibration(EngineSetup& setup, const Settings& settings, const Lighting& lighting) {
     const Calibration& calibration = lighting.calibration.value();
-    setup.render.aim.calibration = calibration;
+    setup.direction.aim.calibration = calibration;
     setup.inference.screen = make_ghost_filter(calibration, lighting.projections);
     if (!settings.crop.empty()) return;
     const auto& [camera, projector, height_m] = calibration;
@@ -138,7 +131,8 @@ EngineSetup show_setup(const Settings& settings, const GlSystem& gl, const Notif
     const Settings suited = simulated ? suited_to_stage(settings, gl) : settings;
     EngineSetup setup = basic_setup(suited, gl);
     Lighting lighting;
-    if (simulated || settings.model == "floor") setup.projections = lighting.projections;
+    setup.projections = lighting.projections;
+    if (simulated || settings.model == "floor") setup.direction.copy = Direction::Copy::small;
     std::unique_ptr<Stage> stage =
         simulated ? std::make_unique<Stage>(stage_options(suited), lighting.projections, Clock::now()) : nullptr;
     if (simulated) {

@@ -1,20 +1,17 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
-#include <variant>
-
-#include "core/geometry.h"
+#include "core/parameter.h"
 
 namespace followspot {
 
-/// Everything that a user can set, with its default. `setting_declarations` says what each one means.
+/// Everything that a user can set but the looks, with its default. `setting_declarations` says what each one means.
 struct Settings {
     std::string source = "sim";
     Size camera_size{1280, 720};
     int exposure = -1;
     int gain = -1;
+    int focus = -1;
+    int white_balance = -1;
     std::string rotate = "0";
     bool mirror = false;
     std::string crop;
@@ -40,6 +37,13 @@ struct Settings {
     std::string agile;
     bool predict = true;
     double margin_ms = 0;
+    double hold_s = 0.4;
+
+    std::string depth = "height";
+    double height_m = -1;
+    std::string heights;
+    std::string sizes;
+    double upright_m = 5;
 
     std::string scene = "demo";
     double sim_camera_hz = 0;
@@ -49,31 +53,42 @@ struct Settings {
     std::string display;
     Size output_size;
     double rate_hz = 0;
+    std::string calibration;
     double light_delay_ms = 8;
+    double trim_ms = 0;
+    std::string keep_out;
+    double gamma = 2.2;
     bool prime_offload = true;
     bool governor = true;
+
+    std::string look;
+    std::string idle_look;
+    double idle_after_s = 10;
+    double search_light = 0;
+    double dimmer = 1;
+    bool blackout = false;
+    bool freeze = false;
+    bool test_card = false;
+
+    int osc_port = 0;
+    std::string osc_address = "127.0.0.1";
+    std::string osc_tracks;
+    std::string tuio;
+
+    bool kiosk_overlay = false;
+    double watchdog_s = 5;
+
+    bool operator==(const Settings&) const = default;
 };
 
-/// One setting, declared once. The command line derives from it.
-struct SettingDeclaration {
-    std::string_view path;  ///< Its group, a dot, and its name.
-    std::string_view flag;
-    std::variant<bool Settings::*, int Settings::*, double Settings::*, std::string Settings::*, Size Settings::*>
-        member;
-    std::string_view help;
-    double lowest = 0;
-    double highest = 0;
-    std::string_view choices;  ///< Separated by '|'. Empty if any text will do.
-
-    /// Throws, saying what would be accepted, and leaves the setting as it was.
-    void assign(Settings& settings, std::string_view value) const;
-
-    std::string value_text(const Settings& settings) const;
-
-    /// The kind of value, for help texts.
-    std::string value_hint() const;
+/// Its name is its path: its group, a dot, and its key.
+struct SettingDeclaration : Member<Settings> {
+    std::string flag;
 };
 
 std::span<const SettingDeclaration> setting_declarations();
+
+/// Null if no setting has this path.
+const SettingDeclaration* find_setting(std::string_view path);
 
 }  // namespace followspot

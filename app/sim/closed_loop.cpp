@@ -14,8 +14,8 @@ EngineSetup staged_setup(const Settings& settings, const GlSystem& gl, const Lig
 ClosedLoop::ClosedLoop(const Settings& settings, StageOptions stage)
     : stage_(std::move(stage), projections_, start),
       setup_(staged_setup(settings, *gl_, {stage_.calibration(), projections_})),
-      painter_(Projection::size, setup_.render.aim) {
-    inference_.emplace(load_detectors(settings, {setup_.render.aim.calibration, projections_}), setup_.inference,
+      painter_(Projection::size, looks_) {
+    inference_.emplace(load_detectors(settings, {setup_.direction.aim.calibration, projections_}), setup_.inference,
                        InferenceLinks{frames_, turns_, ring_, records_, [](Severity, const std::string&) {}});
 }
 
@@ -27,8 +27,8 @@ Frame ClosedLoop::step() {
         while (inference_->step(now_)) {
         }
     }
-    const TimePoint photon = now_ + setup_.render.light_delay;
-    if (!content) painter_.draw(ring_.newest(), photon);
+    const TimePoint photon = now_ + setup_.direction.light_delay;
+    if (!content) painter_.draw(ring_.newest(), photon, setup_.direction);
     Frame picture = content ? content(ring_.newest().tracks, photon) : painter_.read_picture();
     picture.exposure = photon;
     projections_->add(picture);

@@ -35,6 +35,7 @@ private:
     std::unique_ptr<GlContext> context_ = gl_->make_hidden_context();
     CurrentContext current_{*context_};
     InteropRing ring_;
+    LookLoader looks_{{Projection::size}};
     Painter painter_;
     NewestFrame frames_;
     GapBoard no_forecast_;

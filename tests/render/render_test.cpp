@@ -53,7 +53,8 @@ protected:
     std::unique_ptr<GlContext> context = gl->make_output(size);
     CurrentContext current{*context};
     InteropRing ring;
-    Painter painter{size};
+    LookLoader looks{{size}};
+    Painter painter{size, looks};
     std::unique_ptr<DetectionBlock> block = std::make_unique<DetectionBlock>();
     std::unique_ptr<TrackSet> tracks = std::make_unique<TrackSet>();
     TimePoint now = Clock::now();
@@ -97,8 +98,9 @@ TEST_F(Render, MotionIsAsEvenAfterMonthsAsOnTheFirstDay) {
 TEST_F(Render, TheLoopAllocatesNothingAndPassesOnItsPictures) {
     GapBoard gaps;
     FrameRecords records(64);
-    const auto projections = std::make_unique<Mailbox<Projection>>();
-    RenderLoop loop(*context, {.size = size, .projections = projections.get()}, ring, gaps, records);
+    const auto projections = std::make_unique<Mailbox<Projection>>(Projection::with_room_for(size));
+    Mailbox<Direction> direction({.copy = Direction::Copy::small});
+    RenderLoop loop(*context, {.size = size}, {ring, gaps, records, direction, looks, *projections});
     publish(Clock::now());
     tracks->items[0].fade_out += 1h;
     ring.publish(*tracks, *block, nullptr);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/show/settings.h"
+#include "core/look.h"
+
+namespace followspot {
+
+/// All that a show file holds. The files that it names are as the program opens them, not relative to the show.
+struct Show {
+    Settings settings;
+    std::vector<Look> looks = built_in_looks();  ///< Never empty, and no two have one name.
+
+    bool operator==(const Show&) const = default;
+
+    /// The look that `master.look` names.
+    std::size_t current_look() const;
+
+    /// Makes the look at this place current, or the nearest that there is.
+    void go_to_cue(long index);
+};
+
+/// The inputs of the shader in a file, or none if they are not known yet.
+using ShaderInputs = std::function<std::vector<Parameter>(const std::string& file)>;
+
+/// One thing in a show that can be set. It points into the show, and lives as long as the show's looks keep their
+/// places.
+struct Control {
+    Parameter parameter;
+    Value value;
+    /// Checks the value first, and throws if it is wrong.
+    std::function<void(const Value&)> assign;
+};
+
+/// `path` is GROUP.KEY, looks.NAME.KEY, or looks.NAME.LAYER.KEY with layers counted from 1 and KEY one of the layer's
+/// or of its content's. Throws for any other, with the nearest name.
+Control control_at(Show& show, std::string_view path, const ShaderInputs& inputs = {});
+
+}  // namespace followspot
