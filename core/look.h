@@ -13,7 +13,13 @@ struct Layer {
     bool enabled = true;
     std::string classes;
     std::string zone;
+    double min_size = 0;
+    double max_size = 0;
     std::string shape = "ellipse";
+    std::string keypoints;
+    double scale = 1;
+    double feather = 0.2;
+    bool inverse = false;
     std::string content = "spot";
     std::string file;
     std::string blend = "screen";
@@ -40,7 +46,18 @@ std::span<const Member<Look>> look_fields();
 /// Of a built-in content, or of media. A shader declares its own.
 std::span<const Parameter> content_parameters(std::string_view content);
 
-/// Ready-made looks, one for each built-in content. A show with no looks of its own has these, and starts in the first.
+/// The layer's value for one of its `content_parameters`: the default if it has none, or one that is not accepted.
+Value parameter_of(const Layer& layer, const Parameter& parameter);
+
+/// The places of two keypoints in a pose. They are the same for a single keypoint.
+using Limb = std::array<int, 2>;
+
+inline constexpr std::size_t max_limbs = 16;
+
+/// Reads a list such as "nose, 9, left_elbow-left_wrist". Throws.
+std::vector<Limb> limbs_of(std::string_view keypoints);
+
+/// Ready-made looks, with every built-in content. A show with no looks of its own has these, and starts in the first.
 std::vector<Look> built_in_looks();
 
 }  // namespace followspot
