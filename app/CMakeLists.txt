@@ -2,11 +2,11 @@ pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 
 followspot_module(engine
     engine/capped_file.cpp engine/capture.cpp engine/engine.cpp engine/recorder.cpp engine/setup.cpp engine/worker.cpp
-    show/settings.cpp show/user_folders.cpp
+    show/save_file.cpp show/settings.cpp show/toml.cpp show/toml_writer.cpp show/user_folders.cpp
     sim/closed_loop.cpp)
 target_link_libraries(followspot_engine
     PUBLIC followspot_detect followspot_media followspot_render followspot_stage
-    PRIVATE PkgConfig::glib)
+    PRIVATE PkgConfig::glib toml11::toml11)
 
 followspot_module(ui ui/camera_view.cpp ui/console.cpp ui/histogram_view.cpp ui/main_window.cpp ui/theme.cpp)
 target_link_libraries(followspot_ui PUBLIC followspot_engine PRIVATE Qt6::Widgets)

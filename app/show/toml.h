@@ -8,11 +8,25 @@
 
 namespace followspot {
 
+inline constexpr std::string_view utf8_bom = "\xEF\xBB\xBF";
+
+/// Where something was read: its line, and its bytes once the text has plain line ends and no BOM.
+struct TomlPlace {
+    int line = 0;
+    std::size_t begin = 0, end = 0;
+};
+
 /// An array of texts is read as one text with commas, and an array of arrays as one with semicolons.
 struct TomlEntry {
     std::string key;
     Value value;
-    int line = 0;
+    bool is_default = false;  ///< It is written only where the old text has the key.
+    /// Whether an old value means the same, and can keep its spelling. By default only an equal one does.
+    std::function<bool(const Value& old)> is_meant_by;
+    TomlPlace place;  ///< Of the value.
+
+    /// Runs `use`, and puts the line and the key in front of any Error from it.
+    void explain(const std::function<void()>& use) const;
 };
 
 struct TomlTable {
@@ -20,7 +34,7 @@ struct TomlTable {
     bool listed = false;  ///< One of an array of tables, whose members all have its name.
     std::vector<TomlEntry> entries;
     std::vector<TomlTable> tables;
-    int line = 0;
+    TomlPlace place;  ///< Of its header, if it has one.
 
     /// Null if there is none.
     const TomlEntry* find(std::string_view key) const;
@@ -33,11 +47,19 @@ struct TomlTable {
     Value require(const Parameter& parameter) const;
 };
 
+/// The text with plain line ends and no BOM.
+std::string plain_text(std::string_view content);
+
+/// A file's text. Throws, naming the file, if it cannot be read or is too large to be one of ours.
+std::string read_toml_text(const std::filesystem::path& file);
+
+/// Throws unless `format` is from 1 to `newest`. `what` is "show" or the like.
+void check_format(const TomlTable& root, std::string_view what, int newest);
+
 /// Entries and tables are in the order of the text. Throws with the line.
 TomlTable parse_toml(std::string_view content);
 
-/// Throws, naming the file, unless it is TOML whose `format` is from 1 to `newest_format`. `what` is "show" or the
-/// like.
+/// Reads, parses and checks the format. Errors name the file.
 TomlTable read_toml(const std::filesystem::path& file, std::string_view what, int newest_format);
 
 /// Text that parses to `wanted`, made from `old_text` with the fewest changes: its comments and order stay.
