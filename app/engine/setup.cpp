@@ -3,7 +3,6 @@
 #include "app/show/user_folders.h"
 #include "core/text.h"
 #include "detect/simple/simple_detectors.h"
-#include "detect/track/outline.h"
 #include "media/video_source.h"
 
 namespace followspot {
@@ -114,16 +113,7 @@ void use_calibration(EngineSetup& setup, const Settings& settings, const Lightin
     const Calibration& calibration = lighting.calibration.value();
     setup.direction.aim.calibration = calibration;
     setup.inference.screen = make_ghost_filter(calibration, lighting.projections);
-    if (!settings.crop.empty()) return;
-    const auto& [camera, projector, height_m] = calibration;
-    Quad corners{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
-    for (Vec2& corner : corners) {
-        corner = camera.project(
-            projector.at_height({corner.x * projector.size.width, corner.y * projector.size.height}, height_m));
-        corner = {std::clamp(corner.x / camera.size.width, 0.0, 1.0),
-                  std::clamp(corner.y / camera.size.height, 0.0, 1.0)};
-    }
-    setup.view.crop = bounds_of(corners);
+    if (settings.crop.empty()) setup.view.crop = projected_area(calibration);
 }
 
 EngineSetup show_setup(const Settings& settings, const GlSystem& gl, const Notify& notify, bool show_audience) {

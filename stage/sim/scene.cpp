@@ -61,6 +61,17 @@ Props demo(double t) {
             thrown_ball(t, 0), thrown_ball(t, 1), thrown_ball(t, 2)};
 }
 
+/// Carried about and tilted, while it makes a full turn every twelve seconds.
+Props tilt(double t) {
+    return {card({0.25 * std::sin(0.5 * t), 0.12 * std::sin(0.8 * t), 0.25}, pi * t / 6, 0.6 * std::sin(0.9 * t))};
+}
+
+Props juggling(double t) {
+    Props balls{thrown_ball(t, 0), thrown_ball(t, 1), thrown_ball(t, 2)};
+    for (Prop& one : balls) one.centre.y = 2 * (one.centre.y - 0.2);
+    return balls;
+}
+
 Props crossing(double t) {
     const double x = 0.45 * std::sin(1.5 * t);
     return {ball({x, 0.3 * x, 0.2}, 0), ball({-x, 0.3 * x + 0.02, 0.3}, 0)};
@@ -130,6 +141,8 @@ Scene make_scene(const std::string& name_or_file) {
     if (name_or_file == "rest") return {[](double t) { return Props{swayed_card(std::min(t, 1.5))}; }};
     if (name_or_file == "thrown") return {[](double t) { return Props{thrown_ball(t, 0)}; }};
     if (name_or_file == "bouncing") return {[](double t) { return Props{bouncing_ball(t)}; }};
+    if (name_or_file == "tilt") return {tilt};
+    if (name_or_file == "juggling") return {juggling};
     if (name_or_file == "crossing") return {crossing};
     if (name_or_file == "walkers") return {walkers, 1.2, 9};
     if (!std::filesystem::path(name_or_file).has_extension())

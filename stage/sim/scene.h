@@ -31,7 +31,7 @@ struct Scene {
 };
 
 /// The names of the scenes, separated by '|'.
-inline constexpr const char* scene_names = "demo|sway|rest|thrown|bouncing|crossing|walkers";
+inline constexpr const char* scene_names = "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers";
 
 /// A scene by name, or a ball that replays a CSV file of `t,x,y` rows in seconds and pixels, forward and back.
 Scene make_scene(const std::string& name_or_file);

@@ -1,0 +1,80 @@
+#include "render/warp/warp.h"
+
+#include <glad/gl.h>
+
+namespace followspot {
+namespace {
+
+constexpr GLuint binding = 2;
+
+struct Floats {
+    Floats() = default;
+    Floats(double x, double y, double z, double w)
+        : values{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), static_cast<float>(w)} {}
+    explicit Floats(Vec3 point) : Floats(point.x, point.y, point.z, 0) {}
+
+    std::array<float, 4> values{};
+};
+
+using Columns = std::array<Floats, 3>;
+
+/// As in warp.glsl.
+struct LensBlock {
+    Floats scale, above, below, bounds;
+    Columns axes;
+    Floats position;
+};
+
+struct Block {
+    LensBlock camera, projector;
+    Columns framing;
+    Floats own_surface;
+};
+
+LensBlock block_of(const Lens& lens, double margin, const Columns& axes) {
+    const Lens unit = lens.resized({1, 1});
+    const Vec2 focal = unit.focal, centre = unit.centre;
+    return {{focal.x, focal.y, centre.x, centre.y},
+            {lens.k1, lens.k2, lens.k3, lens.p1},
+            {lens.k4, lens.k5, lens.k6, lens.p2},
+            {(-margin - centre.x) / focal.x, (-margin - centre.y) / focal.y, (1 + margin - centre.x) / focal.x,
+             (1 + margin - centre.y) / focal.y},
+            axes,
+            Floats(lens.position)};
+}
+
+Columns to_stage(const Lens& lens) {
+    const double scale = 1 / lens.right.cross(lens.down).dot(lens.forward);
+    return {Floats(lens.down.cross(lens.forward) * scale), Floats(lens.forward.cross(lens.right) * scale),
+            Floats(lens.right.cross(lens.down) * scale)};
+}
+
+Columns from_stage(const Lens& lens) {
+    return {{{lens.right.x, lens.down.x, lens.forward.x, 0},
+             {lens.right.y, lens.down.y, lens.forward.y, 0},
+             {lens.right.z, lens.down.z, lens.forward.z, 0}}};
+}
+
+}  // namespace
+
+Warp::Warp() : block_(make_buffer(sizeof(Block))) {}
+
+void Warp::use(const std::optional<Calibration>& calibration, const Framing& framing) {
+    const auto& [origin, per_x, per_y] = calibration ? framing.to_sensor : framing.to_whole;
+    Block block{.framing = {{{per_x.x, per_x.y, 0, 0}, {per_y.x, per_y.y, 0, 0}, {origin.x, origin.y, 1, 0}}}};
+    if (calibration) {
+        block.camera = block_of(calibration->camera, Lens::ray_margin, to_stage(calibration->camera));
+        block.projector = block_of(calibration->projector, Lens::project_margin, from_stage(calibration->projector));
+        block.own_surface = {0, 0, 1, calibration->height_m};
+    }
+    glNamedBufferSubData(block_.name(), 0, sizeof block, &block);
+    glBindBufferBase(GL_UNIFORM_BUFFER, binding, block_.name());
+}
+
+std::string_view Warp::glsl() {
+    return
+#include "shaders/warp.glsl.inc"
+        ;
+}
+
+}  // namespace followspot

@@ -1,0 +1,61 @@
+// The calibration: the layout of Block in render/warp/warp.cpp, and the arithmetic of core/lens.cpp.
+
+struct WarpLens {
+    vec4 scale;  // The focal lengths, then the centre, in sides of the image.
+    vec4 above;  // k1, k2, k3, p1.
+    vec4 below;  // k4, k5, k6, p2.
+    vec4 bounds;  // Of where the distortion is believed.
+    mat3 axes;  // The camera's: from its image to the stage. The projector's: from the stage to its image.
+    vec4 position;
+};
+
+layout(std140, binding = 2) uniform Warp {
+    WarpLens camera;
+    WarpLens projector;
+    mat3 framing;
+    vec4 own_surface;  // All zero if there is no calibration.
+} warp;
+
+float warp_radial(WarpLens lens, float r2) {
+    vec3 powers = vec3(r2, r2 * r2, r2 * r2 * r2);
+    return (1.0 + dot(lens.above.xyz, powers)) / (1.0 + dot(lens.below.xyz, powers));
+}
+
+vec2 warp_distorted(WarpLens lens, vec2 point) {
+    float r2 = dot(point, point);
+    vec2 tangential = vec2(lens.below.w, lens.above.w);
+    return point * (warp_radial(lens, r2) + 2.0 * dot(tangential, point)) + tangential * r2;
+}
+
+vec2 warp_undistorted(WarpLens lens, vec2 wanted) {
+    vec2 point = wanted;
+    for (int i = 0; i < 10; ++i) {
+        vec2 miss = wanted - warp_distorted(lens, point);
+        if (dot(miss, miss) < 1e-13) break;
+        float r2 = dot(point, point), factor = warp_radial(lens, r2);
+        float across = max(factor, 0.1), along = max(factor + 100.0 * (warp_radial(lens, 1.02 * r2) - factor), 0.1);
+        float outward = dot(miss, point) / (r2 + 1e-12);
+        point += miss / across + point * clamp(outward * (1.0 / along - 1.0 / across), -0.1, 0.1);
+    }
+    return point;
+}
+
+// From the pixels of the image that detection sees to the output, from 0 to 1 with y down. `surface` is a track's.
+vec2 to_output(vec2 pixel, vec4 surface) {
+    vec2 sensor = (warp.framing * vec3(pixel, 1.0)).xy;
+    if (warp.own_surface.z == 0.0) return sensor;
+    if (surface.xyz == vec3(0.0)) surface = warp.own_surface;
+
+    vec2 wanted = (sensor - warp.camera.scale.zw) / warp.camera.scale.xy;
+    vec2 held = clamp(wanted, warp.camera.bounds.xy, warp.camera.bounds.zw);
+    vec3 ray = warp.camera.axes * vec3(warp_undistorted(warp.camera, held) + (wanted - held), 1.0);
+
+    float gap = surface.w - dot(surface.xyz, warp.camera.position.xyz);
+    float nearness = abs(gap) > 1e-6 ? max(0.0, dot(surface.xyz, ray) / gap) : 0.0;
+    vec3 direction = ray + (warp.camera.position.xyz - warp.projector.position.xyz) * nearness;
+
+    vec3 seen = warp.projector.axes * direction;
+    vec2 ideal = seen.xy / max(seen.z, 1e-3 * length(direction));
+    held = clamp(ideal, warp.projector.bounds.xy, warp.projector.bounds.zw);
+    return (warp_distorted(warp.projector, held) + (ideal - held)) * warp.projector.scale.xy + warp.projector.scale.zw;
+}
