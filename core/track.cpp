@@ -26,8 +26,14 @@ Placement place(const Track& track, TimePoint photon, const Prediction& predicti
     const Duration ahead = prediction.on ? photon - track.seen : Duration::zero();
     const Vec2 centre = track.path.at(ahead);
     const double growth = (track.path.at(ahead + Path::step) - centre).length() * ratio(prediction.margin, Path::step);
-    return {box_around(centre, track.size + Vec2{growth, growth}),
-            static_cast<float>(std::min(ramp(track.fade_in, photon), 1 - ramp(track.fade_out, photon)))};
+    const Box box = box_around(centre, track.size + Vec2{growth, growth});
+    Quad corners{{{box.x0, box.y0}, {box.x1, box.y0}, {box.x1, box.y1}, {box.x0, box.y1}}};
+    // Corners move on arcs, so their straight course is not followed far.
+    constexpr double longest_turn_s = 0.15;
+    const double turned_s = longest_turn_s * std::tanh(std::max(0.0, to_seconds(ahead)) / longest_turn_s);
+    for (std::size_t i = 0; track.corners.known && i < corners.size(); ++i)
+        corners[i] = centre + track.corners.offsets[i] + track.corners.rates[i] * turned_s;
+    return {box, static_cast<float>(std::min(ramp(track.fade_in, photon), 1 - ramp(track.fade_out, photon))), corners};
 }
 
 }  // namespace followspot

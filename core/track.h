@@ -20,6 +20,15 @@ struct Path {
     Vec2 at(Duration ahead) const;
 };
 
+using Quad = std::array<Vec2, 4>;
+
+/// Of an object with four keypoints, clockwise in the image from what was the top left when it was first seen.
+struct Corners {
+    bool known = false;
+    Quad offsets{};  ///< From the centre of its box.
+    Quad rates{};    ///< Of those, each second.
+};
+
 /// One followed object, in camera pixels, as it was when last seen.
 struct Track {
     std::uint32_t id = 0;  ///< From 1; never reused.
@@ -34,6 +43,7 @@ struct Track {
     std::array<float, 4> surface{};
     /// Added to its detection's keypoints, these take out their jitter. They then move with the box.
     std::array<std::array<float, 2>, max_keypoints> keypoint_shifts{};
+    Corners corners;
     TimePoint seen;      ///< The exposure that the values above belong to.
     TimePoint fade_in;   ///< When its light starts to come up.
     TimePoint fade_out;  ///< When its light starts to go, unless it is seen again.
@@ -60,6 +70,7 @@ struct Prediction {
 struct Placement {
     Box box;
     float opacity = 0;
+    Quad corners{};  ///< Those of the box, if it has none of its own.
 };
 
 /// Where a track is, and how brightly it is lit, when light lands at `photon`.

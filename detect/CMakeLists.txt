@@ -13,7 +13,8 @@ followspot_module(detect
     cpu/cpu_detector.cpp cpu/decode.cpp cpu/opencv_network.cpp
     cuda/plan.cpp cuda/tuning_cache.cpp
     simple/floor_detector.cpp simple/floor_model.cpp simple/ghost_filter.cpp simple/mask_detector.cpp
-    track/assignment.cpp track/motion_filter.cpp track/outline.cpp track/target.cpp track/tracker.cpp)
+    track/assignment.cpp track/corner_filter.cpp track/motion_filter.cpp track/outline.cpp track/target.cpp
+    track/tracker.cpp)
 target_link_libraries(followspot_detect PUBLIC followspot_model followspot_gpu PRIVATE opencv)
 
 if(FOLLOWSPOT_HAS_CUDA)

@@ -49,12 +49,12 @@ void InferenceLoop::adopt(Detectors detectors, TimePoint now) {
     if (detectors_.gpu) gpu_governor_ = Governor(detectors_.gpu->costs());
     shares_gpu_ = detectors_.gpu && (detectors_.gpu->device_result() == nullptr || links_.ring.connect_cuda());
     warned_oversized_ = warned_overflow_ = warned_failure_ = false;
-    resolve_classes();
+    apply_options();
     choose(now, std::nullopt);
     if (detectors.model) retired_.with([&](std::optional<Detectors>& retired) { retired = std::move(detectors); });
 }
 
-void InferenceLoop::resolve_classes() {
+void InferenceLoop::apply_options() {
     const std::vector<std::string>& names = detectors_.model->names;
     const auto mark = [&](const std::vector<std::string>& wanted, auto& by_class, auto value) {
         for (const std::string& name : wanted) {
@@ -72,6 +72,7 @@ void InferenceLoop::resolve_classes() {
     mark(options_.steady, motion, Motion::steady);
     mark(options_.agile, motion, Motion::agile);
     tracker_.declare_motion(std::move(motion));
+    tracker_.set_hold(options_.hold);
 }
 
 void InferenceLoop::choose(TimePoint now, std::optional<bool> on_gpu_now) {
@@ -109,7 +110,7 @@ std::optional<TimePoint> InferenceLoop::advance(TimePoint now) {
     if (next_slice_ == 0) {
         if (auto options = take(next_options_)) {
             options_ = std::move(*options);
-            resolve_classes();
+            apply_options();
         }
         if (auto offered = take(offered_)) adopt(std::move(*offered), now);
         if (now >= next_choice_) choose(now, on_gpu_);
@@ -185,6 +186,7 @@ void InferenceLoop::hand_over(TimePoint now) {
     const DetectionBlock& found = detector().result();
     std::vector<Detection> detections(found.detections().begin(), found.detections().end());
     if (options_.screen && detectors_.model->has_network()) options_.screen(current_, detections);
+    std::vector<std::optional<Quad>> outlines(detections.size());
     for (std::size_t index = 0; index < detections.size(); ++index) {
         Detection& detection = detections[index];
         const auto covers = [&](const Box& area) {
@@ -192,13 +194,13 @@ void InferenceLoop::hand_over(TimePoint now) {
         };
         if (!followed_[detection.class_id] || std::ranges::any_of(options_.ignored, covers)) {
             detection.score = 0;
-        } else if (const std::optional<Quad> outline =
-                       outline_of(found, index, detectors_.model->names[detection.class_id], current_)) {
-            detection.box = bounds_of(*outline);
+            continue;
         }
+        outlines[index] = outline_of(found, index, detectors_.model->names[detection.class_id], current_);
+        if (outlines[index]) detection.box = bounds_of(*outlines[index]);
     }
     TrackSet& tracks = *tracks_;
-    tracks = tracker_.update(detections, current_, now, &found);
+    tracks = tracker_.update(detections, current_, now, &found, outlines);
     if (options_.finish) options_.finish(tracks, detectors_.model->names);
     const bool interop = links_.ring.publish(tracks, found, detector().device_result());
     next_slice_ = 0;

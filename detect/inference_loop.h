@@ -71,7 +71,7 @@ public:
 private:
     std::optional<TimePoint> advance(TimePoint now);
     void adopt(Detectors detectors, TimePoint now);
-    void resolve_classes();
+    void apply_options();
     void choose(TimePoint now, std::optional<bool> on_gpu_now);
     TimePoint when_it_fits(Duration& cost, WorkRecord::Kind kind, TimePoint now, const std::function<void()>& work);
     bool stage_newest();

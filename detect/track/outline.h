@@ -1,15 +1,12 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 
-#include "core/detection.h"
 #include "core/frame.h"
+#include "core/track.h"
 
 namespace followspot {
-
-using Quad = std::array<Vec2, 4>;
 
 /// Moves a card's corners to where the straight edges near them meet, in the full image: a network sees it too small
 /// for that. The card must be lighter than what is behind it. Nothing if four such edges are not found.

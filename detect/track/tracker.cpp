@@ -15,13 +15,13 @@ constexpr double evidence_needed = 1.4;
 
 constexpr double least_sure_score = 0.6;
 
-constexpr double remembered_s = 2.2;
+constexpr Duration shortest_memory = 2200ms;
 constexpr double absence_cost_per_s = 0.85;
 constexpr double unproven_cost = 3.3;
 /// A detection that overlaps a followed object by more is taken for a part or a double of it.
 constexpr double double_overlap = 0.25;
 
-constexpr Duration shortest_hold = 400ms, longest_hold = 2s;
+constexpr Duration longest_wait_for_detector = 2s;
 constexpr std::size_t max_candidates = 2 * std::size_t{max_tracks};
 
 }  // namespace
@@ -40,6 +40,17 @@ void Tracker::Candidate::smooth_pose(std::span<const Keypoint> seen, Duration el
         pose[i] = offset - step * kept;
         track.keypoint_shifts[i] = {static_cast<float>(-step.x * kept), static_cast<float>(-step.y * kept)};
     }
+}
+
+void Tracker::Candidate::follow_corners(std::span<const Keypoint> seen, const std::optional<Quad>& refined) {
+    Quad offsets;
+    if (seen.size() != offsets.size()) return;
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+        offsets[i] = (refined ? (*refined)[i] : Vec2{seen[i].x, seen[i].y}) - track.measured.centre();
+        if (!std::isfinite(offsets[i].length())) return;
+    }
+    corners.correct(offsets, refined.has_value(), track.seen - std::exchange(corners_seen, track.seen));
+    track.corners = corners.corners();
 }
 
 std::vector<int> Tracker::match(std::span<const Detection> detections) const {
@@ -63,7 +74,7 @@ void Tracker::accept(Candidate& candidate, const Detection& detection, TimePoint
     Track& track = candidate.track;
     // Light that has begun to fade comes back from where it is.
     track.fade_in = now - scaled(fade_time, track.id == 0 ? 0 : place(track, now).opacity);
-    track.fade_out = now + std::clamp(3 * interval_, shortest_hold, longest_hold);
+    track.fade_out = now + std::max(hold_, std::min(3 * interval_, longest_wait_for_detector));
     track.score = detection.score;
     track.measured = detection.box;
     track.path = candidate.target.path();
@@ -74,7 +85,7 @@ void Tracker::accept(Candidate& candidate, const Detection& detection, TimePoint
 }
 
 const TrackSet& Tracker::update(std::span<const Detection> detections, const Frame& frame, TimePoint now,
-                                const DetectionBlock* keypoints) {
+                                const DetectionBlock* keypoints, std::span<const std::optional<Quad>> outlines) {
     const TimePoint exposure = frame.exposure;
     if (std::exchange(camera_, frame.size) != frame.size) candidates_.clear();
     if (!detections.empty())
@@ -87,8 +98,8 @@ const TrackSet& Tracker::update(std::span<const Detection> detections, const Fra
         interval_ == Duration::zero() ? elapsed : interval_ + (std::min(elapsed, 2 * interval_) - interval_) / 4;
     std::erase_if(candidates_, [&](const Candidate& candidate) {
         const Duration absence = exposure - candidate.track.seen;
-        return absence >
-               (candidate.track.id == 0 ? scaled(interval_, 2.5) : std::max(from_seconds(remembered_s), 4 * interval_));
+        return absence > (candidate.track.id == 0 ? scaled(interval_, 2.5)
+                                                  : std::max({shortest_memory, hold_ + fade_time, 4 * interval_}));
     });
     for (Candidate& candidate : candidates_) candidate.target.advance(to_seconds(elapsed));
 
@@ -118,9 +129,11 @@ const TrackSet& Tracker::update(std::span<const Detection> detections, const Fra
 
     set_->count = 0;
     for (Candidate& candidate : candidates_) {
-        if (keypoints != nullptr && candidate.track.detection >= 0)
-            candidate.smooth_pose({keypoints->keypoints[candidate.track.detection], keypoints->keypoint_count},
-                                  elapsed);
+        if (const int index = candidate.track.detection; keypoints != nullptr && index >= 0) {
+            const std::span seen(keypoints->keypoints[index], keypoints->keypoint_count);
+            candidate.smooth_pose(seen, elapsed);
+            candidate.follow_corners(seen, outlines.empty() ? std::nullopt : outlines[index]);
+        }
         if (candidate.track.id != 0 && now < candidate.track.fade_out + fade_time && set_->count < max_tracks)
             set_->items[set_->count++] = candidate.track;
     }

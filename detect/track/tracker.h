@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/frame.h"
+#include "detect/track/corner_filter.h"
 #include "detect/track/target.h"
 
 namespace followspot {
@@ -14,11 +15,15 @@ public:
     /// Sets how each class moves, for objects that appear from now on; one that is not listed is `automatic`.
     void declare_motion(std::vector<Motion> by_class) { motion_ = std::move(by_class); }
 
+    /// How long a lost object keeps its light. A slow detector is given a few of its frames in any case.
+    void set_hold(Duration hold) { hold_ = hold; }
+
     /// A detection with no score is passed over. Exposures must not go back. Fades are timed from `now`.
-    /// `keypoints` has those of the detections, in the same order.
+    /// `keypoints` has those of the detections, in the same order, and `outlines` any corners that were refined.
     /// The result lives until the next call.
     const TrackSet& update(std::span<const Detection> detections, const Frame& frame, TimePoint now,
-                           const DetectionBlock* keypoints = nullptr);
+                           const DetectionBlock* keypoints = nullptr,
+                           std::span<const std::optional<Quad>> outlines = {});
 
     /// How many identities have been given out.
     std::uint32_t tracks_seen() const { return last_id_; }
@@ -30,8 +35,11 @@ private:
         Track track;
         double evidence = 0;
         std::vector<Vec2> pose;  ///< Its keypoints, from the centre of its box.
+        CornerFilter corners;
+        TimePoint corners_seen;
 
         void smooth_pose(std::span<const Keypoint> seen, Duration elapsed);
+        void follow_corners(std::span<const Keypoint> seen, const std::optional<Quad>& refined);
     };
 
     std::vector<int> match(std::span<const Detection> detections) const;
@@ -39,6 +47,7 @@ private:
 
     std::vector<Motion> motion_;
     std::vector<Candidate> candidates_;
+    Duration hold_ = 400ms;
     Size camera_;
     double sure_score_ = 1;  ///< What this detector gives to the object that it is surest of.
     Duration interval_{};    ///< Between frames, of late.
