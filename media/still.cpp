@@ -11,13 +11,13 @@ namespace {
 
 constexpr std::uintmax_t file_limit_mib = 256;
 
-std::vector<std::uint8_t> room_for(std::int64_t width, std::int64_t height) {
+std::vector<std::uint8_t> room_for(std::int64_t width, std::int64_t height, int channels) {
     if (width > max_image_side || height > max_image_side)
         fail(width, "x", height, " pixels is past the limit of ", max_image_side, " a side");
-    return std::vector<std::uint8_t>(width * height * 3);
+    return std::vector<std::uint8_t>(width * height * channels);
 }
 
-Frame decode_jpeg(std::string_view bytes) {
+Frame decode_jpeg(std::string_view bytes, int channels) {
     const std::unique_ptr<void, decltype(&tjDestroy)> decoder(tjInitDecompress(), tjDestroy);
     const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
     int width = 0, height = 0, sampling = 0, colour_space = 0;
@@ -25,42 +25,54 @@ Frame decode_jpeg(std::string_view bytes) {
         if (status != 0) fail("a damaged JPEG: ", tjGetErrorStr2(decoder.get()));
     };
     check(tjDecompressHeader3(decoder.get(), data, bytes.size(), &width, &height, &sampling, &colour_space));
-    std::vector<std::uint8_t> pixels = room_for(width, height);
-    check(tjDecompress2(decoder.get(), data, bytes.size(), pixels.data(), width, 0, height, TJPF_RGB,
-                        TJFLAG_ACCURATEDCT));
-    return make_frame({width, height}, 3, std::move(pixels));
+    std::vector<std::uint8_t> pixels = room_for(width, height, channels);
+    check(tjDecompress2(decoder.get(), data, bytes.size(), pixels.data(), width, 0, height,
+                        channels == 4 ? TJPF_RGBA : TJPF_RGB, TJFLAG_ACCURATEDCT));
+    return make_frame({width, height}, channels, std::move(pixels));
 }
 
-Frame decode_png(std::string_view bytes) {
+png_uint_32 png_format(int channels) {
+    return channels == 4 ? PNG_FORMAT_RGBA : channels == 3 ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY;
+}
+
+Frame decode_png(std::string_view bytes, int channels) {
     png_image image{.version = PNG_IMAGE_VERSION};
     const std::unique_ptr<png_image, decltype(&png_image_free)> release(&image, png_image_free);
     const auto check = [&](int succeeded) {
         if (succeeded == 0) fail("a damaged PNG: ", image.message);
     };
     check(png_image_begin_read_from_memory(&image, bytes.data(), bytes.size()));
-    std::vector<std::uint8_t> pixels = room_for(image.width, image.height);
-    image.format = PNG_FORMAT_RGB;
+    std::vector<std::uint8_t> pixels = room_for(image.width, image.height, channels);
+    image.format = png_format(channels);
     image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
     check(png_image_finish_read(&image, nullptr, pixels.data(), 0, nullptr));
-    return make_frame({static_cast<int>(image.width), static_cast<int>(image.height)}, 3, std::move(pixels));
+    return make_frame({static_cast<int>(image.width), static_cast<int>(image.height)}, channels, std::move(pixels));
+}
+
+Frame decode(const std::filesystem::path& file, int channels) {
+    const std::string bytes = read_file(file, file_limit_mib);
+    return about(file.string(), [&] {
+        if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(bytes, channels);
+        if (!bytes.starts_with("\x89PNG")) fail("not a JPEG or PNG image");
+        return decode_png(bytes, channels);
+    });
 }
 
 }  // namespace
 
 Frame read_image(const std::filesystem::path& file) {
-    const std::string bytes = read_file(file, file_limit_mib);
-    return about(file.string(), [&] {
-        if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(bytes);
-        if (!bytes.starts_with("\x89PNG")) fail("not a JPEG or PNG image");
-        return decode_png(bytes);
-    });
+    return decode(file, 3);
+}
+
+Frame read_rgba_image(const std::filesystem::path& file) {
+    return decode(file, 4);
 }
 
 void write_png(const std::filesystem::path& file, const Frame& picture) {
     png_image image{.version = PNG_IMAGE_VERSION,
                     .width = static_cast<png_uint_32>(picture.size.width),
                     .height = static_cast<png_uint_32>(picture.size.height),
-                    .format = static_cast<png_uint_32>(picture.channels == 3 ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY)};
+                    .format = png_format(picture.channels)};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     std::string bytes(size, '\0');
     if (png_image_write_to_memory(&image, bytes.data(), &size, 0, picture.pixels.get(), picture.stride_bytes,

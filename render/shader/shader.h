@@ -1,0 +1,90 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+
+#include "core/error.h"
+#include "gpu/gl_objects.h"
+#include "render/shader/shader_file.h"
+
+namespace followspot {
+
+inline constexpr std::size_t max_shader_objects = 256;
+
+/// TIME starts again here, before a float is too coarse for one frame. It is a whole number of turns of 2 pi, and so
+/// is a tenth of it, so that most periodic motion goes on with no jump.
+inline constexpr Duration shader_time_period = 7100s;
+
+/// In the output, whose top left corner is (0, 0) and bottom right (1, 1). Shaders see it with y upwards.
+struct ShaderObject {
+    Vec2 position;
+    Vec2 velocity;  ///< A second.
+    Vec2 size;
+    double age_s = 0;
+    int id = 0;
+};
+
+/// A texture for a shader's image inputs: display colours with straight alpha. It is stretched to the shader's size.
+struct ShaderImage {
+    unsigned texture = 0;  ///< None gives transparent black.
+    Size size;
+    bool top_row_first = true;
+};
+
+struct ShaderFrame {
+    Duration time{};  ///< Since any fixed moment, such as the start of the show.
+    std::span<const ShaderObject> objects;
+    ShaderImage input;
+};
+
+/// Display colours with straight alpha, bottom row first, filtered linearly. It lasts until the shader's next draw.
+struct ShaderPicture {
+    unsigned texture = 0;
+    Size size;
+    /// With 1, all objects share the whole picture. Otherwise object i has the tile in column i % columns and row
+    /// i / columns, counted from the texture's origin.
+    int columns = 1;
+    Size tile;
+};
+
+/// The objects that contexts do not share. One serves every shader drawn in the context where it was made.
+struct ShaderCanvas {
+    ShaderCanvas();
+
+    GlObject source, target, vertices;
+};
+
+using ShaderValues = std::map<std::string, Value>;
+
+/// A compiled shader with its buffers and the values of its inputs. Made and destroyed on a thread with a hidden
+/// context current; making one blocks until it is ready for any context of the system, and has had a trial draw.
+class Shader {
+public:
+    /// Throws "FILE:LINE: cause". A value that fits no input is told to `notify`, and the default is used.
+    Shader(const ShaderFile& file, Size size, const ShaderValues& values, const Notify& notify);
+
+    /// The same shader with other values. It compiles nothing, carries on with the buffers that keep their size, and
+    /// may be called while another thread draws this one.
+    Shader with(const ShaderValues& values, const Notify& notify) const;
+
+    /// Runs every pass, with one draw call each. Render thread; it never waits or allocates.
+    /// Turns off blending, scissoring and sRGB encoding, and changes the framebuffer, viewport, program, vertex array,
+    /// texture units, and uniform buffer 7.
+    ShaderPicture draw(const ShaderCanvas& canvas, const ShaderFrame& frame) const;
+
+private:
+    struct Program;
+    struct Buffer;
+    struct Setup;
+
+    void set_up(const ShaderValues& values, const Notify& notify);
+    void set_frame(const ShaderFrame& frame) const;
+    void bind_pictures() const;
+    ShaderPicture run_passes(const ShaderCanvas& canvas, const ShaderFrame& frame) const;
+
+    std::shared_ptr<Program> program_;
+    std::shared_ptr<const Setup> setup_;
+};
+
+}  // namespace followspot

@@ -1,0 +1,68 @@
+#pragma once
+
+// An ISF or Shadertoy file, read and translated with no OpenGL.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/parameter.h"
+
+namespace followspot {
+
+struct ShaderInput {
+    enum class Type { event, toggle, whole, number, point, colour, image, audio, spectrum };
+
+    Type type = Type::number;
+    Parameter parameter;         ///< An image's is a file, which stands in for the picture that the shader is given.
+    std::vector<double> values;  ///< What each of the parameter's choices means to the shader.
+
+    bool is_picture() const { return type >= Type::image; }
+};
+
+struct ImportedImage {
+    std::string name;
+    std::filesystem::path file;
+};
+
+/// A picture that passes draw into.
+struct ShaderBuffer {
+    std::string name;
+    std::string width = "$WIDTH", height = "$HEIGHT";  ///< Expressions.
+    bool persistent = false;
+    bool floating = false;
+};
+
+struct ShaderFile {
+    std::filesystem::path path;
+    std::vector<ShaderInput> inputs;
+    std::vector<ImportedImage> imported;
+    std::vector<ShaderBuffer> buffers;
+    std::vector<int> passes;  ///< The buffer that each draws into, or -1 for the output. There is at least one.
+    bool shadertoy = false;
+    bool per_object = false;  ///< Its last pass is drawn for each object.
+
+    /// GLSL 4.50.
+    struct Code {
+        std::string vertex, fragment;
+    };
+    /// Translations, of which the first that the driver accepts is to be used.
+    std::vector<Code> translations;
+
+    /// What a user can set.
+    std::vector<Parameter> parameters() const;
+
+    /// True if it shows the picture that it is given.
+    bool is_filter() const;
+
+    /// Itself, the vertex shader that may lie beside it, and the images that it imports.
+    std::vector<std::filesystem::path> files_to_watch() const;
+};
+
+/// Throws, naming the file and, where there is one, the line.
+ShaderFile read_shader(const std::filesystem::path& file);
+
+/// Where a shader's vertex shader would be.
+std::filesystem::path vertex_file_of(const std::filesystem::path& file);
+
+}  // namespace followspot
