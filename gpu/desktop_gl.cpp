@@ -1,17 +1,24 @@
 #define GLFW_INCLUDE_NONE
+#define GLFW_EXPOSE_NATIVE_X11
 #include <GLFW/glfw3.h>
+#include <GLFW/glfw3native.h>
 
 #include <algorithm>
 #include <atomic>
-#include <span>
+#include <cmath>
+#include <map>
+#include <utility>
 
 #include "core/error.h"
-#include "core/time.h"
+#include "core/text.h"
 #include "gpu/driver_environment.h"
+#include "gpu/full_screen.h"
 #include "gpu/gl_context.h"
 
 namespace followspot {
 namespace {
+
+constexpr std::size_t most_waiting_keys = 64;
 
 std::string last_error() {
     const char* description = nullptr;
@@ -19,148 +26,216 @@ std::string last_error() {
     return description != nullptr ? description : "no reason given";
 }
 
-std::span<GLFWmonitor*> monitors() {
-    int count = 0;
-    GLFWmonitor** first = glfwGetMonitors(&count);
-    return {first, static_cast<std::size_t>(count)};
+/// Empty for a key that has no name here.
+std::string key_name(int key, int modifiers) {
+    static const std::map<int, std::string> names{
+        {GLFW_KEY_ESCAPE, "Escape"}, {GLFW_KEY_SPACE, "Space"},  {GLFW_KEY_ENTER, "Return"},    {GLFW_KEY_TAB, "Tab"},
+        {GLFW_KEY_LEFT, "Left"},     {GLFW_KEY_RIGHT, "Right"},  {GLFW_KEY_UP, "Up"},           {GLFW_KEY_DOWN, "Down"},
+        {GLFW_KEY_HOME, "Home"},     {GLFW_KEY_PAGE_UP, "PgUp"}, {GLFW_KEY_PAGE_DOWN, "PgDown"}};
+    const char* printed = key == GLFW_KEY_UNKNOWN ? nullptr : glfwGetKeyName(key, 0);
+    std::string name = names.contains(key) ? names.at(key) : printed != nullptr ? printed : "";
+    if (key >= GLFW_KEY_F1 && key <= GLFW_KEY_F25) name = text("F", key - GLFW_KEY_F1 + 1);
+    if (name.empty()) return name;
+    name[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[0])));
+    const auto held = [&](int modifier, const char* word) { return (modifiers & modifier) != 0 ? word : ""; };
+    return text(held(GLFW_MOD_CONTROL, "Ctrl+"), held(GLFW_MOD_ALT, "Alt+"), held(GLFW_MOD_SHIFT, "Shift+"), name);
 }
 
-/// Null if no display has this name.
-GLFWmonitor* monitor_named(const std::string& name) {
-    const std::span<GLFWmonitor*> all = monitors();
-    const auto found =
-        std::ranges::find_if(all, [&](GLFWmonitor* monitor) { return name == glfwGetMonitorName(monitor); });
-    return found == all.end() ? nullptr : *found;
-}
-
-/// Empty if the picture goes to an ordinary window.
-std::string choose_display(const std::string& wanted) {
-    // GLFW lists the primary first.
-    if (wanted.empty()) return monitors().size() > 1 ? glfwGetMonitorName(monitors().back()) : "";
-    if (monitor_named(wanted) != nullptr) return wanted;
-    std::string names;
-    for (GLFWmonitor* monitor : monitors()) names += text(" ", glfwGetMonitorName(monitor));
-    fail("there is no display named ", wanted, "; there is:", names);
-}
-
-class GlfwContext final : public GlContext {
+/// GLFW is one for the process, and stays up while anything holds it.
+class GlfwLibrary {
 public:
-    GlfwContext(const GlfwContext* share, bool visible, Size size, GLFWmonitor* full_screen)
-        : visible_(visible), size_(size) {
+    GlfwLibrary() {
+        if (glfwInit() == GLFW_FALSE) fail("cannot open a window: ", last_error());
+        // GLFW must not follow the displays: it does not survive one that goes while it asks about it.
+        XRRSelectInput(glfwGetX11Display(), XDefaultRootWindow(glfwGetX11Display()), 0);
+        ++holders_;
+    }
+    GlfwLibrary(const GlfwLibrary&) = delete;
+    GlfwLibrary& operator=(const GlfwLibrary&) = delete;
+    ~GlfwLibrary() {
+        if (--holders_ == 0) glfwTerminate();
+    }
+
+private:
+    static inline int holders_ = 0;
+};
+
+/// With a window that is never shown.
+class GlfwContext : public GlContext {
+public:
+    explicit GlfwContext(const GlfwContext* share, Size size = {1, 1}) {
         glfwDefaultWindowHints();
         glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
         glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
         glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
         glfwWindowHint(GLFW_DEPTH_BITS, 0);
         glfwWindowHint(GLFW_STENCIL_BITS, 0);
-        glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
-        // The operator works in another window, and the projector must stay as it is.
-        glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
-        glfwWindowHint(GLFW_FOCUS_ON_SHOW, GLFW_FALSE);
-        glfwWindowHint(GLFW_CENTER_CURSOR, GLFW_FALSE);
-        if (full_screen != nullptr) glfwWindowHint(GLFW_REFRESH_RATE, glfwGetVideoMode(full_screen)->refreshRate);
-        window_ = glfwCreateWindow(size.width, size.height, "Followspot projector", full_screen,
-                                   share != nullptr ? share->window_ : nullptr);
+        glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+        glfwWindowHint(GLFW_FOCUS_ON_SHOW, GLFW_FALSE);  // The operator works in another window.
+        glfwWindowHintString(GLFW_X11_CLASS_NAME, "followspot");
+        window_ = glfwCreateWindow(size.width, size.height, "", nullptr, share != nullptr ? share->window_ : nullptr);
         if (window_ == nullptr) fail("no usable OpenGL 4.5: ", last_error());
-        if (full_screen != nullptr) glfwSetInputMode(window_, GLFW_CURSOR, GLFW_CURSOR_HIDDEN);
-        if (visible && full_screen == nullptr) glfwSetWindowAspectRatio(window_, size.width, size.height);
-        glfwSetWindowUserPointer(window_, this);
-        glfwSetFramebufferSizeCallback(
-            window_, [](GLFWwindow* window, int width, int height) { of(window).size_ = {width, height}; });
-        glfwSetWindowCloseCallback(window_, [](GLFWwindow* window) { of(window).closing_ = true; });
-        glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int, int) {
-            if (key == GLFW_KEY_ESCAPE) of(window).closing_ = true;
-        });
     }
     ~GlfwContext() override { glfwDestroyWindow(window_); }
 
     void make_current() override { glfwMakeContextCurrent(window_); }
     void release() override { glfwMakeContextCurrent(nullptr); }
-    bool has_window() const override { return visible_; }
-    Size window_size() const override { return size_; }
-    bool wants_to_close() const override { return closing_; }
-    int refresh_hz() const override { return refresh_hz_ != nullptr ? refresh_hz_->load() : 0; }
-    void set_swap_interval(int refreshes) override { glfwSwapInterval(refreshes); }
-    void swap() override { glfwSwapBuffers(window_); }
 
-    void follow_refresh(const std::atomic<int>& hz) { refresh_hz_ = &hz; }
+protected:
+    GLFWwindow* window() const { return window_; }
 
 private:
-    static GlfwContext& of(GLFWwindow* window) { return *static_cast<GlfwContext*>(glfwGetWindowUserPointer(window)); }
-
+    GlfwLibrary library_;
     GLFWwindow* window_ = nullptr;
-    bool visible_;
-    std::atomic<Size> size_;
-    std::atomic<bool> closing_ = false;
-    const std::atomic<int>* refresh_hz_ = nullptr;
 };
 
-class GlfwLibrary {
-public:
-    GlfwLibrary() {
-        if (glfwInit() == GLFW_FALSE)
-            fail("cannot open a window: ", last_error(), "; use --headless where there is no display");
+/// What a system and its outputs share.
+struct Desktop {
+    DesktopOptions options;  ///< Its `display` is empty for a window.
+    XServer server;
+    std::vector<std::string> keys;
+    std::vector<class GlfwOutput*> outputs;
+
+    std::vector<DisplayInfo> displays() { return options.displays ? options.displays() : server.displays(); }
+
+    /// The projector; for a window, the primary display.
+    std::optional<DisplayInfo> display() {
+        const std::vector<DisplayInfo> all = displays();
+        if (!options.display.empty()) return pick_projector(all, options.display);
+        const auto best =
+            std::ranges::max_element(all, {}, [](const auto& one) { return std::pair(one.on, one.primary); });
+        return best != all.end() ? std::optional(*best) : std::nullopt;
     }
-    GlfwLibrary(const GlfwLibrary&) = delete;
-    GlfwLibrary& operator=(const GlfwLibrary&) = delete;
-    ~GlfwLibrary() { glfwTerminate(); }
 };
+
+class GlfwOutput final : public GlfwContext {
+public:
+    GlfwOutput(const GlfwContext& share, Size size, std::shared_ptr<Desktop> desktop)
+        : GlfwContext(&share, size), desktop_(std::move(desktop)), size_(size) {
+        glfwSetWindowTitle(window(), "Followspot projector");
+        glfwSetWindowUserPointer(window(), this);
+        glfwSetFramebufferSizeCallback(
+            window(), [](GLFWwindow* resized, int width, int height) { of(resized).size_ = {width, height}; });
+        glfwSetWindowCloseCallback(window(), [](GLFWwindow* closed) { of(closed).closing_ = true; });
+        glfwSetKeyCallback(window(), [](GLFWwindow* focused, int key, int, int action, int modifiers) {
+            if (action == GLFW_PRESS) of(focused).press(key_name(key, modifiers));
+        });
+        open(size);
+        follow(desktop_->display());
+        desktop_->outputs.push_back(this);
+    }
+    ~GlfwOutput() override { std::erase(desktop_->outputs, this); }
+
+    bool has_window() const override { return true; }
+    Size window_size() const override { return size_; }
+    bool wants_to_close() const override { return closing_; }
+    int refresh_hz() const override { return refresh_hz_; }
+    void set_swap_interval(int refreshes) override { glfwSwapInterval(refreshes); }
+
+    void swap() override {
+        // Some drivers take a second over each swap of a window that is on no display.
+        if (!away_) glfwSwapBuffers(window());
+    }
+
+    void follow(const std::optional<DisplayInfo>& display) {
+        away_ = !display && !desktop_->options.display.empty();
+        refresh_hz_ = display ? static_cast<int>(std::lround(display->refresh_hz)) : 0;
+        if (full_screen_) full_screen_->follow(display, Clock::now());
+    }
+
+private:
+    static GlfwOutput& of(GLFWwindow* window) { return *static_cast<GlfwOutput*>(glfwGetWindowUserPointer(window)); }
+
+    void open(Size size) {
+        Display* connection = glfwGetX11Display();
+        const Window id = glfwGetX11Window(window());
+        if (desktop_->options.parent != 0) {
+            XSelectInput(connection, id, StructureNotifyMask);  // Keys then pass on to the parent.
+            XReparentWindow(connection, id, desktop_->options.parent, 0, 0);
+            XMapWindow(connection, id);
+        } else if (desktop_->options.display.empty()) {
+            glfwSetWindowAspectRatio(window(), size.width, size.height);
+            glfwShowWindow(window());
+        } else {
+            glfwSetInputMode(window(), GLFW_CURSOR, GLFW_CURSOR_HIDDEN);
+            full_screen_.emplace(desktop_->server, id);
+        }
+        XSync(connection, False);
+    }
+
+    void press(std::string key) {
+        if (key == "Escape" && desktop_->options.escape_closes) {
+            closing_ = true;
+        } else if (!key.empty() && desktop_->keys.size() < most_waiting_keys) {
+            desktop_->keys.push_back(std::move(key));
+        }
+    }
+
+    std::shared_ptr<Desktop> desktop_;
+    std::optional<FullScreen> full_screen_;
+    std::atomic<Size> size_;
+    std::atomic<bool> closing_ = false, away_ = false;
+    std::atomic<int> refresh_hz_ = 0;
+};
+
+/// Empty if the picture goes to an ordinary window. A display that was not asked for by name is held to from now on,
+/// so that no other takes its place when it is unplugged.
+std::string choose_display(const std::vector<DisplayInfo>& displays, const DesktopOptions& options) {
+    if (lower_case(options.display) == window_display) return "";
+    const std::optional<DisplayInfo> projector = pick_projector(displays, options.display);
+    if (options.display.empty()) return projector ? identity_of(*projector, displays) : "";
+    if (projector || options.patient) return options.display;
+    std::string names;
+    for (const DisplayInfo& display : displays) {
+        if (display.on) names += text(names.empty() ? " " : ", ", identity_of(display, displays));
+    }
+    fail("there is no display named ", options.display, "; there is:", names);
+}
 
 class DesktopGl final : public GlSystem {
 public:
-    explicit DesktopGl(const DesktopOptions& options) : display_(choose_display(options.display)) {
+    explicit DesktopGl(const DesktopOptions& options) {
+        desktop_->options = options;
+        desktop_->options.display = choose_display(desktop_->displays(), options);
         // GLFW loads the driver with the first context, not before.
-        GLFWmonitor* synced = monitor();
-        set_driver_environment(synced != nullptr ? glfwGetMonitorName(synced) : "",
+        set_driver_environment(desktop_->display().value_or(DisplayInfo()).connector,
                                options.prime_offload && has_nvidia_offload_gpu());
-        root_ = std::make_unique<GlfwContext>(nullptr, false, Size{1, 1}, nullptr);
+        root_ = std::make_unique<GlfwContext>(nullptr);
         start(*root_, glfwGetProcAddress);
-        read_refresh();
     }
 
-    std::unique_ptr<GlContext> make_hidden_context() override {
-        return std::make_unique<GlfwContext>(root_.get(), false, Size{1, 1}, nullptr);
-    }
+    std::unique_ptr<GlContext> make_hidden_context() override { return std::make_unique<GlfwContext>(root_.get()); }
 
     std::unique_ptr<GlContext> make_output(Size size) override {
-        GLFWmonitor* projector = monitor_named(display_);
+        const Size screen = display_size();
         // A window is a preview, so it leaves room for the console.
-        const Size screen = mode_size(monitor());
         const double shrink = std::min({1.0, 0.5 * screen.width / size.width, 0.9 * screen.height / size.height});
         const Size shrunk{std::max(1, static_cast<int>(size.width * shrink)),
                           std::max(1, static_cast<int>(size.height * shrink))};
-        auto output =
-            std::make_unique<GlfwContext>(root_.get(), true, projector != nullptr ? screen : shrunk, projector);
-        output->follow_refresh(refresh_hz_);
-        return output;
+        return std::make_unique<GlfwOutput>(*root_, windowed() ? shrunk : screen, desktop_);
     }
 
-    Size natural_size() const override { return mode_size(monitor_named(display_)); }
+    Size natural_size() const override { return windowed() ? GlSystem::natural_size() : display_size(); }
 
     void poll_events() override {
         glfwPollEvents();
-        if (Clock::now() > next_refresh_check_) read_refresh();
+        const std::optional<DisplayInfo> display = desktop_->display();
+        for (GlfwOutput* output : desktop_->outputs) output->follow(display);
     }
+
+    std::vector<std::string> take_keys() override { return std::exchange(desktop_->keys, {}); }
+    bool waits_for_display() const override { return !windowed() && !desktop_->display(); }
 
 private:
-    GLFWmonitor* monitor() const { return display_.empty() ? glfwGetPrimaryMonitor() : monitor_named(display_); }
+    bool windowed() const { return desktop_->options.display.empty(); }
 
-    Size mode_size(GLFWmonitor* monitor) const {
-        const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
-        return mode != nullptr ? Size{mode->width, mode->height} : GlSystem::natural_size();
+    Size display_size() const {
+        const std::optional<DisplayInfo> display = desktop_->display();
+        return display ? display->size : GlSystem::natural_size();
     }
 
-    void read_refresh() {
-        const GLFWvidmode* mode = monitor() != nullptr ? glfwGetVideoMode(monitor()) : nullptr;
-        refresh_hz_ = mode != nullptr ? std::max(0, mode->refreshRate) : 0;
-        next_refresh_check_ = Clock::now() + 2s;
-    }
-
-    GlfwLibrary library_;
-    std::string display_;
+    std::shared_ptr<Desktop> desktop_ = std::make_shared<Desktop>();
     std::unique_ptr<GlfwContext> root_;
-    std::atomic<int> refresh_hz_ = 0;
-    TimePoint next_refresh_check_;
 };
 
 }  // namespace

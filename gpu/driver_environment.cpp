@@ -10,7 +10,13 @@ namespace followspot {
 
 void set_driver_environment(const std::string& sync_display, bool prime_offload) {
     setenv("__GL_MaxFramesAllowed", "1", 0);
-    if (!sync_display.empty()) setenv("__GL_SYNC_DISPLAY_DEVICE", sync_display.c_str(), 0);
+    constexpr const char* sync_variable = "__GL_SYNC_DISPLAY_DEVICE";
+    static std::string set_by_us;
+    const char* current = std::getenv(sync_variable);
+    if (!sync_display.empty() && (current == nullptr || current == set_by_us)) {
+        setenv(sync_variable, sync_display.c_str(), 1);
+        set_by_us = sync_display;
+    }
     if (!prime_offload) return;
     setenv("__NV_PRIME_RENDER_OFFLOAD", "1", 0);
     setenv("__GLX_VENDOR_LIBRARY_NAME", "nvidia", 0);

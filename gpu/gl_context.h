@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "core/geometry.h"
+#include "gpu/displays.h"
 
 namespace followspot {
 
@@ -60,7 +61,14 @@ public:
     /// The size of the projector's display, if there is one; otherwise full HD.
     virtual Size natural_size() const { return {1920, 1080}; }
 
+    /// Also hides the output while its display is away, and puts it back.
     virtual void poll_events() {}
+
+    /// The keys pressed in the output's window since the last call, spelt as "B", "Space", "Escape", "F1" or "Ctrl+S".
+    virtual std::vector<std::string> take_keys() { return {}; }
+
+    /// The output is hidden because its display is unplugged or off.
+    virtual bool waits_for_display() const { return false; }
 
     /// What draws, as OpenGL names it.
     const std::string& renderer() const { return renderer_; }
@@ -80,11 +88,15 @@ private:
 std::unique_ptr<GlSystem> make_headless_gl();
 
 struct DesktopOptions {
-    std::string display;  ///< The projector's connector. Empty: the last display that is not the primary, or a window.
+    std::string display;  ///< As `pick_projector` takes it. If it is empty and there is one display: a window.
     bool prime_offload = true;
+    bool escape_closes = true;  ///< Otherwise Escape is a key like any other.
+    bool patient = false;       ///< Wait for a display that is absent at the start, in place of failing.
+    unsigned long parent = 0;   ///< An X window to draw inside. It gets the keys, and its owner places it.
+    std::function<std::vector<DisplayInfo>()> displays;  ///< In place of the X server's.
 };
 
-/// GLFW on X11. Only one may exist at a time. Throws if there is no display or no usable OpenGL.
+/// GLFW on X11. One may follow or overlap another. Throws if there is no display or no usable OpenGL.
 std::unique_ptr<GlSystem> make_desktop_gl(const DesktopOptions& options);
 
 }  // namespace followspot

@@ -12,4 +12,12 @@ std::filesystem::path model_folder() {
     return std::filesystem::path(g_get_user_data_dir()) / "followspot" / "models";
 }
 
+std::filesystem::path config_folder() {
+    return std::filesystem::path(g_get_user_config_dir()) / "followspot";
+}
+
+std::filesystem::path state_folder() {
+    return std::filesystem::path(g_get_user_state_dir()) / "followspot";
+}
+
 }  // namespace followspot
