@@ -1,8 +1,10 @@
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 
 followspot_module(engine
-    engine/capped_file.cpp engine/capture.cpp engine/engine.cpp engine/recorder.cpp engine/setup.cpp engine/worker.cpp
-    show/save_file.cpp show/settings.cpp show/toml.cpp show/toml_writer.cpp show/user_folders.cpp
+    engine/capped_file.cpp engine/capture.cpp engine/engine.cpp engine/engine_rig.cpp engine/live_show.cpp
+    engine/object_lock.cpp engine/recorder.cpp engine/setup.cpp engine/timing_log.cpp engine/worker.cpp
+    show/save_file.cpp show/settings.cpp show/show.cpp show/show_document.cpp show/show_file.cpp
+    show/toml.cpp show/toml_writer.cpp show/user_folders.cpp
     sim/closed_loop.cpp)
 target_link_libraries(followspot_engine
     PUBLIC followspot_detect followspot_media followspot_render followspot_stage
@@ -15,7 +17,7 @@ followspot_module(cli
     bench/contention.cpp bench/duty.cpp bench/fixtures.cpp bench/load_process.cpp bench/model.cpp bench/slip.cpp
     bench/swap.cpp
     cli/frame_log.cpp cli/json.cpp cli/log.cpp cli/run_detect.cpp cli/run_models.cpp cli/run_show.cpp cli/run_stats.cpp
-    cli/run_track.cpp)
+    cli/run_track.cpp cli/show_run.cpp)
 target_link_libraries(followspot_cli PUBLIC followspot_ui PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)
 
 add_executable(followspot cli/main.cpp)

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "app/show/settings.h"
+#include "app/show/show_document.h"
 #include "core/error.h"
 
 namespace followspot {
@@ -16,7 +16,9 @@ struct RunOptions {
     std::filesystem::path report, frames_csv, trace, snapshot;
 };
 
-void run_show(const Settings& settings, const RunOptions& options, const Notify& notify);
+/// With no file it runs the demo.
+void run_show(const std::filesystem::path& file, const Overrides& overrides, const RunOptions& options,
+              const Notify& notify);
 
 void run_detect(const Settings& settings, const std::vector<std::string>& images, bool json, const Notify& notify);
 

@@ -16,6 +16,7 @@ constexpr double longest_run_s = 1e9;
 /// Everything that the command line can say. The commands' callbacks read it once all of it is parsed.
 struct Arguments {
     Settings settings;
+    Overrides overrides;  ///< Those of the settings that flags have given.
     RunOptions run;
     BenchOptions bench;
     std::vector<std::string> images;
@@ -37,15 +38,16 @@ std::function<std::string(const std::string&)> within(double lowest, double high
 }
 
 /// Adds a flag for each setting whose path starts with one of `prefixes`.
-void add_settings(CLI::App& command, Settings& settings, std::initializer_list<std::string_view> prefixes) {
+void add_settings(CLI::App& command, Arguments& arguments, std::initializer_list<std::string_view> prefixes) {
     for (const SettingDeclaration& declaration : setting_declarations()) {
         if (std::ranges::none_of(prefixes,
                                  [&](std::string_view prefix) { return declaration.name.starts_with(prefix); }))
             continue;
-        const std::string flag(declaration.flag), fallback = value_text(declaration.get(settings));
-        const auto assign = [&settings, &declaration, flag](const std::string& value) {
+        const std::string flag(declaration.flag), fallback = value_text(declaration.fallback);
+        const auto assign = [&arguments, &declaration, flag](const std::string& value) {
             try {
-                declaration.assign(settings, value);
+                declaration.assign(arguments.settings, value);
+                arguments.overrides.emplace_back(declaration.name, declaration.get(arguments.settings));
             } catch (const Error& error) {
                 throw CLI::ValidationError(flag, error.what());
             }
@@ -61,8 +63,9 @@ void add_settings(CLI::App& command, Settings& settings, std::initializer_list<s
 }
 
 void add_show(CLI::App& program, Arguments& arguments) {
-    add_settings(program, arguments.settings, {""});
+    add_settings(program, arguments, {""});
     RunOptions& run = arguments.run;
+    program.add_option("show", arguments.subject, "A show file; flags hold over it. With none, the demo");
     program.add_flag("--headless", run.headless, "Draw with no window and no display");
     program.add_option("--seconds", run.seconds, "Stop after this many seconds of output")
         ->check(within(1e-3, longest_run_s));
@@ -71,13 +74,13 @@ void add_show(CLI::App& program, Arguments& arguments) {
     program.add_option("--trace", run.trace, "Write a timeline for ui.perfetto.dev");
     program.add_option("--snapshot", run.snapshot, "Save the last projector frame as PNG");
     program.callback([&] {
-        if (program.get_subcommands().empty()) run_show(arguments.settings, run, arguments.notify);
+        if (program.get_subcommands().empty()) run_show(arguments.subject, arguments.overrides, run, arguments.notify);
     });
 }
 
 void add_tools(CLI::App& program, Arguments& arguments) {
     CLI::App& detect = *program.add_subcommand("detect", "Find objects in JPEG and PNG images");
-    add_settings(detect, arguments.settings, {"model.", "detect."});
+    add_settings(detect, arguments, {"model.", "detect."});
     detect.add_flag("--json", arguments.json, "Print a line of JSON for each image");
     detect.add_option("images", arguments.images)->required();
     detect.callback([&] { run_detect(arguments.settings, arguments.images, arguments.json, arguments.notify); });
@@ -119,7 +122,7 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     BenchOptions& options = arguments.bench;
     const auto add = [&](const char* name, const char* help, auto run) -> CLI::App& {
         CLI::App& command = *bench.add_subcommand(name, help);
-        add_settings(command, arguments.settings, {"model.", "output.size", "output.rate"});
+        add_settings(command, arguments, {"model.", "output.size", "output.rate"});
         command.add_flag("--json", options.json, "Print JSON");
         command.callback([&, run] { run(arguments.settings, options, arguments.notify); });
         return command;
@@ -145,7 +148,7 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     model.add_flag("--layers", options.layers, "Also list each kernel with its time");
 
     CLI::App& slip = add("slip", "Millimetres between the light and the object on the simulated stage", bench_slip);
-    add_settings(slip, arguments.settings, {"sim.camera_hz", "sim.delay_ms", "sim.infrared", "output.delay_ms"});
+    add_settings(slip, arguments, {"sim.camera_hz", "sim.delay_ms", "sim.infrared", "output.delay_ms"});
     slip.add_option("--scene", options.scenes, "Scenes with one prop, or CSV files of t,x,y");
     add_seconds(slip);
 

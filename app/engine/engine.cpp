@@ -12,8 +12,8 @@ Engine::Engine(GlSystem& gl, EngineSetup setup, Notify notify)
     : gl_(gl),
       notify_(std::move(notify)),
       output_size_(setup.render.size),
-      recorder_(setup.recording, notify_),
-      capture_(std::move(setup.source), setup.view, recorder_.capture, notify_),
+      recorder_(setup.recorder ? setup.recorder : std::make_shared<Recorder>(setup.recording, notify_)),
+      capture_(std::move(setup.source), setup.view, recorder_->capture, notify_),
       projections_(Projection::with_room_for(setup.render.size)),
       hidden_(gl.make_hidden_context()),
       loading_context_(gl.make_hidden_context()),
@@ -30,7 +30,7 @@ Engine::Engine(GlSystem& gl, EngineSetup setup, Notify notify)
         recorder_thread_.emplace("recorder", normal, [this](const Worker::Repeat& repeat) {
             repeat([this] {
                 std::this_thread::sleep_for(20ms);
-                recorder_.drain();
+                recorder_->drain();
             });
         });
     } catch (...) {
@@ -47,7 +47,7 @@ void Engine::start_inference(EngineSetup& setup) {
         ring_.emplace();
         if (setup.detectors)
             inference_.emplace(std::move(*setup.detectors), setup.inference,
-                               InferenceLinks{capture_.viewed, turns_, *ring_, recorder_.inference, notify_});
+                               InferenceLinks{capture_.viewed, turns_, *ring_, recorder_->inference, notify_});
         repeat([this] {
             inference_step_ = Clock::now();
             inference_ ? inference_->rest(inference_->step(Clock::now())) : std::this_thread::sleep_for(20ms);
@@ -77,7 +77,7 @@ void Engine::start_drawing(const RenderOptions& options) {
     render_thread_.emplace(
         "render", gl_.draws_in_software() ? normal : real_time, [this, options](const Worker::Repeat& repeat) {
             const CurrentContext current(*output_);
-            RenderLoop loop(*output_, options, {*ring_, gaps_, recorder_.frames, directions_, *looks_, projections_});
+            RenderLoop loop(*output_, options, {*ring_, gaps_, recorder_->frames, directions_, *looks_, projections_});
             repeat([&] { loop.step(); });
             last_picture_ = loop.last_picture();
         });
@@ -128,17 +128,17 @@ Frame Engine::stop() {
     capture_thread_.reset();
     projection_thread_.reset();
     recorder_thread_.reset();
-    recorder_.drain();
+    recorder_->drain();
     return last_picture_;
 }
 
 bool Engine::poll() {
     gl_.poll_events();
-    return !recorder_.finished() && !output_->wants_to_close();
+    return !recorder_->finished() && !output_->wants_to_close();
 }
 
 EngineStatus Engine::status() {
-    return {capture_.status(), inference_ ? inference_->status() : last_inference_, recorder_.statistics(),
+    return {capture_.status(), inference_ ? inference_->status() : last_inference_, recorder_->statistics(),
             is_loading(), Clock::now() - inference_step_.load()};
 }
 

@@ -24,6 +24,7 @@ struct EngineSetup {
     Programme programme;
     std::filesystem::path state_folder;
     RecorderOptions recording;
+    std::shared_ptr<Recorder> recorder;  ///< Of an engine before this one, to go on with.
 };
 
 struct EngineStatus {
@@ -54,6 +55,8 @@ public:
     /// False while another model is still loading.
     bool change_model(std::function<Detectors(const GpuTurn&)> load);
 
+    std::shared_ptr<const Model> model() const { return inference_ ? inference_->status().model : nullptr; }
+
     void set_inference(InferenceOptions options);
     void set_governed(bool governed) { turns_.set_governed(governed); }
 
@@ -62,7 +65,7 @@ public:
 
     /// Any thread may use these parts as their own contracts allow, until `stop`.
     Capture& capture() { return capture_; }
-    Recorder& recorder() { return recorder_; }
+    Recorder& recorder() { return *recorder_; }
     LookLoader& looks() { return *looks_; }
     GlContext& output() { return *output_; }
     Size output_size() const { return output_size_; }
@@ -81,7 +84,7 @@ private:
     GlSystem& gl_;
     Notify notify_;
     Size output_size_;
-    Recorder recorder_;
+    std::shared_ptr<Recorder> recorder_;
     Capture capture_;
     Guarded<Direction> direction_;
     Mailbox<Direction> directions_;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "app/engine/engine.h"
+#include "app/engine/engine_rig.h"
 #include "app/show/show.h"
-#include "stage/calibration/rig.h"
 
 namespace followspot {
 
@@ -31,8 +30,8 @@ public:
 
     const Show& show() const;
 
-    /// Changes only what differs, and never throws: what cannot be loaded gives a warning, and the old part runs on.
-    /// Another display, size or rate restarts the engine.
+    /// Changes only what differs. What cannot be loaded gives a warning, and the old part runs on.
+    /// Another display, size or rate restarts the engine; it throws only if even the old output cannot be had again.
     void apply(const Show& show);
 
     /// Call it about a hundred times a second. False once the run has had its length or the window has been closed.
@@ -44,6 +43,10 @@ public:
 
     /// The calibration in use and the prediction.
     Aim aim() const;
+    Duration light_delay() const;
+
+    /// Why the show's calibration is not in use; empty if it is, or if there is none.
+    const std::string& calibration_problem() const;
 
     /// Aims through this in place of the show's calibration, until it is given nothing.
     void try_calibration(const std::optional<Calibration>& calibration);
@@ -59,7 +62,7 @@ public:
 
     /// For another thread to calibrate with. The engine is not restarted while it lives, and it must go before this
     /// does. `progress` is called on that thread, also while it waits, and may throw to cancel.
-    std::unique_ptr<Rig> make_rig(std::function<void(double share, const std::string& doing)> progress = {});
+    std::unique_ptr<Rig> make_rig(RigProgress progress = {});
 
 private:
     struct State;

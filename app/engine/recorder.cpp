@@ -1,5 +1,8 @@
 #include "app/engine/recorder.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "core/text.h"
 
 namespace followspot {
@@ -29,33 +32,22 @@ Recorder::Recorder(const RecorderOptions& options, Notify notify) : options_(opt
 }
 
 void Recorder::drain() {
-    while (const std::optional<FrameRecord> record = frames.pop()) take(*record);
     for (WorkRecords* queue : {&capture, &inference}) {
         while (const std::optional<WorkRecord> record = queue->pop()) take(*record);
     }
+    while (const std::optional<FrameRecord> record = frames.pop()) take(*record);
 }
 
 void Recorder::take(const FrameRecord& record) {
     const Presentation& shown = record.presentation;
+    note_direction(record);
     if (shown.frame_time == 0s || finished_) return;
     if (!start_) start_ = shown.time - shown.frame_time + options_.warm_up;
     const Duration elapsed = shown.time - *start_, draw = record.draw_end - record.wake;
     if (elapsed <= 0s) return;
 
-    totals_.with([&](Totals& totals) {
-        totals.frames.add(shown.frame_time);
-        totals.draws.add(draw);
-        totals.leads.add(record.lead);
-        if (record.age) totals.ages.add(*record.age);
-        if (shown.frame_time > totals.slowest_frame) {
-            totals.slowest_frame = shown.frame_time;
-            totals.run.slowest_frame_at = elapsed;
-        }
-        totals.run.missed += shown.missed;
-        totals.run.elapsed = elapsed;
-        totals.run.period = record.period;
-        totals.run.vsync = record.vsync;
-    });
+    for (Guarded<Totals>* span : {&totals_, &period_}) span->with([&](Totals& totals) { totals.add(record, elapsed); });
+    recent_.with([&](TimingLog& log) { log.add(record, *start_); });
     if (options_.length > 0s && elapsed > options_.length - record.period / 2) finished_ = true;
     check_rate(record);
 
@@ -70,9 +62,10 @@ void Recorder::take(const FrameRecord& record) {
 void Recorder::take(const WorkRecord& record) {
     using enum WorkRecord::Kind;
     if (!start_ || record.start < *start_ || (options_.length > 0s && record.start > *start_ + options_.length)) return;
+    recent_.with([&](TimingLog& log) { log.add(record); });
     switch (record.kind) {
         case WorkRecord::Kind::inference:
-            totals_.with([&](Totals& totals) { totals.inferences.add(record.length); });
+            for (Guarded<Totals>* span : {&totals_, &period_}) span->with([&](Totals& totals) { totals.inferences.add(record.length); });
             break;
         case WorkRecord::Kind::capture:
             trace("exposure to arrival", capture_thread, record.start, record.length);
@@ -104,17 +97,65 @@ void Recorder::trace(const char* name, int thread, TimePoint start, Duration len
                        "}"));
 }
 
+void Recorder::Totals::add(const FrameRecord& record, Duration elapsed) {
+    const Presentation& shown = record.presentation;
+    frames.add(shown.frame_time);
+    draws.add(record.draw_end - record.wake);
+    leads.add(record.lead);
+    if (record.age) ages.add(*record.age);
+    if (shown.frame_time > slowest_frame) {
+        slowest_frame = shown.frame_time;
+        run.slowest_frame_at = elapsed;
+    }
+    run.missed += shown.missed;
+    run.elapsed = elapsed - start;
+    run.period = record.period;
+    run.vsync = record.vsync;
+}
+
+RunStatistics Recorder::Totals::summary() const {
+    RunStatistics result = run;
+    result.frames = frames.summary();
+    result.draws = draws.summary();
+    result.inferences = inferences.summary();
+    result.ages = ages.summary();
+    result.frame_times = frames.distribution();
+    result.lead = from_ms(leads.summary().p50_ms);
+    return result;
+}
+
 RunStatistics Recorder::statistics() {
-    return totals_.with([&](const Totals& totals) {
-        RunStatistics run = totals.run;
-        run.frames = totals.frames.summary();
-        run.draws = totals.draws.summary();
-        run.inferences = totals.inferences.summary();
-        run.ages = totals.ages.summary();
-        run.frame_times = totals.frames.distribution();
-        run.lead = from_ms(totals.leads.summary().p50_ms);
-        run.dropped_records = frames.dropped() + capture.dropped() + inference.dropped();
-        return run;
+    RunStatistics run = totals_.with([](const Totals& totals) { return totals.summary(); });
+    run.dropped_records = frames.dropped() + capture.dropped() + inference.dropped();
+    return run;
+}
+
+RunStatistics Recorder::period() {
+    return period_.with([](const Totals& totals) { return totals.summary(); });
+}
+
+RunStatistics Recorder::take_period() {
+    recent_.with([](TimingLog& log) { log = {}; });
+    return period_.with([](Totals& totals) { return std::exchange(totals, {.start = totals.start + totals.run.elapsed}).summary(); });
+}
+
+RecentTiming Recorder::recent(Duration length) {
+    return recent_.with([&](const TimingLog& log) { return log.recent(length); });
+}
+
+void Recorder::note_direction(const FrameRecord& record) {
+    constexpr std::size_t remembered = 256;
+    directions_.with([&](auto& shown) {
+        if (!shown.empty() && shown.back().first > record.direction) shown.clear();  // The engine has restarted.
+        if (shown.empty() || shown.back().first < record.direction) shown.emplace_back(record.direction, record.presentation.time);
+        if (shown.size() > remembered) shown.pop_front();
+    });
+}
+
+std::optional<TimePoint> Recorder::first_shown(std::uint32_t direction) {
+    return directions_.with([&](const auto& shown) {
+        const auto first = std::ranges::find_if(shown, [&](const auto& one) { return one.first >= direction; });
+        return first == shown.end() ? std::nullopt : std::optional(first->second);
     });
 }
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "app/engine/capped_file.h"
-#include "core/records.h"
+#include "app/engine/timing_log.h"
 #include "core/statistics.h"
 
 namespace followspot {
@@ -51,15 +51,28 @@ public:
     RunStatistics statistics();
     bool finished() const { return finished_; }
 
+    /// Any thread. The same for the time since `take_period`, which begins a new period and leaves the run's figures.
+    RunStatistics period();
+    RunStatistics take_period();
+    RecentTiming recent(Duration length);
+
+    /// Any thread. The vblank of the first frame that followed a recent direction; nothing if none has yet.
+    std::optional<TimePoint> first_shown(std::uint32_t direction);
+
 private:
     struct Totals {
         Histogram frames, draws, inferences, ages, leads;
         RunStatistics run;
         Duration slowest_frame{};
+        Duration start{};  ///< From the start of output.
+
+        void add(const FrameRecord& record, Duration elapsed);
+        RunStatistics summary() const;
     };
 
     void take(const FrameRecord& record);
     void take(const WorkRecord& record);
+    void note_direction(const FrameRecord& record);
     void check_rate(const FrameRecord& record);
     void trace(const char* name, int thread, TimePoint start, Duration length, const std::string& details = {});
 
@@ -70,7 +83,9 @@ private:
     std::optional<TimePoint> start_;
     std::atomic<bool> finished_ = false;
     bool warned_rate_ = false;
-    Guarded<Totals> totals_;
+    Guarded<Totals> totals_, period_;
+    Guarded<TimingLog> recent_;
+    Guarded<std::deque<std::pair<std::uint32_t, TimePoint>>> directions_;
 };
 
 }  // namespace followspot

@@ -21,7 +21,12 @@ Box area_of(const std::string& area) {
 
 View view_of(const Settings& settings) {
     View view{std::stoi(settings.rotate) / 90, settings.mirror};
-    if (!settings.crop.empty()) view.crop = area_of(settings.crop);
+    Polygon corners;
+    for (const Polygon& area : polygons_of(settings.crop)) corners.insert(corners.end(), area.begin(), area.end());
+    if (corners.empty()) return view;
+    const auto [left, right] = std::ranges::minmax(corners, {}, &Vec2::x);
+    const auto [top, bottom] = std::ranges::minmax(corners, {}, &Vec2::y);
+    view.crop = box_around(Vec2{left.x + right.x, top.y + bottom.y} * 0.5, {right.x - left.x, bottom.y - top.y});
     return view;
 }
 
@@ -29,15 +34,6 @@ Detectors without_network(const std::string& name, const char* family, const cha
                           std::unique_ptr<Detector> detector) {
     return {.model = std::make_shared<const Model>(Model{.name = name, .family = family, .names = {finds}}),
             .cpu = std::move(detector)};
-}
-
-/// Without a GPU the stage, the network and the picture share the CPU, so each asks for less.
-Settings suited_to_stage(Settings settings, const GlSystem& gl) {
-    const bool modest = gl.draws_in_software();
-    if (settings.output_size.width == 0) settings.output_size = modest ? Projection::size : Size{1024, 768};
-    if (modest && settings.rate_hz == 0) settings.rate_hz = 60;
-    if (modest && settings.sim_camera_hz == 0) settings.sim_camera_hz = 30;
-    return settings;
 }
 
 }  // namespace
@@ -72,6 +68,37 @@ Backend backend_of(const Settings& settings) {
     return settings.backend == "cuda" ? Backend::cuda : settings.backend == "cpu" ? Backend::cpu : Backend::automatic;
 }
 
+CameraControls camera_controls(const Settings& settings) {
+    const auto manual = [](int value) { return value >= 0 ? std::optional(value) : std::nullopt; };
+    return {manual(settings.exposure), manual(settings.gain), manual(settings.focus), manual(settings.white_balance)};
+}
+
+Master master_of(const Settings& settings) {
+    return {settings.dimmer,   settings.gamma,  settings.search_light,
+            settings.blackout, settings.freeze, settings.test_card};
+}
+
+Prediction prediction_of(const Settings& settings) {
+    return {settings.predict, from_ms(settings.margin_ms)};
+}
+
+Duration light_delay_of(const Settings& settings, const std::optional<Calibration>& calibration) {
+    const Duration stated = from_ms(settings.light_delay_ms);
+    // The simulated projector's delay is whatever the settings say.
+    const bool measured = calibration && !is_simulated(settings);
+    return (measured ? calibration->light_delay.value_or(stated) : stated) + from_ms(settings.trim_ms);
+}
+
+Settings suited_to_source(Settings settings, const GlSystem& gl) {
+    if (!is_simulated(settings)) return settings;
+    // Without a GPU the stage, the network and the picture share the CPU, so each asks for less.
+    const bool modest = gl.draws_in_software();
+    if (settings.output_size.width == 0) settings.output_size = modest ? Projection::size : Size{1024, 768};
+    if (modest && settings.rate_hz == 0) settings.rate_hz = 60;
+    if (modest && settings.sim_camera_hz == 0) settings.sim_camera_hz = 30;
+    return settings;
+}
+
 StageOptions stage_options(const Settings& settings) {
     StageOptions options{.scene = make_scene(settings.scene),
                          .camera_delay = from_ms(settings.sim_delay_ms),
@@ -102,9 +129,9 @@ EngineSetup basic_setup(const Settings& settings, const GlSystem& gl) {
                       .governed = settings.governor};
     for (const std::string& area : items_of(settings.ignore, ';')) setup.inference.ignored.push_back(area_of(area));
     setup.render = {settings.output_size.width > 0 ? settings.output_size : gl.natural_size(), settings.rate_hz};
-    setup.direction.light_delay = from_ms(settings.light_delay_ms + settings.trim_ms);
+    setup.direction = {{.prediction = prediction_of(settings)}, master_of(settings), light_delay_of(settings, {})};
+    if (is_simulated(settings) || settings.model == "floor") setup.direction.copy = Direction::Copy::small;
     setup.inference.hold = from_seconds(settings.hold_s);
-    setup.direction.aim.prediction = {settings.predict, from_ms(settings.margin_ms)};
     setup.recording.asked_rate_hz = settings.rate_hz;
     return setup;
 }
@@ -112,31 +139,34 @@ EngineSetup basic_setup(const Settings& settings, const GlSystem& gl) {
 void use_calibration(EngineSetup& setup, const Settings& settings, const Lighting& lighting) {
     const Calibration& calibration = lighting.calibration.value();
     setup.direction.aim.calibration = calibration;
-    setup.inference.screen = make_ghost_filter(calibration, lighting.projections);
+    setup.direction.light_delay = light_delay_of(settings, calibration);
+    if (settings.drop_ghosts) {
+        setup.inference.screen = make_ghost_filter(calibration, lighting.projections);
+        setup.direction.copy = Direction::Copy::small;
+    }
     if (settings.crop.empty()) setup.view.crop = projected_area(calibration);
 }
 
-EngineSetup show_setup(const Settings& settings, const GlSystem& gl, const Notify& notify, bool show_audience) {
-    const bool simulated = settings.source == "sim";
-    const Settings suited = simulated ? suited_to_stage(settings, gl) : settings;
-    EngineSetup setup = basic_setup(suited, gl);
-    Lighting lighting;
-    setup.projections = lighting.projections;
-    if (simulated || settings.model == "floor") setup.direction.copy = Direction::Copy::small;
-    std::unique_ptr<Stage> stage =
-        simulated ? std::make_unique<Stage>(stage_options(suited), lighting.projections, Clock::now()) : nullptr;
-    if (simulated) {
-        lighting.calibration = stage->calibration();
-        use_calibration(setup, settings, lighting);
-    }
-    setup.detectors = load_detectors(settings, lighting);
-    const auto manual = [](int value) { return value >= 0 ? std::optional(value) : std::nullopt; };
-    setup.source =
-        simulated
-            ? stage_source(std::move(stage), show_audience)
-            : open_video({settings.source, settings.camera_size, {manual(settings.exposure), manual(settings.gain)}},
-                         notify);
-    return setup;
+Detectors no_detectors() {
+    constexpr double brighter_than_white = 2;
+    return without_network("no model", "nothing", "object", make_blob_detector(brighter_than_white));
+}
+
+std::unique_ptr<Source> open_source(const Settings& settings, const Lighting& lighting, const Notify& notify,
+                                    bool show_audience) {
+    if (is_simulated(settings))
+        return stage_source(std::make_unique<Stage>(stage_options(settings), lighting.projections, Clock::now()),
+                            show_audience);
+    return open_video({settings.source, settings.camera_size, camera_controls(settings)}, notify);
+}
+
+std::optional<Calibration> load_calibration(const Settings& settings) {
+    if (!is_simulated(settings)) return std::nullopt;
+    return Stage(stage_options(settings), nullptr, {}).calibration();
+}
+
+Calibration fitted_calibration(const Calibration& calibration, const Settings&, Size, Size) {
+    return calibration;
 }
 
 }  // namespace followspot

@@ -13,6 +13,23 @@ CudaOptions cuda_options(const Settings& settings);
 DetectOptions detect_options(const Settings& settings);
 Backend backend_of(const Settings& settings);
 
+CameraControls camera_controls(const Settings& settings);
+Master master_of(const Settings& settings);
+Prediction prediction_of(const Settings& settings);
+Duration light_delay_of(const Settings& settings, const std::optional<Calibration>& calibration);
+
+inline bool is_simulated(const Settings& settings) {
+    return settings.source == "sim";
+}
+
+/// Whether the source gives objects and not images, so that no model is needed.
+inline bool brings_tracks(const Settings& settings) {
+    return settings.source.starts_with("tuio:");
+}
+
+/// With the output and the rates that the simulated stage needs, if that is the source and they are not set.
+Settings suited_to_source(Settings settings, const GlSystem& gl);
+
 StageOptions stage_options(const Settings& settings);
 
 /// What detection needs to know of the projector.
@@ -25,14 +42,24 @@ struct Lighting {
 Detectors load_detectors(const Settings& settings, const Lighting& lighting = {},
                          const GpuTurn& turn = CudaOptions().turn);
 
+/// They find nothing, and stand in while a model loads.
+Detectors no_detectors();
+
+/// Blocks until there is a first frame, or throws.
+std::unique_ptr<Source> open_source(const Settings& settings, const Lighting& lighting, const Notify& notify,
+                                    bool show_audience = false);
+
+/// From the settings' file, or the simulated stage's own, or nothing.
+std::optional<Calibration> load_calibration(const Settings& settings);
+
+/// Rescaled to this camera, if its size is known, and this output. Throws, naming the file, if it cannot serve them.
+Calibration fitted_calibration(const Calibration& calibration, const Settings& settings, Size camera, Size output);
+
 /// Aims the light through the lighting's calibration, keeps the network from following that light, and crops the
 /// image to the projected area unless the settings crop it.
 void use_calibration(EngineSetup& setup, const Settings& settings, const Lighting& lighting);
 
 /// Everything but the source, the detectors and the recording.
 EngineSetup basic_setup(const Settings& settings, const GlSystem& gl);
-
-/// Also loads the model and opens the source. Throws one line for what is wrong.
-EngineSetup show_setup(const Settings& settings, const GlSystem& gl, const Notify& notify, bool show_audience = false);
 
 }  // namespace followspot

@@ -43,6 +43,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::predict, {.name = "track.predict", .help = "Put the light where the object will be when it lands"}), "--predict"},
         {field(&Settings::margin_ms, {"track.margin_ms", number, "Widen the light by as far as the object moves in this time", 0, 500}), "--margin-ms"},
         {field(&Settings::hold_s, {"track.hold_s", number, "How long the light waits for a lost object", 0, 60}), "--hold-s"},
+        {field(&Settings::drop_ghosts, {.name = "track.drop_ghosts", .help = "With a calibration, drop what is only our own light on the bare floor"}), "--drop-ghosts"},
 
         {field(&Settings::depth, {"depth.mode", choice, "Where objects are: at a height, standing on the floor, or in an upright plane", 0, 0, {"height", "feet", "upright"}}), "--depth"},
         {field(&Settings::height_m, {"depth.height_m", number, "Of objects above the calibrated floor; -1 is the calibration's own", -1, 100}), "--height"},
@@ -50,12 +51,12 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::sizes, {.name = "depth.sizes", .help = "Longest sides by class, in metres, from which their depth follows, such as card=0.3"}), "--sizes"},
         {field(&Settings::upright_m, {"depth.upright_m", number, "From the camera to the upright plane, along the floor", 0.1, 200}), "--upright"},
 
-        {field(&Settings::scene, {"sim.scene", file, "demo, sway, rest, thrown, bouncing, crossing, walkers, or a CSV file of t,x,y"}), "--scene"},
+        {field(&Settings::scene, {"sim.scene", file, "demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, or a CSV file of t,x,y"}), "--scene"},
         {field(&Settings::sim_camera_hz, {"sim.camera_hz", number, "The simulated camera's rate; 0 is 60, or 30 in a show drawn in software", 0, 240}), "--sim-camera-hz"},
         {field(&Settings::sim_delay_ms, {"sim.delay_ms", number, "From its exposure until its frame arrives", 0, 400}), "--sim-delay-ms"},
         {field(&Settings::sim_infrared, {.name = "sim.infrared", .help = "It is mono, and blind to the projector"}), "--sim-infrared"},
 
-        {field(&Settings::display, {"output.display", file, "The projector's connector, such as HDMI-1; by default a second display, or a window"}), "--display"},
+        {field(&Settings::display, {"output.display", file, "The projector: a connector such as HDMI-1, its identity as doctor prints it, or window; by default a second display, or a window"}), "--display"},
         {field(&Settings::output_size, {"output.size", size, "By default the projector's own, or 1920x1080", 1, max_image_side}), "--output-size"},
         {field(&Settings::rate_hz, {"output.rate", number, "Frames a second; 0 is the display's refresh, or 120 on the software clock", 0, 1000}), "--rate"},
         {field(&Settings::calibration, {"output.calibration", file, "The calibration file; with none the camera's image is stretched over the output"}), "--calibration"},

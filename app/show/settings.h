@@ -38,6 +38,7 @@ struct Settings {
     bool predict = true;
     double margin_ms = 0;
     double hold_s = 0.4;
+    bool drop_ghosts = true;
 
     std::string depth = "height";
     double height_m = -1;

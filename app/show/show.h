@@ -15,6 +15,9 @@ struct Show {
     /// The look that `master.look` names.
     std::size_t current_look() const;
 
+    /// Whatever its letter case. Throws if no look has the name.
+    std::size_t place_of(std::string_view name) const;
+
     /// Makes the look at this place current, or the nearest that there is.
     void go_to_cue(long index);
 };
@@ -34,5 +37,23 @@ struct Control {
 /// `path` is GROUP.KEY, looks.NAME.KEY, or looks.NAME.LAYER.KEY with layers counted from 1 and KEY one of the layer's
 /// or of its content's. Throws for any other, with the nearest name.
 Control control_at(Show& show, std::string_view path, const ShaderInputs& inputs = {});
+
+/// The parts of that, for those who hold the look or the layer.
+Control look_control(Show& show, Look& look, std::string_view key);
+Control layer_control(Layer& layer, std::string_view key, const ShaderInputs& inputs = {});
+Control content_control(Layer& layer, const Parameter& parameter);
+std::vector<Parameter> parameters_of(const Layer& layer, const ShaderInputs& inputs);
+
+/// Blackout, freeze and the test card are states of a performance: pressing them changes nothing that is saved or undone.
+bool is_momentary(const SettingDeclaration& setting);
+Show with_momentary_of(Show show, const Show& other);
+
+template <typename Named>
+std::vector<std::string> names_of(const Named& things) {
+    std::vector<std::string> names;
+    names.reserve(things.size());
+    for (const auto& thing : things) names.push_back(thing.name);
+    return names;
+}
 
 }  // namespace followspot

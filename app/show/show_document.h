@@ -12,6 +12,9 @@ namespace followspot {
 /// Settings by path, as flags give them. They hold over the file's, and are not saved into it.
 using Overrides = std::vector<std::pair<std::string, Value>>;
 
+/// Throws, naming the flag, for a look that the show lacks.
+Show with_overrides(Show show, const Overrides& overrides);
+
 /// Keeps a show in step with its file, so that neither unsaved changes nor an edit on disk are lost silently.
 class ShowDocument {
 public:
@@ -22,6 +25,7 @@ public:
 
     /// As it was last read or saved, with the overrides.
     const Show& saved() const { return saved_; }
+    bool is_saved(const Show& current) const;
 
     /// Looks at the file a few times a second. After an edit there, returns `current` with that edit. A broken edit
     /// gives a warning and nothing. So does one that changes something that `current` has changed otherwise, which is
@@ -34,13 +38,16 @@ public:
     /// Ends a conflict in favour of the file.
     Show reload();
 
-    /// Throws if the file has an edit that has not been taken in, unless `overwrite`; its text is then in the backup.
+    /// Whether the file has an edit that has not been taken in.
+    bool has_outside_edit() const;
+
+    /// Throws if it has, unless `overwrite`; that edit is then in the backup.
     void save(const Show& current, bool overwrite = false);
     void save_as(const Show& current, const std::filesystem::path& file);
 
 private:
     void adopt(std::string content);
-    void write(const Show& current, const std::filesystem::path& file);
+    Show parsed(const std::string& content) const;
 
     std::filesystem::path file_;
     Overrides overrides_;

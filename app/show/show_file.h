@@ -8,6 +8,9 @@ namespace followspot {
 
 inline constexpr int show_format = 1;
 
+/// Whether a value is the path of a file, and not the name of something built in, a stream or a host.
+bool names_file(const Parameter& parameter, const Value& value);
+
 /// Throws one line with the file, the line and the key. Opens none of the files that the show names.
 Show read_show(const std::filesystem::path& file);
 

@@ -6,7 +6,7 @@
 #include <QLabel>
 #include <future>
 
-#include "app/engine/setup.h"
+#include "app/engine/live_show.h"
 #include "app/ui/main_window.h"
 #include "core/text.h"
 #include "tests/support/files.h"
@@ -48,8 +48,8 @@ TEST_F(Desktop, TheDriverIsToldWhatToSyncToBeforeOpenGlStarts) {
 }
 
 TEST_F(Desktop, TheProjectorDrawsWhileTheMainThreadHangs) {
-    const std::unique_ptr<GlSystem> gl = make_desktop_gl({});
-    Engine engine(*gl, show_setup(settings, *gl, messages.notify()), messages.notify());
+    LiveShow live({settings}, {[](const Settings&) { return make_desktop_gl({}); }}, messages.notify());
+    Engine& engine = live.engine();
     EXPECT_TRUE(eventually([&] { return engine.status().run.elapsed > 2s; }));
     EXPECT_FALSE(engine.status().run.vsync);
 }

@@ -31,9 +31,14 @@ private:
     std::unique_ptr<DetectionBlock> result_ = std::make_unique<DetectionBlock>();
 };
 
-class Show : public testing::Test {
+class Running : public testing::Test {
 protected:
-    EngineSetup setup() { return show_setup(settings, *gl, messages.notify()); }
+    EngineSetup setup() {
+        EngineSetup parts = basic_setup(settings, *gl);
+        parts.detectors = load_detectors(settings);
+        parts.source = open_source(settings, {}, messages.notify());
+        return parts;
+    }
 
     static bool infers(Engine& engine, std::uint64_t count) {
         const std::uint64_t before = engine.status().run.inferences.count;
@@ -55,7 +60,7 @@ protected:
                       .output_size = {192, 144}};
 };
 
-TEST_F(Show, LightLandsOnTheWalkersOfARealVideo) {
+TEST_F(Running, LightLandsOnTheWalkersOfARealVideo) {
     REQUIRE_DATA();
     settings = {.source = data("video/vtest.avi"),
                 .model = data("models/yolo-fastest-1.1-xl.cfg"),
@@ -78,7 +83,7 @@ TEST_F(Show, LightLandsOnTheWalkersOfARealVideo) {
     for (const Vec2 lawn : {Vec2{40, 250}, {190, 270}, {100, 20}}) EXPECT_EQ(brightness_at(picture, lawn), 0);
 }
 
-TEST_F(Show, DrawingGoesOnWhileTheDetectorHangs) {
+TEST_F(Running, DrawingGoesOnWhileTheDetectorHangs) {
     std::atomic<bool> hang = false, hanging = false;
     EngineSetup parts = setup();
     parts.detectors->cpu = std::make_unique<ScriptedDetector>(1ms, [&] {
@@ -95,7 +100,7 @@ TEST_F(Show, DrawingGoesOnWhileTheDetectorHangs) {
     EXPECT_TRUE(infers(engine, 3));
 }
 
-TEST_F(Show, TheLightFadesWhenTheCameraGoesAndComesBackWithIt) {
+TEST_F(Running, TheLightFadesWhenTheCameraGoesAndComesBackWithIt) {
     for (const bool returns : {false, true}) {
         EngineSetup parts = setup();
         parts.detectors->cpu = std::make_unique<ScriptedDetector>(1ms, [] {});
@@ -110,7 +115,7 @@ TEST_F(Show, TheLightFadesWhenTheCameraGoesAndComesBackWithIt) {
     }
 }
 
-TEST_F(Show, TheCpuCarriesOnAfterAGpuError) {
+TEST_F(Running, TheCpuCarriesOnAfterAGpuError) {
     int launches = 0;
     EngineSetup parts = setup();
     parts.detectors = Detectors{parts.detectors->model, Backend::cuda, std::make_unique<ScriptedDetector>(1ms, [&] {
@@ -123,7 +128,7 @@ TEST_F(Show, TheCpuCarriesOnAfterAGpuError) {
     EXPECT_THAT(messages.all.copy(), HasSubstr("the CPU carries on"));
 }
 
-TEST_F(Show, AModelThatLoadsTakesOverAndOneThatDoesNotLeavesTheOld) {
+TEST_F(Running, AModelThatLoadsTakesOverAndOneThatDoesNotLeavesTheOld) {
     Engine engine(*gl, setup(), messages.notify());
     const auto change_to = [&](const std::string& name, const TinyExport& how) {
         settings.model = scratch.write(name, tiny_onnx(how));
