@@ -87,7 +87,9 @@ void Painter::draw(const InteropRing::Slot& slot, TimePoint photon, const Direct
 
     std::array<Light, max_tracks> lights;
     std::ranges::transform(slot.tracks.tracks(), lights.begin(), [&](const Track& track) {
-        const auto [box, opacity] = place(track, photon, direction.aim.prediction);
+        const Placement placed = place(track, photon, direction.aim.prediction);
+        const Box& box = placed.box;
+        const float opacity = placed.opacity;
         const Affine map = Affine::near(
             box.centre(), [&](Vec2 pixel) { return to_output(direction.aim.calibration, slot.tracks.framing, pixel); });
         std::array<float, 6> numbers{};

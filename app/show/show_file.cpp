@@ -110,9 +110,11 @@ void read_look(const TomlTable& table, const Folder& folder, Show& show) {
     expect(table, names_of(look_fields()), "layers");
     if (table.find("name") == nullptr) fail("line ", table.place.line, ": this look has no name");
     for (const Member<Look>& member : look_fields()) {
-        if (const TomlEntry* entry = table.find(member.name)) folder.assign(*entry, look_control(show, look, member.name));
+        if (const TomlEntry* entry = table.find(member.name))
+            folder.assign(*entry, look_control(show, look, member.name));
     }
-    for (const TomlTable* layer : members(table, "layers", max_layers)) look.layers.push_back(read_layer(*layer, folder));
+    for (const TomlTable* layer : members(table, "layers", max_layers))
+        look.layers.push_back(read_layer(*layer, folder));
 }
 
 /// The settings as tables, in the order of their declarations.
@@ -128,12 +130,14 @@ std::vector<TomlTable> setting_tables(const Settings& settings, const Folder& fo
 
 TomlTable layer_table(const Layer& layer, const Folder& folder) {
     TomlTable table{"layers", true}, parameters{"parameters"};
-    for (const Member<Layer>& member : layer_fields()) table.entries.push_back(folder.entry(member.name, member, member.get(layer)));
+    for (const Member<Layer>& member : layer_fields())
+        table.entries.push_back(folder.entry(member.name, member, member.get(layer)));
     const std::span<const Parameter> declared = content_parameters(layer.content);
     for (const auto& [name, value] : layer.parameters) {
         const auto parameter = std::ranges::find(declared, name, &Parameter::name);
         if (parameter == declared.end() && layer.content != "shader") continue;
-        parameters.entries.push_back(parameter == declared.end() ? TomlEntry{name, value} : folder.entry(name, *parameter, value));
+        parameters.entries.push_back(parameter == declared.end() ? TomlEntry{name, value}
+                                                                 : folder.entry(name, *parameter, value));
         parameters.entries.back().is_default = false;
     }
     table.tables.push_back(std::move(parameters));
@@ -142,7 +146,8 @@ TomlTable layer_table(const Layer& layer, const Folder& folder) {
 
 TomlTable look_table(const Look& look, const Folder& folder) {
     TomlTable table{"looks", true};
-    for (const Member<Look>& member : look_fields()) table.entries.push_back(folder.entry(member.name, member, member.get(look)));
+    for (const Member<Look>& member : look_fields())
+        table.entries.push_back(folder.entry(member.name, member, member.get(look)));
     for (const Layer& layer : look.layers) table.tables.push_back(layer_table(layer, folder));
     return table;
 }
@@ -191,7 +196,11 @@ Show read_show(const fs::path& file) {
 std::string show_text(const Show& show, const fs::path& folder, std::string_view old_text) {
     const Folder base = folder_at(folder);
     TomlTable root{.entries = {{"format", double{show_format}}}, .tables = setting_tables(show.settings, base)};
-    if (show.looks != built_in_looks() || parse_toml(old_text).table("looks") != nullptr) {
+    const TomlTable old = parse_toml(old_text);
+    std::erase_if(root.tables, [&](const TomlTable& table) {
+        return old.table(table.name) == nullptr && std::ranges::all_of(table.entries, &TomlEntry::is_default);
+    });
+    if (show.looks != built_in_looks() || old.table("looks") != nullptr) {
         for (const Look& look : show.looks) root.tables.push_back(look_table(look, base));
     }
     return write_toml(root, old_text);
