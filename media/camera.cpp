@@ -3,36 +3,81 @@
 #include <fcntl.h>
 #include <linux/videodev2.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "core/error.h"
+#include "media/descriptor.h"
 
 namespace followspot {
 namespace {
 
 class V4l2Port final : public ControlPort {
 public:
-    explicit V4l2Port(const std::string& device) : descriptor_(open(device.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK)) {}
-    ~V4l2Port() override {
-        if (descriptor_ >= 0) close(descriptor_);
-    }
+    explicit V4l2Port(const std::string& device) : device_(open(device.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK)) {}
 
     void set(std::uint32_t control, int value) override {
         v4l2_control request{control, value};
-        ioctl(descriptor_, VIDIOC_S_CTRL, &request);
+        ioctl(device_.get(), VIDIOC_S_CTRL, &request);
     }
 
     std::optional<int> get(std::uint32_t control) override {
         v4l2_control request{control, 0};
-        return ioctl(descriptor_, VIDIOC_G_CTRL, &request) == 0 ? std::optional(request.value) : std::nullopt;
+        return ioctl(device_.get(), VIDIOC_G_CTRL, &request) == 0 ? std::optional(request.value) : std::nullopt;
+    }
+
+    std::optional<ControlRange> range(std::uint32_t control) override {
+        v4l2_queryctrl query{.id = control};
+        if (ioctl(device_.get(), VIDIOC_QUERYCTRL, &query) != 0 || (query.flags & V4L2_CTRL_FLAG_DISABLED) != 0)
+            return std::nullopt;
+        return ControlRange{query.minimum, query.maximum, query.step, query.default_value};
     }
 
 private:
-    int descriptor_;
+    Descriptor device_;
 };
+
+/// A value, and the mode that says whether the camera chooses it.
+struct Knob {
+    const char* key;
+    const char* name;
+    std::optional<int> CameraControls::* member;
+    std::uint32_t value, mode;
+    int manual = 0;
+    std::array<int, 2> automatic{1, 1};  ///< A camera knows one or the other.
+};
+
+// clang-format off
+constexpr std::array<Knob, 4> knobs{{
+    {"exposure", "exposure", &CameraControls::exposure, V4L2_CID_EXPOSURE_ABSOLUTE, V4L2_CID_EXPOSURE_AUTO,
+     V4L2_EXPOSURE_MANUAL, {V4L2_EXPOSURE_APERTURE_PRIORITY, V4L2_EXPOSURE_AUTO}},
+    {"gain", "gain", &CameraControls::gain, V4L2_CID_GAIN, V4L2_CID_AUTOGAIN},
+    {"focus", "focus", &CameraControls::focus, V4L2_CID_FOCUS_ABSOLUTE, V4L2_CID_FOCUS_AUTO},
+    {"white_balance", "white balance", &CameraControls::white_balance, V4L2_CID_WHITE_BALANCE_TEMPERATURE,
+     V4L2_CID_AUTO_WHITE_BALANCE}}};
+// clang-format on
+
+/// Returns what went wrong, or nothing.
+std::string hold(ControlPort& port, const Knob& knob, int wanted) {
+    // A value is ignored while its automatic mode is on, so the mode goes first.
+    port.set(knob.mode, knob.manual);
+    port.set(knob.value, wanted);
+    const std::optional<int> actual = port.get(knob.value);
+    if (!actual) return text("the camera has no ", knob.name, " control");
+    if (port.get(knob.mode).value_or(knob.manual) != knob.manual)
+        return text("the camera keeps its ", knob.name, " automatic");
+    return actual == wanted ? "" : text("the camera set its ", knob.name, " to ", *actual, ", not ", wanted);
+}
+
+void let_go(ControlPort& port, const Knob& knob, bool was_held) {
+    for (const int mode : knob.automatic) {
+        if (port.get(knob.mode) == knob.manual) port.set(knob.mode, mode);
+    }
+    if (!was_held || port.get(knob.mode).value_or(knob.manual) != knob.manual) return;
+    if (const std::optional<ControlRange> range = port.range(knob.value)) port.set(knob.value, range->usual);
+}
 
 }  // namespace
 
@@ -49,28 +94,48 @@ std::unique_ptr<ControlPort> open_v4l2_controls(const std::string& device) {
     return std::make_unique<V4l2Port>(device);
 }
 
-std::vector<std::string> apply_controls(ControlPort& port, const CameraControls& controls) {
-    std::vector<std::string> warnings;
-    const auto apply = [&](const char* name, std::optional<int> wanted, std::uint32_t control, std::uint32_t mode,
-                           int manual) {
-        if (!wanted) return;
-        // A value is ignored while its automatic mode is on, so the mode goes first.
-        port.set(mode, manual);
-        port.set(control, *wanted);
-        const std::optional<int> actual = port.get(control);
-        if (!actual) {
-            warnings.push_back(text("the camera has no ", name, " control"));
-        } else if (port.get(mode).value_or(manual) != manual) {
-            warnings.push_back(text("the camera keeps its ", name, " automatic"));
-        } else if (actual != wanted) {
-            warnings.push_back(text("the camera set its ", name, " to ", *actual, ", not ", *wanted));
-        }
-    };
+std::vector<std::string> apply_controls(ControlPort& port, const CameraControls& controls,
+                                        const CameraControls& before) {
     // Cameras halve their rate in the dark unless told that the rate comes first.
     port.set(V4L2_CID_EXPOSURE_AUTO_PRIORITY, 0);
-    apply("exposure", controls.exposure, V4L2_CID_EXPOSURE_ABSOLUTE, V4L2_CID_EXPOSURE_AUTO, V4L2_EXPOSURE_MANUAL);
-    apply("gain", controls.gain, V4L2_CID_GAIN, V4L2_CID_AUTOGAIN, 0);
+    std::vector<std::string> warnings;
+    for (const Knob& knob : knobs) {
+        const std::optional<int> wanted = controls.*knob.member;
+        if (!wanted) {
+            let_go(port, knob, (before.*knob.member).has_value());
+        } else if (std::string warning = hold(port, knob, *wanted); !warning.empty()) {
+            warnings.push_back(std::move(warning));
+        }
+    }
     return warnings;
+}
+
+CameraControls read_controls(ControlPort& port) {
+    CameraControls controls;
+    for (const Knob& knob : knobs) controls.*knob.member = port.get(knob.value);
+    return controls;
+}
+
+CameraControls filled_from(CameraControls controls, const CameraControls& others) {
+    for (const Knob& knob : knobs) {
+        if (!(controls.*knob.member)) controls.*knob.member = others.*knob.member;
+    }
+    return controls;
+}
+
+bool exposure_is_manual(ControlPort& port) {
+    const Knob& exposure = knobs[0];
+    const std::optional<int> mode = port.get(exposure.mode);
+    return mode ? mode == exposure.manual : port.get(exposure.value).has_value();
+}
+
+std::vector<ControlInfo> describe_controls(ControlPort& port) {
+    std::vector<ControlInfo> controls;
+    for (const Knob& knob : knobs) {
+        if (const std::optional<ControlRange> range = port.range(knob.value))
+            controls.push_back({knob.key, *range, port.get(knob.value).value_or(range->usual)});
+    }
+    return controls;
 }
 
 }  // namespace followspot

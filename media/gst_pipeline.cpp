@@ -7,6 +7,7 @@
 #include <future>
 
 #include "core/error.h"
+#include "media/camera_list.h"
 #include "media/gst_support.h"
 
 namespace followspot {
@@ -57,7 +58,8 @@ struct MappedFrame {
 
 SourceKind kind_of(const std::string& source) {
     if (source.starts_with(pipeline_prefix)) return SourceKind::pipeline;
-    if (source.starts_with("/dev/video") || source.starts_with("/dev/v4l/")) return SourceKind::camera;
+    if (source.starts_with("/dev/video") || source.starts_with("/dev/v4l/") || source.starts_with(camera_prefix))
+        return SourceKind::camera;
     return source.find("://") != std::string::npos ? SourceKind::url : SourceKind::file;
 }
 
@@ -98,9 +100,7 @@ struct VideoPipeline::State {
 
     void choose_camera_mode(GstElement* camera, Size wanted) {
         change_state(GST_STATE_READY);
-        const GstOwner<GstPad> pad(gst_element_get_static_pad(camera, "src"));
-        const MiniOwner<GstCaps> offered(gst_pad_query_caps(pad.get(), nullptr));
-        if (const auto mode = choose_mode(modes_of(offered.get(), wanted), wanted))
+        if (const auto mode = choose_mode(modes_offered_by(camera, wanted), wanted))
             g_object_set(element("mode").get(), "caps", caps_of(*mode).get(), nullptr);
     }
 

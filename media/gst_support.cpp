@@ -23,6 +23,11 @@ std::vector<CameraMode> modes_of(const GstCaps* caps, Size wanted) {
     return modes;
 }
 
+std::vector<CameraMode> modes_offered_by(GstElement* camera, Size wanted) {
+    const GstOwner<GstPad> pad(gst_element_get_static_pad(camera, "src"));
+    return modes_of(MiniOwner<GstCaps>(gst_pad_query_caps(pad.get(), nullptr)).get(), wanted);
+}
+
 MiniOwner<GstCaps> caps_of(const CameraMode& mode) {
     MiniOwner<GstCaps> caps(gst_caps_new_simple(mode.compressed ? "image/jpeg" : "video/x-raw", "width", G_TYPE_INT,
                                                 mode.size.width, "height", G_TYPE_INT, mode.size.height, "framerate",

@@ -24,6 +24,9 @@ using MiniOwner = std::unique_ptr<T, MiniObjectUnref>;
 /// The raw and MJPEG modes among a camera's caps. A range of sizes counts as its size nearest to `wanted`.
 std::vector<CameraMode> modes_of(const GstCaps* caps, Size wanted);
 
+/// The same for a source element that is ready.
+std::vector<CameraMode> modes_offered_by(GstElement* camera, Size wanted);
+
 MiniOwner<GstCaps> caps_of(const CameraMode& mode);
 
 }  // namespace followspot

@@ -1,11 +1,15 @@
 #include "media/video_source.h"
 
+#include <atomic>
 #include <thread>
 #include <utility>
 
 #include "core/mailbox.h"
 #include "core/text.h"
+#include "media/camera_list.h"
 #include "media/gst_pipeline.h"
+#include "media/recording_file.h"
+#include "media/replay.h"
 #include "media/source_watch.h"
 
 namespace followspot {
@@ -36,7 +40,8 @@ public:
           watch_(kind_ == SourceKind::camera || kind_ == SourceKind::pipeline) {
         if (kind_ == SourceKind::file) size_of_file(options_.source);
         if (kind_ == SourceKind::camera && !options_.open_controls)
-            options_.open_controls = [this] { return open_v4l2_controls(options_.source); };
+            options_.open_controls = [this] { return open_v4l2_controls(device_.copy()); };
+        set_controls(options_.controls);
         about(name_, [&] {
             while (!first_frame_) first_frame_ = pull();
         });
@@ -63,15 +68,52 @@ public:
 
     SourceStatus status() const override { return status_.copy(); }
 
+    /// A camera takes milliseconds over each control, so the capture thread does the talking.
+    void set_controls(const CameraControls& controls) override {
+        wanted_.with([&](CameraControls& wanted) { wanted = controls; });
+        controls_due_ = true;
+    }
+
+    bool lock_exposure(bool locked) override {
+        if (!options_.open_controls) return false;
+        return camera_.with([&](CameraState& camera) {
+            const std::unique_ptr<ControlPort> port = options_.open_controls();
+            camera.held = locked ? read_controls(*port) : CameraControls();
+            send_controls(*port, camera);
+            return !locked || exposure_is_manual(*port);
+        });
+    }
+
 private:
+    struct CameraState {
+        CameraControls held;  ///< By `lock_exposure`.
+        CameraControls last_wanted;
+    };
+
+    std::vector<std::string> send_controls(ControlPort& port, CameraState& camera) const {
+        const CameraControls wanted = wanted_.copy();
+        return apply_controls(port, filled_from(wanted, camera.held), std::exchange(camera.last_wanted, wanted));
+    }
+
+    void update_controls() {
+        if (!options_.open_controls || !controls_due_.exchange(false)) return;
+        for (const std::string& warning :
+             camera_.with([&](CameraState& camera) { return send_controls(*options_.open_controls(), camera); }))
+            notify_(Severity::warning, name_ + ": " + warning);
+    }
+
     std::optional<Frame> pull() {
         if (!pipeline_) {
             opened_ = Clock::now();
-            pipeline_ = std::make_unique<VideoPipeline>(options_.source, options_.camera_size);
+            // A camera that is plugged in again may have another number.
+            const std::string found = kind_ == SourceKind::camera ? find_camera(options_.source) : options_.source;
+            device_.with([&](std::string& device) { device = found; });
+            pipeline_ = std::make_unique<VideoPipeline>(found, options_.camera_size);
         }
         std::optional<Frame> frame = pipeline_->pull(pull_timeout);
         const TimePoint now = Clock::now();
         if (frame && !std::exchange(delivered_, true)) begin_delivery(now);
+        if (frame) update_controls();
         if (frame && watch_.accept(*frame, now)) return frame;
         if (delivered_ ? watch_.silence(now) > reopen_after_silence : now - opened_ > first_frame_timeout)
             fail("it delivers no video");
@@ -82,9 +124,7 @@ private:
     void begin_delivery(TimePoint now) {
         watch_.restart(pipeline_->nominal_fps(), now);
         failure_.clear();
-        if (!options_.open_controls) return;
-        for (const std::string& warning : apply_controls(*options_.open_controls(), options_.controls))
-            notify_(Severity::warning, name_ + ": " + warning);
+        controls_due_ = true;
     }
 
     void report() {
@@ -117,11 +157,17 @@ private:
     bool warned_slow_ = false;
     std::string failure_;
     Guarded<SourceStatus> status_;
+    Guarded<std::string> device_;
+    Guarded<CameraControls> wanted_;
+    std::atomic<bool> controls_due_ = false;
+    Guarded<CameraState> camera_;  ///< Locked for as long as the camera is being talked to.
 };
 
 }  // namespace
 
 std::unique_ptr<Source> open_video(VideoOptions options, Notify notify) {
+    if (kind_of(options.source) == SourceKind::file && is_recording(options.source))
+        return open_replay(options.source, std::move(notify));
     return std::make_unique<VideoSource>(std::move(options), std::move(notify));
 }
 

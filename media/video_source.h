@@ -9,14 +9,14 @@
 namespace followspot {
 
 struct VideoOptions {
-    std::string source;  ///< A file, /dev/videoN, a URL, or gst:PIPELINE.
+    std::string source;  ///< A video file, a recording, a camera as `find_camera` takes it, a URL, or gst:PIPELINE.
     Size camera_size{1280, 720};
     CameraControls controls;
     /// Opens the source's controls. By default only a V4L2 camera has any.
     std::function<std::unique_ptr<ControlPort>()> open_controls;
 };
 
-/// Video through GStreamer. Throws, naming the source and the cause, unless it delivers a first frame. After that it
+/// Throws, naming the source and the cause, unless it delivers a first frame. After that it
 /// never throws: it reports what is wrong and keeps trying to open the source again.
 std::unique_ptr<Source> open_video(VideoOptions options, Notify notify);
 

@@ -4,9 +4,11 @@
 #include <linux/videodev2.h>
 
 #include "core/error.h"
+#include "media/camera_list.h"
 #include "media/gst_support.h"
 #include "media/source_watch.h"
 #include "tests/media/fake_controls.h"
+#include "tests/support/files.h"
 
 namespace followspot::test {
 namespace {
@@ -47,6 +49,91 @@ TEST(Camera, ReadsItsControlsBackAndWarnsOfAMismatch) {
                 ElementsAre(HasSubstr("exposure to 500, not 9000"), HasSubstr("no gain control")));
     camera.with([](FakeCamera& state) { state = {.stuck_on_automatic = true}; });
     EXPECT_THAT(apply_controls(port, {.exposure = 100}), ElementsAre(HasSubstr("keeps its exposure automatic")));
+}
+
+TEST(Camera, AControlThatIsUnsetBecomesAutomaticOrGetsItsDefault) {
+    Guarded<FakeCamera> camera;
+    FakeControls port(camera);
+    apply_controls(port, {});
+    EXPECT_EQ(camera.copy().focus, 40);
+    const CameraControls manual{.exposure = 100, .focus = 7, .white_balance = 3200};
+    EXPECT_THAT(apply_controls(port, manual), ElementsAre());
+    EXPECT_EQ(camera.copy().focus, 7);
+    EXPECT_EQ(camera.copy().white_balance, 3200);
+    apply_controls(port, {}, manual);
+    EXPECT_EQ(camera.copy().mode, V4L2_EXPOSURE_APERTURE_PRIORITY);
+    EXPECT_EQ(camera.copy().automatic_white, 1);
+    EXPECT_EQ(camera.copy().focus, 25);
+    std::string described;
+    for (const ControlInfo& control : describe_controls(port)) described += text(control.key, "=", control.value, " ");
+    EXPECT_EQ(described, "exposure=100 focus=25 white_balance=3200 ");
+}
+
+/// A folder like /dev, in which a device holds its camera's name.
+class Devices : public testing::Test {
+protected:
+    void plug_in(int number, const std::string& model, const std::string& serial, int port) const {
+        for (const int index : {0, 1}) {
+            const std::string device = text("video", number + index), ending = text("-video-index", index);
+            scratch.write(device, index == 0 ? model : "");
+            for (const std::string& name : {text("by-id/usb-", model, "_", serial, ending),
+                                            text("by-path/pci-0000:00:14.0-usb-0:", port, ":1.0", ending)}) {
+                const std::filesystem::path link = scratch.write("v4l/" + name + ".new", "");
+                remove(link);
+                create_symlink(std::filesystem::path("../..") / device, link);
+                rename(link, scratch.path("v4l/" + name));
+            }
+        }
+    }
+
+    std::vector<CameraInfo> list() const {
+        return list_cameras(scratch.path(""), [](const std::string& device) {
+            const CameraInfo camera{.name = contents(device), .modes = webcam_modes({})};
+            return camera.name.empty() ? std::nullopt : std::optional(camera);
+        });
+    }
+
+    std::string find(const std::string& source) const {
+        return std::filesystem::canonical(find_camera(source, scratch.path(""))).filename();
+    }
+
+    Scratch scratch;
+};
+
+TEST_F(Devices, ACameraIsFoundAgainUnderAnotherNumber) {
+    plug_in(0, "Acme_Stage_Cam", "A1B2", 1);
+    plug_in(2, "Acme_Stage_Cam", "C3D4", 2);
+    const std::vector<CameraInfo> cameras = list();
+    ASSERT_EQ(cameras.size(), 2U);
+    EXPECT_THAT(cameras[0].identity, HasSubstr("A1B2"));
+    std::string modes;
+    for (const CameraMode& mode : cameras[0].modes) modes += text(mode.size.width, "@", std::lround(mode.fps()), " ");
+    EXPECT_EQ(modes, "1920@30 1280@30 640@30 ");
+    EXPECT_EQ(find("camera:a1b2"), "video0");
+
+    plug_in(2, "Acme_Stage_Cam", "A1B2", 3);
+    plug_in(0, "Acme_Stage_Cam", "C3D4", 2);
+    EXPECT_EQ(find(cameras[0].identity), "video2");
+    EXPECT_EQ(find("camera:a1b2"), "video2");
+    EXPECT_EQ(find("camera:usb-0:2:"), "video0");
+    EXPECT_THAT(error_from([&] { find("camera:Stage Cam"); }), HasSubstr("2 cameras fit"));
+    std::filesystem::remove(scratch.path("video2"));
+    EXPECT_THAT(error_from([&] { find("camera:A1B2"); }), HasSubstr("no camera"));
+}
+
+TEST_F(Devices, TwinsWithOneSerialNumberAreKnownByTheirPorts) {
+    EXPECT_TRUE(list().empty());
+    plug_in(0, "Cheap_Cam", "0001", 1);
+    plug_in(2, "Cheap_Cam", "0001", 2);
+    const std::vector<CameraInfo> cameras = list();
+    ASSERT_EQ(cameras.size(), 2U);
+    EXPECT_THAT(cameras[0].identity, HasSubstr("usb-0:1:1.0-video-index0"));
+    EXPECT_THAT(cameras[1].identity, HasSubstr("usb-0:2:1.0-video-index0"));
+}
+
+TEST_F(Devices, WhatIsNoCameraIsLeftOut) {
+    scratch.write("video0", "not a device");
+    EXPECT_TRUE(list_cameras(scratch.path("")).empty());
 }
 
 class Watch : public testing::Test {

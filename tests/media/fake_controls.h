@@ -9,11 +9,15 @@
 
 namespace followspot::test {
 
-/// Like a real webcam, it ignores an exposure while that is automatic, and clamps it without a word.
+/// Like a real webcam, it ignores a value while that is automatic, and clamps it without a word. It has no gain, and
+/// its focus is never automatic.
 struct FakeCamera {
     bool stuck_on_automatic = false;
     int mode = V4L2_EXPOSURE_APERTURE_PRIORITY;
     int exposure = 333;
+    int focus = 40;
+    int automatic_white = 1;
+    int white_balance = 4600;
 };
 
 class FakeControls final : public ControlPort {
@@ -22,15 +26,31 @@ public:
 
     void set(std::uint32_t control, int value) override {
         camera_.with([&](FakeCamera& camera) {
-            if (control == V4L2_CID_EXPOSURE_AUTO && !camera.stuck_on_automatic) camera.mode = value;
+            if (control == V4L2_CID_EXPOSURE_AUTO && !camera.stuck_on_automatic && value != V4L2_EXPOSURE_AUTO)
+                camera.mode = value;
             if (control == V4L2_CID_EXPOSURE_ABSOLUTE && camera.mode == V4L2_EXPOSURE_MANUAL)
                 camera.exposure = std::min(value, 500);
+            if (control == V4L2_CID_FOCUS_ABSOLUTE) camera.focus = value;
+            if (control == V4L2_CID_AUTO_WHITE_BALANCE) camera.automatic_white = value;
+            if (control == V4L2_CID_WHITE_BALANCE_TEMPERATURE && camera.automatic_white == 0)
+                camera.white_balance = value;
         });
     }
 
     std::optional<int> get(std::uint32_t control) override {
-        if (control == V4L2_CID_EXPOSURE_AUTO) return camera_.copy().mode;
-        return control == V4L2_CID_EXPOSURE_ABSOLUTE ? std::optional(camera_.copy().exposure) : std::nullopt;
+        const FakeCamera camera = camera_.copy();
+        switch (control) {
+            case V4L2_CID_EXPOSURE_AUTO: return camera.mode;
+            case V4L2_CID_EXPOSURE_ABSOLUTE: return camera.exposure;
+            case V4L2_CID_FOCUS_ABSOLUTE: return camera.focus;
+            case V4L2_CID_AUTO_WHITE_BALANCE: return camera.automatic_white;
+            case V4L2_CID_WHITE_BALANCE_TEMPERATURE: return camera.white_balance;
+            default: return std::nullopt;
+        }
+    }
+
+    std::optional<ControlRange> range(std::uint32_t control) override {
+        return get(control) ? std::optional(ControlRange{0, 500, 1, 25}) : std::nullopt;
     }
 
 private:

@@ -84,6 +84,24 @@ TEST(Video, ControlsAreSetAgainAfterAReconnect) {
     EXPECT_TRUE(eventually([&] { return controls.copy().exposure == 80; }));
 }
 
+TEST(Video, ControlsChangeLiveAndALockHoldsWhatWasAutomatic) {
+    const FlakyCamera camera;
+    Guarded<FakeCamera> controls;
+    const Capture capture(
+        {.source = FlakyCamera::source, .open_controls = [&] { return std::make_unique<FakeControls>(controls); }});
+    capture.source->set_controls({.white_balance = 3000});
+    ASSERT_TRUE(eventually([&] { return controls.copy().white_balance == 3000; }));
+    EXPECT_TRUE(capture.source->lock_exposure(true));
+    EXPECT_EQ(controls.copy().mode, V4L2_EXPOSURE_MANUAL);
+    EXPECT_EQ(controls.copy().exposure, 333);
+    EXPECT_TRUE(capture.source->lock_exposure(false));
+    EXPECT_EQ(controls.copy().mode, V4L2_EXPOSURE_APERTURE_PRIORITY);
+    EXPECT_EQ(controls.copy().automatic_white, 0);
+    EXPECT_EQ(controls.copy().focus, 40);
+    controls.with([](FakeCamera& state) { state.stuck_on_automatic = true; });
+    EXPECT_FALSE(capture.source->lock_exposure(true));
+}
+
 TEST(Video, AFileLoopsWithEvenlySpacedExposuresWhateverItsName) {
     REQUIRE_DATA();
     const Scratch scratch;

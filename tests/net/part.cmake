@@ -1,0 +1,1 @@
+target_sources(media_tests PRIVATE media/recording_test.cpp)

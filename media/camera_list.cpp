@@ -1,0 +1,115 @@
+#include "media/camera_list.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "media/descriptor.h"
+#include "media/gst_support.h"
+
+namespace followspot {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::set<fs::path> entries_of(const fs::path& folder) {
+    std::error_code absent;
+    return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
+}
+
+/// Empty for a link that leads nowhere.
+fs::path target_of(const fs::path& link) {
+    std::error_code dangling;
+    return fs::canonical(link, dangling);
+}
+
+std::string link_to(const fs::path& device, const fs::path& folder) {
+    const std::set<fs::path> links = entries_of(folder);
+    const auto found = std::ranges::find(links, target_of(device), target_of);
+    return found == links.end() ? "" : found->string();
+}
+
+std::vector<CameraMode> fastest_of_each_size(const std::vector<CameraMode>& modes) {
+    std::map<std::pair<int, int>, std::vector<CameraMode>, std::greater<>> by_size;
+    for (const CameraMode& mode : modes) by_size[{mode.size.width, mode.size.height}].push_back(mode);
+    std::vector<CameraMode> fastest;
+    fastest.reserve(by_size.size());
+    for (const auto& entry : by_size) fastest.push_back(*choose_mode(entry.second, {}));
+    return fastest;
+}
+
+/// udev writes an underscore for a space.
+std::string folded(std::string_view name) {
+    std::string result = lower_case(name);
+    std::ranges::replace(result, ' ', '_');
+    return result;
+}
+
+}  // namespace
+
+std::optional<CameraInfo> probe_v4l2(const std::string& device) {
+    if (Descriptor(open(device.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK)).get() < 0)
+        return CameraInfo{.name = device,
+                          .problem = errno == EACCES ? "no permission: join the group 'video'" : system_cause()};
+    gst_init(nullptr, nullptr);
+    GstElement* made = gst_element_factory_make("v4l2src", nullptr);
+    if (made == nullptr)
+        return CameraInfo{.name = device, .problem = "GStreamer has no v4l2src: install gstreamer1.0-plugins-good"};
+    const GstOwner<GstElement> element(GST_ELEMENT(gst_object_ref_sink(made)));
+    g_object_set(element.get(), "device", device.c_str(), nullptr);
+    // A USB camera has a second device for its metadata, which fails here.
+    if (gst_element_set_state(element.get(), GST_STATE_READY) == GST_STATE_CHANGE_FAILURE) return std::nullopt;
+    gchar* name = nullptr;
+    g_object_get(element.get(), "device-name", &name, nullptr);
+    CameraInfo camera{.name = name != nullptr ? name : device,
+                      .modes = modes_offered_by(element.get(), {max_image_side, max_image_side}),
+                      .controls = describe_controls(*open_v4l2_controls(device))};
+    g_free(name);
+    gst_element_set_state(element.get(), GST_STATE_NULL);
+    if (camera.modes.empty()) camera.problem = "it offers neither raw video nor MJPEG";
+    return camera;
+}
+
+std::vector<CameraInfo> list_cameras(const fs::path& devices, const CameraProbe& probe) {
+    std::vector<CameraInfo> cameras;
+    for (const fs::path& device : entries_of(devices)) {
+        std::optional<CameraInfo> camera =
+            device.filename().string().starts_with("video") ? probe(device) : std::nullopt;
+        if (!camera) continue;
+        camera->device = device;
+        camera->by_serial = link_to(device, devices / "v4l/by-id");
+        camera->by_port = link_to(device, devices / "v4l/by-path");
+        camera->modes = fastest_of_each_size(camera->modes);
+        cameras.push_back(std::move(*camera));
+    }
+    for (CameraInfo& camera : cameras) {
+        // Twins with one serial number share one link, which goes to whichever was plugged in last.
+        const bool ambiguous = std::ranges::any_of(
+            cameras, [&](const CameraInfo& other) { return other.name == camera.name && other.by_serial.empty(); });
+        camera.identity = !ambiguous ? camera.by_serial : !camera.by_port.empty() ? camera.by_port : camera.device;
+    }
+    return cameras;
+}
+
+std::string find_camera(const std::string& source, const fs::path& devices) {
+    if (!source.starts_with(camera_prefix)) return source;
+    const std::string wanted = folded(trimmed(source.substr(camera_prefix.size())));
+    std::map<fs::path, fs::path> fitting;  // A link to each device.
+    for (const char* folder : {"v4l/by-id", "v4l/by-path"}) {
+        for (const fs::path& link : entries_of(devices / folder)) {
+            const std::string name = folded(link.filename().string());
+            if (name.ends_with("-video-index0") && name.find(wanted) != std::string::npos)
+                fitting.emplace(target_of(link), link);
+        }
+    }
+    fitting.erase(fs::path());
+    if (fitting.empty()) fail("no camera with this in its name, serial number or port is plugged in");
+    if (fitting.size() > 1) fail(fitting.size(), " cameras fit; name one, such as ", fitting.begin()->second.string());
+    return fitting.begin()->second;
+}
+
+}  // namespace followspot
