@@ -16,11 +16,17 @@ namespace {
 struct Transfer {
     const Progress& progress;
     std::int64_t limit_bytes;
+    std::exception_ptr cancelled;
 };
 
 int report(void* data, curl_off_t total, curl_off_t done, curl_off_t /*upload_total*/, curl_off_t /*uploaded*/) {
-    const Transfer& transfer = *static_cast<Transfer*>(data);
-    transfer.progress(done, total);
+    Transfer& transfer = *static_cast<Transfer*>(data);
+    try {
+        transfer.progress(done, total);
+    } catch (...) {
+        transfer.cancelled = std::current_exception();  // It must not pass through curl.
+        return 1;
+    }
     return std::max(done, total) > transfer.limit_bytes ? 1 : 0;
 }
 
@@ -52,6 +58,7 @@ void download(const std::string& url, const std::filesystem::path& file, std::in
     set(CURLOPT_XFERINFODATA, &transfer);
 
     const CURLcode result = curl_easy_perform(session.get());
+    if (transfer.cancelled) std::rethrow_exception(transfer.cancelled);
     if (result == CURLE_ABORTED_BY_CALLBACK) fail(url, ": larger than the limit of ", limit_bytes >> 20, " MiB");
     if (result == CURLE_WRITE_ERROR || std::fflush(out.get()) != 0)
         fail(file.string(), ": ", std::generic_category().message(errno));

@@ -7,7 +7,7 @@
 
 namespace followspot {
 
-/// `total_bytes` is zero while it is not known.
+/// `total_bytes` is zero while it is not known. It may throw, to cancel the download.
 using Progress = std::function<void(std::int64_t bytes, std::int64_t total_bytes)>;
 
 /// Fetches an HTTP or HTTPS address into a file, following redirects but never from HTTPS to HTTP.
