@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/error.h"
+#include "core/frame.h"
 #include "gpu/gl_objects.h"
 #include "render/shader/shader_file.h"
 
@@ -48,6 +49,9 @@ struct ShaderPicture {
     Size tile;
 };
 
+/// As RGBA, top row first. Waits for the GPU.
+Frame read_back(const ShaderPicture& picture);
+
 /// The objects that contexts do not share. One serves every shader drawn in the context where it was made.
 struct ShaderCanvas {
     ShaderCanvas();
@@ -65,7 +69,7 @@ public:
     Shader(const ShaderFile& file, Size size, const ShaderValues& values, const Notify& notify);
 
     /// The same shader with other values. It compiles nothing, carries on with the buffers that keep their size, and
-    /// may be called while another thread draws this one.
+    /// may be called while another thread draws this one. Throws if an image cannot be read or a buffer is too large.
     Shader with(const ShaderValues& values, const Notify& notify) const;
 
     /// Runs every pass, with one draw call each. Render thread; it never waits or allocates.

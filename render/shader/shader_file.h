@@ -40,7 +40,8 @@ struct ShaderFile {
     std::vector<ShaderBuffer> buffers;
     std::vector<int> passes;  ///< The buffer that each draws into, or -1 for the output. There is at least one.
     bool shadertoy = false;
-    bool per_object = false;  ///< Its last pass is drawn for each object.
+    bool per_object = false;        ///< Its last pass is drawn for each object.
+    bool assumes_own_size = false;  ///< It reads images by the pixel, and never asks how large they are.
 
     /// GLSL 4.50.
     struct Code {
@@ -61,6 +62,9 @@ struct ShaderFile {
 
 /// Throws, naming the file and, where there is one, the line.
 ShaderFile read_shader(const std::filesystem::path& file);
+
+/// The same for a file's content that is already in memory.
+ShaderFile shader_from_text(const std::filesystem::path& file, std::string_view content);
 
 /// Where a shader's vertex shader would be.
 std::filesystem::path vertex_file_of(const std::filesystem::path& file);

@@ -1,0 +1,380 @@
+#include "render/shader/shader.h"
+
+#include <glad/gl.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/text.h"
+#include "media/still.h"
+#include "render/shader/compile.h"
+#include "render/shader/size_expression.h"
+
+namespace followspot {
+namespace {
+
+using Type = ShaderInput::Type;
+using Vec4 = std::array<float, 4>;
+
+// As shaders/isf_common.glsl has them.
+constexpr GLuint objects_binding = 7;
+struct GpuObject {
+    std::array<float, 6> position_velocity_size;
+    float age_s;
+    int id;
+};
+
+constexpr std::int64_t buffer_limit_mib = 2048;
+constexpr int trial_side = 8;
+constexpr Size silence_size{256, 2};
+constexpr Duration longest_step = 1s;
+
+struct Texture {
+    /// Transparent black.
+    Texture(Size texture_size, GLenum format, GLint wrap = GL_CLAMP_TO_EDGE) : size(texture_size) {
+        GLuint created = 0;
+        glCreateTextures(GL_TEXTURE_2D, 1, &created);
+        object = {created, [](unsigned texture) { glDeleteTextures(1, &texture); }};
+        glTextureStorage2D(created, 1, format, size.width, size.height);
+        glTextureParameteri(created, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+        glTextureParameteri(created, GL_TEXTURE_WRAP_S, wrap);
+        glTextureParameteri(created, GL_TEXTURE_WRAP_T, wrap);
+        fill({});
+    }
+
+    GLuint name() const { return object.name(); }
+    void fill(const Vec4& colour) const { glClearTexImage(name(), 0, GL_RGBA, GL_FLOAT, colour.data()); }
+
+    Size size;
+    GlObject object;
+};
+using SharedTexture = std::shared_ptr<const Texture>;
+
+GlObject make_framebuffer() {
+    GLuint created = 0;
+    glCreateFramebuffers(1, &created);
+    return {created, [](unsigned name) { glDeleteFramebuffers(1, &name); }};
+}
+
+void attach(const GlObject& framebuffer, GLuint texture) {
+    glNamedFramebufferTexture(framebuffer.name(), GL_COLOR_ATTACHMENT0, texture, 0);
+}
+
+void copy(const ShaderCanvas& canvas, const ShaderImage& from, const Texture& to) {
+    attach(canvas.source, from.texture);
+    attach(canvas.target, to.name());
+    const int bottom = from.top_row_first ? from.size.height : 0;
+    glBlitNamedFramebuffer(canvas.source.name(), canvas.target.name(), 0, bottom, from.size.width,
+                           from.size.height - bottom, 0, 0, to.size.width, to.size.height, GL_COLOR_BUFFER_BIT,
+                           GL_LINEAR);
+    attach(canvas.source, 0);
+}
+
+SharedTexture load_image(const std::filesystem::path& file, std::optional<Size> stretched, GLint wrap) {
+    const Frame picture = read_rgba_image(file);
+    const Texture decoded(picture.size, GL_RGBA8);
+    glTextureSubImage2D(decoded.name(), 0, 0, 0, picture.size.width, picture.size.height, GL_RGBA, GL_UNSIGNED_BYTE,
+                        picture.pixels.get());
+    auto upright = std::make_shared<const Texture>(stretched.value_or(picture.size), GL_RGBA8, wrap);
+    copy(ShaderCanvas(), {decoded.name(), decoded.size}, *upright);
+    return upright;
+}
+
+/// The value that the user gave an input, or its default. A menu also takes the number behind a label.
+Value value_for(const ShaderInput& input, const ShaderValues& values, const Notify& warn) {
+    const Parameter& parameter = input.parameter;
+    const auto given = values.find(parameter.name);
+    if (given == values.end()) return parameter.fallback;
+    try {
+        return parameter.checked(given->second);
+    } catch (const Error& error) {
+        const auto meant = std::ranges::find(input.values, parse_number(value_text(given->second)));
+        if (meant != input.values.end()) return parameter.choices[meant - input.values.begin()];
+        warn(Severity::warning, text(parameter.name, ": ", error.what()));
+        return parameter.fallback;
+    }
+}
+
+Vec4 numbers_for(const ShaderInput& input, const Value& value) {
+    Vec4 numbers{};
+    if (const auto* on = std::get_if<bool>(&value)) numbers[0] = *on ? 1 : 0;
+    if (const auto* number = std::get_if<double>(&value)) numbers[0] = static_cast<float>(*number);
+    if (const auto* several = std::get_if<std::vector<double>>(&value)) std::ranges::copy(*several, numbers.begin());
+    for (std::size_t i = 0; i < input.values.size(); ++i) {
+        if (input.parameter.choices[i] == std::get<std::string>(value))
+            numbers[0] = static_cast<float>(input.values[i]);
+    }
+    return numbers;
+}
+
+void report_unknown(const ShaderFile& file, const ShaderValues& values, const Notify& warn) {
+    std::vector<std::string> names(file.inputs.size());
+    std::ranges::transform(file.inputs, names.begin(), [](const ShaderInput& input) { return input.parameter.name; });
+    for (const auto& [name, value] : values) {
+        if (std::ranges::count(names, name) == 0)
+            warn(Severity::warning, text("it has no input ", excerpt(name), suggestion(name, names)));
+    }
+}
+
+int side_of(const std::string& expression, const std::map<std::string, double>& variables) {
+    constexpr double rounding_error = 1e-4;  // Inputs are floats.
+    const double side = evaluate_size(expression, variables) + rounding_error;
+    return side >= 1 ? static_cast<int>(std::min<double>(side, max_image_side)) : 1;
+}
+
+/// Asking for it takes a lock, so the render thread cannot.
+std::chrono::seconds local_time_offset() {
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    localtime_r(&now, &local);
+    return std::chrono::seconds(local.tm_gmtoff);
+}
+
+Vec4 date_now(std::chrono::seconds offset) {
+    const auto now = std::chrono::system_clock::now() + offset;
+    const auto midnight = std::chrono::floor<std::chrono::days>(now);
+    const std::chrono::year_month_day date(midnight);
+    return {static_cast<float>(static_cast<int>(date.year())), static_cast<float>(static_cast<unsigned>(date.month())),
+            static_cast<float>(static_cast<unsigned>(date.day())),
+            std::chrono::duration<float>(now - midnight).count()};
+}
+
+GpuObject upright(const ShaderObject& object) {
+    const auto narrow = [](auto... numbers) { return std::array{static_cast<float>(numbers)...}; };
+    return {narrow(object.position.x, 1 - object.position.y, object.velocity.x, -object.velocity.y, object.size.x,
+                   object.size.y),
+            static_cast<float>(object.age_s), object.id};
+}
+
+}  // namespace
+
+struct Shader::Program {
+    Program(const ShaderFile& source, Size size)
+        : file(source),
+          code(compile_program(source)),
+          output(size, GL_RGBA16),
+          sent(source.inputs.size()),
+          held(source.inputs.size()) {}
+
+    GLint uniform(const char* name) const { return glGetUniformLocation(code.name(), name); }
+
+    ShaderFile file;
+    GlObject code;
+    Texture output;
+    GlObject objects = make_buffer(max_shader_objects * sizeof(GpuObject));
+    std::vector<SharedTexture> imported;
+    GLint size_at = uniform("isf_size"), pass_at = uniform("isf_pass"), counts_at = uniform("isf_counts"),
+          clock_at = uniform("isf_clock"), date_at = uniform("isf_date"), values_at = uniform("isf_values");
+
+    // The rest is the drawing thread's.
+    std::uint32_t frames = 0;
+    Duration last_time{};
+    std::vector<Vec4> sent;
+    std::vector<float> held;  ///< Each event's switch in the frame before.
+};
+
+/// A pass reads the front and draws into the back, which then becomes the front.
+struct Shader::Buffer {
+    Buffer(Size size, GLenum format) : textures{Texture(size, format), Texture(size, format)} {}
+
+    const Texture& front() const { return textures[turn]; }
+    const Texture& back() const { return textures[1 - turn]; }
+
+    std::array<Texture, 2> textures;
+    int turn = 0;  ///< The drawing thread's.
+};
+
+/// All that depends on the values of the inputs.
+struct Shader::Setup {
+    std::vector<Vec4> numbers;                    ///< For each input.
+    std::map<std::string, SharedTexture> images;  ///< By file; the empty name is the caller's picture.
+    std::vector<SharedTexture> pictures;          ///< For the first texture units.
+    std::vector<std::shared_ptr<Buffer>> buffers;
+    const Texture* given = nullptr;  ///< Null if no input shows the caller's picture.
+    std::chrono::seconds time_offset = local_time_offset();
+
+    void add_picture(const Program& program, const ShaderInput& input, const std::string& file, const Setup& before);
+    void add_buffers(const Program& program, const Setup& before);
+};
+
+void Shader::Setup::add_picture(const Program& program, const ShaderInput& input, const std::string& file,
+                                const Setup& before) {
+    if (input.type != Type::image) {
+        pictures.push_back(std::make_shared<const Texture>(silence_size, GL_RGBA16));
+        const float level = input.type == Type::audio ? 0.5F : 0;
+        pictures.back()->fill({level, level, level, 1});
+        return;
+    }
+    const GLint wrap = program.file.shadertoy ? GL_REPEAT : GL_CLAMP_TO_EDGE;
+    const Size size = program.output.size;
+    SharedTexture image = images.contains(file)          ? images[file]
+                          : before.images.contains(file) ? before.images.at(file)
+                                                         : nullptr;
+    if (!image) {
+        image = file.empty() ? std::make_shared<const Texture>(size, GL_RGBA8, wrap)
+                             : load_image(program.file.path.parent_path() / file,
+                                          program.file.assumes_own_size ? std::optional(size) : std::nullopt, wrap);
+    }
+    if (file.empty()) given = image.get();
+    images[file] = image;
+    pictures.push_back(image);
+}
+
+void Shader::Setup::add_buffers(const Program& program, const Setup& before) {
+    const ShaderFile& file = program.file;
+    std::map<std::string, double> variables{{"WIDTH", program.output.size.width},
+                                            {"HEIGHT", program.output.size.height}};
+    for (std::size_t i = 0; i < file.inputs.size(); ++i)
+        variables.emplace(file.inputs[i].parameter.name, numbers[i][0]);
+    std::vector<Size> sizes;
+    sizes.reserve(file.buffers.size());
+    std::int64_t bytes = 0;
+    for (const ShaderBuffer& buffer : file.buffers) {
+        sizes.push_back({side_of(buffer.width, variables), side_of(buffer.height, variables)});
+        bytes += std::int64_t{2} * sizes.back().width * sizes.back().height * (buffer.floating ? sizeof(Vec4) : 4);
+    }
+    if (bytes > buffer_limit_mib << 20) fail("its buffers are larger than the limit of ", buffer_limit_mib, " MiB");
+    buffers = before.buffers;
+    buffers.resize(sizes.size());
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+        if (!buffers[i] || buffers[i]->textures[0].size != sizes[i])
+            buffers[i] = std::make_shared<Buffer>(sizes[i], file.buffers[i].floating ? GL_RGBA32F : GL_RGBA8);
+    }
+}
+
+Frame read_back(const ShaderPicture& picture) {
+    const std::ptrdiff_t stride = picture.size.width * 4;
+    std::vector<std::uint8_t> pixels(stride * picture.size.height);
+    glGetTextureImage(picture.texture, 0, GL_RGBA, GL_UNSIGNED_BYTE, static_cast<GLsizei>(pixels.size()),
+                      pixels.data());
+    for (auto top = pixels.begin(), bottom = pixels.end() - stride; top < bottom; top += stride, bottom -= stride)
+        std::swap_ranges(top, top + stride, bottom);
+    return make_frame(picture.size, 4, std::move(pixels));
+}
+
+ShaderCanvas::ShaderCanvas() : source(make_framebuffer()), target(make_framebuffer()), vertices(make_vertex_array()) {}
+
+Shader::Shader(const ShaderFile& file, Size size, const ShaderValues& values, const Notify& notify)
+    : program_(std::make_shared<Program>(file, size)), setup_(std::make_shared<const Setup>()) {
+    for (const ImportedImage& image : file.imported) {
+        program_->imported.push_back(
+            about(file.path.string(), [&] { return load_image(image.file, std::nullopt, GL_CLAMP_TO_EDGE); }));
+    }
+    set_up(values, notify);
+
+    // Drivers finish compiling at the first draw. A corner is enough, and takes no time from the projector.
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(0, 0, trial_side, trial_side);
+    run_passes(ShaderCanvas(), {});
+    glDisable(GL_SCISSOR_TEST);
+    for (const auto& buffer : setup_->buffers) buffer->front().fill({});
+    program_->frames = 0;
+    std::ranges::fill(program_->held, 0);
+    // What is bound here would outlive the shader.
+    glUseProgram(0);
+    glBindTextures(0, static_cast<GLsizei>(setup_->pictures.size() + setup_->buffers.size()), nullptr);
+    finish_gl(Clock::now());
+}
+
+Shader Shader::with(const ShaderValues& values, const Notify& notify) const {
+    Shader changed = *this;
+    changed.set_up(values, notify);
+    finish_gl(Clock::now());
+    return changed;
+}
+
+void Shader::set_up(const ShaderValues& values, const Notify& notify) {
+    const ShaderFile& file = program_->file;
+    const Notify warn = [&](Severity severity, const std::string& cause) {
+        notify(severity, text(file.path.string(), ": ", cause));
+    };
+    report_unknown(file, values, warn);
+    const auto setup = std::make_shared<Setup>();
+    for (const ShaderInput& input : file.inputs) {
+        const Value value = value_for(input, values, warn);
+        setup->numbers.push_back(numbers_for(input, value));
+        if (input.is_picture()) setup->add_picture(*program_, input, std::get<std::string>(value), *setup_);
+    }
+    setup->pictures.insert(setup->pictures.end(), program_->imported.begin(), program_->imported.end());
+    about(file.path.string(), [&] { setup->add_buffers(*program_, *setup_); });
+    setup_ = setup;
+}
+
+ShaderPicture Shader::draw(const ShaderCanvas& canvas, const ShaderFrame& frame) const {
+    for (const GLenum feature : {GL_BLEND, GL_SCISSOR_TEST, GL_FRAMEBUFFER_SRGB}) glDisable(feature);
+    return run_passes(canvas, frame);
+}
+
+void Shader::set_frame(const ShaderFrame& frame) const {
+    Program& program = *program_;
+    const Duration step =
+        program.frames == 0 ? 0s : std::clamp<Duration>(frame.time - program.last_time, 0s, longest_step);
+    glUniform2f(program.clock_at, static_cast<float>(to_seconds(frame.time % shader_time_period)),
+                static_cast<float>(to_seconds(step)));
+    glUniform4fv(program.date_at, 1, date_now(setup_->time_offset).data());
+
+    const std::size_t count = std::min(frame.objects.size(), max_shader_objects);
+    std::array<GpuObject, max_shader_objects> objects{upright({.position = {0.5, 0.5}, .size = {1, 1}})};
+    std::ranges::transform(frame.objects.first(count), objects.begin(), upright);
+    glNamedBufferSubData(program.objects.name(), 0, std::max<std::size_t>(count, 1) * sizeof(GpuObject),
+                         objects.data());
+    glBindBufferBase(GL_UNIFORM_BUFFER, objects_binding, program.objects.name());
+    glUniform2i(program.counts_at, static_cast<int>(program.frames), static_cast<int>(count));
+
+    for (std::size_t i = 0; i < program.sent.size(); ++i) {
+        program.sent[i] = setup_->numbers[i];
+        const float before = std::exchange(program.held[i], program.sent[i][0]);
+        if (program.file.inputs[i].type == Type::event && before > 0) program.sent[i][0] = 0;
+    }
+    if (!program.sent.empty())
+        glUniform4fv(program.values_at, static_cast<GLsizei>(program.sent.size()), program.sent[0].data());
+    program.last_time = frame.time;
+    ++program.frames;
+}
+
+void Shader::bind_pictures() const {
+    GLuint unit = 0;
+    for (const SharedTexture& picture : setup_->pictures) glBindTextureUnit(unit++, picture->name());
+    for (const auto& buffer : setup_->buffers) glBindTextureUnit(unit++, buffer->front().name());
+}
+
+ShaderPicture Shader::run_passes(const ShaderCanvas& canvas, const ShaderFrame& frame) const {
+    const Program& program = *program_;
+    const ShaderFile& file = program.file;
+    if (setup_->given != nullptr && frame.input.texture != 0) copy(canvas, frame.input, *setup_->given);
+    if (setup_->given != nullptr && frame.input.texture == 0) setup_->given->fill({});
+    for (std::size_t i = 0; i < file.buffers.size(); ++i) {
+        if (!file.buffers[i].persistent) setup_->buffers[i]->front().fill({});
+    }
+    glUseProgram(program.code.name());
+    glBindVertexArray(canvas.vertices.name());
+    glBindFramebuffer(GL_FRAMEBUFFER, canvas.target.name());
+    set_frame(frame);
+
+    const int objects = file.per_object ? std::clamp<int>(std::ssize(frame.objects), 1, max_shader_objects) : 1;
+    ShaderPicture picture{program.output.name(), program.output.size};
+    for (int pass = 0; pass < std::ssize(file.passes); ++pass) {
+        Buffer* buffer = file.passes[pass] < 0 ? nullptr : setup_->buffers[file.passes[pass]].get();
+        const Texture& target = buffer != nullptr ? buffer->back() : program.output;
+        const int tiles = buffer != nullptr ? 1 : objects, columns = static_cast<int>(std::ceil(std::sqrt(tiles)));
+        const Size tile{std::max(target.size.width / columns, 1), std::max(target.size.height / columns, 1)};
+        bind_pictures();
+        attach(canvas.target, target.name());
+        glClearBufferfv(GL_COLOR, 0, Vec4().data());
+        glViewport(0, 0, tile.width * columns, tile.height * columns);
+        glUniform2f(program.size_at, static_cast<float>(tile.width), static_cast<float>(tile.height));
+        glUniform2i(program.pass_at, pass, columns);
+        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, tiles);
+        if (buffer != nullptr) buffer->turn = 1 - buffer->turn;
+        picture.columns = columns;
+        picture.tile = buffer != nullptr ? picture.size : tile;
+    }
+    if (file.passes.back() >= 0) {
+        const Texture& last = setup_->buffers[file.passes.back()]->front();
+        copy(canvas, {last.name(), last.size, false}, program.output);
+    }
+    attach(canvas.target, 0);
+    return picture;
+}
+
+}  // namespace followspot

@@ -1,0 +1,112 @@
+#include "render/shader/size_expression.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <vector>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace followspot {
+namespace {
+
+// Also bounds the depth of recursion.
+constexpr std::size_t longest_expression = 1000;
+
+double call(const std::string& function, const std::vector<double>& arguments) {
+    static const std::map<std::string, double (*)(double)> of_one{
+        {"abs", std::fabs},    {"ceil", std::ceil}, {"cos", std::cos},   {"exp", std::exp},
+        {"floor", std::floor}, {"ln", std::log},    {"log", std::log10}, {"log2", std::log2},
+        {"round", std::round}, {"sin", std::sin},   {"sqrt", std::sqrt}, {"trunc", std::trunc}};
+    if (function == "min") return std::ranges::min(arguments);
+    if (function == "max") return std::ranges::max(arguments);
+    if (function == "pow" && arguments.size() == 2) return std::pow(arguments[0], arguments[1]);
+    if (function == "mod" && arguments.size() == 2) return std::fmod(arguments[0], arguments[1]);
+    if (!of_one.contains(function) || arguments.size() != 1)
+        fail("there is no function ", excerpt(function), " of ", arguments.size(), " numbers");
+    return of_one.at(function)(arguments[0]);
+}
+
+struct Parser {
+    std::string_view rest;
+    const std::map<std::string, double>& variables;
+
+    bool take(std::string_view symbol) {
+        rest = trimmed(rest);
+        if (!rest.starts_with(symbol)) return false;
+        rest.remove_prefix(symbol.size());
+        return true;
+    }
+
+    double sum() {
+        for (double value = product();;) {
+            if (take("+")) {
+                value += product();
+            } else if (take("-")) {
+                value -= product();
+            } else {
+                return value;
+            }
+        }
+    }
+
+    double product() {
+        for (double value = power();;) {
+            if (take("*")) {
+                value *= power();
+            } else if (take("/")) {
+                value /= power();
+            } else if (take("%")) {
+                value = std::fmod(value, power());
+            } else {
+                return value;
+            }
+        }
+    }
+
+    double power() {
+        if (take("-")) return -power();
+        const double base = operand();
+        return take("**") || take("^") ? std::pow(base, power()) : base;
+    }
+
+    /// After an opening bracket.
+    std::vector<double> list() {
+        std::vector<double> values{sum()};
+        while (take(",")) values.push_back(sum());
+        if (!take(")")) fail("a bracket is not closed");
+        return values;
+    }
+
+    double operand() {
+        if (take("(")) return list().back();
+        if (double number = 0; rest.find_first_of("0123456789.") == 0) {
+            const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
+            if (error != std::errc()) fail(excerpt(rest), " is not a number");
+            rest.remove_prefix(end - rest.data());
+            return number;
+        }
+        take("$");
+        const std::string name(rest.substr(0, rest.find_first_of(" \t+-*/%^(),")));
+        rest.remove_prefix(name.size());
+        if (name.empty()) fail("a number is missing");
+        if (take("(")) return call(lower_case(name), list());
+        if (!variables.contains(name)) fail(excerpt(name), " is not WIDTH, HEIGHT or an input");
+        return variables.at(name);
+    }
+};
+
+}  // namespace
+
+double evaluate_size(std::string_view expression, const std::map<std::string, double>& variables) {
+    return about("the size " + excerpt(expression), [&] {
+        if (expression.size() > longest_expression) fail("longer than the limit of ", longest_expression, " bytes");
+        Parser parser{expression, variables};
+        const double value = parser.sum();
+        if (!parser.rest.empty()) fail(excerpt(parser.rest), " is not expected");
+        return value;
+    });
+}
+
+}  // namespace followspot
