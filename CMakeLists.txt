@@ -23,6 +23,8 @@ foreach(module core gpu media stage detect render app)
     add_subdirectory(${module})
 endforeach()
 
+include(cmake/Package.cmake)
+
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)

@@ -230,6 +230,7 @@ void InferenceLoop::recover(const std::string& cause, TimePoint now) {
         return;
     }
     links_.notify(Severity::warning, cause + "; the CPU carries on");
+    status_.with([](InferenceStatus& status) { status.gpu_failed = true; });
     links_.ring.disconnect_cuda();
     detectors_.gpu.reset();
     detectors_.gpu_note = cause;

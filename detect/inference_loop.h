@@ -14,8 +14,9 @@ struct InferenceStatus {
     std::shared_ptr<const Model> model;
     bool on_gpu = false;
     bool interop = false;
-    std::string reason;  ///< Why this back end.
-    Frame frame;         ///< The image that `tracks` were found in.
+    bool gpu_failed = false;  ///< CUDA has given an error, and may not work again in this process.
+    std::string reason;       ///< Why this back end.
+    Frame frame;              ///< The image that `tracks` were found in.
     std::vector<Track> tracks;
     std::uint32_t tracks_seen = 0;
 };

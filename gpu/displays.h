@@ -49,7 +49,9 @@ std::optional<DisplayInfo> pick_projector(std::span<const DisplayInfo> displays,
 /// Such as "HDMI-1, EPSON PJ, 1920x1080 at 120 Hz".
 std::string describe(const DisplayInfo& display);
 
-/// Asks the X server; any thread. Throws if there is none.
+/// These ask the X server; any thread. They throw if there is none.
 std::vector<DisplayInfo> list_displays();
+bool has_window_manager();
+bool has_compositor();
 
 }  // namespace followspot

@@ -72,6 +72,7 @@ public:
 
     /// What draws, as OpenGL names it.
     const std::string& renderer() const { return renderer_; }
+    const std::string& version() const { return version_; }  ///< Of OpenGL and its driver.
     bool draws_in_software() const { return renderer_.starts_with("llvmpipe") || renderer_.starts_with("softpipe"); }
 
 protected:
@@ -81,7 +82,7 @@ protected:
     void start(GlContext& root, Loader loader);
 
 private:
-    std::string renderer_;
+    std::string renderer_, version_;
 };
 
 /// EGL with no display, on an NVIDIA GPU if there is one. Throws if there is no usable OpenGL.

@@ -98,4 +98,16 @@ std::vector<DisplayInfo> list_displays() {
     return read_displays(XServer());
 }
 
+bool has_window_manager() {
+    const XServer server;
+    XWindowAttributes root{};
+    XGetWindowAttributes(server.get(), server.root(), &root);
+    return (root.all_event_masks & SubstructureRedirectMask) != 0;
+}
+
+bool has_compositor() {
+    const XServer server;
+    return XGetSelectionOwner(server.get(), server.atom(text("_NET_WM_CM_S", XDefaultScreen(server.get())))) != None;
+}
+
 }  // namespace followspot

@@ -1,0 +1,114 @@
+#include <unistd.h>
+
+#include "app/cli/show_run.h"
+#include "app/kiosk/kiosk.h"
+#include "app/kiosk/kiosk_show.h"
+#include "app/kiosk/link.h"
+#include "app/kiosk/overlay.h"
+#include "app/show/user_folders.h"
+
+namespace followspot {
+namespace {
+
+constexpr int link = STDIN_FILENO;
+constexpr Duration pulse_interval = 100ms, overlay_interval = 500ms;
+constexpr int false_starts_for_each_show = 3;
+
+class KioskEngine {
+public:
+    KioskEngine(KioskShow& show, const Orders& orders, const RunOptions& options, const Notify& notify)
+        : show_(show), serial_(orders.serial) {
+        const auto inside_backdrop = [orders](LiveOptions& how) {
+            how.patient = true;
+            how.make_gl = [orders](const Settings& settings) {
+                return make_desktop_gl({.display = orders.connector.data(),
+                                        .prime_offload = settings.prime_offload,
+                                        .patient = true,
+                                        .parent = orders.window});
+            };
+        };
+        const auto start = [&](Show first) {
+            orders.switches.set_in(first.settings);
+            run_.emplace(first, options, notify, inside_backdrop);
+        };
+        show.open(start, orders.false_starts / false_starts_for_each_show);
+    }
+
+    void run() {
+        LiveShow& live = run_->live();
+        while (run_->step() && take_orders()) {
+            const TimePoint now = Clock::now();
+            if (const std::optional<Show> edited = show_.poll(live.show(), now)) live.apply(*edited);
+            if (now >= next_pulse_) send_pulse(now, false);
+            update_overlay(now);
+            std::this_thread::sleep_for(10ms);
+        }
+        send_pulse(Clock::now(), true);
+        run_->finish();
+    }
+
+private:
+    /// False when it is time to stop.
+    bool take_orders() {
+        while (const std::optional<Orders> orders = receive_packet<Orders>(link)) {
+            Show changed = run_->live().show();
+            orders->switches.set_in(changed.settings);
+            run_->live().apply(changed);
+            serial_ = orders->serial;
+        }
+        return !has_hung_up(link);
+    }
+
+    void send_pulse(TimePoint now, bool ending) {
+        next_pulse_ = now + pulse_interval;
+        Engine& engine = run_->live().engine();
+        const Settings& settings = run_->live().show().settings;
+        const bool finished = engine.recorder().finished();
+        const RunStatistics past = engine.recorder().take_period();
+        const EngineStatus status = engine.status();
+        const double output_ms = past.frames.mean_ms * static_cast<double>(past.frames.count);
+        send_packet(link, Pulse{serial_, Switches::of(settings), past.frames.count, past.missed, output_ms,
+                                past.frames.max_ms, status.inference_silence, from_seconds(settings.watchdog_s),
+                                status.inference.gpu_failed, finished});
+        if (past.frames.count == 0 && !finished) return;
+        fps_now_ = fps(past.frames.mean_ms);
+        show_.runs_well(now, ending);
+    }
+
+    void update_overlay(TimePoint now) {
+        Engine& engine = run_->live().engine();
+        const bool wanted = run_->live().show().settings.kiosk_overlay;
+        if (wanted == face_.has_value() && (!wanted || now < next_overlay_)) return;
+        next_overlay_ = now + overlay_interval;
+        if (!wanted) face_.reset();
+        if (wanted && !face_) face_.emplace("monospace");
+        engine.looks().set_overlay(wanted ? draw_overlay(*face_, engine.status(), fps_now_, engine.output_size())
+                                          : Frame());
+    }
+
+    KioskShow& show_;
+    std::uint32_t serial_;
+    std::optional<ShowRun> run_;
+    std::optional<Typeface> face_;  ///< While the overlay shows.
+    double fps_now_ = 0;
+    TimePoint next_pulse_, next_overlay_;
+};
+
+}  // namespace
+
+void run_kiosk_engine(const std::filesystem::path& file, const Overrides& overrides, RunOptions options,
+                      const Notify& notify) {
+    const std::optional<Orders> orders = receive_packet<Orders>(link);
+    if (!orders) fail(engine_variable, " is for the kiosk's own use; unset it");
+    options.seconds = orders->seconds;
+    try {
+        KioskShow show(file, overrides, state_folder() / "last-good", notify);
+        KioskEngine(show, *orders, options, notify).run();
+    } catch (const std::exception& error) {
+        Pulse last;
+        put_text(last.failure, error.what());
+        send_packet(link, last);
+    }
+}
+
+}  // namespace followspot

@@ -1,0 +1,49 @@
+#include "app/kiosk/projector.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/text.h"
+
+namespace followspot {
+
+std::optional<DisplayInfo> ProjectorChoice::choose(std::span<const DisplayInfo> displays, const std::string& setting) {
+    if (std::exchange(setting_, setting) != setting) held_ = lower_case(setting) == window_display ? "" : setting;
+    std::vector<DisplayInfo> all_on(displays.begin(), displays.end());
+    for (DisplayInfo& display : all_on) display.on = true;
+
+    std::optional<DisplayInfo> chosen = pick_projector(all_on, held_);
+    if (held_.empty() && chosen) held_ = identity_of(*chosen, displays);
+    if (held_.empty() && displays.size() == 1) chosen = displays[0];
+    if (chosen) chosen = *std::ranges::find(displays, chosen->connector, &DisplayInfo::connector);
+
+    const std::string news = chosen ? text("the projector is ", describe(*chosen))
+                                    : text("waiting for ", held_.empty() ? "a display" : "the display ", held_);
+    if (std::exchange(said_, news) != news) notify_(chosen ? Severity::info : Severity::warning, news);
+    return chosen;
+}
+
+std::vector<std::string> switch_on_command(const DisplayInfo& projector, std::span<const DisplayInfo> displays,
+                                           double rate_hz, bool bare) {
+    const DisplayInfo* rightmost = nullptr;
+    bool mirrored = false;
+    for (const DisplayInfo& other : displays) {
+        if (!other.on || other.connector == projector.connector) continue;
+        mirrored = mirrored || (other.left == projector.left && other.top == projector.top);
+        if (rightmost == nullptr || other.left + other.size.width > rightmost->left + rightmost->size.width)
+            rightmost = &other;
+    }
+    const double wanted_hz = rate_hz > 0 ? std::min(rate_hz, projector.fastest_hz) : projector.fastest_hz;
+    const bool too_slow = projector.refresh_hz < wanted_hz - 1;
+    if (projector.on && !(bare && (mirrored || too_slow))) return {};
+
+    std::vector<std::string> words{"xrandr", "--output", projector.connector, "--mode",
+                                   text(projector.size.width, "x", projector.size.height)};
+    if (wanted_hz > 0) words.insert(words.end(), {"--rate", fixed(wanted_hz, 2)});
+    if (rightmost != nullptr && (!projector.on || mirrored))
+        words.insert(words.end(), {"--right-of", rightmost->connector});
+    return words;
+}
+
+}  // namespace followspot

@@ -1,0 +1,232 @@
+#include <glib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <systemd/sd-daemon.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <thread>
+#include <utility>
+
+#include "app/cli/log.h"
+#include "app/kiosk/engine_process.h"
+#include "app/kiosk/kiosk.h"
+#include "app/kiosk/kiosk_show.h"
+#include "app/kiosk/projector.h"
+#include "app/kiosk/watchdog.h"
+#include "app/show/user_folders.h"
+#include "gpu/backdrop.h"
+
+namespace followspot {
+namespace {
+
+constexpr Duration time_to_finish = 4s, feeding_interval = 500ms, xrandr_interval = 10s;
+
+/// A run with a length must come to an end.
+constexpr int false_starts_in_a_timed_run = 9;
+
+std::atomic<bool> interrupted = false;
+
+std::string how_it_ended(int status) {
+    return WIFSIGNALED(status)
+               ? text("the engine died of signal ", WTERMSIG(status), " (", g_strsignal(WTERMSIG(status)), ")")
+               : text("the engine ended with status ", WEXITSTATUS(status));
+}
+
+/// Hours of the wall clock, so that the log's lines fall on the hour.
+auto this_hour() {
+    return std::chrono::floor<std::chrono::hours>(std::chrono::system_clock::now());
+}
+
+class Supervisor {
+public:
+    Supervisor(KioskShow& file, double seconds, Notify notify)
+        : file_(file), seconds_(seconds), notify_(std::move(notify)) {
+        file.open([this](const Show& show) { show_ = show; });
+        orders_ = {.serial = 1, .switches = Switches::of(show_.settings), .window = backdrop_.emplace().window()};
+    }
+
+    void run() {
+        sd_notify(0, "READY=1");
+        while (take_keys() && !interrupted && !done_) {
+            const TimePoint now = Clock::now();
+            if (const std::optional<Show> edited = file_.poll(show_, now)) show_ = *edited;
+            follow_projector(now);
+            if (engine_) watch_engine(now);
+            if (!engine_ && !done_ && projector_ && now >= start_at_) start_engine();
+            if (std::exchange(hour_, this_hour()) != hour_) notify_(Severity::info, "the last hour: " + tally_.take());
+            std::this_thread::sleep_for(10ms);
+        }
+        sd_notify(0, "STOPPING=1");
+        if (engine_) stop_engine();
+        if (has_drawn_) notify_(Severity::info, "this hour: " + tally_.take());
+        if (!failure_.empty()) fail(failure_);
+    }
+
+private:
+    /// False for the exit key.
+    bool take_keys() {
+        for (const std::string& key : backdrop_->take_keys()) {
+            if (key == "Escape" || key == "q") return false;
+            if (key != "b" && key != "s") continue;
+            bool& state = key == "b" ? orders_.switches.blackout : orders_.switches.overlay;
+            state = !state;
+            notify_(Severity::info, text(key == "b" ? "blackout " : "statistics ", state ? "on" : "off"));
+            ++orders_.serial;
+            if (engine_) engine_->order(orders_);
+        }
+        return true;
+    }
+
+    void follow_projector(TimePoint now) {
+        const std::vector<DisplayInfo> displays = backdrop_->displays();
+        const std::optional<DisplayInfo> chosen = choice_.choose(displays, show_.settings.display);
+        projector_ = chosen && chosen->on ? chosen : std::nullopt;
+        backdrop_->follow(projector_, now);
+        const bool is_new = std::exchange(last_chosen_, chosen) != chosen;
+        if (chosen && (is_new || (!projector_ && now >= next_xrandr_))) switch_on(*chosen, displays, now);
+        if (!projector_) {
+            watchdog_.excuse(now);
+            feed_systemd(now);  // No restart would bring it back.
+        } else if (engine_ && (projector_->connector != orders_.connector.data() || projector_->size != engine_size_)) {
+            notify_(Severity::info, "the engine starts again for this display");
+            stop_engine();
+        }
+    }
+
+    void switch_on(const DisplayInfo& display, std::span<const DisplayInfo> displays, TimePoint now) {
+        next_xrandr_ = now + xrandr_interval;
+        std::vector<std::string> words =
+            switch_on_command(display, displays, show_.settings.rate_hz, !has_window_manager());
+        std::vector<char*> arguments(words.size() + 1);
+        std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+        if (!words.empty() && g_spawn_async(nullptr, arguments.data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr,
+                                            nullptr, nullptr) == FALSE)
+            notify_(Severity::warning, "xrandr is needed to set the projector's mode; install x11-xserver-utils");
+    }
+
+    void start_engine() {
+        put_text(orders_.connector, projector_->connector);
+        engine_size_ = projector_->size;
+        orders_.seconds = seconds_ > 0 ? std::max(seconds_ - output_s_, 1e-3) : 0;
+        orders_.false_starts = watchdog_.false_starts();
+        answered_ = false;
+        failure_.clear();
+        watchdog_.started(Clock::now());
+        try {
+            engine_.emplace(orders_, notify_);
+        } catch (const Error& error) {
+            restart(error.what());
+        }
+    }
+
+    void take_pulses(TimePoint now) {
+        while (const std::optional<Pulse> pulse = engine_->next_pulse()) {
+            failure_ = pulse->failure.data();
+            if (!failure_.empty()) continue;
+            answered_ = true;
+            watchdog_.feel(*pulse, now);
+            tally_.add(*pulse);
+            output_s_ += pulse->output_ms / 1000;
+            done_ = done_ || pulse->finished;
+            if (pulse->serial == orders_.serial) orders_.switches = pulse->switches;
+            if (pulse->frames == 0) continue;
+            has_drawn_ = true;
+            feed_systemd(now);
+        }
+    }
+
+    void watch_engine(TimePoint now) {
+        const std::optional<int> status = engine_->poll();
+        take_pulses(now);
+        if (done_) return;
+        if (status && !has_drawn_ && !failure_.empty()) {
+            done_ = true;  // The show itself is wrong, and whoever has just started it should hear that.
+        } else if (status) {
+            restart(failure_.empty() ? how_it_ended(*status) : std::exchange(failure_, {}));
+        } else if (const std::string complaint = watchdog_.complaint(now); !complaint.empty()) {
+            restart(complaint);
+        }
+    }
+
+    void restart(const std::string& cause) {
+        engine_.reset();
+        start_at_ = watchdog_.failed(Clock::now());
+        if (seconds_ > 0 && watchdog_.false_starts() >= false_starts_in_a_timed_run) fail(cause);
+        notify_(Severity::warning, cause + "; restarting it");
+        tally_.count_restart();
+    }
+
+    void stop_engine() {
+        // One that has had its length may be writing large files. One that is still loading has nothing to save.
+        const std::optional<int> status = engine_->stop(done_ ? 5 * time_to_finish : answered_ ? time_to_finish : 0s);
+        take_pulses(Clock::now());
+        engine_.reset();
+        const std::string ending = status ? how_it_ended(*status) : "the engine did not stop, and was killed";
+        if (!answered_ || status == 0) return;
+        if (done_) fail(ending);
+        notify_(Severity::warning, ending);
+    }
+
+    void feed_systemd(TimePoint now) {
+        if (now < next_feeding_) return;
+        next_feeding_ = now + feeding_interval;
+        sd_notify(0, "WATCHDOG=1");
+    }
+
+    KioskShow& file_;
+    double seconds_, output_s_ = 0;
+    Notify notify_;
+    Show show_;  ///< Of which it uses the display and the rate.
+
+    std::optional<Backdrop> backdrop_;
+    ProjectorChoice choice_{notify_};
+    std::optional<DisplayInfo> last_chosen_, projector_;  ///< The latter only while it is on.
+
+    std::optional<EngineProcess> engine_;
+    Orders orders_;
+    Size engine_size_;
+    Watchdog watchdog_;
+    bool answered_ = false;   ///< This engine has.
+    bool has_drawn_ = false;  ///< Any engine has.
+    bool done_ = false;
+    std::string failure_;
+
+    HourTally tally_;
+    decltype(this_hour()) hour_ = this_hour();
+    TimePoint start_at_, next_feeding_, next_xrandr_;
+};
+
+/// `notify`, and the kiosk's log file if that can be had.
+Notify with_log_file(const Notify& notify) {
+    try {
+        return [notify, file = make_rotating_log(state_folder() / "kiosk.log")](Severity severity,
+                                                                                const std::string& message) {
+            notify(severity, message);
+            file(severity, message);
+        };
+    } catch (const std::exception& error) {
+        notify(Severity::warning, text(error.what(), "; the kiosk keeps no log file"));
+        return notify;
+    }
+}
+
+}  // namespace
+
+void run_kiosk(const std::filesystem::path& file, const Overrides& overrides, const RunOptions& options,
+               const Notify& notify) {
+    std::signal(SIGPIPE, SIG_IGN);  // Whatever read our messages may go away.
+    if (std::getenv(engine_variable) != nullptr) {
+        run_kiosk_engine(file, overrides, options, notify);
+        return;
+    }
+    const rlimit none{};
+    setrlimit(RLIMIT_CORE, &none);  // A core dump would hold camera images.
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, [](int) { interrupted = true; });
+    // The engine reads the same file, and says what is wrong with it.
+    KioskShow show(file, overrides, state_folder() / "last-good", [](Severity, const std::string&) {});
+    Supervisor(show, options.seconds, with_log_file(notify)).run();
+}
+
+}  // namespace followspot
