@@ -181,8 +181,8 @@ void OscInbox::add_change(const std::string& path, Value value) {
 void OscInbox::add_cue(const OscRequests::Cue& cue) {
     std::vector<OscRequests::Cue>& cues = requests_.cues;
     if (cue.target) {
-        std::erase_if(cues, [&](const OscRequests::Cue& old) { return old.target == cue.target; });
         if (cues.size() >= most_cues) fail("past the limit of ", most_cues, " different cues at once");
+        std::erase_if(cues, [&](const OscRequests::Cue& old) { return old.target == cue.target; });
     }
     // Steps in opposite directions do not cancel at the ends of the list, so they are kept apart while there is room.
     if (!cue.target && !cues.empty() && !cues.back().target &&
