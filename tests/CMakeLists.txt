@@ -46,13 +46,14 @@ followspot_tests(detect cpu
     LIBRARIES test_checks)
 
 followspot_tests(app cpu
-    SOURCES app/model_store_test.cpp app/stats_test.cpp
+    SOURCES app/model_store_test.cpp app/stats_test.cpp show/show_file_test.cpp
     LIBRARIES test_files followspot_cli)
 
 followspot_tests(render gl SOURCES render/render_test.cpp LIBRARIES test_checks)
-followspot_tests(show gl SOURCES app/cli_test.cpp app/engine_test.cpp LIBRARIES test_files followspot_engine)
+followspot_tests(show gl SOURCES app/cli_test.cpp app/engine_test.cpp show/live_show_test.cpp
+    LIBRARIES test_files followspot_engine)
 followspot_tests(stage gl SOURCES app/closed_loop_test.cpp LIBRARIES test_files followspot_engine)
-followspot_tests(desktop gui SOURCES app/desktop_test.cpp LIBRARIES test_files followspot_ui Qt6::Widgets)
+followspot_tests(desktop gui SOURCES app/desktop_test.cpp LIBRARIES test_files followspot_engine)
 add_dependencies(show_tests followspot)
 add_dependencies(desktop_tests followspot)
 

@@ -6,19 +6,23 @@
 #include <vector>
 
 #include "app/show/show_document.h"
-#include "core/error.h"
+#include "media/recording.h"
 
 namespace followspot {
 
 struct RunOptions {
     bool headless = false;
     double seconds = 0;
-    std::filesystem::path report, frames_csv, trace, snapshot;
+    std::filesystem::path report, frames_csv, trace, snapshot, record;
+    double record_cap_mb = default_recording_cap_mb;
 };
 
 /// With no file it runs the demo.
 void run_show(const std::filesystem::path& file, const Overrides& overrides, const RunOptions& options,
               const Notify& notify);
+
+/// Prints what is wrong with a show and with the files that it names. Opens no camera and no port.
+void run_check(const std::filesystem::path& file);
 
 void run_detect(const Settings& settings, const std::vector<std::string>& images, bool json, const Notify& notify);
 

@@ -5,6 +5,7 @@
 #include "app/bench/benchmarks.h"
 #include "app/cli/commands.h"
 #include "app/cli/log.h"
+#include "app/cli/run_preview.h"
 #include "core/text.h"
 
 namespace followspot {
@@ -19,6 +20,7 @@ struct Arguments {
     Overrides overrides;  ///< Those of the settings that flags have given.
     RunOptions run;
     BenchOptions bench;
+    PreviewOptions preview;
     std::vector<std::string> images;
     std::string subject;
     std::string motion = "auto";
@@ -73,12 +75,44 @@ void add_show(CLI::App& program, Arguments& arguments) {
     program.add_option("--frames-csv", run.frames_csv, "Log every frame");
     program.add_option("--trace", run.trace, "Write a timeline for ui.perfetto.dev");
     program.add_option("--snapshot", run.snapshot, "Save the last projector frame as PNG");
+    program.add_option("--record", run.record, "Record the camera with its time stamps, to replay as a source");
+    program
+        .add_option("--record-cap-mb", run.record_cap_mb,
+                    text("The most that a recording may take [", run.record_cap_mb, "]"))
+        ->check(within(0.001, 1e9));
     program.callback([&] {
         if (program.get_subcommands().empty()) run_show(arguments.subject, arguments.overrides, run, arguments.notify);
     });
 }
 
+void add_preview(CLI::App& program, PreviewOptions& options) {
+    CLI::App& preview = *program.add_subcommand("preview", "Draw one frame of an ISF or Shadertoy shader");
+    preview.add_option("shader", options.shader)->required();
+    preview.add_option("--output", options.output, "The PNG file to write")->required();
+    preview.add_option("--image", options.image, "What a filter is given");
+    preview.add_option("--size", options.size, "WxH; by default the image's, or 1280x720")
+        ->check([](const std::string& size) {
+            try {
+                find_setting("output.size")->checked(size);
+                return std::string();
+            } catch (const Error& error) {
+                return std::string(error.what());
+            }
+        });
+    preview.add_option("--time", options.time_s, "The shader's time in seconds")->check(within(0, longest_run_s));
+    preview.add_option("--frames", options.frames, "Frames to draw up to that time, for persistent buffers")
+        ->check(within(1, 10000));
+    preview.add_option("--timeout", options.timeout_s, "Seconds after which a shader counts as hung")
+        ->check(within(0.1, 3600));
+    preview.add_option("--set", options.values, "NAME=VALUE for one of its inputs")->allow_extra_args(false);
+    preview.callback([&] { run_preview(options); });
+}
+
 void add_tools(CLI::App& program, Arguments& arguments) {
+    CLI::App& check = *program.add_subcommand("check", "Say what is wrong with a show and the files that it names");
+    check.add_option("show", arguments.subject)->required();
+    check.callback([&] { run_check(arguments.subject); });
+
     CLI::App& detect = *program.add_subcommand("detect", "Find objects in JPEG and PNG images");
     add_settings(detect, arguments, {"model.", "detect."});
     detect.add_flag("--json", arguments.json, "Print a line of JSON for each image");
@@ -170,6 +204,7 @@ int run(int count, char** words) {
         [](const CLI::App*, const CLI::Error& error) { return text("followspot: ", error.what(), " (see --help)\n"); });
     add_show(program, arguments);
     add_tools(program, arguments);
+    add_preview(program, arguments.preview);
     add_benchmarks(program, arguments);
     try {
         program.parse(count, words);

@@ -2,20 +2,29 @@
 #include "app/ui/console.h"
 
 namespace followspot {
+namespace {
+
+void run_headless(ShowDocument& document, const RunOptions& options, const Notify& notify) {
+    ShowRun run(document.saved(), options, notify);
+    LiveShow& live = run.live();
+    while (run.step()) {
+        if (const std::optional<Show> edited = document.poll(live.show(), Clock::now(), true)) live.apply(*edited);
+        std::this_thread::sleep_for(10ms);
+    }
+    run.finish();
+}
+
+}  // namespace
 
 void run_show(const std::filesystem::path& file, const Overrides& overrides, const RunOptions& options,
               const Notify& notify) {
-    ShowDocument document(file, overrides, notify);
-    ShowRun run(document.saved(), options, notify, [&](LiveOptions& how) { how.previews = !options.headless; });
-    LiveShow& live = run.live();
-    if (options.headless) {
-        while (run.step()) {
-            if (const std::optional<Show> edited = document.poll(live.show(), Clock::now(), true)) live.apply(*edited);
-            std::this_thread::sleep_for(10ms);
-        }
-    } else {
-        run_console({[&] { return run.step(); }, [&] { return live.engine().status(); }, [] { return ""; }, {}});
-    }
+    MessageQueue messages;
+    const Notify tell = messages.notify(notify);
+    ShowDocument document(file, overrides, tell);
+    if (options.headless) return run_headless(document, options, notify);
+    ShowRun run(document.saved(), options, tell, [](LiveOptions& how) { how.previews = true; });
+    const std::shared_ptr<void> qt = start_qt();
+    run_console({run.live(), document, messages, tell, [&] { return run.step(); }, [&] { return run.report(); }});
     run.finish();
 }
 

@@ -46,10 +46,14 @@ ShowRun::ShowRun(const Show& show, RunOptions options, Notify notify, const std:
                                   .length = from_seconds(options_.seconds),
                                   .asked_rate_hz = show.settings.rate_hz}};
     how.make_gl = [headless = options_.headless](const Settings& settings) {
-        return headless ? make_headless_gl() : make_desktop_gl({settings.display, settings.prime_offload});
+        if (headless || settings.display == no_display) return make_headless_gl();
+        return make_desktop_gl(
+            {.display = settings.display, .prime_offload = settings.prime_offload, .escape_closes = false});
     };
     if (adjust) adjust(how);
-    live_.emplace(show, std::move(how), notify_);
+    if (!options_.record.empty()) start_recording(how);
+    live_.emplace(show, how, notify_);
+    control_.emplace(*live_, notify_, how.patient);
     catch_interrupts();
     if (!options_.headless && is_wayland_session())
         notify_(Severity::warning,
@@ -58,8 +62,23 @@ ShowRun::ShowRun(const Show& show, RunOptions options, Notify notify, const std:
 
 ShowRun::~ShowRun() = default;
 
+void ShowRun::start_recording(LiveOptions& how) {
+    try {
+        recording_.emplace(options_.record, static_cast<std::uintmax_t>(options_.record_cap_mb * 1e6), notify_);
+        how.wrap_source = [this](std::unique_ptr<Source> source) { return recording_->wrap(std::move(source)); };
+    } catch (const Error& error) {
+        if (!how.patient) throw;
+        notify_(Severity::warning, text(error.what(), "; nothing is recorded"));
+    }
+}
+
 bool ShowRun::step() {
+    control_->poll();
     return live_->poll() && !interrupted;
+}
+
+std::string ShowRun::report() {
+    return json_text(report_json(live_->engine().status(), live_->gl()), 2) + "\n";
 }
 
 void ShowRun::finish() {
@@ -70,7 +89,7 @@ void ShowRun::finish() {
     notify_(Severity::info, text(run.frames.count, " frames on ", run.vsync ? "vsync" : "the software clock", ", ",
                                  run.missed, " missed, minimum ", fixed(fps(run.frames.max_ms), 1), " FPS; ",
                                  fixed(run.inferences_per_second(), 1), " inferences a second"));
-    if (!options_.report.empty()) write_file(options_.report, json_text(report_json(status, live_->gl()), 2) + "\n");
+    if (!options_.report.empty()) write_file(options_.report, report());
     if (!options_.snapshot.empty()) write_png(options_.snapshot, picture);
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/engine/live_show.h"
+#include "app/net/show_control.h"
 
 namespace followspot {
 
@@ -20,13 +21,20 @@ public:
     /// Call it about a hundred times a second. False once the show should end, also after SIGINT or SIGTERM.
     bool step();
 
+    /// The run so far, as JSON.
+    std::string report();
+
     /// Ends the show, says how it went, and writes the report and the snapshot.
     void finish();
 
 private:
+    void start_recording(LiveOptions& how);
+
     RunOptions options_;
     Notify notify_;
+    std::optional<Recording> recording_;
     std::optional<LiveShow> live_;
+    std::optional<ShowControl> control_;
 };
 
 }  // namespace followspot

@@ -177,7 +177,8 @@ struct LiveShow::State {
         if (restarts) return restart(before);
 
         const bool other_stage = is_simulated(running) && changed({"sim."});
-        if (changed({"camera.source", "camera.size"}) || other_stage)
+        const bool other_address = brings_tracks(running) && changed({"network.osc_address"});
+        if (changed({"camera.source", "camera.size"}) || other_stage || other_address)
             engine->capture().change(source_opener(), before.source == running.source && !other_stage);
         if (const auto source = engine->capture().source(); source && changed({"camera."}))
             source->set_controls(camera_controls(running));
@@ -190,6 +191,7 @@ struct LiveShow::State {
     /// What changes without a setting: the calibration's file, the camera's size and the model.
     void check_parts() {
         if (!running.calibration.empty() && written_at(running.calibration) != stored_at) reread_calibration();
+        wants_model = lighting.tuio.take_renaming() || wants_model;
         const Size size = engine->capture().sensor.get().size;
         if (size.width > 0 && std::exchange(camera, size) != size) aim_anew();
         if (const auto in_use = engine->model(); std::exchange(model, in_use) != in_use)

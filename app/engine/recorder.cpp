@@ -14,12 +14,27 @@ std::string ms_text(Duration time) {
     return fixed(to_ms(time), 4);
 }
 
+constexpr const char* csv_header = "TimeInSeconds,MsBetweenPresents,MissedRefreshes,MsDraw,MsLead,MsDetectionAge\n";
+
+std::string csv_row(const FrameRecord& record, TimePoint start) {
+    const Presentation& shown = record.presentation;
+    return text(fixed(to_seconds(shown.time - start), 6), ",", ms_text(shown.frame_time), ",", shown.missed, ",",
+                ms_text(record.draw_end - record.wake), ",", ms_text(record.lead), ",",
+                record.age ? ms_text(*record.age) : "", "\n");
+}
+
 }  // namespace
+
+std::string frames_csv(const RecentTiming& recent) {
+    std::string table = csv_header;
+    for (const FrameRecord& record : recent.frames) table += csv_row(record, recent.start);
+    return table;
+}
 
 Recorder::Recorder(const RecorderOptions& options, Notify notify) : options_(options), notify_(std::move(notify)) {
     if (!options.frames_csv.empty()) {
         csv_ = std::make_unique<CappedFile>(options.frames_csv, options.cap_bytes, "", notify_);
-        csv_->write("TimeInSeconds,MsBetweenPresents,MissedRefreshes,MsDraw,MsLead,MsDetectionAge\n");
+        csv_->write(csv_header);
     }
     if (options.trace.empty()) return;
     trace_ = std::make_unique<CappedFile>(options.trace, options.cap_bytes, "\n]}\n", notify_);
@@ -51,9 +66,7 @@ void Recorder::take(const FrameRecord& record) {
     if (options_.length > 0s && elapsed > options_.length - record.period / 2) finished_ = true;
     check_rate(record);
 
-    if (csv_)
-        csv_->write(text(fixed(to_seconds(elapsed), 6), ",", ms_text(shown.frame_time), ",", shown.missed, ",",
-                         ms_text(draw), ",", ms_text(record.lead), ",", record.age ? ms_text(*record.age) : "", "\n"));
+    if (csv_) csv_->write(csv_row(record, *start_));
     trace("draw", render_thread, record.wake, draw);
     trace("swap", render_thread, record.draw_end, record.swap_end - record.draw_end);
     trace(shown.missed > 0 ? "late frame" : "frame", display_row, shown.time - shown.frame_time, shown.frame_time);
@@ -65,7 +78,8 @@ void Recorder::take(const WorkRecord& record) {
     recent_.with([&](TimingLog& log) { log.add(record); });
     switch (record.kind) {
         case WorkRecord::Kind::inference:
-            for (Guarded<Totals>* span : {&totals_, &period_}) span->with([&](Totals& totals) { totals.inferences.add(record.length); });
+            for (Guarded<Totals>* span : {&totals_, &period_})
+                span->with([&](Totals& totals) { totals.inferences.add(record.length); });
             break;
         case WorkRecord::Kind::capture:
             trace("exposure to arrival", capture_thread, record.start, record.length);
@@ -136,7 +150,8 @@ RunStatistics Recorder::period() {
 
 RunStatistics Recorder::take_period() {
     recent_.with([](TimingLog& log) { log = {}; });
-    return period_.with([](Totals& totals) { return std::exchange(totals, {.start = totals.start + totals.run.elapsed}).summary(); });
+    return period_.with(
+        [](Totals& totals) { return std::exchange(totals, {.start = totals.start + totals.run.elapsed}).summary(); });
 }
 
 RecentTiming Recorder::recent(Duration length) {
@@ -147,7 +162,8 @@ void Recorder::note_direction(const FrameRecord& record) {
     constexpr std::size_t remembered = 256;
     directions_.with([&](auto& shown) {
         if (!shown.empty() && shown.back().first > record.direction) shown.clear();  // The engine has restarted.
-        if (shown.empty() || shown.back().first < record.direction) shown.emplace_back(record.direction, record.presentation.time);
+        if (shown.empty() || shown.back().first < record.direction)
+            shown.emplace_back(record.direction, record.presentation.time);
         if (shown.size() > remembered) shown.pop_front();
     });
 }

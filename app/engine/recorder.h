@@ -25,6 +25,9 @@ struct RunStatistics {
     }
 };
 
+/// As the frame log has them.
+std::string frames_csv(const RecentTiming& recent);
+
 struct RecorderOptions {
     std::filesystem::path frames_csv;
     std::filesystem::path trace;

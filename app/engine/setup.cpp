@@ -110,6 +110,7 @@ StageOptions stage_options(const Settings& settings) {
 }
 
 Detectors load_detectors(const Settings& settings, const Lighting& lighting, const GpuTurn& turn) {
+    if (brings_tracks(settings)) return lighting.tuio.detectors();
     if (settings.model == "blobs")
         return without_network(settings.model, "bright patches", "blob", make_blob_detector(settings.blob_level));
     if (settings.model == "floor")
@@ -157,6 +158,7 @@ std::unique_ptr<Source> open_source(const Settings& settings, const Lighting& li
     if (is_simulated(settings))
         return stage_source(std::make_unique<Stage>(stage_options(settings), lighting.projections, Clock::now()),
                             show_audience);
+    if (brings_tracks(settings)) return lighting.tuio.open(settings.source, settings.osc_address, notify);
     return open_video({settings.source, settings.camera_size, camera_controls(settings)}, notify);
 }
 

@@ -3,6 +3,7 @@
 // From settings to the parts of an engine.
 
 #include "app/engine/engine.h"
+#include "app/net/tuio_input.h"
 #include "app/show/settings.h"
 #include "stage/sim/stage.h"
 
@@ -24,7 +25,7 @@ inline bool is_simulated(const Settings& settings) {
 
 /// Whether the source gives objects and not images, so that no model is needed.
 inline bool brings_tracks(const Settings& settings) {
-    return settings.source.starts_with("tuio:");
+    return settings.source.starts_with(tuio_prefix);
 }
 
 /// With the output and the rates that the simulated stage needs, if that is the source and they are not set.
@@ -32,10 +33,11 @@ Settings suited_to_source(Settings settings, const GlSystem& gl);
 
 StageOptions stage_options(const Settings& settings);
 
-/// What detection needs to know of the projector.
+/// What the source and detection share with the rest of the show.
 struct Lighting {
     std::optional<Calibration> calibration;
     std::shared_ptr<ProjectionHistory> projections = std::make_shared<ProjectionHistory>();
+    TuioInput tuio;  ///< Stands in for the camera and the model.
 };
 
 /// Loads the model and prepares its back ends, doing any GPU work in `turn`.

@@ -56,7 +56,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::sim_delay_ms, {"sim.delay_ms", number, "From its exposure until its frame arrives", 0, 400}), "--sim-delay-ms"},
         {field(&Settings::sim_infrared, {.name = "sim.infrared", .help = "It is mono, and blind to the projector"}), "--sim-infrared"},
 
-        {field(&Settings::display, {"output.display", file, "The projector: a connector such as HDMI-1, its identity as doctor prints it, or window; by default a second display, or a window"}), "--display"},
+        {field(&Settings::display, {"output.display", file, "The projector: a connector such as HDMI-1, its identity as doctor prints it, window, or none; by default a second display, or a window"}), "--display"},
         {field(&Settings::output_size, {"output.size", size, "By default the projector's own, or 1920x1080", 1, max_image_side}), "--output-size"},
         {field(&Settings::rate_hz, {"output.rate", number, "Frames a second; 0 is the display's refresh, or 120 on the software clock", 0, 1000}), "--rate"},
         {field(&Settings::calibration, {"output.calibration", file, "The calibration file; with none the camera's image is stretched over the output"}), "--calibration"},

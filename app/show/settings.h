@@ -4,6 +4,9 @@
 
 namespace followspot {
 
+/// The value of `output.display` for which nothing is shown but the console's previews.
+inline constexpr std::string_view no_display = "none";
+
 /// Everything that a user can set but the looks, with its default. `setting_declarations` says what each one means.
 struct Settings {
     std::string source = "sim";

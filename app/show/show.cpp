@@ -14,7 +14,8 @@ template <typename Declarations>
 const auto& declared(const Declarations& declarations, std::string_view name) {
     auto found = std::ranges::find(declarations, name, &Parameter::name);
     if (found == declarations.end())
-        found = std::ranges::find_if(declarations, [&](const Parameter& one) { return lower_case(one.name) == lower_case(name); });
+        found = std::ranges::find_if(declarations,
+                                     [&](const Parameter& one) { return lower_case(one.name) == lower_case(name); });
     if (found == declarations.end()) fail("nothing is named ", excerpt(name), suggestion(name, names_of(declarations)));
     return *found;
 }
@@ -46,7 +47,8 @@ Control setting_control(Show& show, std::string_view path) {
 void rename(Show& show, Look& look, const std::string& name) {
     if (name.empty() || name.size() > longest_name) fail("a look's name has 1 to ", longest_name, " bytes");
     for (const Look& other : show.looks) {
-        if (&other != &look && lower_case(other.name) == lower_case(name)) fail("another look is named ", excerpt(name));
+        if (&other != &look && lower_case(other.name) == lower_case(name))
+            fail("another look is named ", excerpt(name));
     }
     for (std::string* use : {&show.settings.look, &show.settings.idle_look}) {
         if (*use == look.name && !use->empty()) *use = name;
@@ -118,13 +120,30 @@ Control control_at(Show& show, std::string_view path, const ShaderInputs& inputs
     const std::string_view key = path.substr(path.rfind('.') + 1);
     const std::string_view owner = path.substr(looks.size(), path.rfind('.') - looks.size());
     const std::size_t dot = owner.rfind('.');
-    const std::optional<double> number = dot == std::string_view::npos ? std::nullopt : parse_number(owner.substr(dot + 1));
+    const std::optional<double> number =
+        dot == std::string_view::npos ? std::nullopt : parse_number(owner.substr(dot + 1));
     if (!number || std::ranges::count(show.looks, owner, &Look::name) > 0)
         return look_control(show, show.looks[show.place_of(owner)], key);
     Look& look = show.looks[show.place_of(owner.substr(0, dot))];
     if (*number < 1 || *number > static_cast<double>(look.layers.size()))
         fail("the look ", excerpt(look.name), " has no layer ", *number);
     return layer_control(look.layers[static_cast<std::size_t>(*number) - 1], key, inputs);
+}
+
+std::string merge(const Show& base, const Show& theirs, Show& mine) {
+    std::string both;
+    const auto take = [&](const std::string& name, const auto& old, const auto& edited, const auto& own) {
+        if (edited != old && own != old && own != edited) both += (both.empty() ? "" : ", ") + name;
+        return edited != old ? edited : own;
+    };
+    for (const SettingDeclaration& setting : setting_declarations())
+        setting.store(mine.settings, take(setting.name, setting.get(base.settings), setting.get(theirs.settings),
+                                          setting.get(mine.settings)));
+    mine.looks = take("the looks", base.looks, theirs.looks, mine.looks);
+    for (std::string* use : {&mine.settings.look, &mine.settings.idle_look}) {
+        if (std::ranges::count(mine.looks, *use, &Look::name) == 0) use->clear();
+    }
+    return both;
 }
 
 bool is_momentary(const SettingDeclaration& setting) {

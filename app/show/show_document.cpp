@@ -18,23 +18,6 @@ std::string text_on_disk(const std::filesystem::path& file) {
     }
 }
 
-/// Takes what has changed from `base` to `theirs` into `mine`. Returns the names of what had changed there too.
-std::string merge(const Show& base, const Show& theirs, Show& mine) {
-    std::string both;
-    const auto take = [&](const std::string& name, const auto& old, const auto& edited, const auto& own) {
-        if (edited != old && own != old && own != edited) both += (both.empty() ? "" : ", ") + name;
-        return edited != old ? edited : own;
-    };
-    for (const SettingDeclaration& setting : setting_declarations())
-        setting.store(mine.settings, take(setting.name, setting.get(base.settings), setting.get(theirs.settings),
-                                          setting.get(mine.settings)));
-    mine.looks = take("the looks", base.looks, theirs.looks, mine.looks);
-    for (std::string* use : {&mine.settings.look, &mine.settings.idle_look}) {
-        if (std::ranges::count(mine.looks, *use, &Look::name) == 0) use->clear();
-    }
-    return both;
-}
-
 }  // namespace
 
 Show with_overrides(Show show, const Overrides& overrides) {

@@ -1,134 +1,221 @@
 #include "app/ui/main_window.h"
 
-#include <QFileDialog>
-#include <QFormLayout>
-#include <QLabel>
-#include <QPushButton>
+#include <QApplication>
+#include <QCloseEvent>
+#include <QDateTime>
+#include <QDockWidget>
+#include <QFileInfo>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QPlainTextEdit>
+#include <QScreen>
+#include <QSettings>
+#include <QStatusBar>
+#include <QToolBar>
 
-#include "app/ui/camera_view.h"
-#include "app/ui/histogram_view.h"
-#include "app/ui/theme.h"
-#include "core/text.h"
+#include "app/ui/master_bar.h"
+#include "app/ui/panels.h"
+#include "app/ui/widgets.h"
+#include "app/ui/wizards.h"
+#include "gpu/displays.h"
 
 namespace followspot {
 namespace {
 
-void set_colour(QLabel* label, QColor colour) {
-    QPalette palette = label->palette();
-    palette.setColor(QPalette::WindowText, colour);
-    label->setPalette(palette);
+/// Empty unless it is one local file.
+QString dropped_file(const QDropEvent& event) {
+    const QList<QUrl> urls = event.mimeData()->urls();
+    return urls.size() == 1 ? urls.first().toLocalFile() : QString();
 }
 
-/// Names and messages come from users' files, so no label ever reads its text as markup.
-QLabel* plain_label(const QString& name, QColor colour) {
-    auto* label = new QLabel;
-    label->setObjectName(name);
-    label->setTextFormat(Qt::PlainText);
-    label->setWordWrap(true);
-    set_colour(label, colour);
-    return label;
-}
-
-template <typename... Parts>
-void put(QLabel* label, const Parts&... parts) {
-    label->setText(QString::fromStdString(text(parts...)));
+void bring_up(QPointer<QWidget>& window, const std::function<QWidget*()>& make) {
+    if (!window) window = make();
+    window->setAttribute(Qt::WA_DeleteOnClose);
+    window->show();
+    window->raise();
+    window->activateWindow();
 }
 
 }  // namespace
 
-MainWindow::MainWindow(std::function<void(const std::string&)> open_model)
-    : open_model_(std::move(open_model)),
-      audience_(new CameraView("The simulated stage, as the audience sees it")),
-      camera_(new CameraView("Camera")),
-      histogram_(new HistogramView),
-      facts_(new QFormLayout),
-      model_button_(new QPushButton),
-      minimum_(plain_label("Minimum", theme::text)),
-      minimum_note_(plain_label("Minimum note", theme::faint)),
-      warning_(plain_label("Warning", theme::bad)),
-      lows_(add_fact("Lows")),
-      draw_(add_fact("Draw")),
-      clock_(add_fact("Clock")),
-      source_(add_fact("Camera")),
-      model_(add_fact("Model")),
-      backend_(add_fact("Back end")),
-      inference_(add_fact("Inference")),
-      hand_over_(add_fact("Hand-over")) {
-    setWindowTitle("Followspot");
-    QFont large = minimum_->font();
-    large.setPointSizeF(2 * large.pointSizeF());
-    minimum_->setFont(large);
-    connect(model_button_, &QPushButton::clicked, this, &MainWindow::ask_for_model);
+MainWindow::MainWindow(Desk& desk, const std::function<std::string()>& report) : desk_(desk) {
+    auto *welcome = new Banner("Welcome"), *question = new Banner("Question"), *warning = new Banner("Warning");
+    auto* centre = new QWidget;
+    auto* column = new QVBoxLayout(centre);
+    column->setContentsMargins(4, 4, 4, 2);
+    column->setSpacing(4);
+    for (Banner* banner : {welcome, question, warning}) column->addWidget(banner);
+    column->addWidget(make_views_panel(desk), 1);
+    setCentralWidget(centre);
+    setAcceptDrops(true);
 
-    auto* side = new QWidget;
-    side->setFixedWidth(24 * fontMetrics().height());
-    auto* column = new QVBoxLayout(side);
-    column->setContentsMargins({});
-    column->addWidget(minimum_);
-    column->addWidget(minimum_note_);
-    column->addWidget(histogram_, 1);
-    column->addLayout(facts_);
-    column->addWidget(model_button_);
+    QMenu& file_menu = *menuBar()->addMenu("&File");
+    files_ = std::make_unique<ShowFiles>(desk, *this, file_menu, *question);
+    file_menu.addSeparator();
+    file_menu.addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
+    add_edit_menu();
+    add_top_bar();
+    add_docks(report);
+    show_messages(*warning, *findChild<QDockWidget*>("Messages"));
+    statusBar()->setSizeGripEnabled(false);
+    statusBar()->addPermanentWidget(make_status_lights(desk), 1);
 
-    auto* grid = new QGridLayout(this);
-    grid->setHorizontalSpacing(14);
-    auto* views = new QVBoxLayout;
-    views->addWidget(audience_, 3);
-    views->addWidget(camera_, 2);
-    audience_->hide();
-    grid->addLayout(views, 0, 0);
-    grid->addWidget(warning_, 1, 0);
-    grid->addWidget(side, 0, 1, 2, 1);
-    grid->setRowStretch(0, 1);
-    resize(1100, 690);
+    QSettings remembered;
+    if (!remembered.contains("layout") && desk.show().settings.source == "sim")
+        welcome->offer("This is the demo, on a simulated stage. Set up leads you to your own camera and projector.",
+                       {{"Close", {}}});
+    resize(QSize(1500, 900).boundedTo(screen()->availableSize() - QSize(0, 30)));
+    first_layout_ = saveState();
+    restoreGeometry(remembered.value("geometry").toByteArray());
+    restoreState(remembered.value("layout").toByteArray());
+    auto* watch = new QTimer(this);
+    connect(watch, &QTimer::timeout, this, [this] { keep_off_the_projector(); });
+    watch->start(1s);
+    keep_off_the_projector();
 }
 
-QLabel* MainWindow::add_fact(const QString& name) {
-    QLabel* title = plain_label({}, theme::faint);
-    title->setText(name);
-    title->setWordWrap(false);
-    QLabel* value = plain_label(name, theme::text);
-    facts_->addRow(title, value);
-    return value;
+MainWindow::~MainWindow() = default;
+
+void MainWindow::add_edit_menu() {
+    QMenu& menu = *menuBar()->addMenu("&Edit");
+    QAction* undo = menu.addAction({}, QKeySequence::Undo, this, [this] { desk_.undo(); });
+    QAction* redo = menu.addAction({}, this, [this] { desk_.redo(); });
+    redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
+    desk_.on_show(this, [=, this] {
+        const History& history = desk_.history();
+        undo->setText("&Undo " + without_mnemonics(qtext(history.next_undo())));
+        redo->setText("&Redo " + without_mnemonics(qtext(history.next_redo())));
+        undo->setEnabled(!history.next_undo().empty());
+        redo->setEnabled(!history.next_redo().empty());
+    });
 }
 
-void MainWindow::ask_for_model() {
-    auto* dialog = new QFileDialog(this, "Open a model", {}, "YOLO models (*.onnx *.cfg *.weights);;All files (*)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this](const QString& file) { open_model_(QFile::encodeName(file).toStdString()); });
-    dialog->open();
+void MainWindow::add_top_bar() {
+    QMenu& menu = *menuBar()->addMenu("&Show");
+    menu.addAction("&Set up...", Qt::CTRL | Qt::Key_U, this, [this] { set_up(); });
+    menu.addAction("&Calibrate...", Qt::CTRL | Qt::Key_K, this, [this] { calibrate(); });
+    menu.addSeparator();
+    QToolBar& bar = *addToolBar("Master");
+    bar.setObjectName("Master");
+    bar.setMovable(false);
+    bar.toggleViewAction()->setVisible(false);
+    QPushButton* setup =
+        button("Set up...", "Camera, projector, model, calibration and look, step by step", [this] { set_up(); });
+    desk_.on_show(setup, [=, this] { set_role(setup, desk_.show().settings.source == "sim" ? "primary" : ""); });
+    bar.addWidget(setup);
+    bar.addWidget(button("Calibrate...", "Teach it where the projector's light lands in the camera's image",
+                         [this] { calibrate(); }));
+    bar.addSeparator();
+    add_master_controls(desk_, bar, menu);
 }
 
-void MainWindow::show_status(const EngineStatus& status, const std::string& warning) {
-    const RunStatistics& run = status.run;
-    const InferenceStatus& inference = status.inference;
-    camera_->show_inference(inference);
-    audience_->show_inference({.frame = status.source.audience});
-    audience_->setVisible(status.source.audience.pixels != nullptr);
-    histogram_->show_frames(run.frame_times, run.period);
+void MainWindow::add_docks(const std::function<std::string()>& report) {
+    QMenu& menu = *menuBar()->addMenu("&View");
+    int number = 0;
+    const auto add = [&](const char* name, Qt::DockWidgetArea area, QWidget* content, QDockWidget* behind = nullptr) {
+        auto* dock = new QDockWidget(name, this);
+        dock->setObjectName(name);
+        dock->setWidget(content);
+        addDockWidget(area, dock);
+        if (behind != nullptr) tabifyDockWidget(behind, dock);
+        menu.addAction(name, QKeySequence(qtext("Ctrl+", ++number)), dock, [dock] {
+            dock->show();
+            dock->raise();
+            dock->widget()->setFocus();
+        });
+        return dock;
+    };
+    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    QDockWidget* camera = add("Camera", Qt::LeftDockWidgetArea, make_camera_panel(desk_));
+    add("Projector", Qt::LeftDockWidgetArea, make_projector_panel(desk_), camera);
+    add("Model", Qt::LeftDockWidgetArea, make_model_panel(desk_), camera);
+    add("Tracking", Qt::LeftDockWidgetArea, make_tracking_panel(desk_), camera);
+    QDockWidget* looks = add("Looks", Qt::RightDockWidgetArea, make_looks_panel(desk_));
+    add("Network", Qt::RightDockWidgetArea, make_network_panel(desk_), looks);
+    add("Messages", Qt::RightDockWidgetArea, new QPlainTextEdit, looks);
+    QDockWidget* timing = add("Timing", Qt::BottomDockWidgetArea, make_timing_panel(desk_, report));
+    camera->raise();
+    looks->raise();
+    const int line = fontMetrics().height();
+    resizeDocks({camera, looks}, {20 * line, 20 * line}, Qt::Horizontal);
+    resizeDocks({timing}, {12 * line}, Qt::Vertical);
+    menu.addSeparator();
+    menu.addAction("&Reset the layout", this, [this] { restoreState(first_layout_); });
+}
 
-    put(minimum_, fixed(fps(run.frames.max_ms), 1), " FPS minimum");
-    set_colour(minimum_, run.missed == 0 ? theme::good : theme::bad);
-    put(minimum_note_, run.frames.count, " frames, ",
-        run.missed == 0 ? "none missed"
-                        : text(run.missed, " missed, the worst at ", fixed(to_seconds(run.slowest_frame_at), 1), " s"));
-    put(lows_, "1%: ", fixed(fps(run.frames.slowest_1_percent_ms), 1),
-        " FPS, 0.1%: ", fixed(fps(run.frames.slowest_01_percent_ms), 1), " FPS");
-    put(draw_, fixed(run.draws.p50_ms, 2), " ms, p99 ", fixed(run.draws.p99_ms, 2), " ms");
-    put(clock_, run.vsync ? "vsync" : "software: there is no vsync");
-    put(source_, !status.source.problem.empty() ? status.source.problem
-                                                : text(inference.frame.size.width, "x", inference.frame.size.height,
-                                                       " at ", fixed(status.source.fps, 1), " FPS"));
-    set_colour(source_, status.source.problem.empty() ? theme::text : theme::bad);
-    put(model_, inference.model ? inference.model->name : "");
-    put(backend_, inference.on_gpu ? "CUDA: " : "CPU: ", inference.reason);
-    put(inference_, fixed(run.inferences.p50_ms, 2), " ms, ", fixed(run.inferences_per_second(), 1), " a second");
-    put(hand_over_, inference.interop ? "interop" : "upload");
-    put(warning_, warning);
-    model_button_->setEnabled(!status.loading_model);
-    model_button_->setText(status.loading_model ? "Loading the model..." : "Open a &model...");
+void MainWindow::show_messages(Banner& banner, QDockWidget& dock) {
+    constexpr int most_lines = 2000;
+    auto* log = static_cast<QPlainTextEdit*>(dock.widget());
+    log->setReadOnly(true);
+    log->setMaximumBlockCount(most_lines);
+    auto* fading = new QTimer(this);
+    fading->setSingleShot(true);
+    connect(fading, &QTimer::timeout, &banner, &QWidget::hide);
+    desk_.on_message([=, &banner](const MessageQueue::Message& message) {
+        log->appendPlainText(QTime::currentTime().toString("HH:mm:ss  ") + qtext(message.words));
+        if (message.severity != Severity::warning) return;
+        banner.offer(qtext(message.words), {{"Close", {}}});
+        fading->start(15s);
+    });
+}
+
+void MainWindow::set_up() {
+    findChild<Banner*>("Welcome")->hide();
+    bring_up(setup_, [this] { return make_setup_wizard(desk_, this, [this] { calibrate(); }); });
+}
+
+void MainWindow::calibrate() {
+    bring_up(calibration_, [this] { return make_calibration_wizard(desk_, this); });
+}
+
+void MainWindow::keep_off_the_projector() {
+    const QList<QScreen*> screens = QGuiApplication::screens();
+    if (screens.size() < 2) return;
+    const std::optional<DisplayInfo> projector = pick_projector(list_displays(), desk_.show().settings.display);
+    const auto is_free = [&](const QScreen* one) { return !projector || one->name() != qtext(projector->connector); };
+    const auto free = std::ranges::find_if(screens, is_free);
+    for (QWidget* window : QApplication::topLevelWidgets()) {
+        if (free != screens.end() && !is_free(window->screen())) window->move((*free)->availableGeometry().topLeft());
+    }
+}
+
+void MainWindow::press(const std::string& key) {
+    if (key == "Escape") close();
+    for (QAction* action : findChildren<QAction*>()) {
+        if (action->shortcuts().contains(QKeySequence(qtext(key)))) return action->trigger();
+    }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->ignore();
+    files_->when_saved([this] {
+        QSettings remembered;
+        remembered.setValue("geometry", saveGeometry());
+        remembered.setValue("layout", saveState());
+        files_->discard_recovery();
+        ended_ = true;
+    });
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(!dropped_file(*event).isEmpty());
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    const std::string file = QFile::encodeName(dropped_file(*event)).toStdString();
+    const QString ending = QFileInfo(dropped_file(*event)).suffix().toLower();
+    if (ending == "toml") return files_->open(file);
+    if (QStringList{"onnx", "cfg", "weights"}.contains(ending)) return choose_model(desk_, file);
+    const char* content = QStringList{"png", "jpg", "jpeg"}.contains(ending)   ? "image"
+                          : QStringList{"fs", "frag", "glsl"}.contains(ending) ? "shader"
+                                                                               : "video";
+    desk_.edit("the dropped file", [&](Show& show) {
+        std::vector<Layer>& layers = show.looks[show.current_look()].layers;
+        if (layers.size() == max_layers) fail("the limit is ", max_layers, " layers");
+        desk_.layer = static_cast<int>(layers.size());
+        layers.push_back({.shape = "quad", .feather = 0.02, .content = content, .file = file, .blend = "normal"});
+    });
 }
 
 }  // namespace followspot

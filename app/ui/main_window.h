@@ -1,37 +1,46 @@
 #pragma once
 
-#include <QWidget>
-#include <functional>
+#include <QMainWindow>
+#include <QPointer>
 
-#include "app/engine/engine.h"
-
-class QFormLayout;
-class QLabel;
-class QPushButton;
+#include "app/ui/show_files.h"
 
 namespace followspot {
 
-class CameraView;
-class HistogramView;
-
-/// Shows snapshots of the engine, and holds none of its logic.
-class MainWindow : public QWidget {
+/// The operator's window: the views, with the panels docked round them.
+class MainWindow : public QMainWindow {
 public:
-    explicit MainWindow(std::function<void(const std::string& file)> open_model);
+    /// `report` gives the run's statistics as JSON.
+    MainWindow(Desk& desk, const std::function<std::string()>& report);
+    MainWindow(const MainWindow&) = delete;
+    MainWindow& operator=(const MainWindow&) = delete;
+    ~MainWindow() override;
 
-    void show_status(const EngineStatus& status, const std::string& warning);
+    /// Does what a key does here, for one that was pressed in the projector's window.
+    void press(const std::string& key);
+
+    /// Whether the operator has closed it, and has dealt with unsaved changes.
+    bool has_ended() const { return ended_; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
-    QLabel* add_fact(const QString& name);
-    void ask_for_model();
+    void add_edit_menu();
+    void add_top_bar();
+    void add_docks(const std::function<std::string()>& report);
+    void show_messages(Banner& banner, QDockWidget& dock);
+    void set_up();
+    void calibrate();
+    void keep_off_the_projector();
 
-    std::function<void(const std::string&)> open_model_;
-    CameraView *audience_, *camera_;
-    HistogramView* histogram_;
-    QFormLayout* facts_;
-    QPushButton* model_button_;
-    QLabel *minimum_, *minimum_note_, *warning_;
-    QLabel *lows_, *draw_, *clock_, *source_, *model_, *backend_, *inference_, *hand_over_;
+    Desk& desk_;
+    std::unique_ptr<ShowFiles> files_;
+    QPointer<QWidget> setup_, calibration_;
+    QByteArray first_layout_;
+    bool ended_ = false;
 };
 
 }  // namespace followspot

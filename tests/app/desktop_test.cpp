@@ -2,12 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include <QApplication>
-#include <QLabel>
 #include <future>
 
 #include "app/engine/live_show.h"
-#include "app/ui/main_window.h"
 #include "core/text.h"
 #include "tests/support/files.h"
 #include "tests/support/onnx_builder.h"
@@ -72,25 +69,6 @@ TEST_F(Desktop, AFullScreenProjectorStaysUpThroughAHundredFocusChanges) {
     EXPECT_TRUE(eventually([&] { return size_of_file(scratch.path("f.csv")) > logged; }));
     run_program({"xdotool", "windowactivate", "--sync", projector, "key", "Escape"});
     EXPECT_EQ(show.get().status, 0);
-}
-
-TEST_F(Desktop, TheConsoleShowsTheMinimumTheBackEndAndUsersTextAsText) {
-    int count = 0;
-    const QApplication application(count, nullptr);
-    MainWindow window([](const std::string&) {});
-    EngineStatus status{.inference = {.model = std::make_shared<const Model>(Model{.name = "<b>mine</b>.onnx"}),
-                                      .on_gpu = true,
-                                      .interop = true}};
-    status.run = {
-        .frames = {.count = 10, .max_ms = 25}, .frame_times = {{8.3, 9}, {25, 1}}, .missed = 2, .period = 8333us};
-    window.show_status(status, "");
-    const auto shown = [&](const char* name) { return window.findChild<QLabel*>(name)->text().toStdString(); };
-    EXPECT_EQ(shown("Minimum"), "40.0 FPS minimum");
-    EXPECT_THAT(shown("Back end"), HasSubstr("CUDA"));
-    EXPECT_EQ(shown("Hand-over"), "interop");
-    EXPECT_EQ(shown("Model"), "<b>mine</b>.onnx");
-    for (const QLabel* label : window.findChildren<QLabel*>()) EXPECT_EQ(label->textFormat(), Qt::PlainText);
-    EXPECT_FALSE(window.grab().isNull());
 }
 
 }  // namespace

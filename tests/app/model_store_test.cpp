@@ -85,6 +85,11 @@ TEST(ModelStore, KeepsNothingThatFailsAndLeavesTheOldFile) {
     EXPECT_THAT(refusal(server.url("/huge/m.onnx")), HasSubstr("limit"));
     EXPECT_THAT(refusal(server.url("/m.pt")), HasSubstr(".onnx"));
     EXPECT_THAT(refusal("yolox_huge"), HasSubstr("models list"));
+    EXPECT_THAT(error_from([&] {
+                    fetch_model(server.url("/page/m.onnx"), scratch.path("models"),
+                                [](std::int64_t, std::int64_t) { fail("cancelled"); });
+                }),
+                HasSubstr("cancelled"));
     EXPECT_EQ(contents(old), "the old one");
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path("models")), {}), 1);
 }

@@ -1,0 +1,107 @@
+#include "app/ui/desk.h"
+
+#include <utility>
+
+namespace followspot {
+
+Desk::Desk(LiveShow& live, ShowDocument& document, MessageQueue& messages, Notify notify)
+    : live_(live),
+      document_(document),
+      messages_(messages),
+      notify_(std::move(notify)),
+      announced_(live.show()),
+      snapshot_(take_snapshot(live)) {}
+
+ShaderInputs Desk::shader_inputs() const {
+    return [this](const std::string& file) { return live_.engine().looks().inputs_of(file); };
+}
+
+bool Desk::attempt(const std::function<void()>& work) const {
+    try {
+        work();
+        return true;
+    } catch (const std::exception& error) {
+        tell(Severity::warning, error.what());
+        return false;
+    }
+}
+
+bool Desk::edit(const std::string& what, const std::function<void(Show&)>& change) {
+    const Show before = show();
+    Show after = before;
+    const bool accepted = attempt([&] { about(what, [&] { change(after); }); });
+    if (accepted) {
+        live_.apply(after);
+        history_.record(what, before, show(), Clock::now());
+    }
+    announce();
+    return accepted;
+}
+
+bool Desk::set(const std::string& path, const Value& value) {
+    return edit(path, [&](Show& changed) { control_at(changed, path, shader_inputs()).assign(value); });
+}
+
+void Desk::go_to_cue(long index) {
+    Show changed = show();
+    changed.go_to_cue(index);
+    if (changed.current_look() == show().current_look()) return;
+    live_.apply(changed);
+    announce();
+}
+
+void Desk::undo() {
+    live_.apply(history_.undo(show()));
+    announce();
+}
+
+void Desk::redo() {
+    live_.apply(history_.redo(show()));
+    announce();
+}
+
+void Desk::replace(const Show& other) {
+    live_.apply(with_momentary_of(other, show()));
+    history_ = {};
+    announce();
+}
+
+void Desk::on_show(QObject* owner, std::function<void()> listener) {
+    show_listeners_.emplace_back(owner, std::move(listener)).second();
+}
+
+void Desk::on_snapshot(QObject* owner, std::function<void()> listener) {
+    snapshot_listeners_.emplace_back(owner, std::move(listener)).second();
+}
+
+void Desk::call(const Listeners& listeners) {
+    // A listener may add others.
+    for (std::size_t next = 0; next < listeners.size();) {
+        const auto& [owner, listener] = listeners[next++];
+        if (owner) listener();
+    }
+}
+
+void Desk::announce() {
+    announced_ = show();
+    layer = std::clamp<int>(layer, 0, std::max<long>(std::ssize(show().looks[show().current_look()].layers) - 1, 0));
+    call(show_listeners_);
+}
+
+void Desk::refresh() {
+    for (Listeners* listeners : {&show_listeners_, &snapshot_listeners_})
+        std::erase_if(*listeners, [](const auto& listener) { return listener.first.isNull(); });
+    const std::optional<Show> edited = document_.poll(show(), Clock::now(), false);
+    if (edited) {
+        history_.record("the edit on disk", show(), *edited, Clock::now());
+        live_.apply(*edited);
+    }
+    if (edited || show() != announced_) announce();
+    snapshot_ = take_snapshot(live_);
+    call(snapshot_listeners_);
+    for (const MessageQueue::Message& message : messages_.take()) {
+        if (show_message_) show_message_(message);
+    }
+}
+
+}  // namespace followspot

@@ -1,0 +1,210 @@
+#include <QListWidget>
+#include <QMenu>
+#include <QTabWidget>
+
+#include "app/ui/form.h"
+#include "app/ui/panels.h"
+#include "app/ui/widgets.h"
+
+namespace followspot {
+namespace {
+
+Look& shown_look(Show& show) {
+    return show.looks[show.current_look()];
+}
+
+QListWidget* list_named(const char* name, const char* help, int rows) {
+    auto* list = new QListWidget;
+    list->setObjectName(name);
+    list->setAccessibleName(name);
+    set_help(list, help);
+    list->setFixedHeight(rows * (list->fontMetrics().height() + 5) + 6);
+    list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    return list;
+}
+
+/// Keeps the items that there are, since one of them may be under the mouse.
+void show_rows(QListWidget* list, const QStringList& rows, int current) {
+    const QSignalBlocker quiet(list);
+    while (list->count() > rows.size()) delete list->takeItem(list->count() - 1);
+    while (list->count() < rows.size()) list->addItem(QString());
+    for (int row = 0; row < rows.size(); ++row) list->item(row)->setText(rows[row]);
+    if (list->currentRow() != current) list->setCurrentRow(current);
+}
+
+QHBoxLayout* heading_with(const char* heading, std::initializer_list<QPushButton*> buttons) {
+    QHBoxLayout* row = row_of({plain_label(heading, "heading"), nullptr});
+    row->setSpacing(3);
+    for (QPushButton* one : buttons) {
+        set_role(one, "small");
+        one->setObjectName(QString(heading) + " " + one->objectName());
+        row->addWidget(one);
+    }
+    return row;
+}
+
+void add_look(Desk& desk, Look look) {
+    desk.edit("a new look", [&](Show& show) {
+        if (show.looks.size() == max_looks) fail("the limit is ", max_looks, " looks");
+        const std::string stem = look.name.substr(0, look.name.find_last_not_of("0123456789 ") + 1);
+        for (int number = 2; std::ranges::count(show.looks, look.name, &Look::name) > 0; ++number)
+            look.name = text(stem, " ", number);
+        show.looks.insert(show.looks.begin() + static_cast<long>(show.current_look()) + 1, look);
+        show.settings.look = look.name;
+    });
+}
+
+void remove_look(Show& show) {
+    if (show.looks.size() == 1) fail("a show needs one look");
+    const auto place = static_cast<long>(show.current_look());
+    if (show.settings.idle_look == shown_look(show).name) show.settings.idle_look.clear();
+    show.looks.erase(show.looks.begin() + place);
+    show.go_to_cue(place);
+}
+
+/// False at the end of the list.
+template <typename Item>
+bool shift(std::vector<Item>& items, long place, int step) {
+    if (std::min(place, place + step) < 0 || std::max(place, place + step) >= std::ssize(items)) return false;
+    std::swap(items[place], items[place + step]);
+    return true;
+}
+
+QHBoxLayout* look_buttons(Desk& desk) {
+    QPushButton* add = button("Add", "Add a look after this one", [] {});
+    auto* menu = new QMenu(add);
+    menu->addAction("A copy of this one", add,
+                    [&desk] { add_look(desk, desk.show().looks[desk.show().current_look()]); });
+    menu->addAction("An empty one", add, [&desk] { add_look(desk, {.name = "look"}); });
+    menu->addSeparator();
+    for (const Look& look : built_in_looks())
+        menu->addAction(qtext(look.name), add, [&desk, look] { add_look(desk, look); });
+    QObject::connect(add, &QPushButton::clicked, menu,
+                     [=] { menu->popup(add->mapToGlobal(add->rect().bottomLeft())); });
+    const auto move = [&desk](int step) {
+        desk.edit("the order of the cues", [&](Show& show) {
+            show.settings.look = shown_look(show).name;
+            shift(show.looks, static_cast<long>(show.current_look()), step);
+        });
+    };
+    return heading_with(
+        "Cues", {add, button("Remove", "Remove this look", [&desk] { desk.edit("removing a look", remove_look); }),
+                 button("↑", "Make it an earlier cue", [=] { move(-1); }),
+                 button("↓", "Make it a later cue", [=] { move(1); })});
+}
+
+QHBoxLayout* layer_buttons(Desk& desk) {
+    const auto on_layers = [&desk](const char* what, const std::function<void(std::vector<Layer>&)>& change) {
+        return [&desk, what, change] { desk.edit(what, [&](Show& show) { change(shown_look(show).layers); }); };
+    };
+    const auto add = on_layers("a new layer", [&desk](std::vector<Layer>& layers) {
+        if (layers.size() == max_layers) fail("the limit is ", max_layers, " layers");
+        desk.layer = static_cast<int>(layers.size());
+        layers.emplace_back();
+    });
+    const auto remove = on_layers("removing a layer", [&desk](std::vector<Layer>& layers) {
+        if (!layers.empty()) layers.erase(layers.begin() + desk.layer);
+    });
+    const auto move = [&](int step) {
+        return on_layers("the order of the layers", [&desk, step](std::vector<Layer>& layers) {
+            desk.layer += shift(layers, desk.layer, step) ? step : 0;
+        });
+    };
+    return heading_with("Layers",
+                        {button("Add", "Add a layer on top", add), button("Remove", "Remove this layer", remove),
+                         button("↑", "Raise it", move(1)), button("↓", "Lower it", move(-1))});
+}
+
+/// The top layer comes first, as in a picture editor.
+QWidget* make_layer_list(Desk& desk) {
+    QListWidget* list = list_named("Layers", "The layers of this look, the top one first", 3);
+    desk.on_show(list, [list, &desk] {
+        QStringList rows;
+        for (const Layer& layer : desk.show().looks[desk.show().current_look()].layers) {
+            const std::string file = std::filesystem::path(layer.file).filename();
+            rows.prepend(qtext(rows.size() + 1, "   ", file.empty() ? layer.content : file, " on ", layer.shape,
+                               layer.classes.empty() ? "" : " of " + layer.classes, layer.enabled ? "" : " (off)"));
+        }
+        show_rows(list, rows, static_cast<int>(rows.size()) - 1 - desk.layer);
+    });
+    QObject::connect(list, &QListWidget::currentRowChanged, list, [list, &desk](int row) {
+        desk.layer = list->count() - 1 - row;
+        desk.announce();
+    });
+    return list;
+}
+
+bool is_about_content(const Layer& layer, const std::string& key) {
+    const bool has_file =
+        layer.content == "image" || layer.content == "video" || layer.content == "shader" || layer.content == "label";
+    return key == "content" || key == "blend" || key == "opacity" || key == "enabled" || (key == "file" && has_file);
+}
+
+Form* layer_form(Desk& desk, bool content) {
+    auto* form = new Form(desk, [&desk, content](Show& show) {
+        std::vector<Control> controls;
+        if (desk.layer >= std::ssize(shown_look(show).layers)) return controls;
+        Layer& layer = shown_look(show).layers[desk.layer];
+        for (const Member<Layer>& member : layer_fields()) {
+            if (content ? is_about_content(layer, member.name)
+                        : member.name != "file" && !is_about_content(layer, member.name))
+                controls.push_back(layer_control(layer, member.name));
+        }
+        for (const Parameter& parameter :
+             content ? parameters_of(layer, desk.shader_inputs()) : std::vector<Parameter>())
+            controls.push_back(content_control(layer, parameter));
+        return controls;
+    });
+    // A shader's inputs are known once it has been loaded, and change when it is saved.
+    desk.on_snapshot(form, [form, content, &desk] {
+        const std::vector<Layer>& layers = desk.show().looks[desk.show().current_look()].layers;
+        if (content && desk.layer < std::ssize(layers) && layers[desk.layer].content == "shader") form->follow();
+    });
+    return form;
+}
+
+Form* look_form(Desk& desk) {
+    return new Form(desk, [](Show& show) {
+        std::vector<Control> controls;
+        for (const Member<Look>& member : look_fields())
+            controls.push_back(look_control(show, shown_look(show), member.name));
+        for (const char* path : {"master.idle_look", "master.idle_after_s"}) controls.push_back(control_at(show, path));
+        return controls;
+    });
+}
+
+}  // namespace
+
+QWidget* make_cue_list(Desk& desk) {
+    QListWidget* list = list_named("Cues", "Choose a look to fade to it", 5);
+    desk.on_show(list, [list, &desk] {
+        QStringList rows;
+        for (const Look& look : desk.show().looks)
+            rows << qtext(rows.size() + 1, "   ", look.name,
+                          look.name == desk.show().settings.idle_look ? " (idle)" : "");
+        show_rows(list, rows, static_cast<int>(desk.show().current_look()));
+    });
+    QObject::connect(list, &QListWidget::currentRowChanged, list, [&desk](int row) { desk.go_to_cue(row); });
+    return list;
+}
+
+QWidget* make_looks_panel(Desk& desk) {
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("Parameters");
+    tabs->addTab(column_of({layer_form(desk, true)}), "Content");
+    tabs->addTab(column_of({layer_form(desk, false)}), "Shape and objects");
+    tabs->addTab(column_of({look_form(desk)}), "Look");
+    auto* panel = new QWidget;
+    auto* column = new QVBoxLayout(panel);
+    column->setContentsMargins(6, 2, 2, 2);
+    column->setSpacing(4);
+    column->addLayout(look_buttons(desk));
+    column->addWidget(make_cue_list(desk));
+    column->addLayout(layer_buttons(desk));
+    column->addWidget(make_layer_list(desk));
+    column->addWidget(tabs, 1);
+    return panel;
+}
+
+}  // namespace followspot

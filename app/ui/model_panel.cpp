@@ -1,0 +1,163 @@
+#include <QComboBox>
+#include <QFormLayout>
+#include <QProgressBar>
+
+#include "app/net/model_store.h"
+#include "app/show/user_folders.h"
+#include "app/ui/form.h"
+#include "app/ui/panels.h"
+#include "app/ui/widgets.h"
+#include "core/text.h"
+
+namespace followspot {
+namespace {
+
+/// Shared with the thread that downloads.
+struct Transfer {
+    std::atomic<int> percent = 0;
+    std::atomic<bool> cancelled = false;
+};
+
+QWidget* make_downloader(Desk& desk) {
+    QComboBox* models = combo_box("Models to download");
+    for (const KnownModel& model : known_models()) models->addItem(qtext(model.name));
+    QLabel* about_it = plain_label({}, "faint");
+    const auto describe = [=](int index) {
+        about_it->setText(qtext(known_models()[index].finds, ". Licence: ", known_models()[index].licence));
+    };
+    QObject::connect(models, &QComboBox::currentIndexChanged, about_it, describe);
+    describe(0);
+
+    auto* bar = new QProgressBar;
+    bar->setTextVisible(false);
+    bar->hide();
+    const auto transfer = std::make_shared<Transfer>();
+    QPushButton* start = button("Download", "Fetch it from its makers, unless it is here already, and use it", [] {});
+    QObject::connect(start, &QPushButton::clicked, bar, [=, &desk] {
+        const std::string name = models->currentText().toStdString();
+        transfer->cancelled = !bar->isHidden();
+        if (transfer->cancelled) return;
+        if (std::error_code unreadable; exists(model_folder() / (name + ".onnx"), unreadable))
+            return choose_model(desk, name);
+        transfer->percent = 0;
+        bar->show();
+        start->setText("Cancel");
+        in_background(bar, [=, &desk]() -> std::function<void()> {
+            const bool fetched = desk.attempt([&] {
+                fetch_model(name, model_folder(), [&](std::int64_t bytes, std::int64_t total) {
+                    if (transfer->cancelled) fail("the download of ", name, " was cancelled");
+                    transfer->percent = static_cast<int>(total > 0 ? 100 * bytes / total : 0);
+                });
+            });
+            return [=, &desk] {
+                bar->hide();
+                start->setText("Download");
+                if (fetched) choose_model(desk, name);
+            };
+        });
+    });
+    QObject::connect(bar, &QObject::destroyed, [transfer] { transfer->cancelled = true; });
+    desk.on_snapshot(bar, [=] { bar->setValue(transfer->percent); });
+
+    auto* downloader = new QWidget;
+    auto* column = new QVBoxLayout(downloader);
+    column->setContentsMargins({});
+    column->addLayout(row_of({models, start}));
+    column->addWidget(bar);
+    column->addWidget(about_it);
+    return downloader;
+}
+
+QWidget* make_chooser(Desk& desk) {
+    QComboBox* models = combo_box("Model");
+    set_help(models, "What finds the objects. You can also drop a model's file on the window.");
+    desk.on_show(models, [models, &desk] {
+        const std::string& model = desk.show().settings.model;
+        show_choices(models,
+                     {{"Built in: balls and cards", "builtin"},
+                      {"Bright patches", "blobs"},
+                      {"What differs from the floor", "floor"}},
+                     {std::filesystem::path(model).filename(), model});
+    });
+    QObject::connect(models, &QComboBox::activated, models,
+                     [=, &desk] { choose_model(desk, models->currentData().toString().toStdString()); });
+    auto* chooser = new QWidget;
+    chooser->setLayout(row_of({models, button("Open...", "Use an ONNX or Darknet model", [=, &desk] {
+                                   ask_for_file(models, "Open a model", "YOLO models (*.onnx *.cfg *.weights)", {},
+                                                [&desk](const std::string& file) { choose_model(desk, file); });
+                               })}));
+    return chooser;
+}
+
+/// Adds one of the model's classes to those that are lit.
+QWidget* make_class_picker(Desk& desk) {
+    QComboBox* classes = combo_box("Add a class");
+    classes->setPlaceholderText("Add a class to light");
+    desk.on_snapshot(classes, [classes, &desk, shown = std::weak_ptr<const Model>()]() mutable {
+        const std::shared_ptr<const Model>& model = desk.snapshot().status.inference.model;
+        if (!model || std::exchange(shown, model).lock() == model) return;
+        classes->clear();
+        for (const std::string& name : model->names) classes->addItem(qtext(name));
+    });
+    QObject::connect(classes, &QComboBox::activated, classes, [classes, &desk] {
+        const std::string listed = desk.show().settings.classes, name = classes->currentText().toStdString();
+        if (std::ranges::count(items_of(listed), name) == 0)
+            desk.set("track.classes", listed.empty() ? name : listed + ", " + name);
+        classes->setCurrentIndex(-1);
+    });
+    return classes;
+}
+
+}  // namespace
+
+void choose_model(Desk& desk, const std::string& model) {
+    desk.edit("the model", [&](Show& show) {
+        if (show.settings.model == model) return;
+        for (const char* path :
+             {"model.weights", "model.names", "model.size", "model.resize", "model.channel_order", "model.pixel_range"})
+            control_at(show, path).assign(find_setting(path)->fallback);
+        show.settings.model = model;
+    });
+}
+
+QWidget* make_model_panel(Desk& desk) {
+    QLabel* state = plain_label({}, "faint");
+    state->setObjectName("Model in use");
+    desk.on_snapshot(state, [state, &desk] {
+        const EngineStatus& status = desk.snapshot().status;
+        const InferenceStatus& inference = status.inference;
+        state->setText(status.loading_model || !inference.model
+                           ? "Loading..."
+                           : qtext(inference.model->name, " runs on ", inference.on_gpu ? "CUDA" : "the CPU",
+                                   ", handed over by ", inference.interop ? "interop" : "upload",
+                                   inference.reason.empty() ? "" : ": ", inference.reason));
+    });
+    return column_of({make_chooser(desk), state, make_downloader(desk), plain_label("Detection", "heading"),
+                      new Form(desk, {"detect.threshold", "model.backend", "track.classes"}), make_class_picker(desk),
+                      plain_label("Rarely needed", "heading"),
+                      new Form(desk, {"detect.iou", "detect.max", "detect.blob_level", "model.precision",
+                                      "model.cuda_device", "model.size", "model.resize", "model.channel_order",
+                                      "model.pixel_range", "model.weights", "model.names"})});
+}
+
+QWidget* make_tracking_panel(Desk& desk) {
+    return column_of(
+        {plain_label("Prediction", "heading"),
+         new Form(desk, {"track.predict", "output.trim_ms", "track.margin_ms", "track.steady", "track.agile"}),
+         plain_label("Lost objects", "heading"),
+         new Form(desk, {"track.hold_s", "master.search_light", "track.drop_ghosts"}),
+         plain_label("Off the floor", "heading"),
+         new Form(desk, {"depth.mode", "depth.height_m", "depth.heights", "depth.sizes", "depth.upright_m"})});
+}
+
+QWidget* make_network_panel(Desk& desk) {
+    return column_of(
+        {plain_label("Control", "heading"),
+         plain_label("A lighting desk can send /followspot/blackout, /dimmer, /look and /go. Port 0 is off.", "faint"),
+         new Form(desk, {"network.osc_port", "network.osc_address"}), plain_label("Tracks out", "heading"),
+         plain_label("Give HOST:PORT, such as 127.0.0.1:3333.", "faint"),
+         new Form(desk, {"network.osc_tracks", "network.tuio"}), plain_label("Kiosk", "heading"),
+         new Form(desk, {"kiosk.overlay", "kiosk.watchdog_s"})});
+}
+
+}  // namespace followspot
