@@ -3,9 +3,12 @@
 #include <iostream>
 
 #include "app/bench/benchmarks.h"
+#include "app/bench/soak.h"
 #include "app/cli/commands.h"
 #include "app/cli/log.h"
 #include "app/cli/run_preview.h"
+#include "app/kiosk/doctor.h"
+#include "app/kiosk/kiosk.h"
 #include "core/text.h"
 
 namespace followspot {
@@ -25,7 +28,7 @@ struct Arguments {
     std::string subject;
     std::string motion = "auto";
     double fps = 0, latency_ms = 0;
-    bool json = false;
+    bool json = false, kiosk = false;
     Notify notify = make_log();
 };
 
@@ -69,6 +72,8 @@ void add_show(CLI::App& program, Arguments& arguments) {
     RunOptions& run = arguments.run;
     program.add_option("show", arguments.subject, "A show file; flags hold over it. With none, the demo");
     program.add_flag("--headless", run.headless, "Draw with no window and no display");
+    program.add_flag("--kiosk", arguments.kiosk, "Run unattended, full screen and with no console")
+        ->excludes("--headless");
     program.add_option("--seconds", run.seconds, "Stop after this many seconds of output")
         ->check(within(1e-3, longest_run_s));
     program.add_option("--report", run.report, "Write the run's statistics as JSON");
@@ -81,7 +86,8 @@ void add_show(CLI::App& program, Arguments& arguments) {
                     text("The most that a recording may take [", run.record_cap_mb, "]"))
         ->check(within(0.001, 1e9));
     program.callback([&] {
-        if (program.get_subcommands().empty()) run_show(arguments.subject, arguments.overrides, run, arguments.notify);
+        if (!program.get_subcommands().empty()) return;
+        (arguments.kiosk ? run_kiosk : run_show)(arguments.subject, arguments.overrides, run, arguments.notify);
     });
 }
 
@@ -144,6 +150,10 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     predict.add_option("--rate", arguments.fps, "Positions a second")->required()->check(within(0.1, 10000));
     predict.callback([&] { run_predict(arguments.subject, arguments.latency_ms, arguments.fps); });
 
+    CLI::App& doctor = *program.add_subcommand("doctor", "Say what this machine offers and lacks, with remedies");
+    doctor.add_flag("--json", arguments.json, "Print JSON");
+    doctor.callback([&] { run_doctor(arguments.json); });
+
     CLI::App& models = *program.add_subcommand("models", "List and download models")->require_subcommand(1);
     models.add_subcommand("list", "Show the known models and their licences")->callback(run_models_list);
     CLI::App& get = *models.add_subcommand("get", "Download a model into your data folder");
@@ -189,6 +199,10 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     CLI::App& swap = add("swap", "Change models during a show, and count missed frames", bench_swap);
     swap.get_option("--model")->required();
     swap.add_option("--to", options.other_models, "The models to change to, in turn")->required();
+
+    add("soak", "Change and break a running show, and count what it holds on to", bench_soak)
+        .add_option("--seconds", options.seconds, "The length of the run [600]")
+        ->check(within(0.1, longest_run_s));
 
     // The second process of `bench contention`.
     add("load", "Run a model without pause until standard input ends", bench_load).group("");
