@@ -1,35 +1,15 @@
 #include "media/still.h"
 
 #include <png.h>
-#include <turbojpeg.h>
 
 #include "core/error.h"
 #include "core/text.h"
+#include "media/jpeg.h"
 
 namespace followspot {
 namespace {
 
 constexpr std::uintmax_t file_limit_mib = 256;
-
-std::vector<std::uint8_t> room_for(std::int64_t width, std::int64_t height, int channels) {
-    if (width > max_image_side || height > max_image_side)
-        fail(width, "x", height, " pixels is past the limit of ", max_image_side, " a side");
-    return std::vector<std::uint8_t>(width * height * channels);
-}
-
-Frame decode_jpeg(std::string_view bytes, int channels) {
-    const std::unique_ptr<void, decltype(&tjDestroy)> decoder(tjInitDecompress(), tjDestroy);
-    const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
-    int width = 0, height = 0, sampling = 0, colour_space = 0;
-    const auto check = [&](int status) {
-        if (status != 0) fail("a damaged JPEG: ", tjGetErrorStr2(decoder.get()));
-    };
-    check(tjDecompressHeader3(decoder.get(), data, bytes.size(), &width, &height, &sampling, &colour_space));
-    std::vector<std::uint8_t> pixels = room_for(width, height, channels);
-    check(tjDecompress2(decoder.get(), data, bytes.size(), pixels.data(), width, 0, height,
-                        channels == 4 ? TJPF_RGBA : TJPF_RGB, TJFLAG_ACCURATEDCT));
-    return make_frame({width, height}, channels, std::move(pixels));
-}
 
 png_uint_32 png_format(int channels) {
     return channels == 4 ? PNG_FORMAT_RGBA : channels == 3 ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY;

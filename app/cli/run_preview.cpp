@@ -1,5 +1,6 @@
 #include "app/cli/run_preview.h"
 
+#include <atomic>
 #include <future>
 #include <iostream>
 #include <numbers>
@@ -70,7 +71,7 @@ Frame draw(const ShaderFile& file, const PreviewOptions& options, Size size, con
                                   .size = {0.25, 0.25},
                                   .age_s = to_seconds(time),
                                   .id = 1};
-        picture = shader.draw(canvas, {time, {&object, 1}, input});
+        picture = shader.draw(canvas, {time, {&object, 1}, input, time});
         finish_gl(Clock::now());
     }
     return read_back(picture);

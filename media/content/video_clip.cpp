@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #include <thread>
+#include <utility>
 
 #include "core/error.h"
 #include "core/mailbox.h"
@@ -14,6 +15,9 @@ namespace followspot {
 namespace {
 
 constexpr Duration bus_timeout = 20ms;
+constexpr Duration shortest_loop = 40ms;  // A file of one picture ends as soon as it starts.
+constexpr Duration longest_lag = 250ms;   // After a longer hold-up it goes on from where it was.
+constexpr unsigned frames_ahead = 4;
 constexpr Duration start_timeout = 15s;
 
 GstOwner<GstElement> make_element(const char* factory) {
@@ -53,7 +57,28 @@ struct VideoClip::Player {
     std::string name;
     GstOwner<GstElement> playbin = make_element("playbin"), sink = make_element("appsink");
     Guarded<std::string> failure;
+
+    // The polling thread's. We keep the time, since demuxers join segments with the last frame's length left out.
+    MiniOwner<GstSample> next;
+    TimePoint due;
+    Duration stamp = Duration::max(), length{};
+
     std::jthread thread;
+
+    /// True if there is a next frame.
+    bool fetch(TimePoint now) {
+        if (next) return true;
+        next.reset(gst_app_sink_try_pull_sample(GST_APP_SINK(sink.get()), 0));
+        if (!next) return false;
+        const GstBuffer* buffer = gst_sample_get_buffer(next.get());
+        // What GStreamer does not know comes out negative.
+        const Duration before = std::exchange(stamp, Duration(static_cast<std::int64_t>(GST_BUFFER_PTS(buffer))));
+        const Duration stated(static_cast<std::int64_t>(GST_BUFFER_DURATION(buffer)));
+        if (before >= 0s && stamp > before) length = stamp - before;
+        due = due + length < now - longest_lag ? now : due + length;
+        if (stated > 0s || length == 0s) length = stated > 0s ? stated : shortest_loop;
+        return true;
+    }
 
     void set_failure(const std::string& reason) {
         failure.with([&](std::string& first) {
@@ -89,33 +114,49 @@ struct VideoClip::Player {
                                 GST_SEEK_TYPE_NONE, -1) != 0;
     }
 
+    /// Waits a moment for a message. Throws if it is an error.
+    GstMessageType next_message() const {
+        const GstOwner<GstBus> bus(gst_element_get_bus(playbin.get()));
+        const MiniOwner<GstMessage> message(gst_bus_timed_pop(bus.get(), bus_timeout.count()));
+        const GstMessageType type = message ? GST_MESSAGE_TYPE(message.get()) : GST_MESSAGE_UNKNOWN;
+        if (type == GST_MESSAGE_ERROR) fail(reason_of(message.get()));
+        return type;
+    }
+
+    /// False if it is asked to stop first.
+    bool wait_until_ready(const std::stop_token& stop) const {
+        const TimePoint deadline = Clock::now() + start_timeout;
+        while (next_message() != GST_MESSAGE_ASYNC_DONE) {
+            if (stop.stop_requested()) return false;
+            if (Clock::now() > deadline) fail("it does not start to play");
+        }
+        GstSample* first = nullptr;
+        g_object_get(sink.get(), "last-sample", &first, nullptr);
+        if (!MiniOwner<GstSample>(first)) fail("it holds no pictures");
+        return true;
+    }
+
     /// Returns at the end of a file that cannot be played in segments, or when asked to stop.
     void play(const std::stop_token& stop) const {
-        const GstOwner<GstBus> bus(gst_element_get_bus(playbin.get()));
         gst_element_set_state(playbin.get(), GST_STATE_PAUSED);
-        const TimePoint deadline = Clock::now() + start_timeout;
-        bool started = false;
-        while (!stop.stop_requested()) {
-            if (!started && Clock::now() > deadline) fail("it does not start to play");
-            const MiniOwner<GstMessage> message(gst_bus_timed_pop(bus.get(), bus_timeout.count()));
-            const GstMessageType type = message ? GST_MESSAGE_TYPE(message.get()) : GST_MESSAGE_UNKNOWN;
-            if (type == GST_MESSAGE_ERROR) fail(reason_of(message.get()));
-            if (type == GST_MESSAGE_EOS || (type == GST_MESSAGE_SEGMENT_DONE && !play_segment(GST_SEEK_FLAG_NONE)))
-                return;
-            if (type != GST_MESSAGE_ASYNC_DONE || started) continue;
-            if (!MiniOwner<GstSample>(gst_app_sink_try_pull_preroll(GST_APP_SINK(sink.get()), 0)))
-                fail("it holds no pictures");
-            play_segment(GST_SEEK_FLAG_FLUSH);
-            gst_element_set_state(playbin.get(), GST_STATE_PLAYING);
-            started = true;
+        if (!wait_until_ready(stop)) return;
+        play_segment(GST_SEEK_FLAG_FLUSH);
+        gst_element_set_state(playbin.get(), GST_STATE_PLAYING);
+        for (TimePoint began = Clock::now(); !stop.stop_requested();) {
+            const GstMessageType type = next_message();
+            if (type != GST_MESSAGE_EOS && type != GST_MESSAGE_SEGMENT_DONE) continue;
+            std::this_thread::sleep_until(began + shortest_loop);
+            began = Clock::now();
+            if (type == GST_MESSAGE_EOS || !play_segment(GST_SEEK_FLAG_NONE)) return;
         }
     }
 
     void run(const std::stop_token& stop) {
+        // A seek waits for the frames before it, which nobody will take any more.
+        const std::stop_callback drain(stop, [&] { g_object_set(sink.get(), "drop", TRUE, nullptr); });
         while (!stop.stop_requested() && failure.copy().empty()) {
             try {
                 play(stop);
-                std::this_thread::sleep_for(bus_timeout);  // A file of one picture ends as soon as it starts.
             } catch (const Error& error) {
                 set_failure(error.what());
             }
@@ -129,8 +170,7 @@ VideoClip::VideoClip(const std::filesystem::path& file) {
     gst_init(nullptr, nullptr);
     player_ = about(file.string(), [&] { return std::make_unique<Player>(file.string()); });
     const MiniOwner<GstCaps> rgba(gst_caps_from_string("video/x-raw,format=RGBA"));
-    g_object_set(player_->sink.get(), "caps", rgba.get(), "max-buffers", 1U, "drop", TRUE, "wait-on-eos", FALSE,
-                 nullptr);
+    g_object_set(player_->sink.get(), "caps", rgba.get(), "max-buffers", frames_ahead, "sync", FALSE, nullptr);
     // Telephones record sideways, and say so in a tag.
     const GstOwner<GstElement> upright = make_element("videoflip");
     gst_util_set_object_arg(G_OBJECT(upright.get()), "video-direction", "auto");
@@ -144,11 +184,13 @@ VideoClip::VideoClip(const std::filesystem::path& file) {
 
 VideoClip::~VideoClip() = default;
 
-std::optional<Frame> VideoClip::poll() {
+std::optional<Frame> VideoClip::poll(TimePoint now) {
     return about(player_->name, [&]() -> std::optional<Frame> {
         if (const std::string failure = player_->failure.copy(); !failure.empty()) fail(failure);
-        const MiniOwner<GstSample> sample(gst_app_sink_try_pull_sample(GST_APP_SINK(player_->sink.get()), 0));
-        return sample ? std::optional(frame_of(sample.get())) : std::nullopt;
+        MiniOwner<GstSample> newest;
+        for (unsigned i = 0; i < frames_ahead && player_->fetch(now) && player_->due <= now; ++i)
+            newest = std::move(player_->next);
+        return newest ? std::optional(frame_of(newest.get())) : std::nullopt;
     });
 }
 

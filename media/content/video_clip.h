@@ -8,8 +8,8 @@
 
 namespace followspot {
 
-/// A video file that plays at its own rate, silently, and loops with no gap. It decodes on threads of its own.
-/// Any one thread but the render thread.
+/// A video file that plays at its own rate, silently, and loops with no gap. It decodes a few frames ahead on threads
+/// of its own, and rests while it is not polled. Any one thread but the render thread.
 class VideoClip {
 public:
     /// Does not wait for the first frame. Throws, naming the file, if it is missing.
@@ -20,7 +20,7 @@ public:
 
     /// The frame that is due, if it has not been taken yet: RGBA with straight alpha, top row first, with no padding.
     /// Never blocks. Throws, naming the file, once it has turned out to be damaged or too large.
-    std::optional<Frame> poll();
+    std::optional<Frame> poll(TimePoint now = Clock::now());
 
 private:
     struct Player;

@@ -167,8 +167,8 @@ struct Shader::Program {
           clock_at = uniform("isf_clock"), date_at = uniform("isf_date"), values_at = uniform("isf_values");
 
     // The rest is the drawing thread's.
-    std::uint32_t frames = 0;
-    Duration last_time{};
+    std::uint64_t frames = 0;
+    Duration origin{}, last_time{};
     std::vector<Vec4> sent;
     std::vector<float> held;  ///< Each event's switch in the frame before.
 };
@@ -307,9 +307,10 @@ ShaderPicture Shader::draw(const ShaderCanvas& canvas, const ShaderFrame& frame)
 
 void Shader::set_frame(const ShaderFrame& frame) const {
     Program& program = *program_;
+    if (program.frames == 0) program.origin = frame.time - frame.first_time;
     const Duration step =
         program.frames == 0 ? 0s : std::clamp<Duration>(frame.time - program.last_time, 0s, longest_step);
-    glUniform2f(program.clock_at, static_cast<float>(to_seconds(frame.time % shader_time_period)),
+    glUniform2f(program.clock_at, static_cast<float>(to_seconds((frame.time - program.origin) % shader_time_period)),
                 static_cast<float>(to_seconds(step)));
     glUniform4fv(program.date_at, 1, date_now(setup_->time_offset).data());
 

@@ -37,6 +37,7 @@ struct ShaderFrame {
     Duration time{};  ///< Since any fixed moment, such as the start of the show.
     std::span<const ShaderObject> objects;
     ShaderImage input;
+    Duration first_time{};  ///< TIME at the shader's first draw. Many set themselves up while it is near zero.
 };
 
 /// Display colours with straight alpha, bottom row first, filtered linearly. It lasts until the shader's next draw.

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <set>
+#include <thread>
 
 #include "media/content/typeface.h"
 #include "media/content/video_clip.h"
@@ -27,10 +28,11 @@ void record(const std::string& description, const std::string& file) {
     const GstOwner<GstElement> sink(gst_bin_get_by_name(GST_BIN(pipeline.get()), "file"));
     g_object_set(sink.get(), "location", file.c_str(), nullptr);
     gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
-    const MiniOwner<GstMessage> end(gst_bus_timed_pop_filtered(
-        GstOwner<GstBus>(gst_element_get_bus(pipeline.get())).get(), 60 * GST_SECOND, GST_MESSAGE_EOS));
+    const MiniOwner<GstMessage> end(
+        gst_bus_timed_pop_filtered(GstOwner<GstBus>(gst_element_get_bus(pipeline.get())).get(), 60 * GST_SECOND,
+                                   static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
     gst_element_set_state(pipeline.get(), GST_STATE_NULL);
-    ASSERT_TRUE(end);
+    ASSERT_TRUE(end && GST_MESSAGE_TYPE(end.get()) == GST_MESSAGE_EOS);
 }
 
 std::string failure_of(const std::string& file) {
@@ -60,7 +62,7 @@ TEST(Still, OnePastTheLimitIsRefusedByItsHeaderAlone) {
     EXPECT_THAT(error_from([&] { read_rgba_image(cut); }), HasSubstr("cut.png: 8193x1 pixels is past the limit"));
 }
 
-TEST(VideoClip, LoopsWithItsAlphaWhateverItIsCalled) {
+TEST(VideoClip, LoopsWithNoGapAndKeepsItsAlphaWhateverItIsCalled) {
     const Scratch scratch;
     const std::string file = scratch.path("gst:a ! b \"c\" 100% #é?.mov");
     record(
@@ -69,19 +71,32 @@ TEST(VideoClip, LoopsWithItsAlphaWhateverItIsCalled) {
         "audiotestsrc num-buffers=8 ! audio/x-raw,format=S16LE ! mux. mux.",
         file);
     VideoClip clip(file);
-    std::set<std::vector<int>> different;
-    int count = 0;
-    ASSERT_TRUE(eventually([&] {
-        if (const std::optional<Frame> frame = clip.poll()) {
-            different.insert(bytes_of(*frame));
-            ++count;
-        }
-        return count > 12 && different.size() == 4;
-    }));
-    const std::vector<int>& frame = *different.begin();
+    std::vector<std::vector<int>> frames;
+    for (TimePoint now{1h}; frames.size() < 13; now += 50ms) {
+        ASSERT_FALSE(!frames.empty() && clip.poll(now - 5ms));
+        std::optional<Frame> frame;
+        ASSERT_TRUE(eventually([&] {
+            frame = clip.poll(now);
+            return frame.has_value();
+        }));
+        frames.push_back(bytes_of(*frame));
+    }
+    EXPECT_EQ(std::set(frames.begin(), frames.end()).size(), 4);
+    for (std::size_t i = 4; i < frames.size(); ++i) EXPECT_TRUE(frames[i] == frames[i - 4]) << i;
+    const std::vector<int>& frame = frames[0];
     EXPECT_EQ(frame.size(), 66 * 64 * 4);
     EXPECT_EQ(frame[3], 0);
     EXPECT_THAT(frame, testing::Contains(255));
+}
+
+TEST(VideoClip, OneThatIsNoLongerPolledCanBeClosed) {
+    const Scratch scratch;
+    record("videotestsrc num-buffers=3 ! video/x-raw,width=32,height=32 ! jpegenc ! qtmux", scratch.path("a.mov"));
+    for (const Duration rest : {0ms, 700ms}) {
+        VideoClip clip(scratch.path("a.mov"));
+        EXPECT_TRUE(eventually([&] { return clip.poll().has_value(); }));
+        std::this_thread::sleep_for(rest);  // Its queues fill.
+    }
 }
 
 TEST(VideoClip, AFileThatCannotBeShownIsNamed) {
@@ -91,9 +106,8 @@ TEST(VideoClip, AFileThatCannotBeShownIsNamed) {
     EXPECT_THAT(failure_of(scratch.write("junk.mp4", std::string(9000, '\x93'))), HasSubstr("junk.mp4: not a video"));
     record("audiotestsrc num-buffers=4 ! wavenc", scratch.path("sound.wav"));
     EXPECT_THAT(failure_of(scratch.path("sound.wav")), HasSubstr("sound.wav: "));
-    record("videotestsrc num-buffers=1 ! video/x-raw,width=8208,height=16 ! jpegenc ! avimux",
-           scratch.path("wide.avi"));
-    EXPECT_THAT(failure_of(scratch.path("wide.avi")), AllOf(HasSubstr("wide.avi: 8208x16"), HasSubstr("limit")));
+    record("videotestsrc num-buffers=1 ! video/x-raw,width=8208,height=16 ! jpegenc ! qtmux", scratch.path("wide.mov"));
+    EXPECT_THAT(failure_of(scratch.path("wide.mov")), AllOf(HasSubstr("wide.mov: 8208x16"), HasSubstr("limit")));
 }
 
 int ink(const Frame& picture, int left, int top, Size size) {

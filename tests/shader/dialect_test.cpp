@@ -76,7 +76,7 @@ TEST_F(Dialect, ShadertoyGetsItsOwnNames) {
         "void mainImage(out vec4 c, in vec2 p) {\n"
         "c = vec4(p / iResolution.xy, iTime + iMouse.x + texture(iChannel1, p).r, 0);\n"
         "c.b *= iChannelResolution[1].x / 16.0 + iChannelResolution[0].x + float(iFrame); }");
-    EXPECT_THAT(colour_of(shader, {400ms}), is_rgba(8, 239, 102));
+    EXPECT_THAT(colour_of(shader, {.first_time = 400ms}), is_rgba(8, 239, 102));
 }
 
 TEST_F(Dialect, AnErrorNamesTheUsersFileAndLine) {

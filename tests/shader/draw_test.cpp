@@ -96,10 +96,12 @@ TEST_F(Drawing, TheLastPassIsShownEvenIfItHasATarget) {
     EXPECT_THAT(rgba_at(draw(shader, {5400ms}), 15, 7), is_rgba(102, 255, 102));
 }
 
-TEST_F(Drawing, TimeAdvancesEvenlyAfterMonths) {
+TEST_F(Drawing, TimeStartsAtZeroAndAdvancesEvenlyForMonths) {
     const Shader shader = load("/*{}*/ void main() { gl_FragColor = vec4(fract(TIME * 10.0)); }");
-    constexpr Duration frame = from_seconds(1.0 / 120);
-    for (const Duration start : std::initializer_list<Duration>{90 * 24h, 210 * 24h, shader_time_period - 5 * frame}) {
+    constexpr Duration frame = from_seconds(1.0 / 120), first = 3050ms;
+    EXPECT_EQ(colour_of(shader, {first})[0], 0);
+    for (const Duration start :
+         std::initializer_list<Duration>{90 * 24h, 210 * 24h, first + shader_time_period - 5 * frame}) {
         int before = colour_of(shader, {start})[0];
         for (int i = 1; i < 30; ++i) {
             const int now = colour_of(shader, {start + i * frame})[0];
