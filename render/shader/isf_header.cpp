@@ -48,6 +48,8 @@ std::string strict_json(std::string_view loose) {
         if (loose.starts_with('"')) {
             strict += '"';
             length += copy_string(loose.substr(1), is_latin1, strict);
+        } else if (loose.starts_with("\xC2\xA0")) {  // A no-break space from a web page.
+            length = 2;
         } else if (loose.starts_with("//")) {
             length = std::min(loose.find('\n'), loose.size());
         } else if (loose.substr(0, 1).find_first_of("+-.0123456789") == 0) {

@@ -13,7 +13,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 const std::string loose =
-    "// A licence.\n/*\n{ \"DESCRIPTION\": \"two\nlines \\ here\", // A remark.\n"
+    "// A licence.\n/*\n{ \"DESCRIPTION\": \"two\nlines \\ here\",\xC2\xA0// A remark.\n"
     R"( "INPUTS": [
     {"NAME": "a", "TYPE": "float", "MIN": -.5, "MAX": 2., "DEFAULT": "3", "LABEL": "caf)"
     "\xE9"
