@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <thread>
 
 #include "core/frame.h"
 #include "core/pattern.h"
@@ -26,6 +27,8 @@ public:
 
     /// Holds exposure, gain and white balance as they are, until the rig is destroyed. False if the camera cannot.
     virtual bool lock_exposure() = 0;
+
+    virtual void pause(Duration time) { std::this_thread::sleep_for(time); }
 
     /// `share` runs from 0 to 1.
     virtual void progress(double /*share*/, const std::string& /*doing*/) {}

@@ -91,6 +91,18 @@ Props walkers(double t) {
                    {0.03, 0.035, 0.06})};
 }
 
+/// After two seconds of empty stage, two cross it between four and eight metres from the rig. The first also jumps.
+Props dancers(double t) {
+    constexpr double jump_every_s = 3, flight_s = 0.55;
+    if (t < 2) return {};
+    const double sway = 2 * std::sin(0.6 * (t - 2)), since = std::fmod(t, jump_every_s);
+    const auto figure = [](Vec3 feet, Vec3 colour) {
+        return Prop{Prop::Kind::figure, feet + Vec3{0, 0, 0.9}, colour, 0, {0.2, 0, 0}};
+    };
+    return {figure({-0.8 + 0.2 * std::sin(t), 6 + sway, since < flight_s ? hop(since, flight_s) : 0}, {0.6, 0.5, 0.45}),
+            figure({0.8, 6 - sway, 0}, {0.45, 0.55, 0.7})};
+}
+
 struct Sample {
     double t;
     Vec2 place;
@@ -144,7 +156,8 @@ Scene make_scene(const std::string& name_or_file) {
     if (name_or_file == "tilt") return {tilt};
     if (name_or_file == "juggling") return {juggling};
     if (name_or_file == "crossing") return {crossing};
-    if (name_or_file == "walkers") return {walkers, 1.2, 9};
+    if (name_or_file == "walkers") return {walkers, 1.2, Mounting::hall};
+    if (name_or_file == "front") return {dancers, 0.9, Mounting::front};
     if (!std::filesystem::path(name_or_file).has_extension())
         fail(excerpt(name_or_file), " is neither a CSV file nor one of the scenes ", scene_names);
     return replay(name_or_file);

@@ -17,6 +17,7 @@ struct Prop {
     Vec3 colour;
     double radius_m = 0;  ///< Of a ball.
     Vec3 across, along;   ///< From a card's centre to the middle of two sides; a figure's shoulders and stride.
+    Size squares;         ///< Of a chessboard that is printed on a card, with a margin of one square.
 
     /// Of a card.
     std::array<Vec3, 4> corners() const {
@@ -24,14 +25,17 @@ struct Prop {
     }
 };
 
+/// Where the camera and the projector hang: side by side over a table or a hall, or a metre apart facing a stage.
+enum class Mounting { table, hall, front };
+
 struct Scene {
     std::function<std::vector<Prop>(double seconds)> props_at;
-    double height_m = 0.25;     ///< About where its props are.
-    double rig_height_m = 2.5;  ///< Of the camera and the projector.
+    double height_m = 0.25;  ///< About where its props are.
+    Mounting mounting = Mounting::table;
 };
 
 /// The names of the scenes, separated by '|'.
-inline constexpr const char* scene_names = "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers";
+inline constexpr const char* scene_names = "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers|front";
 
 /// A scene by name, or a ball that replays a CSV file of `t,x,y` rows in seconds and pixels, forward and back.
 Scene make_scene(const std::string& name_or_file);

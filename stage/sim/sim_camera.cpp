@@ -40,6 +40,21 @@ struct SimCamera::Solid : Prop {
 
     double reach_m() const { return kind == Kind::card ? (across + along).length() : radius_m; }
 
+    /// `blur_m` is as wide as a pixel.
+    Vec3 colour_at(Vec3 point, double blur_m) const {
+        constexpr double ink = 0.06;
+        if (squares.width == 0) return colour;
+        double inside = 1, parity = 1;
+        for (const auto& [side, count] : {std::pair(across, squares.width), std::pair(along, squares.height)}) {
+            const double square_m = 2 * side.length() / (count + 2), sharpness = square_m / blur_m;
+            const double place = (point - centre).dot(side.unit()) / square_m + count / 2.0;
+            inside *= std::clamp(std::min(place, count - place) * sharpness + 0.5, 0.0, 1.0);
+            const double within = std::clamp(place, 0.5, count - 0.5);
+            parity *= std::clamp((1 - 2 * std::abs(std::remainder(within - 0.5, 2))) * sharpness, -1.0, 1.0);
+        }
+        return colour * (1 - (1 - ink) * inside * (1 + parity) / 2);
+    }
+
     Hit meet(Vec3 origin, Vec3 ray) const {
         if (kind == Kind::card) {
             const Vec3 normal = across.cross(along),
@@ -130,8 +145,10 @@ void SimCamera::each_pixel_near(Vec3 centre, double radius_m, Visit visit) {
 void SimCamera::cast_shadow(const Solid& solid) {
     const Vec3 source = projector_.position;
     const double growth = source.z / (source.z - solid.centre.z);
+    // Light that comes from the side draws a shadow out.
+    const double slant = (source - solid.centre).length() / (source.z - solid.centre.z);
     each_pixel_near(
-        source + (solid.centre - source) * growth, solid.reach_m() * growth,
+        source + (solid.centre - source) * growth, solid.reach_m() * growth * std::sqrt(slant),
         [&](Vec3 ray, const Pixel& pixel, Colour& light) {
             const Colour unlit = lit(pixel.floor_colour, nullptr, 1);
             if (light != unlit &&
@@ -149,13 +166,37 @@ void SimCamera::draw(const Solid& solid, const std::vector<Solid>& all, const Fr
         const Vec3 beam = (hit.point - projector_.position).unit();
         const double facing = solid.kind == Prop::Kind::card ? std::abs(hit.normal.dot(beam)) : -hit.normal.dot(beam);
         const bool shaded = std::ranges::any_of(all, [&](const Solid& other) {
-            return other.centre.z > solid.centre.z && other.meet(projector_.position, beam).inside_m > 0;
+            return (solid.centre - other.centre).dot(projector_.forward) > 0 &&
+                   other.meet(projector_.position, beam).inside_m > 0;
         });
-        const Colour own =
-            lit(floats(solid.colour), shaded || facing < 0 ? nullptr : pixel_at(projected, in_projector(hit.point)),
-                static_cast<float>(0.4 + 0.6 * std::max(0.0, facing)));
+        const Colour own = lit(floats(solid.colour_at(hit.point, 1.5 * pixel_m)),
+                               shaded || facing < 0 ? nullptr : pixel_at(projected, in_projector(hit.point)),
+                               static_cast<float>(0.4 + 0.6 * std::max(0.0, facing)));
         for (int i = 0; i < 3; ++i) light[i] += cover * (own[i] - light[i]);
     });
+}
+
+void SimCamera::defocus() {
+    for (const int step : {1, lens_.size.width}) {
+        const std::vector<Colour> sharp = light_;
+        for (int index = step; index + step < std::ssize(sharp); ++index) {
+            for (int i = 0; i < 3; ++i)
+                light_[index][i] = (sharp[index - step][i] + 2 * sharp[index][i] + sharp[index + step][i]) / 4;
+        }
+    }
+}
+
+void SimCamera::follow_brightness() {
+    constexpr double middle_grey = 0.25, pace = 0.3, most_gain = 40;
+    double sum = 1e-9;
+    for (const Colour& light : light_) sum += std::min(1.0, light[1] * exposure_.gain);
+    const double mean = sum / static_cast<double>(light_.size());
+    exposure_.gain = std::min(most_gain, exposure_.gain * std::pow(middle_grey / mean, pace));
+}
+
+bool SimCamera::lock_gain(bool locked) {
+    *locked_ = locked && exposure_.lockable;
+    return exposure_.lockable;
 }
 
 /// Blur, gain, the sensor's response and its noise.
@@ -191,7 +232,10 @@ Frame SimCamera::shoot(const std::vector<Prop>& props, const Frame& projected) {
                       [&](const Solid& solid) { return (solid.centre - lens_.position).dot(lens_.forward); });
     for (const Solid& solid : solids) cast_shadow(solid);
     for (const Solid& solid : solids) draw(solid, solids, projected);
-    return develop();
+    for (int round = 0; round < exposure_.defocus; ++round) defocus();
+    Frame frame = develop();
+    if (exposure_.auto_gain && !*locked_) follow_brightness();
+    return frame;
 }
 
 }  // namespace followspot

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <random>
 
 #include "core/frame.h"
@@ -12,6 +13,9 @@ struct Exposure {
     double gain = 1;
     double noise = 2;  ///< In 8-bit steps.
     bool mono = false;
+    bool auto_gain = false;  ///< The gain drifts until the image's mean is a middle grey.
+    bool lockable = true;
+    int defocus = 0;  ///< Further rounds of blur.
 };
 
 /// Photographs the stage by casting a ray through each pixel. Props shade the floor and one another from the projector.
@@ -21,6 +25,9 @@ public:
 
     /// `projected` is the picture that lights the stage, and may have no pixels.
     Frame shoot(const std::vector<Prop>& props, const Frame& projected);
+
+    /// Any thread. False if the gain cannot be held.
+    bool lock_gain(bool locked);
 
 private:
     struct Solid;
@@ -36,6 +43,8 @@ private:
     void each_pixel_near(Vec3 centre, double radius_m, Visit visit);
     void cast_shadow(const Solid& solid);
     void draw(const Solid& solid, const std::vector<Solid>& all, const Frame& projected);
+    void defocus();
+    void follow_brightness();
     Frame develop();
 
     Lens lens_, projector_;
@@ -45,6 +54,7 @@ private:
     std::vector<std::uint8_t> response_;
     std::vector<std::int8_t> noise_;
     std::minstd_rand random_;
+    std::shared_ptr<std::atomic<bool>> locked_ = std::make_shared<std::atomic<bool>>();
 };
 
 }  // namespace followspot

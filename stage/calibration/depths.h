@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/mapping.h"
+#include "core/track.h"
+
+namespace followspot {
+
+/// Classes are named in lower case. A class's size comes first, then its height, then the mode.
+struct DepthOptions {
+    enum class Mode { height, feet, upright };
+
+    Mode mode = Mode::height;
+    std::optional<double> height_m;  ///< Otherwise the calibration's own.
+    std::map<std::string, double> heights_m, sizes_m;
+    double upright_m = 5;  ///< From the camera, along the floor.
+};
+
+/// What of these options the calibration cannot do, in words for the operator; empty if it can do all.
+std::string shortfall(const DepthOptions& options, const std::optional<Calibration>& calibration);
+
+/// Says which plane each track is lit in; made for `InferenceOptions::finish`. Inference thread only. What the
+/// calibration cannot do is left out.
+class Depths {
+public:
+    Depths(const Calibration& calibration, DepthOptions options);
+
+    void operator()(TrackSet& tracks, std::span<const std::string> class_names);
+
+private:
+    /// Of a figure on the floor, along the camera's heading.
+    struct Stance {
+        double distance_m = 0, speed = 0;
+        TimePoint seen, grounded;
+    };
+
+    std::optional<Surface> surface_of(const Track& track, const Framing& framing, const std::string& name);
+    Vec2 in_sensor(const Framing& framing, Vec2 pixel) const;
+    Surface from_size(const Track& track, const Framing& framing, double size_m) const;
+    std::optional<Surface> from_feet(const Track& track, const Framing& framing);
+    void follow(Stance& stance, double measured_m, TimePoint seen) const;
+    Surface upright_at(double distance_m) const;
+
+    Calibration calibration_;
+    DepthOptions options_;
+    Vec3 heading_;
+    std::map<std::uint32_t, Stance> stances_;
+};
+
+}  // namespace followspot

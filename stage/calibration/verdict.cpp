@@ -1,0 +1,21 @@
+#include "stage/calibration/verdict.h"
+
+namespace followspot {
+
+Verdict judged(const std::function<void(Verdict&)>& work) {
+    Verdict verdict;
+    try {
+        work(verdict);
+        verdict.accepted = true;
+    } catch (const Refusal& refusal) {
+        verdict.calibration.reset();
+        verdict.summary = refusal.what();
+    }
+    return verdict;
+}
+
+std::string percent(double share) {
+    return text(std::lround(100 * share), "%");
+}
+
+}  // namespace followspot
