@@ -78,9 +78,11 @@ Vec2 Depths::in_sensor(const Framing& framing, Vec2 pixel) const {
 
 Surface Depths::from_size(const Track& track, const Framing& framing, double size_m) const {
     const Lens& camera = calibration_.camera;
-    std::array<Vec2, 4> sides = sides_of(box_around(track.path.points[0], track.size));
-    for (Vec2& side : sides) side = camera.ideal(in_sensor(framing, side));
-    const double span = std::max({(sides[1] - sides[0]).length(), (sides[3] - sides[2]).length(), 1e-4});
+    // A box grows as the card in it turns, and its corners stay as far apart.
+    Quad corners = place(track, track.seen, {.on = false}).corners;
+    for (Vec2& corner : corners) corner = camera.ideal(in_sensor(framing, corner));
+    const auto [a, b, c, d] = corners;
+    const double span = std::max({(b - a + c - d).length() / 2, (d - a + c - b).length() / 2, 1e-4});
     return {camera.forward, camera.forward.dot(camera.position) + size_m / span};
 }
 
@@ -93,30 +95,31 @@ std::optional<Surface> Depths::from_feet(const Track& track, const Framing& fram
     const Vec3 ray = ray_at(feet);
     if (ray.z < -least_slope) {
         const double measured_m = toes_m - camera.position.z * ray.dot(heading_) / ray.z;
-        Stance& stance = stances_.try_emplace(track.id, Stance{measured_m, 0, track.seen, track.seen}).first->second;
+        const Course first{measured_m, 0, track.seen};
+        Stance& stance = stances_.try_emplace(track.id, Stance{first, first}).first->second;
         // A box that the image's edge cuts off does not end at the feet.
         if (in_view.contains(framing.to_sensor(feet))) follow(stance, measured_m, track.seen);
     }
     const auto found = stances_.find(track.id);
-    return found == stances_.end() ? std::nullopt : std::optional(upright_at(found->second.distance_m));
+    return found == stances_.end() ? std::nullopt : std::optional(upright_at(found->second.latest.at(track.seen)));
 }
 
 /// Feet that leave the floor seem to move away, and more abruptly than anyone can. The figure then keeps its speed.
 void Depths::follow(Stance& stance, double measured_m, TimePoint seen) const {
-    constexpr double place_s = 0.07, speed_s = 0.3, lift_off_m = 0.08;
-    constexpr Duration longest_jump = 900ms;
-    const double seconds = to_seconds(seen - stance.seen);
+    constexpr double place_s = 0.06, speed_s = 0.15, lift_off_m = 0.08, calm_m = 0.015;
+    constexpr Duration longest_jump = 900ms, longest_take_off = 100ms;
+    Course& course = stance.latest;
+    const double seconds = to_seconds(seen - course.time), surprise_m = measured_m - course.at(seen);
+    const double lift_m = calibration_.camera.position.z * surprise_m / measured_m;
     if (seconds <= 0) return;
-    stance.seen = seen;
-    stance.distance_m += stance.speed * seconds;
-    const double surprise_m = measured_m - stance.distance_m;
-    if (seen - stance.grounded > longest_jump) {
-        stance = {measured_m, 0, seen, seen};
-    } else if (calibration_.camera.position.z * surprise_m / measured_m < lift_off_m) {
+    if (seen - course.time > longest_jump) {
+        stance.calm = course = {measured_m, 0, seen};
+    } else if (lift_m > lift_off_m) {
+        course = stance.calm;
+    } else {
         const double trust = 1 - std::exp(-seconds / place_s);
-        stance.distance_m += trust * surprise_m;
-        stance.speed += trust * surprise_m / std::max(speed_s, seconds);
-        stance.grounded = seen;
+        course = {course.at(seen) + trust * surprise_m, course.speed + trust * surprise_m / (speed_s + seconds), seen};
+        if (lift_m < calm_m || seen - stance.calm.time > longest_take_off) stance.calm = course;
     }
 }
 

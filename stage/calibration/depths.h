@@ -31,9 +31,15 @@ public:
 
 private:
     /// Of a figure on the floor, along the camera's heading.
-    struct Stance {
+    struct Course {
         double distance_m = 0, speed = 0;
-        TimePoint seen, grounded;
+        TimePoint time;
+
+        double at(TimePoint later) const { return distance_m + speed * to_seconds(later - time); }
+    };
+    struct Stance {
+        Course latest;
+        Course calm;  ///< From before what may turn out to be the start of a jump.
     };
 
     std::optional<Surface> surface_of(const Track& track, const Framing& framing, const std::string& name);

@@ -28,7 +28,7 @@ public:
     /// Holds exposure, gain and white balance as they are, until the rig is destroyed. False if the camera cannot.
     virtual bool lock_exposure() = 0;
 
-    virtual void pause(Duration time) { std::this_thread::sleep_for(time); }
+    virtual void idle(Duration time) { std::this_thread::sleep_for(time); }
 
     /// `share` runs from 0 to 1.
     virtual void progress(double /*share*/, const std::string& /*doing*/) {}

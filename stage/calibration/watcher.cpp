@@ -122,7 +122,7 @@ Watcher::Delay Watcher::measure_delay(double share) {
          ++swap) {
         rig_.progress(share * ratio(last_.exposure - start, longest), "Measuring the delay");
         // So that the swaps fall at every phase of the camera's frames.
-        rig_.pause(scaled(interval_, std::fmod(swap * std::numbers::phi, 1)));
+        rig_.idle(scaled(interval_, std::fmod(swap * std::numbers::phi, 1)));
         swap_stripes();
     }
     delay_ = best_delay().time;

@@ -21,7 +21,7 @@ public:
     TimePoint project(const Pattern& pattern) override;
     Frame next_frame() override;
     bool lock_exposure() override { return stage_.lock_exposure(true); }
-    void pause(Duration time) override { now_ += time; }
+    void idle(Duration time) override { now_ += time; }
 
 private:
     StageOptions with_placed(StageOptions options);
