@@ -80,6 +80,8 @@ XServer::XServer() : connection_(XOpenDisplay(nullptr), XCloseDisplay) {
             "cannot open a window: ",
             *XDisplayName(nullptr) == 0 ? "DISPLAY is not set" : text("no X server answers at ", XDisplayName(nullptr)),
             "; use --headless where there is no display");
+    // A bare server resets when its last client leaves, and meanwhile refuses the next.
+    [[maybe_unused]] static const Display* const kept_open = XOpenDisplay(nullptr);
     XSetErrorHandler([](Display*, XErrorEvent*) { return 0; });
 }
 

@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <utility>
+
 #include "app/cli/show_run.h"
 #include "app/kiosk/kiosk.h"
 #include "app/kiosk/kiosk_show.h"
@@ -17,7 +19,7 @@ constexpr int false_starts_for_each_show = 3;
 class KioskEngine {
 public:
     KioskEngine(KioskShow& show, const Orders& orders, const RunOptions& options, const Notify& notify)
-        : show_(show), serial_(orders.serial) {
+        : show_(show), notify_(notify), serial_(orders.serial) {
         const auto inside_backdrop = [orders](LiveOptions& how) {
             how.patient = true;
             how.make_gl = [orders](const Settings& settings) {
@@ -78,18 +80,24 @@ private:
     void update_overlay(TimePoint now) {
         Engine& engine = run_->live().engine();
         const bool wanted = run_->live().show().settings.kiosk_overlay;
-        if (wanted == face_.has_value() && (!wanted || now < next_overlay_)) return;
+        if (std::exchange(overlaid_, wanted) == wanted && (!wanted || now < next_overlay_)) return;
         next_overlay_ = now + overlay_interval;
-        if (!wanted) face_.reset();
-        if (wanted && !face_) face_.emplace("monospace");
-        engine.looks().set_overlay(wanted ? draw_overlay(*face_, engine.status(), fps_now_, engine.output_size())
-                                          : Frame());
+        try {
+            if (wanted && !face_) face_.emplace("monospace");
+            engine.looks().set_overlay(wanted ? draw_overlay(*face_, engine.status(), fps_now_, engine.output_size())
+                                              : Frame());
+        } catch (const Error& error) {
+            notify_(Severity::warning, text(error.what(), "; the statistics cannot be shown"));
+            next_overlay_ = TimePoint::max();
+        }
     }
 
     KioskShow& show_;
+    Notify notify_;
     std::uint32_t serial_;
     std::optional<ShowRun> run_;
-    std::optional<Typeface> face_;  ///< While the overlay shows.
+    std::optional<Typeface> face_;
+    bool overlaid_ = false;
     double fps_now_ = 0;
     TimePoint next_pulse_, next_overlay_;
 };

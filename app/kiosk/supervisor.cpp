@@ -198,17 +198,12 @@ private:
     TimePoint start_at_, next_feeding_, next_xrandr_;
 };
 
-/// `notify`, and the kiosk's log file if that can be had.
-Notify with_log_file(const Notify& notify) {
+Notify open_log_file(const Notify& notify) {
     try {
-        return [notify, file = make_rotating_log(state_folder() / "kiosk.log")](Severity severity,
-                                                                                const std::string& message) {
-            notify(severity, message);
-            file(severity, message);
-        };
+        return make_rotating_log(state_folder() / "kiosk.log");
     } catch (const std::exception& error) {
         notify(Severity::warning, text(error.what(), "; the kiosk keeps no log file"));
-        return notify;
+        return [](Severity, const std::string&) {};
     }
 }
 
@@ -226,7 +221,17 @@ void run_kiosk(const std::filesystem::path& file, const Overrides& overrides, co
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, [](int) { interrupted = true; });
     // The engine reads the same file, and says what is wrong with it.
     KioskShow show(file, overrides, state_folder() / "last-good", [](Severity, const std::string&) {});
-    Supervisor(show, options.seconds, with_log_file(notify)).run();
+    const Notify to_file = open_log_file(notify);
+    const Notify to_both = [&](Severity severity, const std::string& message) {
+        notify(severity, message);
+        to_file(severity, message);
+    };
+    try {
+        Supervisor(show, options.seconds, to_both).run();
+    } catch (const std::exception& error) {
+        to_file(Severity::warning, text(error.what(), "; the kiosk ends"));
+        throw;
+    }
 }
 
 }  // namespace followspot
