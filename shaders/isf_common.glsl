@@ -28,3 +28,13 @@ vec4 IMG_NORM_PIXEL(sampler2D image, vec2 place) { return textureLod(image, plac
 vec4 IMG_NORM_PIXEL(sampler2D image, vec2 place, float bias) { return IMG_NORM_PIXEL(image, place); }
 vec4 IMG_PIXEL(sampler2D image, vec2 pixel) { return IMG_NORM_PIXEL(image, pixel / IMG_SIZE(image)); }
 vec4 IMG_PIXEL(sampler2D image, vec2 pixel, float bias) { return IMG_PIXEL(image, pixel); }
+
+// GLSL leaves whole powers of negative numbers undefined, and drivers differ, but files count on them.
+float isf_pow(float x, float y) {
+    bool mirrored = x < 0.0 && y == floor(y);
+    float size = y == 0.0 ? 1.0 : pow(mirrored ? -x : x, y);
+    return mirrored && mod(y, 2.0) == 1.0 ? -size : size;
+}
+vec2 isf_pow(vec2 x, vec2 y) { return vec2(isf_pow(x.x, y.x), isf_pow(x.y, y.y)); }
+vec3 isf_pow(vec3 x, vec3 y) { return vec3(isf_pow(x.xy, y.xy), isf_pow(x.z, y.z)); }
+vec4 isf_pow(vec4 x, vec4 y) { return vec4(isf_pow(x.xy, y.xy), isf_pow(x.zw, y.zw)); }

@@ -41,16 +41,19 @@ std::optional<Failure> add_stage(GLuint program, GLenum stage, const std::string
     return error ? std::optional(Failure{file, *error}) : std::nullopt;
 }
 
-std::optional<Failure> build(GLuint program, const ShaderFile::Code& code, const std::filesystem::path& file) {
+std::optional<Failure> build(GLuint program, const ShaderFile::Code& code, const ShaderFile& shader) {
+    const std::filesystem::path &file = shader.path, beside = vertex_file_of(file);
     if (auto failure = add_stage(program, GL_FRAGMENT_SHADER, code.fragment, file)) return failure;
-    if (auto failure = add_stage(program, GL_VERTEX_SHADER, code.vertex, vertex_file_of(file))) return failure;
+    if (auto failure = add_stage(program, GL_VERTEX_SHADER, code.vertex, beside)) return failure;
     glLinkProgram(program);
-    const auto error = error_of(program, GL_LINK_STATUS, glGetProgramiv, glGetProgramInfoLog);
+    auto error = error_of(program, GL_LINK_STATUS, glGetProgramiv, glGetProgramInfoLog);
+    if (error && shader.lacks_vertex_file)
+        error->cause += text("; it may need ", beside.filename().string(), " beside it");
     return error ? std::optional(Failure{file, *error}) : std::nullopt;
 }
 
 std::string in_users_words(std::string cause) {
-    cause = std::regex_replace(cause, std::regex(text(renamed_suffix, "\\b")), "");
+    cause = std::regex_replace(cause, std::regex(text(renamed_suffix, "\\b|isf_(?=pow\\b)")), "");
     return std::regex_replace(cause, std::regex("isf_Frag(Color|Coord|Data)"), "gl_Frag$1");
 }
 
@@ -74,7 +77,7 @@ GlObject compile_program(const ShaderFile& file) {
     std::optional<Failure> furthest;
     for (const ShaderFile::Code& code : file.translations) {
         GlObject program(glCreateProgram(), glDeleteProgram);
-        const std::optional<Failure> failure = build(program.name(), code, file.path);
+        const std::optional<Failure> failure = build(program.name(), code, file);
         if (!failure) return program;
         if (!furthest || failure->message.line > furthest->message.line) furthest = failure;
     }

@@ -81,6 +81,7 @@ GlslSource::GlslSource(std::string_view content, bool is_vertex) {
     rename(is_vertex);
     if (!is_vertex) adopt_output();
     survey();
+    replace_pow();
     zero_variables();
 }
 
@@ -192,6 +193,20 @@ void GlslSource::survey() {
     }
 }
 
+/// Not where a constant may be needed, which only the built-in one gives: that includes every macro.
+void GlslSource::replace_pow() {
+    const auto defines_macro = [](const Token& a, const Token& b) { return a.text == "define" && b.text == "pow"; };
+    if (defines_function("pow") || std::ranges::adjacent_find(tokens_, defines_macro) != tokens_.end()) return;
+    bool in_constant = false;
+    int brackets = 0;
+    for (std::size_t i = 0; i < code_.size(); ++i) {
+        if (at(i) == "const" || at(i) == "uniform") in_constant = true;
+        if (at(i) == ";" || (at(i) == "{" && at(i - 1) == ")")) in_constant = false;
+        if (at(i) == "[" || at(i) == "]") brackets += nesting_of(at(i));
+        if (at(i) == "pow" && at(i + 1) == "(" && !in_constant && brackets == 0) tokens_[code_[i]].text = "isf_pow";
+    }
+}
+
 /// Browsers and Apple's drivers start variables at zero, and files count on it.
 void GlslSource::zero_variables() {
     bool in_members = false;
@@ -216,6 +231,10 @@ void GlslSource::zero_declarators(std::size_t type) {
 
 bool GlslSource::defines_function(std::string_view name) const {
     return functions_.contains(name);
+}
+
+bool GlslSource::has_varyings() const {
+    return std::ranges::any_of(code_, [&](std::size_t i) { return tokens_[i].global && tokens_[i].text == "in"; });
 }
 
 void GlslSource::make_room_for(Names given) {

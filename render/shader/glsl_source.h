@@ -34,6 +34,9 @@ public:
     bool defines_function(std::string_view name) const;
     bool defines_variable(std::string_view name) const { return variables_.contains(name); }
 
+    /// True if it declares a variable that the stage before it sets.
+    bool has_varyings() const;
+
     /// Removes the file's own declarations of the variables that it is given, and lets constants depend on them.
     void make_room_for(Names given);
 
@@ -55,6 +58,7 @@ private:
     void rename(bool is_vertex);
     void adopt_output();
     void survey();
+    void replace_pow();
     void zero_variables();
     void zero_declarators(std::size_t type);
 

@@ -53,8 +53,12 @@ std::vector<fs::path> ShaderFile::files_to_watch() const {
 }
 
 fs::path vertex_file_of(const fs::path& file) {
-    const std::string extension = file.extension().string();
-    return fs::path(file).replace_extension(extension == ".FS" ? ".VS" : extension == ".frag" ? ".vert" : ".vs");
+    const auto with = [&](const char* extension) { return fs::path(file).replace_extension(extension); };
+    std::error_code ignored;
+    for (const char* extension : {".vs", ".VS", ".vert"}) {
+        if (fs::exists(with(extension), ignored)) return with(extension);
+    }
+    return with(file.extension() == ".frag" ? ".vert" : ".vs");
 }
 
 ShaderFile read_shader(const fs::path& file) {
@@ -77,8 +81,10 @@ ShaderFile shader_from_text(const fs::path& file, std::string_view content) {
 
     std::error_code ignored;
     const fs::path beside = vertex_file_of(file);
-    const GlslSource vertex = read_stage(
-        beside, has_header && fs::exists(beside, ignored) ? read_file(beside, file_limit_mib) : "void main() {}", true);
+    const bool has_vertex = has_header && fs::exists(beside, ignored);
+    const GlslSource vertex =
+        read_stage(beside, has_vertex ? read_file(beside, file_limit_mib) : "void main() {}", true);
+    shader.lacks_vertex_file = has_header && !has_vertex && fragment.has_varyings();
     const auto mentions = [&](std::initializer_list<std::string_view> names) {
         return std::ranges::any_of(names, [&](auto name) { return fragment.mentions(name) || vertex.mentions(name); });
     };

@@ -40,8 +40,9 @@ struct ShaderFile {
     std::vector<ShaderBuffer> buffers;
     std::vector<int> passes;  ///< The buffer that each draws into, or -1 for the output. There is at least one.
     bool shadertoy = false;
-    bool per_object = false;        ///< Its last pass is drawn for each object.
-    bool assumes_own_size = false;  ///< It reads images by the pixel, and never asks how large they are.
+    bool per_object = false;         ///< Its last pass is drawn for each object.
+    bool assumes_own_size = false;   ///< It reads images by the pixel, and never asks how large they are.
+    bool lacks_vertex_file = false;  ///< It has varyings, and nothing to set them.
 
     /// GLSL 4.50.
     struct Code {
@@ -66,7 +67,7 @@ ShaderFile read_shader(const std::filesystem::path& file);
 /// The same for a file's content that is already in memory.
 ShaderFile shader_from_text(const std::filesystem::path& file, std::string_view content);
 
-/// Where a shader's vertex shader would be.
+/// Where a shader's vertex shader is, or else would be.
 std::filesystem::path vertex_file_of(const std::filesystem::path& file);
 
 }  // namespace followspot

@@ -39,6 +39,17 @@ TEST_F(Dialect, EachHabitOfRealFilesGivesTheSameGrey) {
         "#define FIFTH(x) \\\n ((x) / 5.0)\nfloat f() { // ends in a backslash \\\n return FIFTH(1.0); }",
         "float f() { return texture2D(inputImage, vec2(0)).r + texture2DRect(inputImage, vec2(0)).r + 0.2; }",
         "float f() { return _inputImage_imgRect.z / _inputImage_imgSize.y * (_inputImage_flip ? 0.0 : 0.1); }",
+        "float f() { return pow(-level, 3.0) * -25.0 * pow(TIME, TIME) + TIME * pow(-level, 5); }",
+        "float f() { vec4 v = pow(vec4(-level), vec4(1, 2, 3, -1)); return pow(v.xyz, vec3(1)).y * -v.w; }",
+        "#define TWO pow(2.0, 1.0)\nconst float c[2] = {TWO, pow(0.1, 1.0)};\n"
+        "float f() { float a[int(pow(4.0, 1.0))]; a[1] = pow(-level, 1.0 + TIME); return -a[1] * c[0] * c[1] * 5.0; }",
+        "float pow(float x, int n) { return x / float(n); } float f() { return pow(0.4, 2); }",
+        "#define pow(x, y) ((x) * (y))\nfloat f() { return pow(0.1, 2.0); }",
+        "float f() { float distance = distance(0.0, level); float level = level; return (distance + level) / 2.0; };",
+        "float f() { vec4 inputImage = IMG_THIS_PIXEL(inputImage); return inputImage.r + 00000.2; }",
+        "float f() { return smoothstep(0.0, TIME, level) * 0.2 + smoothstep(0.0, -0.1, level); }",
+        "const uvec2 bits[2] = uvec2[2](uvec2(0xF0000000), uvec2(0x3300));\n"
+        "float f() { uint i = 1; return float(bits[i].x >> 8 * i) / 255.0 + mod(RENDERSIZE, uvec2(8)).x; }",
         "float f() { return\xC2\xA0"
         "0.2 + vv_FragNormCoord.x - isf_FragNormCoord.x; } // caf\xE9",
     };
@@ -71,6 +82,13 @@ TEST_F(Dialect, AVertexShaderBesideTheFileFeedsIt) {
     EXPECT_THAT(rgba_at(picture, 0, 0), is_rgba(239, 8, 0));
 }
 
+TEST_F(Dialect, AMissingVertexShaderIsNamedAndMayEndInVert) {
+    const std::string file = header + "varying mat2 turn; void main() { gl_FragColor = vec4(turn[0], turn[1]); }";
+    EXPECT_THAT(error_of(file), HasSubstr("; it may need test.vs beside it"));
+    scratch.write("test.vert", "varying mat2 turn; void main() { isf_vertShaderInit(); turn = mat2(level); }");
+    EXPECT_THAT(colour_of(load(file)), is_rgba(51, 0, 0, 51));
+}
+
 TEST_F(Dialect, ShadertoyGetsItsOwnNames) {
     const Shader shader = load(
         "void mainImage(out vec4 c, in vec2 p) {\n"
@@ -88,6 +106,7 @@ TEST_F(Dialect, AnErrorNamesTheUsersFileAndLine) {
                     AllOf(HasSubstr("test.fs:8: "), HasSubstr("sample"), Not(HasSubstr("isf")), Not(HasSubstr("\n"))));
     }
     EXPECT_THAT(error_of("void mainImage(out vec4 c, vec2 p) {\n c = 1.0 +;\n}"), HasSubstr("test.fs:2: "));
+    EXPECT_THAT(error_of(header + "void main() { pow(level); }"), AllOf(HasSubstr("pow"), Not(HasSubstr("isf"))));
     EXPECT_THAT(error_of(header), AllOf(HasSubstr("test.fs: "), HasSubstr("main")));
     scratch.write("test.vs", "void main() {\n  isf_vertShaderInit();\n  nonsense();\n}");
     EXPECT_THAT(error_of(header + "void main() {}"), HasSubstr("test.vs:3: "));
