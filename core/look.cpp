@@ -66,7 +66,7 @@ std::span<const Member<Layer>> layer_fields() {
     static const std::vector<Member<Layer>> fields{
         field(&Layer::enabled, {.name = "enabled", .help = "Off, the layer is not drawn"}),
         field(&Layer::content, {.name = "content", .help = "What is drawn", .choices = {"spot", "glow", "trail", "particles", "ripples", "skeleton", "label", "image", "video", "shader"}}),
-        field(&Layer::file, {"file", file, "The image, video or shader; for a label, a font"}),
+        field(&Layer::file, {"file", file, "The image, video or shader"}),
         field(&Layer::shape, {.name = "shape", .help = "Where on an object the content goes; output is the whole picture", .choices = {"ellipse", "box", "mask", "keypoint", "limb", "quad", "output"}}),
         keypoints_field(),
         field(&Layer::scale, {"scale", number, "The size of the shape; at 1 it fits the object", 0.05, 10}),
@@ -127,6 +127,7 @@ std::span<const Parameter> content_parameters(std::string_view content) {
             amount("joints", "The size of the joints, in bone widths", 0, 5, 1.8)})},
         {"label", coloured("fixed", {1, 1, 1, 1}, {
             {"text", Parameter::Kind::text, "What it says; {class} and {id} stand for the object's", 0, 0, {}, std::string("{class} {id}")},
+            {"font", Parameter::Kind::text, "An installed family, and a style if wanted", 0, 0, {}, std::string("sans-serif:bold")},
             amount("height", "Of a line, in output heights", 0.01, 1, 0.05),
             {"offset", point, "From the middle of the shape, right and down, in its half-sizes", -10, 10, {}, Numbers{0, 0}}})},
         {"image", media},
@@ -163,7 +164,7 @@ std::vector<Limb> limbs_of(std::string_view keypoints) {
 std::vector<Look> built_in_looks() {
     using Values = std::map<std::string, Value>;
     const Values own_colours{{"colour_by", std::string("identity")}};
-    const Layer pool{.scale = 1.45, .feather = 0.4, .parameters = own_colours};
+    const Layer pool{.scale = 1.4, .feather = 0.45, .parameters = own_colours};
     // An object that gets no light is lost on a dark stage, so every look leaves some on it.
     const Layer faint{.scale = 1.15, .feather = 0.5, .opacity = 0.3};
     const Layer tight{.scale = 1.15, .feather = 0.5};

@@ -189,8 +189,8 @@ void InferenceLoop::hand_over(TimePoint now) {
     std::vector<std::optional<Quad>> outlines(detections.size());
     for (std::size_t index = 0; index < detections.size(); ++index) {
         Detection& detection = detections[index];
-        const auto covers = [&](const Box& area) {
-            return area.contains(current_.framing.to_sensor(detection.box.centre()));
+        const auto covers = [&](const Polygon& area) {
+            return contains(area, current_.framing.to_sensor(detection.box.centre()));
         };
         if (!followed_[detection.class_id] || std::ranges::any_of(options_.ignored, covers)) {
             detection.score = 0;

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/gpu_turns.h"
+#include "core/parameter.h"
 #include "core/records.h"
 #include "detect/backends.h"
 #include "detect/track/tracker.h"
@@ -26,7 +27,7 @@ struct InferenceOptions {
     DetectOptions detect;
     std::vector<std::string> followed;  ///< All if it is empty.
     std::vector<std::string> steady, agile;
-    std::vector<Box> ignored;  ///< Areas of the sensor's image, from 0 to 1, in which no object's centre counts.
+    std::vector<Polygon> ignored;  ///< Areas of the sensor's image, from 0 to 1, in which no object's centre counts.
     std::function<void(const Frame&, std::span<Detection>)> screen;  ///< May take the score from any detection.
     Duration hold = 400ms;                                           ///< How long the light waits for a lost object.
     /// May change the tracks before they are published. It is given the model's class names.

@@ -2,6 +2,8 @@
 
 #include <glad/gl.h>
 
+#include <algorithm>
+#include <bit>
 #include <string>
 
 #include "core/error.h"
@@ -31,13 +33,26 @@ GlObject compile(GLenum stage, std::initializer_list<std::string_view> parts) {
     return shader;
 }
 
+GlObject link(std::initializer_list<GlObject> stages) {
+    GlObject program(glCreateProgram(), [](unsigned name) { glDeleteProgram(name); });
+    for (const GlObject& stage : stages) glAttachShader(program.name(), stage.name());
+    glLinkProgram(program.name());
+    GLint linked = GL_FALSE;
+    glGetProgramiv(program.name(), GL_LINK_STATUS, &linked);
+    if (linked == GL_FALSE) fail("a shader does not link: ", info_log(program.name(), glGetProgramInfoLog));
+    return program;
+}
+
 }  // namespace
 
 GlObject make_buffer(std::size_t bytes) {
+    return make_buffer(bytes, std::string(bytes, '\0').data());
+}
+
+GlObject make_buffer(std::size_t bytes, const void* data) {
     GLuint buffer = 0;
     glCreateBuffers(1, &buffer);
-    glNamedBufferStorage(buffer, static_cast<GLsizeiptr>(bytes), std::string(bytes, '\0').data(),
-                         GL_DYNAMIC_STORAGE_BIT);
+    glNamedBufferStorage(buffer, static_cast<GLsizeiptr>(bytes), data, GL_DYNAMIC_STORAGE_BIT);
     return {buffer, [](unsigned name) { glDeleteBuffers(1, &name); }};
 }
 
@@ -47,28 +62,47 @@ GlObject make_vertex_array() {
     return {array, [](unsigned name) { glDeleteVertexArrays(1, &name); }};
 }
 
-GlObject make_program(std::initializer_list<std::string_view> vertex,
-                      std::initializer_list<std::string_view> fragment) {
-    GlObject program(glCreateProgram(), [](unsigned name) { glDeleteProgram(name); });
-    glAttachShader(program.name(), compile(GL_VERTEX_SHADER, vertex).name());
-    glAttachShader(program.name(), compile(GL_FRAGMENT_SHADER, fragment).name());
-    glLinkProgram(program.name());
-    GLint linked = GL_FALSE;
-    glGetProgramiv(program.name(), GL_LINK_STATUS, &linked);
-    if (linked == GL_FALSE) fail("a shader does not link: ", info_log(program.name(), glGetProgramInfoLog));
-    return program;
+GlObject make_texture(Size size, unsigned format, int levels, int layers) {
+    GLuint texture = 0;
+    glCreateTextures(layers > 0 ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D, 1, &texture);
+    if (layers > 0) {
+        glTextureStorage3D(texture, levels, format, size.width, size.height, layers);
+    } else {
+        glTextureStorage2D(texture, levels, format, size.width, size.height);
+    }
+    glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER, levels > 1 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
+    glTextureParameteri(texture, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTextureParameteri(texture, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    return {texture, [](unsigned name) { glDeleteTextures(1, &name); }};
 }
 
-RenderTarget::RenderTarget(Size target_size) : size(target_size) {
+int mipmap_levels(Size size) {
+    return static_cast<int>(std::bit_width(static_cast<unsigned>(std::max(size.width, size.height))));
+}
+
+GlObject make_program(std::initializer_list<std::string_view> vertex,
+                      std::initializer_list<std::string_view> fragment) {
+    return link({compile(GL_VERTEX_SHADER, vertex), compile(GL_FRAGMENT_SHADER, fragment)});
+}
+
+GlObject make_compute_program(std::initializer_list<std::string_view> parts) {
+    return link({compile(GL_COMPUTE_SHADER, parts)});
+}
+
+RenderTarget::RenderTarget(Size target_size) : RenderTarget(target_size, GL_RGBA8) {}
+
+RenderTarget::RenderTarget(Size target_size, unsigned format) : size(target_size), texture(make_texture(size, format)) {
     GLuint created = 0;
-    glCreateTextures(GL_TEXTURE_2D, 1, &created);
-    texture = {created, [](unsigned name) { glDeleteTextures(1, &name); }};
-    glTextureStorage2D(texture.name(), 1, GL_RGBA8, size.width, size.height);
     glCreateFramebuffers(1, &created);
     framebuffer = {created, [](unsigned name) { glDeleteFramebuffers(1, &name); }};
     glNamedFramebufferTexture(framebuffer.name(), GL_COLOR_ATTACHMENT0, texture.name(), 0);
     if (glCheckNamedFramebufferStatus(framebuffer.name(), GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
         fail("OpenGL cannot draw a picture of ", size.width, "x", size.height);
+}
+
+void RenderTarget::bind() const {
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer.name());
+    glViewport(0, 0, size.width, size.height);
 }
 
 void finish_gl(TimePoint expected) {

@@ -37,14 +37,28 @@ private:
 
 /// Filled with zeros.
 GlObject make_buffer(std::size_t bytes);
+/// A copy of `data`; with none, its content is undefined.
+GlObject make_buffer(std::size_t bytes, const void* data);
 GlObject make_vertex_array();
+
+/// Filtered linearly and clamped to its edges, with undefined content. With `layers` it is an array.
+GlObject make_texture(Size size, unsigned format, int levels = 1, int layers = 0);
+
+/// How many levels a texture needs to come down to one pixel.
+int mipmap_levels(Size size);
 
 /// Each stage is the concatenation of its parts, after our `#version` line. Throws with the compiler's message.
 GlObject make_program(std::initializer_list<std::string_view> vertex, std::initializer_list<std::string_view> fragment);
 
-/// An 8-bit picture to draw into.
+GlObject make_compute_program(std::initializer_list<std::string_view> parts);
+
+/// A picture to draw into, of 8-bit RGBA unless it is given another format.
 struct RenderTarget {
     explicit RenderTarget(Size size);
+    RenderTarget(Size size, unsigned format);
+
+    /// Makes it what is drawn into, all of it.
+    void bind() const;
 
     Size size;
     GlObject texture;

@@ -1,7 +1,18 @@
-followspot_module(render painter.cpp render_loop.cpp tap.cpp)
+followspot_module(render
+    cast.cpp fader.cpp finisher.cpp glsl.cpp hang_guard.cpp keep_out.cpp layer_painter.cpp look_loader.cpp painter.cpp
+    prepared.cpp render_loop.cpp tap.cpp
+    assets/asset.cpp assets/lettering.cpp assets/shader_asset.cpp assets/still.cpp assets/video.cpp)
 target_link_libraries(followspot_render PUBLIC followspot_gpu followspot_media PRIVATE glad)
-followspot_embed_text(followspot_render
-    shaders/light.frag shaders/light.glsl shaders/light.vert shaders/load.frag shaders/screen.vert shaders/slot.glsl)
+
+set(look_shaders
+    cast.glsl copy.frag cover.glsl field.comp glow.glsl keep_out.vert label.glsl layer.glsl load.frag master.frag
+    particles.glsl picture.glsl remember.comp ripples.glsl screen.vert shape.glsl skeleton.glsl slot.glsl spot.glsl
+    test_card.frag trail.glsl)
+foreach(name ${look_shaders})
+    followspot_embed_text(followspot_render shaders/${name})
+    string(APPEND look_shader_table "{\"${name}\",\n#include \"shaders/${name}.inc\"\n},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/look_shaders.inc CONTENT "${look_shader_table}")
 
 include(shader/part.cmake)
 include(warp/part.cmake)

@@ -48,8 +48,6 @@ struct Programme {
     Duration idle_after = 10s;
     std::vector<Polygon> keep_out;
     std::vector<std::string> class_names;  ///< Of the model in use.
-
-    bool operator==(const Programme&) const = default;
 };
 
 }  // namespace followspot

@@ -8,6 +8,9 @@
 
 namespace followspot {
 
+class HangGuard;
+struct Prepared;
+
 struct LoaderOptions {
     Size output;
     Notify notify;
@@ -20,25 +23,39 @@ struct LoaderOptions {
 /// Made, stepped and destroyed on one thread with a hidden context current. It must outlive the painter.
 class LookLoader {
 public:
-    explicit LookLoader(LoaderOptions options) : options_(std::move(options)) {}
+    /// Starts with the built-in looks.
+    explicit LookLoader(LoaderOptions options);
+    LookLoader(const LookLoader&) = delete;
+    LookLoader& operator=(const LookLoader&) = delete;
+    ~LookLoader();
 
-    /// Any thread.
-    void offer(Programme programme) {
-        offered_.with([&](Programme& offered) { offered = std::move(programme); });
-    }
+    /// Any thread, and as often as wanted. What has not changed stays loaded, and plays on.
+    void offer(Programme programme);
 
-    /// Any thread. An RGBA picture for the output's top left corner, over everything but a blackout; none removes it.
-    void set_overlay(const Frame& /*picture*/) {}
+    /// Any thread. An RGBA picture for the output's top left corner, over everything but a blackout, a calibration
+    /// pattern and the keep-outs; none removes it.
+    void set_overlay(const Frame& picture);
 
     /// Any thread. The inputs of a shader that has been loaded, as parameters.
-    std::vector<Parameter> inputs_of(const std::string& /*file*/) const { return {}; }
+    std::vector<Parameter> inputs_of(const std::string& file) const;
+
+    /// Any thread. False once all that was offered has been loaded, or has failed to.
+    bool is_loading() const;
 
     /// Loads what was offered, reloads files that have changed, and keeps videos ahead. Never throws.
-    void step(TimePoint /*now*/) {}
+    void step(TimePoint now);
+
+    /// Offers and steps until all is loaded, for those who draw on the same thread.
+    void load(Programme programme, TimePoint now);
+
+    /// Render thread only; never waits. What the call before returned is given up.
+    const Prepared& newest();
+
+    HangGuard& guard();
 
 private:
-    LoaderOptions options_;
-    Guarded<Programme> offered_;
+    class State;
+    std::unique_ptr<State> state_;
 };
 
 }  // namespace followspot

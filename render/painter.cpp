@@ -4,112 +4,107 @@
 
 #include <algorithm>
 
-#include "core/error.h"
+#include "render/fader.h"
+#include "render/layer_painter.h"
+#include "render/warp/pattern_painter.h"
 
 namespace followspot {
 namespace {
 
-constexpr std::string_view slot_layout =
-#include "shaders/slot.glsl.inc"
-    ;
-constexpr std::string_view light_layout =
-#include "shaders/light.glsl.inc"
-    ;
-constexpr std::string_view light_vertex =
-#include "shaders/light.vert.inc"
-    ;
-constexpr std::string_view light_fragment =
-#include "shaders/light.frag.inc"
-    ;
-constexpr std::string_view screen_vertex =
-#include "shaders/screen.vert.inc"
-    ;
-constexpr std::string_view load_fragment =
-#include "shaders/load.frag.inc"
-    ;
-
-/// As in light.glsl.
-struct alignas(16) Light {
-    Box box;
-    std::array<float, 6> to_output;
-    std::int32_t detection;
-    float opacity;
-    std::array<float, 3> colour;
-    alignas(8) decltype(Track::keypoint_shifts) keypoint_shifts;
-};
-
-/// Pale, like theatre gels, and as far as can be from the identities just before.
-std::array<float, 3> colour_of(std::uint32_t id) {
-    constexpr std::array<std::array<float, 3>, 6> gels{
-        {{1, 0.93F, 0.8F}, {1, 0.62F, 0.2F}, {0.3F, 0.8F, 1}, {1, 0.4F, 0.7F}, {0.55F, 1, 0.5F}, {0.72F, 0.55F, 1}}};
-    return gels[id % gels.size()];
+void make_black(const RenderTarget& picture) {
+    constexpr std::array<float, 4> black{0, 0, 0, 1};
+    glClearNamedFramebufferfv(picture.framebuffer.name(), GL_COLOR, 0, black.data());
 }
 
 }  // namespace
 
-std::string Painter::shader_preamble() {
-    constexpr double pool_reach = 1.7;  // In box sizes: the pool is still bright at the box's edges.
-    return text("#define MAX_DETECTIONS ", max_detections, "\n#define MAX_KEYPOINTS ", max_keypoints,
-                "\n#define MASK_SIDE ", mask_side, "\n#define POOL_REACH ", pool_reach, "\n", slot_layout);
-}
+struct Painter::Parts {
+    Parts(Size size, HangGuard& guard)
+        : canvas(size, GL_RGBA16F), spare(size, GL_RGBA16F), cast(size), layers(size, cast, finisher, guard) {}
 
-Painter::Painter(Size size, LookLoader& /*looks*/)
-    : target_(size),
-      light_program_(make_program({shader_preamble(), light_layout, light_vertex},
-                                  {shader_preamble(), light_layout, light_fragment})),
-      load_program_(make_program({screen_vertex}, {load_fragment})),
-      lights_(make_buffer(max_tracks * sizeof(Light))) {
-    // Drivers finish compiling at the first draw, which must not be the moment that the first object appears.
-    const GlObject empty_slot = make_buffer(sizeof(DetectionBlock));
-    const auto tracks =
-        std::make_unique<TrackSet>(TrackSet{.framing = {.to_whole = {{}, {0.1, 0}, {0, 0.1}}}, .count = 1});
-    tracks->items[0].size = {8, 8};
-    load_rounds_ = 1;
-    draw({*tracks, empty_slot.name()}, {});
-    load_rounds_ = 0;
+    void draw_looks(const Prepared& prepared, Duration elapsed, const Master& master);
+
+    RenderTarget canvas, spare;  ///< In linear light.
+    GlObject vertex_array = make_vertex_array();
+    Cast cast;
+    Fader fader;
+    Finisher finisher;
+    LayerPainter layers;
+    PatternPainter patterns;
+};
+
+Painter::Painter(Size size, LookLoader& looks)
+    : looks_(looks), target_(size), parts_(std::make_unique<Parts>(size, looks.guard())) {
+    // In software it would add seconds to a first start, and frames are not promised there.
+    if (!std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe")) rehearse();
+    make_black(parts_->canvas);
+    make_black(target_);
     finish_gl(Clock::now());
 }
 
-void Painter::draw(const InteropRing::Slot& slot, TimePoint photon, const Direction& direction) {
-    glBindFramebuffer(GL_FRAMEBUFFER, target_.framebuffer.name());
-    glViewport(0, 0, target_.size.width, target_.size.height);
-    glClearColor(0, 0, 0, 1);
-    glClear(GL_COLOR_BUFFER_BIT);
-    glBindVertexArray(vertex_array_.name());
-    glEnable(GL_BLEND);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_COLOR);  // Pools that overlap add up without clipping.
-    if (load_rounds_ > 0) {
-        glUseProgram(load_program_.name());
-        glUniform1f(0, load_rounds_);
-        glDrawArrays(GL_TRIANGLES, 0, 3);
-    }
-    if (slot.tracks.count == 0) return;
+Painter::~Painter() = default;
 
-    std::array<Light, max_tracks> lights;
-    std::ranges::transform(slot.tracks.tracks(), lights.begin(), [&](const Track& track) {
-        const Placement placed = place(track, photon, direction.aim.prediction);
-        const Box& box = placed.box;
-        const float opacity = placed.opacity;
-        const Affine map = Affine::near(
-            box.centre(), [&](Vec2 pixel) { return to_output(direction.aim.calibration, slot.tracks.framing, pixel); });
-        std::array<float, 6> numbers{};
-        std::ranges::copy(std::array{map.per_x.x, map.per_x.y, map.per_y.x, map.per_y.y, map.origin.x, map.origin.y},
-                          numbers.begin());
-        const Box from = track.detection >= 0 ? track.measured : Box{};
-        return Light{{box.x0 - from.x0, box.y0 - from.y0, box.x1 - from.x1, box.y1 - from.y1},
-                     numbers,
-                     track.detection,
-                     opacity,
-                     colour_of(track.id),
-                     track.keypoint_shifts};
-    });
-    glNamedBufferSubData(lights_.name(), 0, static_cast<GLsizeiptr>(slot.tracks.count * sizeof(Light)), lights.data());
-    // Binding the slot anew is what makes another context's writes to it visible here.
-    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, slot.buffer);
-    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, lights_.name());
-    glUseProgram(light_program_.name());
-    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(slot.tracks.count));
+/// Drivers finish compiling at the first draw, which must not be the moment of a cue or of an entrance.
+void Painter::rehearse() {
+    const GlObject empty_slot = make_buffer(sizeof(DetectionBlock));
+    const auto tracks = std::make_unique<TrackSet>(
+        TrackSet{.sequence = 1, .framing = {.to_whole = {{0.5, 0.5}, {0.01, 0}, {0, 0.01}}}, .count = 1});
+    tracks->items[0] = {.size = {8, 8}, .fade_out = TimePoint() + 1h};
+    parts_->cast.update({*tracks, empty_slot.name()}, TimePoint() + 1s, {}, {});
+    parts_->layers.rehearse(parts_->canvas);
+    parts_->cast.clear();
+    parts_->finisher.test_card(parts_->spare);
+    parts_->finisher.mix(parts_->spare, 0.5, parts_->canvas);
+    parts_->finisher.encode(parts_->canvas, {}, target_);
+    parts_->finisher.keep_out({make_buffer(sizeof(Box)), 1}, target_);
+    parts_->finisher.load(1, target_);
+}
+
+void Painter::Parts::draw_looks(const Prepared& prepared, Duration elapsed, const Master& master) {
+    double drawn = 0;
+    for (const Fader::Share& share : fader.advance(prepared, cast.is_empty(), master.freeze ? 0s : elapsed)) {
+        for (const PreparedLayer& layer : share.look->layers) {
+            if (layer.media.reel) layer.media.reel->wanted = true;
+        }
+        // Behind a blackout or the test card nothing is drawn, so either gives relief from a look that is too heavy.
+        if (master.freeze || master.blackout || master.test_card) continue;
+        layers.draw(*share.look, elapsed, drawn == 0 ? canvas : spare);
+        if (drawn > 0) finisher.mix(spare, share.weight / (drawn + share.weight), canvas);
+        drawn += share.weight;
+    }
+}
+
+void Painter::draw(const InteropRing::Slot& slot, TimePoint photon, const Direction& direction) {
+    const Prepared& prepared = looks_.newest();
+    const Master& master = direction.master;
+    const Duration elapsed = std::max(photon - last_photon_.value_or(photon), Duration::zero());
+    last_photon_ = photon;
+    looks_.guard().frame_begins();
+    glBindVertexArray(parts_->vertex_array.name());
+
+    parts_->cast.update(slot, photon, elapsed, direction.aim);
+    const bool calibrating = direction.pattern.kind != Pattern::Kind::none;
+    if (!calibrating) parts_->draw_looks(prepared, elapsed, master);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);
+    if (master.blackout) {
+        make_black(target_);
+        return;
+    }
+
+    if (calibrating) {
+        target_.bind();
+        parts_->patterns.draw(direction.pattern, target_.size);
+    } else {
+        if (master.test_card) parts_->finisher.test_card(parts_->spare);
+        parts_->finisher.encode(master.test_card ? parts_->spare : parts_->canvas, master, target_);
+        if (prepared.overlay) parts_->finisher.overlay(*prepared.overlay, target_);
+    }
+    if (load_rounds_ > 0) parts_->finisher.load(load_rounds_, target_);
+    if (prepared.keep_out) parts_->finisher.keep_out(*prepared.keep_out, target_);
+}
+
+void Painter::finished() const {
+    looks_.guard().frame_is_over();
 }
 
 void Painter::show(Size window) const {
@@ -132,6 +127,7 @@ Frame Painter::read_picture() const {
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glGetTextureImage(target_.texture.name(), 0, GL_RGB, GL_UNSIGNED_BYTE, static_cast<GLsizei>(pixels.size()),
                       pixels.data());
+    finished();
     for (auto top = pixels.begin(), bottom = pixels.end() - row_bytes; top < bottom;
          top += row_bytes, bottom -= row_bytes)
         std::swap_ranges(top, top + row_bytes, bottom);

@@ -9,9 +9,16 @@ namespace followspot {
 class Painter {
 public:
     Painter(Size size, LookLoader& looks);
+    Painter(const Painter&) = delete;
+    Painter& operator=(const Painter&) = delete;
+    ~Painter();
 
-    /// Puts a light on each track, where it will be at `photon`. Allocates nothing, and does not wait for the GPU.
+    /// Puts the look on the tracks, where they will be at `photon`. Allocates nothing, and does not wait for the GPU,
+    /// which must have finished the picture before.
     void draw(const InteropRing::Slot& slot, TimePoint photon, const Direction& direction = {});
+
+    /// Says that the GPU has finished the picture. If that takes long, the shaders in it are blamed.
+    void finished() const;
 
     /// Adds this much invisible fragment work to every picture, for the benchmarks.
     void set_load(float rounds) { load_rounds_ = rounds; }
@@ -27,15 +34,16 @@ public:
     /// Waits for the GPU, so it is not for a running show.
     Frame read_picture() const;
 
-    /// What our shaders start with: the limits and the layout of a slot.
-    static std::string shader_preamble();
+    /// Draws once with every program. It has been done already, unless OpenGL draws in software.
+    void rehearse();
 
 private:
+    struct Parts;
+
+    LookLoader& looks_;
     RenderTarget target_;
-    GlObject vertex_array_ = make_vertex_array();
-    GlObject light_program_;
-    GlObject load_program_;
-    GlObject lights_;
+    std::unique_ptr<Parts> parts_;
+    std::optional<TimePoint> last_photon_;
     float load_rounds_ = 0;
 };
 

@@ -38,6 +38,7 @@ void RenderLoop::step() {
     if (output_.has_window()) painter_.show(output_.window_size());
     if (copied) tap_.start(painter_.target(), direction.copy == Direction::Copy::whole);
     finish_gl(record.wake + last_draw_);
+    painter_.finished();
     record.draw_end = Clock::now();
     last_draw_ = record.draw_end - record.wake;
     links_.gaps.post(pacer_.drawn(record.draw_end).value_or(Gap()));

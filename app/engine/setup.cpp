@@ -8,17 +8,6 @@
 namespace followspot {
 namespace {
 
-Box area_of(const std::string& area) {
-    std::vector<float> sides;
-    for (const std::string_view side : split(area, ','))
-        sides.push_back(static_cast<float>(std::clamp(parse_number(side).value_or(-1), -1.0, 2.0)));
-    if (sides.size() != 4 || std::ranges::min(sides) < 0 || std::ranges::max(sides) > 1 || sides[0] >= sides[2] ||
-        sides[1] >= sides[3]) {
-        fail(excerpt(area), " is not an area: give LEFT,TOP,RIGHT,BOTTOM, each from 0 to 1");
-    }
-    return {sides[0], sides[1], sides[2], sides[3]};
-}
-
 View view_of(const Settings& settings) {
     View view{std::stoi(settings.rotate) / 90, settings.mirror};
     Polygon corners;
@@ -128,7 +117,7 @@ EngineSetup basic_setup(const Settings& settings, const GlSystem& gl) {
                                     items_of(settings.steady, ','), items_of(settings.agile, ',')},
                       .cuda_device = settings.cuda_device,
                       .governed = settings.governor};
-    for (const std::string& area : items_of(settings.ignore, ';')) setup.inference.ignored.push_back(area_of(area));
+    setup.inference.ignored = polygons_of(settings.ignore);
     setup.render = {settings.output_size.width > 0 ? settings.output_size : gl.natural_size(), settings.rate_hz};
     setup.direction = {{.prediction = prediction_of(settings)}, master_of(settings), light_delay_of(settings, {})};
     if (is_simulated(settings) || settings.model == "floor") setup.direction.copy = Direction::Copy::small;

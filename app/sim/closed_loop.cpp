@@ -11,12 +11,20 @@ EngineSetup staged_setup(const Settings& settings, const GlSystem& gl, const Lig
 
 }  // namespace
 
-ClosedLoop::ClosedLoop(const Settings& settings, StageOptions stage)
+ClosedLoop::ClosedLoop(const Settings& settings, StageOptions stage, Notify notify)
     : stage_(std::move(stage), projections_, start),
       setup_(staged_setup(settings, *gl_, {stage_.calibration(), projections_})),
-      painter_(Projection::size, looks_) {
+      size_(settings.output_size.width > 0 ? settings.output_size : Projection::size),
+      looks_({size_, std::move(notify)}),
+      painter_(size_, looks_) {
     inference_.emplace(load_detectors(settings, {setup_.direction.aim.calibration, projections_}), setup_.inference,
                        InferenceLinks{frames_, turns_, ring_, records_, [](Severity, const std::string&) {}});
+}
+
+void ClosedLoop::play(Programme programme) {
+    programme.class_names = status().model->names;
+    looks_.load(std::move(programme), now_);
+    has_programme_ = true;
 }
 
 Frame ClosedLoop::step() {
@@ -28,6 +36,7 @@ Frame ClosedLoop::step() {
         }
     }
     const TimePoint photon = now_ + setup_.direction.light_delay;
+    if (has_programme_) looks_.step(now_);
     if (!content) painter_.draw(ring_.newest(), photon, setup_.direction);
     Frame picture = content ? content(ring_.newest().tracks, photon) : painter_.read_picture();
     picture.exposure = photon;

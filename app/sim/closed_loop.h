@@ -9,7 +9,13 @@ namespace followspot {
 /// the same on any machine. Inference takes no time; its delay belongs in the camera's.
 class ClosedLoop {
 public:
-    ClosedLoop(const Settings& settings, StageOptions stage);
+    /// The picture is small unless the settings give its size.
+    ClosedLoop(const Settings& settings, StageOptions stage, Notify notify = {});
+
+    /// Changes the looks, which are the built-in ones at first, and waits until they have loaded.
+    void play(Programme programme);
+
+    Master& master() { return setup_.direction.master; }
 
     /// Replaces the renderer's picture, for trying other content.
     std::function<Frame(const TrackSet& tracks, TimePoint photon)> content;
@@ -18,7 +24,7 @@ public:
     Frame step();
 
     Duration elapsed() const { return now_ - start; }
-    const Stage& stage() const { return stage_; }
+    Stage& stage() { return stage_; }
     InferenceStatus status() const { return inference_->status(); }
 
     /// From the middle of all the light in a picture to the first prop, at the prop's height. Nothing if it is dark.
@@ -35,7 +41,9 @@ private:
     std::unique_ptr<GlContext> context_ = gl_->make_hidden_context();
     CurrentContext current_{*context_};
     InteropRing ring_;
-    LookLoader looks_{{Projection::size}};
+    Size size_;
+    LookLoader looks_;
+    bool has_programme_ = false;
     Painter painter_;
     NewestFrame frames_;
     GapBoard no_forecast_;

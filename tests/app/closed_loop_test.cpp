@@ -73,7 +73,7 @@ Frame ball_pictures(const Calibration& calibration, const TrackSet& tracks, Time
     constexpr Size size = Projection::size;
     std::vector<std::uint8_t> pixels(static_cast<std::size_t>(size.width) * size.height * 3);
     for (const Track& track : tracks.tracks()) {
-        const auto [box, opacity] = place(track, photon);
+        const auto [box, opacity, corners] = place(track, photon);
         const Vec2 centre = to_output(calibration, tracks.framing, box.centre());
         const double radius = 0.4 * box.width();
         for (int i = 0; i < size.width * size.height; ++i) {

@@ -70,21 +70,6 @@ TEST_F(Render, LightComesFromTheDetectionInTheSlotAndFadesWhenItIsNotRenewed) {
     EXPECT_EQ(brightness_at(picture_at(now + 1s + fade_time), {100, 60}), 0);
 }
 
-TEST_F(Render, MasksAndKeypointsReachTheShader) {
-    block->has_masks = 1;
-    block->keypoint_count = 17;
-    std::memset(block->masks[0], 255, mask_side * mask_side / 2);
-    block->keypoints[0][0] = {104.5, 53.5, 1};
-    publish(now);
-    tracks->items[0].keypoint_shifts[0] = {6, -3};
-    ring.publish(*tracks, *block, nullptr);
-    const Frame picture = picture_at(now);
-    EXPECT_EQ(brightness_at(picture, {90, 50}), 255);
-    EXPECT_EQ(brightness_at(picture, {90, 70}), 0);
-    EXPECT_EQ(brightness_at(picture, {75, 50}), 0);
-    EXPECT_LT(picture.row(50)[330], 50) << "a joint is blue";
-}
-
 TEST_F(Render, MotionIsAsEvenAfterMonthsAsOnTheFirstDay) {
     for (const int day : {0, 90, 210}) {
         const TimePoint start = TimePoint() + day * 24h + 1h;
@@ -104,6 +89,11 @@ TEST_F(Render, TheLoopAllocatesNothingAndPassesOnItsPictures) {
     publish(Clock::now());
     tracks->items[0].fade_out += 1h;
     ring.publish(*tracks, *block, nullptr);
+    Programme programme;
+    for (const Look& look : built_in_looks())
+        programme.looks[0].layers.insert(programme.looks[0].layers.end(), look.layers.begin(), look.layers.end());
+    programme.keep_out = polygons_of("0.9,0.9,1,1");
+    looks.load(programme, now);
     for (int frame = 0; frame < 5; ++frame) loop.step();
     const std::size_t before = allocations;
     for (int frame = 0; frame < 20; ++frame) loop.step();

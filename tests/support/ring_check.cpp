@@ -7,7 +7,8 @@
 #include <thread>
 
 #include "gpu/gl_context.h"
-#include "render/painter.h"
+#include "gpu/interop_ring.h"
+#include "render/glsl.h"
 
 namespace followspot::test {
 namespace {
@@ -46,8 +47,7 @@ void expect_whole_slots_in_order(const ToDevice& to_device, bool by_interop) {
     const CurrentContext current(*reading);
     InteropRing ring;
     const RenderTarget target({1, 1});
-    const GlObject program =
-        make_program({"void main() { gl_Position = vec4(0, 0, 0, 1); }"}, {Painter::shader_preamble(), reader});
+    const GlObject program = make_program({"void main() { gl_Position = vec4(0, 0, 0, 1); }"}, {slot_glsl(), reader});
     const GlObject vertices = make_vertex_array(), result = make_buffer(16);
     glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer.name());
     glViewport(0, 0, 1, 1);

@@ -1,0 +1,230 @@
+#include <unistd.h>
+
+#include "app/bench/benchmarks.h"
+#include "app/bench/fixtures.h"
+#include "app/bench/troupe.h"
+#include "core/text.h"
+#include "media/jpeg.h"
+
+namespace followspot {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double default_seconds = 3;
+constexpr int crowd = 32;
+constexpr Size camera{1280, 720};
+
+/// A lens with some distortion, so that shapes are cut as finely as in a calibrated show.
+Calibration bench_calibration(Size output) {
+    const auto lens = [](Size size, double k1) {
+        const Vec2 sides{1.0 * size.width, 1.0 * size.height};
+        return Lens{
+            .size = size, .focal = {sides.x, sides.y * 16 / 9}, .centre = sides * 0.5, .k1 = k1, .position = {0, 0, 5}};
+    };
+    return {lens(camera, -0.1), lens(output, 0)};
+}
+
+/// The median, with the dancers long enough on stage to have left their trails.
+double draw_ms(LookLoader& looks, Size size, int dancers) {
+    constexpr int warm_frames = 20, timed_frames = 31;
+    const Troupe troupe(dancers, camera);
+    const auto block = std::make_unique<DetectionBlock>();
+    const auto tracks = std::make_unique<TrackSet>();
+    const Direction direction{{bench_calibration(size)}};
+    Painter painter(size, looks);
+    InteropRing ring;
+    std::vector<double> times;
+    TimePoint photon;
+    for (int frame = 0; frame < warm_frames + timed_frames; ++frame) {
+        photon += frame < warm_frames ? 100ms : from_seconds(1 / software_rate_hz);
+        troupe.detect(to_seconds(photon - TimePoint()), *block);
+        troupe.track(to_seconds(photon - TimePoint()), photon, *tracks);
+        ring.publish(*tracks, *block, nullptr);
+        const TimePoint start = Clock::now();
+        painter.draw(ring.newest(), photon, direction);
+        finish_gl(Clock::now());
+        if (frame >= warm_frames) times.push_back(to_ms(Clock::now() - start));
+    }
+    return rounded(summarise_samples(times).p50_ms);
+}
+
+/// Runs the network, and then reports the troupe, whose masks and poses it could not have found.
+class WithTroupe final : public Detector {
+public:
+    explicit WithTroupe(std::unique_ptr<Detector> real) : real_(std::move(real)) {}
+
+    SliceCosts costs() const override { return real_->costs(); }
+    void stage(const Frame& frame, const DetectOptions& options) override { real_->stage(frame, options); }
+    bool can_stage() const override { return real_->can_stage(); }
+    void launch(std::size_t first, std::size_t count) override { real_->launch(first, count); }
+    std::optional<std::span<const Duration>> finished() override { return real_->finished(); }
+    const DetectionBlock& result() const override {
+        troupe_.detect(to_seconds(Clock::now() - start_), *block_);
+        return *block_;
+    }
+
+private:
+    std::unique_ptr<Detector> real_;
+    Troupe troupe_{crowd, camera};
+    std::unique_ptr<DetectionBlock> block_ = std::make_unique<DetectionBlock>();
+    TimePoint start_ = Clock::now();
+};
+
+/// The files that the show loads while it is measured.
+class Properties {
+public:
+    Properties() {
+        constexpr Size large{max_image_side, max_image_side * 9 / 16};
+        std::vector<std::uint8_t> pixels(3L * large.width * large.height);
+        for (std::size_t i = 0; i < pixels.size(); ++i) pixels[i] = static_cast<std::uint8_t>(i * (1 + i % 3) / 96);
+        create_directory(folder_);
+        write_file(image(), encode_jpeg(make_frame(large, 3, std::move(pixels)), 80));
+        save_shader();
+    }
+    Properties(const Properties&) = delete;
+    Properties& operator=(const Properties&) = delete;
+    ~Properties() {
+        std::error_code ignored;
+        remove_all(folder_, ignored);
+    }
+
+    std::string image() const { return folder_ / "large.jpg"; }
+    std::string shader() const { return folder_ / "waves.glsl"; }
+
+    /// Never the same twice, so that no cache of the driver's helps.
+    void save_shader() const {
+        write_file(shader(),
+                   text("void mainImage(out vec4 colour, vec2 pixel) {\n"
+                        "    vec2 p = pixel / iResolution.y + 0.",
+                        Clock::now().time_since_epoch().count(),
+                        ";\n"
+                        "    for (int i = 1; i < 5; ++i) p += sin(p.yx * float(3 * i) + iTime) / float(3 * i);\n"
+                        "    colour = vec4(0.5 + 0.5 * sin(4.0 * p.x + vec3(0, 2, 4)), 1);\n}\n"));
+    }
+
+private:
+    fs::path folder_ = fs::temp_directory_path() / text("followspot-bench-", getpid());
+};
+
+/// A show of the troupe beside inference, in which things are done while frames are counted.
+class Rehearsal {
+public:
+    Rehearsal(GlSystem& gl, EngineSetup setup, Duration length, const Notify& notify)
+        : programme(setup.programme), length_(length), engine_(gl, std::move(setup), quietly(notify)) {
+        wait(1s);
+    }
+
+    void offer() { engine_.looks().offer(programme); }
+
+    /// Shows a look with no fade, and waits until it has loaded and settled.
+    void cut_to(Look look) {
+        look.fade_s = 0;
+        programme.looks = {std::move(look)};
+        offer();
+        wait(500ms);
+    }
+
+    /// Calls `act` at even intervals, and counts until all that it asked for has loaded.
+    Json count(int acts = 1, const std::function<void(int)>& act = {}) {
+        const RunStatistics before = engine_.status().run;
+        for (int i = 0; i < acts; ++i) {
+            if (act) act(i);
+            std::this_thread::sleep_for(length_ / acts);
+        }
+        wait(0s);
+        const RunStatistics after = engine_.status().run;
+        return {{"frames", after.frames.count - before.frames.count},
+                {"missed", after.missed - before.missed},
+                {"inferences", after.inferences.count - before.inferences.count},
+                {"objects", engine_.status().inference.tracks.size()}};
+    }
+
+    Programme programme;
+
+private:
+    void wait(Duration then) {
+        while (engine_.looks().is_loading()) std::this_thread::sleep_for(20ms);
+        std::this_thread::sleep_for(then);
+    }
+
+    Duration length_;
+    Engine engine_;
+};
+
+void count_changes(Rehearsal& show, const Properties& files, const Settings& settings, Json& rows) {
+    const auto add = [&](const char* name, const Json& counts) {
+        rows.push_back({{"look", name}, {"draw_ms", {{"1", nullptr}, {"32", nullptr}, {"256", nullptr}}}});
+        rows.back().update(counts);
+    };
+    const std::vector<Look> looks = built_in_looks();
+    show.cut_to(looks[0]);
+    show.programme.looks = looks;
+    for (Look& look : show.programme.looks) look.fade_s = 0.25;
+    add("(cross-fading)", show.count(static_cast<int>(looks.size()), [&](int i) {
+        show.programme.look = looks[(i + 1) % looks.size()].name;
+        show.offer();
+    }));
+    show.cut_to(looks[0]);
+    add("(dragging a slider)", show.count(300, [&](int i) {
+        show.programme.looks[0].layers[0].scale = 1 + i / 600.0;
+        show.offer();
+    }));
+    add("(loading an image)", show.count(1, [&](int) {
+        show.programme.looks[0].layers.push_back({.shape = "box", .content = "image", .file = files.image()});
+        show.offer();
+    }));
+    show.cut_to({.name = "shader", .layers = {{.content = "shader", .file = files.shader()}}});
+    add("(reloading a shader)", show.count(4, [&](int) { files.save_shader(); }));
+    if (is_simulated(settings)) return;
+    show.cut_to({.name = "video", .layers = {{.shape = "box", .content = "video", .file = settings.source}}});
+    add("(playing the source as a video)", show.count());
+}
+
+}  // namespace
+
+void bench_looks(const Settings& settings, const BenchOptions& options, const Notify& notify) {
+    const std::unique_ptr<GlSystem> gl = make_headless_gl();
+    const Properties files;
+    EngineSetup setup = basic_setup(settings, *gl);
+    const Size size = setup.render.size;
+    setup.source = bench_source();
+    setup.direction = {{bench_calibration(size)}};
+    setup.detectors = prepare_detectors(bench_model_of(settings), backend_of(settings), cuda_options(settings));
+    for (std::unique_ptr<Detector>* detector : {&setup.detectors->gpu, &setup.detectors->cpu}) {
+        if (*detector) *detector = std::make_unique<WithTroupe>(std::move(*detector));
+    }
+    setup.programme.class_names = setup.detectors->model->names;
+    Json result{{"gpu", setup.detectors->gpu ? setup.detectors->gpu_note : "none"},
+                {"renderer", gl->renderer()},
+                {"model", setup.detectors->model->name},
+                {"output", text(size.width, "x", size.height)},
+                {"clock", "software"},
+                {"handover", "upload"}};
+
+    const std::vector<Look> looks = built_in_looks();
+    Json rows;
+    {
+        const std::unique_ptr<GlContext> context = gl->make_hidden_context();
+        const CurrentContext current(*context);
+        LookLoader loader({size, quietly(notify)});
+        for (const Look& look : looks) {
+            loader.load({.looks = {look}, .class_names = setup.programme.class_names}, Clock::now());
+            rows.push_back({{"look", look.name}});
+            for (const int dancers : {1, crowd, max_tracks})
+                rows.back()["draw_ms"][text(dancers)] = draw_ms(loader, size, dancers);
+        }
+    }
+    Rehearsal show(*gl, std::move(setup), from_seconds(options.seconds > 0 ? options.seconds : default_seconds),
+                   notify);
+    for (std::size_t i = 0; i < looks.size(); ++i) {
+        show.cut_to(looks[i]);
+        rows[i].update(show.count());
+    }
+    count_changes(show, files, settings, rows);
+    result["rows"] = rows;
+    print_result(result, options.json,
+                 {"look", "draw_ms/1", "draw_ms/32", "draw_ms/256", "objects", "frames", "missed", "inferences"});
+}
+
+}  // namespace followspot

@@ -1,0 +1,84 @@
+#include "render/assets/asset.h"
+
+#include <glad/gl.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace followspot {
+
+Asset::Asset(LoaderTools& tools, std::vector<std::filesystem::path> files) : tools_(tools) {
+    watch(std::move(files));
+}
+
+void Asset::watch(std::vector<std::filesystem::path> files) {
+    if (files == files_) return;
+    files_ = std::move(files);
+    loaded_stamp_ = last_stamp_ = stamp_of(files_);
+}
+
+bool Asset::load_some() {
+    try {
+        if (!load_part()) return false;
+    } catch (const std::exception& error) {
+        warn(error.what());
+    }
+    loading_ = false;
+    loaded_ = true;
+    return true;
+}
+
+bool Asset::reload_if_saved() {
+    if (loading_ || files_.empty()) return false;
+    const std::uint64_t stamp = stamp_of(files_);
+    loading_ = std::exchange(last_stamp_, stamp) == stamp && stamp != loaded_stamp_;
+    if (loading_) loaded_stamp_ = stamp;
+    return loading_;
+}
+
+std::uint64_t stamp_of(std::span<const std::filesystem::path> files) {
+    std::string facts;
+    std::error_code missing;
+    for (const std::filesystem::path& file : files)
+        facts += text(absolute(file, missing).lexically_normal(), file_size(file, missing), " ",
+                      last_write_time(file, missing).time_since_epoch().count());
+    return std::hash<std::string>()(facts) | 1U;
+}
+
+std::string asset_key(const Layer& layer, std::span<const std::string> class_names, const std::string& owner) {
+    std::string key = layer.content + "\n";
+    if (layer.content == "label") {
+        for (const std::string& name : class_names) key += name + "\n";
+        return key + value_text(parameter_named(layer, "font")) + "\n" + value_text(parameter_named(layer, "text"));
+    }
+    if (layer.file.empty()) return "";
+    if (layer.content == "shader") return key + owner + "\n" + layer.file;
+    return layer.content == "image" || layer.content == "video" ? key + layer.file : "";
+}
+
+std::shared_ptr<Asset> make_asset(const Layer& layer, std::span<const std::string> class_names, LoaderTools& tools) {
+    if (layer.content == "label") return make_lettering(layer, class_names, tools);
+    if (layer.content == "shader") return make_shader(layer.file, tools);
+    return layer.content == "image" ? make_still(layer.file, tools) : make_video(layer.file, tools);
+}
+
+int upload_rows(const Frame& picture, const GlObject& texture, int level, int first_row) {
+    constexpr int most_bytes = 1 << 19;
+    const int rows = std::min(most_bytes / picture.stride_bytes, picture.size.height - first_row);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, picture.stride_bytes / 4);
+    glTextureSubImage2D(texture.name(), level, 0, first_row, picture.size.width, rows, GL_RGBA, GL_UNSIGNED_BYTE,
+                        picture.row(first_row));
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+    glFlush();
+    return first_row + rows;
+}
+
+std::shared_ptr<const Picture> upload_at_once(const Frame& picture) {
+    if (picture.channels != 4) fail("an overlay must be RGBA");
+    Picture uploaded{make_texture(picture.size, GL_RGBA8), picture.size};
+    for (int row = 0; row < picture.size.height;) row = upload_rows(picture, uploaded.texture, 0, row);
+    finish_gl(Clock::now());
+    return std::make_shared<const Picture>(std::move(uploaded));
+}
+
+}  // namespace followspot

@@ -1,0 +1,68 @@
+#include "render/glsl.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/look.h"
+#include "render/warp/warp.h"
+
+namespace followspot {
+namespace {
+
+template <typename T>
+std::string define(std::string name, const T& meaning) {
+    std::ranges::transform(name, name.begin(), [](char c) { return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c; });
+    return text("#define ", name, " ", meaning, "\n");
+}
+
+std::string define_choices(const Parameter& parameter) {
+    std::string lines;
+    for (std::size_t i = 0; i < parameter.choices.size(); ++i)
+        lines += define(parameter.name + "_" + parameter.choices[i], i);
+    return lines;
+}
+
+std::string reading_of(const Parameter& parameter, int place) {
+    const std::string value = text("layer.values[", place, "]");
+    switch (parameter.kind) {
+        case Parameter::Kind::colour: return text(value);
+        case Parameter::Kind::point: return value + ".xy";
+        case Parameter::Kind::choice: return "int(" + value + ".x)";
+        default: return value + ".x";
+    }
+}
+
+}  // namespace
+
+std::string_view glsl(std::string_view name) {
+    static const std::map<std::string_view, std::string_view> files{
+#include "look_shaders.inc"
+    };
+    return files.at(name);
+}
+
+std::string slot_glsl() {
+    return text(define("max_detections", max_detections), define("max_keypoints", max_keypoints),
+                define("mask_side", mask_side), glsl("slot.glsl"));
+}
+
+std::string cast_glsl(bool writable) {
+    return text(slot_glsl(), Warp::glsl(), define("max_actors", max_actors), define("history_ticks", history_ticks),
+                define("tick_hz", ticks_per_s), define("field_side", field_side),
+                define("access", writable ? "" : "readonly"), glsl("cast.glsl"));
+}
+
+std::string layer_glsl(std::string_view content) {
+    std::string lines =
+        text(cast_glsl(false), define("max_parameters", max_parameters), define("max_limbs", max_limbs),
+             define("ring_sides", ring_sides), define("bones", skeleton_bones), define("max_letters", max_letters),
+             define("letter_aspect", 1.0 * letter_cell.width / letter_cell.height),
+             define("picture_bottom_first", picture_bottom_first), define("picture_in_place", picture_in_place),
+             define("picture_premultiplied", picture_premultiplied));
+    for (const Parameter& field : layer_fields()) lines += define_choices(field);
+    for (int place = 0; const Parameter& parameter : content_parameters(content))
+        lines += define(parameter.name, reading_of(parameter, place++)) + define_choices(parameter);
+    return lines += glsl("layer.glsl");
+}
+
+}  // namespace followspot

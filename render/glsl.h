@@ -1,0 +1,37 @@
+#pragma once
+
+// The looks' shaders, and the figures that they share with the code.
+
+#include <string>
+#include <string_view>
+
+#include "core/track.h"
+
+namespace followspot {
+
+/// Beyond the tracks there is room for objects that have gone while their trails have not.
+inline constexpr int max_actors = max_tracks + 64;
+inline constexpr int history_ticks = 256, ticks_per_s = 64;
+/// A mask's cells, and a margin round them.
+inline constexpr int field_side = mask_side * 3 / 2;
+inline constexpr int max_parameters = 12;
+inline constexpr int ring_sides = 40, skeleton_bones = 13;
+inline constexpr int max_letters = 256;
+inline constexpr Size letter_cell{120, 96};
+
+/// Bits that say how a picture is to be read.
+inline constexpr int picture_bottom_first = 1, picture_premultiplied = 2, picture_in_place = 4;
+
+/// A file of the folder `shaders`.
+std::string_view glsl(std::string_view name);
+
+/// The limits and the layout of a slot.
+std::string slot_glsl();
+
+/// That, the calibration and the objects, whose memory is `writable` or not.
+std::string cast_glsl(bool writable);
+
+/// That, and what a layer with this content's parameters needs.
+std::string layer_glsl(std::string_view content);
+
+}  // namespace followspot

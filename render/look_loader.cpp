@@ -1,0 +1,267 @@
+#include "render/look_loader.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.h"
+#include "render/assets/asset.h"
+#include "render/keep_out.h"
+
+namespace followspot {
+namespace {
+
+struct LayerEntry {
+    std::shared_ptr<Asset> asset;
+    std::shared_ptr<Asset> stand_in;  ///< What the layer showed before, until its asset has loaded.
+    std::shared_ptr<Playback> playback = std::make_shared<Playback>();
+};
+
+struct LookEntry {
+    Look look;
+    std::uint32_t id = 0;
+    std::vector<LayerEntry> layers;
+    std::shared_ptr<const PreparedLook> prepared;  ///< Null when it must be made again.
+};
+
+struct Inbox {
+    std::optional<Programme> programme;
+    std::optional<Frame> overlay;
+    bool loading = true;
+};
+
+bool same_area(const Polygon& one, const Polygon& other) {
+    return std::ranges::equal(one, other, [](Vec2 a, Vec2 b) { return a.x == b.x && a.y == b.y; });
+}
+
+std::shared_ptr<const KeepOut> prepare_keep_out(std::span<const Polygon> areas, Size output) {
+    const std::vector<Box> rectangles = pixels_touched(areas, output);
+    if (rectangles.empty()) return nullptr;
+    KeepOut prepared{make_buffer(std::span(rectangles).size_bytes(), rectangles.data()),
+                     static_cast<int>(rectangles.size())};
+    finish_gl(Clock::now());
+    return std::make_shared<const KeepOut>(std::move(prepared));
+}
+
+}  // namespace
+
+class LookLoader::State {
+public:
+    explicit State(LoaderOptions options)
+        : guard(options.state_folder.empty() ? "" : options.state_folder / "hung-shaders"),
+          tools{options.output, [this](Severity severity, const std::string& message) { say(severity, message); },
+                guard},
+          notify_(std::move(options.notify)) {
+        adopt(Programme());
+        publish();
+    }
+
+    void step(TimePoint now);
+    void say(Severity severity, const std::string& message);
+
+    Guarded<Inbox> inbox;
+    HangGuard guard;
+    LoaderTools tools;
+    Mailbox<Prepared> prepared;
+
+private:
+    void adopt(Programme programme);
+    LookEntry entry_for(const Programme& programme, std::size_t place);
+    void find_assets(LookEntry& entry);
+    std::shared_ptr<const PreparedLook> prepare(LookEntry& entry);
+    void publish();
+    Asset* next_to_load();
+    void show_changes_of(const Asset& asset);
+
+    Notify notify_;
+    std::set<std::string> said_;
+    Programme programme_{.looks = {}};
+    std::vector<LookEntry> looks_;
+    std::uint32_t last_id_ = 0;
+    std::map<std::string, std::weak_ptr<Asset>> assets_;
+    std::shared_ptr<const KeepOut> keep_out_;
+    std::shared_ptr<const Picture> overlay_;
+    TimePoint next_file_check_;
+};
+
+/// A look is prepared again at every touch of a slider, and a file may be in many, so nothing is said twice.
+void LookLoader::State::say(Severity severity, const std::string& message) {
+    constexpr std::size_t most_remembered = 1000;
+    if (said_.size() > most_remembered) said_.clear();
+    if (said_.insert(message).second && notify_) notify_(severity, message);
+}
+
+/// The entry of the same name, or else the one in this place if that has been renamed, or else a new one.
+LookEntry LookLoader::State::entry_for(const Programme& programme, std::size_t place) {
+    const auto name_of = [](const LookEntry& entry) -> const std::string& { return entry.look.name; };
+    const auto named = std::ranges::find(looks_, programme.looks[place].name, name_of);
+    const bool renamed = place < looks_.size() && looks_[place].look.layers == programme.looks[place].layers &&
+                         std::ranges::count(programme.looks, name_of(looks_[place]), &Look::name) == 0;
+    if (named != looks_.end()) return *named;
+    return renamed ? looks_[place] : LookEntry{.id = ++last_id_};
+}
+
+void LookLoader::State::find_assets(LookEntry& entry) {
+    entry.layers.resize(entry.look.layers.size());
+    for (std::size_t i = 0; i < entry.layers.size(); ++i) {
+        const Layer& layer = entry.look.layers[i];
+        const auto twins = std::ranges::count(std::span(entry.look.layers).first(i), layer.file, &Layer::file);
+        const std::string key = asset_key(layer, programme_.class_names, text(entry.id, " ", twins));
+        std::shared_ptr<Asset> asset = key.empty() ? nullptr : assets_[key].lock();
+        if (!key.empty() && !asset) assets_[key] = asset = make_asset(layer, programme_.class_names, tools);
+        LayerEntry& own = entry.layers[i];
+        if (asset && own.asset && own.asset->has_loaded() && typeid(*asset.get()) == typeid(*own.asset.get()))
+            own.stand_in = own.asset;
+        own.asset = std::move(asset);
+    }
+}
+
+void LookLoader::State::adopt(Programme programme) {
+    std::vector<LookEntry> entries;
+    entries.reserve(programme.looks.size());
+    for (std::size_t i = 0; i < programme.looks.size(); ++i) entries.push_back(entry_for(programme, i));
+    if (!std::ranges::equal(programme.keep_out, programme_.keep_out, same_area))
+        keep_out_ = prepare_keep_out(programme.keep_out, tools.output);
+    const bool new_classes = programme.class_names != programme_.class_names;
+    programme_ = std::move(programme);
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        if (entries[i].look == programme_.looks[i] && !new_classes) continue;
+        entries[i].look = programme_.looks[i];
+        entries[i].prepared = nullptr;
+        find_assets(entries[i]);
+    }
+    looks_ = std::move(entries);
+}
+
+std::shared_ptr<const PreparedLook> LookLoader::State::prepare(LookEntry& entry) {
+    const Look& look = entry.look;
+    PreparedLook result{entry.id, from_seconds(look.fade_s), linear_colour(look.background)};
+    const float alpha = std::exchange(result.background[3], 1.0F);
+    for (float& channel : std::span(result.background).first(3)) channel *= alpha;
+    for (std::size_t i = 0; i < look.layers.size(); ++i) {
+        LayerEntry& own = entry.layers[i];
+        if (!own.asset || own.asset->has_loaded()) own.stand_in = nullptr;
+        const Notify complain = [&](Severity severity, const std::string& message) {
+            say(severity, text("look ", excerpt(look.name), ", layer ", i + 1, ": ", message));
+        };
+        try {
+            PreparedLayer layer = prepare_layer(look.layers[i], programme_.class_names, complain);
+            if (own.asset) layer.media = own.asset->media_for(look.layers[i]);
+            if (own.stand_in) layer.media = own.stand_in->media();
+            layer.playback = own.playback;
+            if (look.layers[i].enabled) result.layers.push_back(std::move(layer));
+        } catch (const Error& error) {
+            complain(Severity::warning, error.what());
+        }
+    }
+    return std::make_shared<const PreparedLook>(std::move(result));
+}
+
+void LookLoader::State::publish() {
+    Prepared& draft =
+        prepared.draft() = {.idle_after = programme_.idle_after, .keep_out = keep_out_, .overlay = overlay_};
+    draft.looks.reserve(looks_.size());
+    for (LookEntry& entry : looks_) {
+        if (!entry.prepared) entry.prepared = prepare(entry);
+        draft.looks.push_back(entry.prepared);
+        if (draft.current == nullptr || entry.look.name == programme_.look) draft.current = entry.prepared.get();
+        if (!programme_.idle_look.empty() && entry.look.name == programme_.idle_look) draft.idle = entry.prepared.get();
+    }
+    prepared.publish();
+    // The slot that came back is one that the renderer has let go.
+    prepared.draft() = {};
+    std::erase_if(assets_, [](const auto& item) { return item.second.expired(); });
+}
+
+/// One loads at a time, which bounds the memory. The current look's come first.
+Asset* LookLoader::State::next_to_load() {
+    Asset* next = nullptr;
+    for (const LookEntry& entry : looks_) {
+        const auto waiting = std::ranges::find_if(
+            entry.layers, [](const LayerEntry& layer) { return layer.asset && layer.asset->is_loading(); });
+        if (waiting != entry.layers.end() && (next == nullptr || entry.look.name == programme_.look))
+            next = waiting->asset.get();
+    }
+    return next;
+}
+
+void LookLoader::State::show_changes_of(const Asset& asset) {
+    for (LookEntry& entry : looks_) {
+        if (std::ranges::any_of(entry.layers, [&](const LayerEntry& layer) { return layer.asset.get() == &asset; }))
+            entry.prepared = nullptr;
+    }
+    publish();
+}
+
+void LookLoader::State::step(TimePoint now) {
+    constexpr Duration file_check_interval = 150ms;
+    Inbox news = inbox.with([](Inbox& box) { return std::exchange(box, {.loading = box.loading}); });
+    if (news.programme) adopt(std::move(*news.programme));
+    if (news.overlay) overlay_ = news.overlay->pixels ? upload_at_once(*news.overlay) : nullptr;
+    if (news.programme || news.overlay) publish();
+
+    const bool check_files = now >= next_file_check_;
+    if (check_files) next_file_check_ = now + file_check_interval;
+    for (const auto& item : assets_) {
+        const std::shared_ptr<Asset> asset = item.second.lock();
+        if (!asset) continue;
+        asset->keep_up(now);
+        if (check_files && asset->reload_if_saved()) said_.clear();
+    }
+    // What is slow waits for the next step, so that neither the start of a show nor a cue waits for it.
+    Asset* asset = news.programme ? nullptr : next_to_load();
+    if (asset != nullptr && asset->load_some()) show_changes_of(*asset);
+    const bool loading = next_to_load() != nullptr;
+    inbox.with([&](Inbox& box) { box.loading = loading || box.programme || box.overlay; });
+}
+
+LookLoader::LookLoader(LoaderOptions options) : state_(std::make_unique<State>(std::move(options))) {}
+
+LookLoader::~LookLoader() = default;
+
+void LookLoader::offer(Programme programme) {
+    state_->inbox.with([&](Inbox& box) {
+        box.programme = std::move(programme);
+        box.loading = true;
+    });
+}
+
+void LookLoader::set_overlay(const Frame& picture) {
+    state_->inbox.with([&](Inbox& box) {
+        box.overlay = picture;
+        box.loading = true;
+    });
+}
+
+std::vector<Parameter> LookLoader::inputs_of(const std::string& file) const {
+    return state_->tools.shader_inputs.with([&](const auto& inputs) {
+        const auto found = inputs.find(file);
+        return found != inputs.end() ? found->second : std::vector<Parameter>();
+    });
+}
+
+bool LookLoader::is_loading() const {
+    return state_->inbox.with([](const Inbox& box) { return box.loading; });
+}
+
+void LookLoader::step(TimePoint now) {
+    try {
+        state_->step(now);
+    } catch (const std::exception& error) {
+        state_->say(Severity::warning, error.what());
+    }
+}
+
+void LookLoader::load(Programme programme, TimePoint now) {
+    offer(std::move(programme));
+    for (step(now); is_loading(); step(now)) std::this_thread::sleep_for(1ms);
+}
+
+const Prepared& LookLoader::newest() {
+    return state_->prepared.read();
+}
+
+HangGuard& LookLoader::guard() {
+    return state_->guard;
+}
+
+}  // namespace followspot
