@@ -1,7 +1,7 @@
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 
 followspot_module(engine
-    engine/capped_file.cpp engine/capture.cpp engine/engine.cpp engine/engine_rig.cpp engine/live_show.cpp
+    engine/calibration_job.cpp engine/capped_file.cpp engine/capture.cpp engine/engine.cpp engine/engine_rig.cpp engine/live_show.cpp
     engine/object_lock.cpp engine/recorder.cpp engine/setup.cpp engine/snapshot.cpp engine/timing_log.cpp engine/worker.cpp
     show/history.cpp show/save_file.cpp show/settings.cpp show/show.cpp show/show_document.cpp show/show_file.cpp
     show/toml.cpp show/toml_writer.cpp show/user_folders.cpp
@@ -11,7 +11,8 @@ target_link_libraries(followspot_engine
     PRIVATE PkgConfig::glib toml11::toml11)
 
 followspot_module(ui
-    ui/banner.cpp ui/calibration_wizard.cpp ui/camera_panel.cpp ui/console.cpp ui/desk.cpp ui/editors.cpp ui/form.cpp
+    ui/banner.cpp ui/calibration_pages.cpp ui/calibration_wizard.cpp
+    ui/camera_panel.cpp ui/console.cpp ui/desk.cpp ui/editors.cpp ui/form.cpp
     ui/looks_panel.cpp ui/main_window.cpp ui/master_bar.cpp ui/model_panel.cpp ui/picture_view.cpp
     ui/projector_panel.cpp ui/setup_wizard.cpp ui/show_files.cpp ui/status_lights.cpp ui/theme.cpp ui/timing_charts.cpp
     ui/timing_panel.cpp ui/track_view.cpp ui/views_panel.cpp ui/widgets.cpp)

@@ -54,6 +54,8 @@ followspot_tests(show gl SOURCES app/cli_test.cpp app/engine_test.cpp show/live_
     LIBRARIES test_files followspot_engine)
 followspot_tests(stage gl SOURCES app/closed_loop_test.cpp LIBRARIES test_files followspot_engine)
 followspot_tests(desktop gui SOURCES app/desktop_test.cpp LIBRARIES test_files followspot_engine)
+followspot_tests(console gui SOURCES ui/console_test.cpp LIBRARIES test_files followspot_ui Qt6::Widgets Qt6::Test)
+followspot_tests(cycles gui SOURCES ui/cycles_test.cpp LIBRARIES test_files followspot_ui)
 add_dependencies(show_tests followspot)
 add_dependencies(desktop_tests followspot)
 

@@ -4,6 +4,7 @@
 
 #include "app/bench/benchmarks.h"
 #include "app/bench/soak.h"
+#include "app/calibrate/commands.h"
 #include "app/cli/commands.h"
 #include "app/cli/log.h"
 #include "app/cli/run_preview.h"
@@ -218,6 +219,7 @@ int run(int count, char** words) {
         [](const CLI::App*, const CLI::Error& error) { return text("followspot: ", error.what(), " (see --help)\n"); });
     add_show(program, arguments);
     add_tools(program, arguments);
+    add_calibration_commands(program, arguments.notify);
     add_preview(program, arguments.preview);
     add_benchmarks(program, arguments);
     try {

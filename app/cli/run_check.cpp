@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "app/calibrate/show_calibration.h"
 #include "app/cli/commands.h"
 #include "app/engine/setup.h"
 #include "app/show/show_file.h"
@@ -74,8 +75,9 @@ void run_check(const std::filesystem::path& file) {
     check("track",
           [&] { check_classes(text(settings.classes, ",", settings.steady, ",", settings.agile), model.get()); });
     check("calibration", [&] {
-        if (const std::optional<Calibration> calibration = load_calibration(settings))
-            fitted_calibration(*calibration, settings, camera, settings.output_size);
+        const std::optional<Calibration> calibration = load_calibration(settings);
+        if (calibration) fitted_calibration(*calibration, settings, camera, settings.output_size);
+        if (const std::string lack = shortfall(depth_options(settings), calibration); !lack.empty()) fail(lack);
     });
     for (const Look& look : show.looks) {
         for (std::size_t i = 0; i < look.layers.size(); ++i) {

@@ -3,9 +3,8 @@
 #include <future>
 
 #include "app/engine/capture.h"
-#include "app/engine/recorder.h"
+#include "app/engine/status.h"
 #include "app/engine/worker.h"
-#include "detect/inference_loop.h"
 #include "render/render_loop.h"
 
 namespace followspot {
@@ -25,14 +24,6 @@ struct EngineSetup {
     std::filesystem::path state_folder;
     RecorderOptions recording;
     std::shared_ptr<Recorder> recorder;  ///< Of an engine before this one, to go on with.
-};
-
-struct EngineStatus {
-    SourceStatus source;
-    InferenceStatus inference;
-    RunStatistics run;
-    bool loading_model = false;
-    Duration inference_silence{};  ///< Since that thread last took a step. It grows while a detector hangs.
 };
 
 /// Joins capture, inference, loading and drawing, each on a thread of its own. Main thread only, but where it says

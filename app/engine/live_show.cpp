@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/calibrate/show_calibration.h"
 #include "app/engine/object_lock.h"
 #include "app/engine/setup.h"
 #include "app/show/user_folders.h"
@@ -33,7 +34,7 @@ struct LiveShow::State {
 
     std::optional<Calibration> stored, on_trial;
     std::filesystem::file_time_type stored_at;
-    std::string calibration_problem;
+    std::string calibration_problem, depth_problem;
     Lighting lighting;
     Size camera;
     std::shared_ptr<const Model> model;
@@ -119,7 +120,14 @@ struct LiveShow::State {
         });
         engine->set_governed(setup.governed);
         engine->capture().set_view(setup.view);
-        if (inference_too) engine->set_inference(std::move(setup.inference));
+        if (!inference_too) return;
+        engine->set_inference(std::move(setup.inference));
+        check_depths();
+    }
+
+    void check_depths() {
+        const std::string lack = shortfall(depth_options(running), lighting.calibration);
+        if (std::exchange(depth_problem, lack) != lack && !lack.empty()) notify(Severity::warning, lack);
     }
 
     void read_calibration() {
@@ -206,7 +214,8 @@ LiveShow::LiveShow(Show show, LiveOptions options, Notify notify)
     state.read_calibration();
     if (state.stored && state.stored->maps()) state.lighting.calibration = state.stored;
     state.start(true);
-    if (state.options.patient || !state.stored) return;
+    state.check_depths();
+    if (state.options.patient || !state.lighting.calibration || brings_tracks(state.running)) return;
     NewestFrame& frames = state.engine->capture().sensor;
     frames.wait_for_newer(0, Clock::now() + 2s);
     state.camera = frames.get().size;
@@ -255,6 +264,10 @@ GlSystem& LiveShow::gl() {
 
 Aim LiveShow::aim() const {
     return {state_->lighting.calibration, prediction_of(state_->running)};
+}
+
+const std::optional<Calibration>& LiveShow::stored_calibration() const {
+    return state_->stored;
 }
 
 Duration LiveShow::light_delay() const {

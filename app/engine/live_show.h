@@ -45,6 +45,9 @@ public:
     Aim aim() const;
     Duration light_delay() const;
 
+    /// As the show's file has it, whether or not it is in use.
+    const std::optional<Calibration>& stored_calibration() const;
+
     /// Why the show's calibration is not in use; empty if it is, or if there is none.
     const std::string& calibration_problem() const;
 

@@ -1,9 +1,12 @@
 #include "app/engine/setup.h"
 
+#include "app/calibrate/calibration_file.h"
+#include "app/calibrate/show_calibration.h"
 #include "app/show/user_folders.h"
 #include "core/text.h"
 #include "detect/simple/simple_detectors.h"
 #include "media/video_source.h"
+#include "stage/calibration/solvers.h"
 
 namespace followspot {
 namespace {
@@ -130,11 +133,12 @@ void use_calibration(EngineSetup& setup, const Settings& settings, const Lightin
     const Calibration& calibration = lighting.calibration.value();
     setup.direction.aim.calibration = calibration;
     setup.direction.light_delay = light_delay_of(settings, calibration);
-    if (settings.drop_ghosts) {
+    setup.inference.finish = Depths(calibration, depth_options(settings));
+    if (settings.drop_ghosts && !brings_tracks(settings)) {
         setup.inference.screen = make_ghost_filter(calibration, lighting.projections);
         setup.direction.copy = Direction::Copy::small;
     }
-    if (settings.crop.empty()) setup.view.crop = projected_area(calibration);
+    if (settings.crop.empty() && !brings_tracks(settings)) setup.view.crop = projected_area(calibration);
 }
 
 Detectors no_detectors() {
@@ -152,12 +156,22 @@ std::unique_ptr<Source> open_source(const Settings& settings, const Lighting& li
 }
 
 std::optional<Calibration> load_calibration(const Settings& settings) {
-    if (!is_simulated(settings)) return std::nullopt;
-    return Stage(stage_options(settings), nullptr, {}).calibration();
+    if (!is_simulated(settings))
+        return settings.calibration.empty() ? std::nullopt : std::optional(read_calibration(settings.calibration));
+    const Scene scene = make_scene(settings.scene);
+    Calibration calibration =
+        settings.calibration.empty() ? stage_calibration(scene) : read_calibration(settings.calibration);
+    if (calibration.height_m == 0) calibration.height_m = scene.height_m;
+    return calibration;
 }
 
-Calibration fitted_calibration(const Calibration& calibration, const Settings&, Size, Size) {
-    return calibration;
+Calibration fitted_calibration(const Calibration& calibration, const Settings& settings, Size camera, Size output) {
+    return about(settings.calibration.empty() ? "the calibration" : settings.calibration, [&] {
+        if (!calibration.maps()) fail("it holds lenses but no floor yet, so run the automatic pass");
+        // The simulated projector stretches any output, and tracks come with no image.
+        return fitted_to(calibration, brings_tracks(settings) ? Size() : camera,
+                         is_simulated(settings) ? Size() : output);
+    });
 }
 
 }  // namespace followspot

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/engine/live_show.h"
 #include "core/text.h"
 
 namespace followspot {

@@ -1,8 +1,12 @@
 #pragma once
 
-#include "app/engine/live_show.h"
+#include "app/engine/status.h"
+#include "app/show/settings.h"
+#include "render/direction.h"
 
 namespace followspot {
+
+class LiveShow;
 
 /// How one part is doing, and if not well, what to do about it.
 struct Health {

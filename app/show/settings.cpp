@@ -2,10 +2,25 @@
 
 #include <algorithm>
 
+#include "app/calibrate/show_calibration.h"
 #include "core/detection.h"
 #include "core/frame.h"
 
 namespace followspot {
+namespace {
+
+Member<Settings> lengths_field(std::string Settings::* member, Parameter declared) {
+    Member<Settings> lengths = field(member, std::move(declared));
+    lengths.store = [member](Settings& settings, const Value& value) {
+        Settings tried;
+        tried.*member = std::get<std::string>(value);
+        depth_options(tried);
+        settings.*member = tried.*member;
+    };
+    return lengths;
+}
+
+}  // namespace
 
 std::span<const SettingDeclaration> setting_declarations() {
     using enum Parameter::Kind;
@@ -47,8 +62,8 @@ std::span<const SettingDeclaration> setting_declarations() {
 
         {field(&Settings::depth, {"depth.mode", choice, "Where objects are: at a height, standing on the floor, or in an upright plane", 0, 0, {"height", "feet", "upright"}}), "--depth"},
         {field(&Settings::height_m, {"depth.height_m", number, "Of objects above the calibrated floor; -1 is the calibration's own", -1, 100}), "--height"},
-        {field(&Settings::heights, {.name = "depth.heights", .help = "Heights by class, in metres, such as card=1.1,ball=0.3"}), "--heights"},
-        {field(&Settings::sizes, {.name = "depth.sizes", .help = "Longest sides by class, in metres, from which their depth follows, such as card=0.3"}), "--sizes"},
+        {lengths_field(&Settings::heights, {.name = "depth.heights", .help = "Heights by class, in metres, such as card=1.1,ball=0.3"}), "--heights"},
+        {lengths_field(&Settings::sizes, {.name = "depth.sizes", .help = "Longest sides by class, in metres, from which their depth follows, such as card=0.3"}), "--sizes"},
         {field(&Settings::upright_m, {"depth.upright_m", number, "From the camera to the upright plane, along the floor", 0.1, 200}), "--upright"},
 
         {field(&Settings::scene, {"sim.scene", file, "demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, or a CSV file of t,x,y"}), "--scene"},

@@ -43,8 +43,14 @@ QWidget* make_device_list(Desk& desk, const Cameras& cameras) {
         const CameraInfo* camera = camera_of(cameras, source);
         show_choices(list, choices, {"The source below", camera != nullptr ? camera->identity : source});
     });
-    QObject::connect(list, &QComboBox::activated, list,
-                     [=, &desk] { desk.set("camera.source", list->currentData().toString().toStdString()); });
+    QObject::connect(list, &QComboBox::activated, list, [=, &desk] {
+        desk.edit("the camera", [&](Show& show) {
+            const std::string source = list->currentData().toString().toStdString();
+            // What was measured on the simulated stage says nothing of a real one.
+            if ((std::exchange(show.settings.source, source) == "sim") != (source == "sim"))
+                show.settings.calibration.clear();
+        });
+    });
     look_for_cameras(desk, list, cameras);
     auto* row = new QWidget;
     row->setLayout(row_of(

@@ -4,6 +4,7 @@
 #include <QThreadPool>
 #include <QTimer>
 
+#include "app/engine/live_show.h"
 #include "app/ui/main_window.h"
 #include "app/ui/theme.h"
 

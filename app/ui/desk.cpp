@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "app/engine/live_show.h"
+
 namespace followspot {
 
 Desk::Desk(LiveShow& live, ShowDocument& document, MessageQueue& messages, Notify notify)
@@ -11,6 +13,23 @@ Desk::Desk(LiveShow& live, ShowDocument& document, MessageQueue& messages, Notif
       notify_(std::move(notify)),
       announced_(live.show()),
       snapshot_(take_snapshot(live)) {}
+
+const Show& Desk::show() const {
+    return live_.show();
+}
+
+void Desk::lock_to(std::uint32_t id) {
+    live_.lock_to(id);
+}
+
+Recorder& Desk::recorder() {
+    return live_.engine().recorder();
+}
+
+void Desk::apply(const Show& changed) {
+    live_.apply(changed);
+    announce();
+}
 
 ShaderInputs Desk::shader_inputs() const {
     return [this](const std::string& file) { return live_.engine().looks().inputs_of(file); };
@@ -45,25 +64,20 @@ bool Desk::set(const std::string& path, const Value& value) {
 void Desk::go_to_cue(long index) {
     Show changed = show();
     changed.go_to_cue(index);
-    if (changed.current_look() == show().current_look()) return;
-    live_.apply(changed);
-    announce();
+    if (changed.current_look() != show().current_look()) apply(changed);
 }
 
 void Desk::undo() {
-    live_.apply(history_.undo(show()));
-    announce();
+    apply(history_.undo(show()));
 }
 
 void Desk::redo() {
-    live_.apply(history_.redo(show()));
-    announce();
+    apply(history_.redo(show()));
 }
 
 void Desk::replace(const Show& other) {
-    live_.apply(with_momentary_of(other, show()));
     history_ = {};
-    announce();
+    apply(with_momentary_of(other, show()));
 }
 
 void Desk::on_show(QObject* owner, std::function<void()> listener) {

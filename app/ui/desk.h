@@ -14,7 +14,7 @@ class Desk {
 public:
     Desk(LiveShow& live, ShowDocument& document, MessageQueue& messages, Notify notify);
 
-    const Show& show() const { return live_.show(); }
+    const Show& show() const;
     const Snapshot& snapshot() const { return snapshot_; }
     const History& history() const { return history_; }
     ShowDocument& document() { return document_; }
@@ -30,13 +30,16 @@ public:
     void undo();
     void redo();
 
+    /// Changes the running show, as no step of undo.
+    void apply(const Show& changed);
+
     /// Runs another show, with no history. A blackout holds.
     void replace(const Show& show);
 
-    void lock_to(std::uint32_t id) { live_.lock_to(id); }
-    void reset_timing() { live_.engine().recorder().take_period(); }
+    void lock_to(std::uint32_t id);
+    Recorder& recorder();
 
-    /// For what is more than a setting: calibrating, the identify card and exports.
+    /// For what is more than a setting: calibrating, and the identify card.
     LiveShow& live() { return live_; }
 
     void tell(Severity severity, const std::string& words) const { notify_(severity, words); }

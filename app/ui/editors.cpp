@@ -33,7 +33,7 @@ QWidget* holding(std::initializer_list<QWidget*> widgets) {
 QDoubleSpinBox* spin_box(const Parameter& parameter) {
     constexpr double unbounded = 1e6;
     const bool whole = parameter.kind == Parameter::Kind::whole, bounded = parameter.lowest < parameter.highest;
-    const double span = parameter.highest - parameter.lowest;
+    const double span = parameter.highest - parameter.lowest < unbounded ? parameter.highest - parameter.lowest : 0;
     auto* box = new Steady<QDoubleSpinBox>;
     box->setDecimals(whole ? 0 : span < 0.5 ? 3 : span > 150 ? 1 : 2);
     box->setRange(bounded ? parameter.lowest : -unbounded, bounded ? parameter.highest : unbounded);

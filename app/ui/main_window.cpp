@@ -13,10 +13,11 @@
 #include <QStatusBar>
 #include <QToolBar>
 
+#include "app/ui/calibration_wizard.h"
 #include "app/ui/master_bar.h"
 #include "app/ui/panels.h"
+#include "app/ui/setup_wizard.h"
 #include "app/ui/widgets.h"
-#include "app/ui/wizards.h"
 #include "gpu/displays.h"
 
 namespace followspot {
@@ -166,7 +167,7 @@ void MainWindow::set_up() {
 }
 
 void MainWindow::calibrate() {
-    bring_up(calibration_, [this] { return make_calibration_wizard(desk_, this); });
+    bring_up(calibration_, [this] { return new CalibrationWizard(desk_, this); });
 }
 
 void MainWindow::keep_off_the_projector() {

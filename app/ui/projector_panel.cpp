@@ -2,6 +2,7 @@
 #include <QPainter>
 #include <QTimer>
 
+#include "app/engine/live_show.h"
 #include "app/ui/form.h"
 #include "app/ui/panels.h"
 #include "app/ui/widgets.h"

@@ -1,3 +1,5 @@
+#include "app/ui/setup_wizard.h"
+
 #include <QDialog>
 #include <QStackedWidget>
 
@@ -5,7 +7,6 @@
 #include "app/ui/panels.h"
 #include "app/ui/track_view.h"
 #include "app/ui/widgets.h"
-#include "app/ui/wizards.h"
 
 namespace followspot {
 namespace {

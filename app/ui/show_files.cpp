@@ -115,11 +115,10 @@ void ShowFiles::write(const fs::path& file, const std::function<void()>& then) {
             calibration = beside;
         }
         desk_.document().save_as(show, file);
-        desk_.live().apply(show);
+        desk_.apply(show);
         desk_.tell(Severity::info, "saved " + file.string());
         note_recent();
     });
-    desk_.announce();
     if (written && then) then();
 }
 

@@ -118,9 +118,8 @@ QPushButton* export_button(Desk& desk, QWidget* panel, const std::function<std::
                               [=, &desk](const std::string& file) { desk.attempt([&] { write(file); }); });
         });
     };
-    add("The last minute's frames as CSV...", "csv", [&desk](const std::string& file) {
-        write_file(file, frames_csv(desk.live().engine().recorder().recent(1min)));
-    });
+    add("The last minute's frames as CSV...", "csv",
+        [&desk](const std::string& file) { write_file(file, frames_csv(desk.recorder().recent(1min))); });
     add("The report as JSON...", "json", [report](const std::string& file) { write_file(file, report()); });
     add("This panel as PNG...", "png", [panel](const std::string& file) {
         if (!panel->grab().save(qtext(file), "PNG")) fail(file, ": it cannot be written");
@@ -136,8 +135,8 @@ QWidget* make_timing_panel(Desk& desk, const std::function<std::string()>& repor
         make_editor(*find_setting("output.governor"), [&desk](const Value& on) { desk.set("output.governor", on); });
     governor.widget->setProperty("text", "Governor");
     desk.on_show(panel, [governor, &desk] { governor.show(desk.show().settings.governor); });
-    QPushButton* reset =
-        button("Reset", "Forget the minimum, the lows and the worst frames", [&desk] { desk.reset_timing(); });
+    QPushButton* reset = button("Reset", "Forget the minimum, the lows and the worst frames",
+                                [&desk] { desk.recorder().take_period(); });
     set_role(reset, "small");
     auto* figures = new QVBoxLayout;
     figures->addWidget(make_figures(desk));

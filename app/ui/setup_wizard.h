@@ -9,6 +9,4 @@ namespace followspot {
 /// Leads from the demo to a show on a real rig. Every choice is live, so there is nothing to apply.
 QWidget* make_setup_wizard(Desk& desk, QWidget* parent, const std::function<void()>& calibrate);
 
-QWidget* make_calibration_wizard(Desk& desk, QWidget* parent);
-
 }  // namespace followspot
