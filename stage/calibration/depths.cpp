@@ -10,6 +10,8 @@ namespace {
 using Known = Calibration::Known;
 using Mode = DepthOptions::Mode;
 
+constexpr Duration longest_jump = 900ms;
+
 bool knows_sizes(const Calibration& calibration) {
     return calibration.known > Known::plane && calibration.camera_measured;
 }
@@ -87,7 +89,7 @@ Surface Depths::from_size(const Track& track, const Framing& framing, double siz
 }
 
 std::optional<Surface> Depths::from_feet(const Track& track, const Framing& framing) {
-    constexpr double toes_m = 0.1, least_slope = 0.02;
+    constexpr double toes_m = 0.1, least_slope = 0.02, nearest_m = 0.5;
     constexpr Box in_view{0.005, 0.005, 0.995, 0.995};
     const Lens& camera = calibration_.camera;
     const auto ray_at = [&](Vec2 pixel) { return camera.ray(in_sensor(framing, pixel)); };
@@ -101,25 +103,36 @@ std::optional<Surface> Depths::from_feet(const Track& track, const Framing& fram
         if (in_view.contains(framing.to_sensor(feet))) follow(stance, measured_m, track.seen);
     }
     const auto found = stances_.find(track.id);
-    return found == stances_.end() ? std::nullopt : std::optional(upright_at(found->second.latest.at(track.seen)));
+    if (found == stances_.end()) return std::nullopt;
+    const Course& course = found->second.latest;
+    return upright_at(std::max(nearest_m, course.at(std::min(track.seen, course.time + longest_jump))));
 }
 
 /// Feet that leave the floor seem to move away, and more abruptly than anyone can. The figure then keeps its speed.
 void Depths::follow(Stance& stance, double measured_m, TimePoint seen) const {
-    constexpr double place_s = 0.06, speed_s = 0.15, lift_off_m = 0.08, calm_m = 0.015;
-    constexpr Duration longest_jump = 900ms, longest_take_off = 100ms;
+    constexpr double place_s = 0.06, speed_s = 0.13, lift_off_m = 0.07, calm_m = 0.015, fall_m = 0.02, low_share = 0.7;
+    constexpr Duration take_off = 100ms, rest = 30ms;
     Course& course = stance.latest;
-    const double seconds = to_seconds(seen - course.time), surprise_m = measured_m - course.at(seen);
+    const Duration away = seen - course.time;
+    if (away <= 0s) return;
+    const double seconds = to_seconds(away), surprise_m = measured_m - course.at(seen);
     const double lift_m = calibration_.camera.position.z * surprise_m / measured_m;
-    if (seconds <= 0) return;
-    if (seen - course.time > longest_jump) {
-        stance.calm = course = {measured_m, 0, seen};
+    if (lift_m > stance.peak_m || lift_m < stance.low_m - fall_m)
+        std::tie(stance.low_m, stance.low_time) = std::tie(lift_m, seen);
+    stance.peak_m = std::max(stance.peak_m, lift_m);
+
+    // Feet that have stopped falling have landed, even if that is not where they were expected to.
+    const bool landed = away > take_off && stance.low_m < low_share * stance.peak_m && seen - stance.low_time > rest;
+    if (landed || away > longest_jump) {
+        const Course fresh{measured_m, course.speed + surprise_m / seconds, seen};
+        stance = {fresh, fresh};
     } else if (lift_m > lift_off_m) {
         course = stance.calm;
     } else {
         const double trust = 1 - std::exp(-seconds / place_s);
         course = {course.at(seen) + trust * surprise_m, course.speed + trust * surprise_m / (speed_s + seconds), seen};
-        if (lift_m < calm_m || seen - stance.calm.time > longest_take_off) stance.calm = course;
+        if (lift_m < calm_m || seen - stance.calm.time > take_off) stance.calm = course;
+        stance.peak_m = 0;
     }
 }
 

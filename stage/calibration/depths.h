@@ -40,6 +40,9 @@ private:
     struct Stance {
         Course latest;
         Course calm;  ///< From before what may turn out to be the start of a jump.
+        /// The highest that the feet have been in this jump, and the lowest since then.
+        double peak_m = 0, low_m = 0;
+        TimePoint low_time;
     };
 
     std::optional<Surface> surface_of(const Track& track, const Framing& framing, const std::string& name);

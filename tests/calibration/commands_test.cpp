@@ -103,7 +103,7 @@ TEST_F(Calibrate, RealCapturesGiveAPlaneEachAndBothLensesTogether) {
     for (const char* key : {"fx", "fy"}) EXPECT_NEAR(result["projector"][key].get<double>() / 1882, 1, 0.03);
 }
 
-TEST_F(Calibrate, DISABLED_AShowIsCalibratedThroughTheRunningEngine) {
+TEST_F(Calibrate, AShowIsCalibratedThroughTheRunningEngine) {
     const std::string show = scratch.write("show.toml", "# Mine.\nformat = 1\n[[outputs]]\nsize = \"480x360\"\n");
     const Outcome outcome = run_followspot({"calibrate", show, "--headless"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;

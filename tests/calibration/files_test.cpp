@@ -30,7 +30,7 @@ TEST(CalibrationFile, KeepsEveryValueAndTheUsersComments) {
     EXPECT_THAT(contents(file), HasSubstr("# On the truss.\n[camera]"));
 }
 
-TEST(CalibrationFile, DISABLED_FilesOfFormatOneMapAsTheyDid) {
+TEST(CalibrationFile, FilesOfFormatOneMapAsTheyDid) {
     const auto fixture = [](const std::string& name) {
         return read_calibration(FOLLOWSPOT_SOURCE "/tests/calibration/format-1/" + name);
     };

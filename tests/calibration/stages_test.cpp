@@ -86,7 +86,7 @@ protected:
     std::normal_distribution<double> noise{0, 0.7};
 };
 
-TEST_F(Depth, DISABLED_FromTheFrontLightLandsWithinFiveCentimetresAlsoInJumps) {
+TEST_F(Depth, FromTheFrontLightLandsWithinFiveCentimetresAlsoInJumps) {
     start("front", {.depth = "feet"});
     double worst_m = 0;
     for (int frame = 60; frame < 500; ++frame) {
