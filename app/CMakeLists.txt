@@ -22,7 +22,7 @@ target_link_libraries(followspot_ui PUBLIC followspot_engine PRIVATE Qt6::Widget
 
 followspot_module(cli
     bench/contention.cpp bench/duty.cpp bench/fixtures.cpp bench/load_process.cpp bench/model.cpp bench/slip.cpp
-    bench/swap.cpp
+    bench/looks.cpp bench/swap.cpp bench/troupe.cpp
     cli/frame_log.cpp cli/json.cpp cli/log.cpp cli/run_check.cpp cli/run_detect.cpp cli/run_models.cpp
     cli/run_preview.cpp cli/run_show.cpp cli/run_stats.cpp cli/run_track.cpp cli/show_run.cpp)
 target_link_libraries(followspot_cli PUBLIC followspot_ui PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)

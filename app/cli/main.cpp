@@ -188,6 +188,10 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
 
     add_seconds(add("duty", "Unpaced frame rate as CUDA takes more and more of the GPU", bench_duty));
 
+    CLI::App& looks = add("looks", "Draw time of each built-in look, and frames missed beside inference", bench_looks);
+    add_settings(looks, arguments, {"camera.source"});
+    add_seconds(looks);
+
     CLI::App& model = add("model", "Time a model's network and its whole pipeline", bench_model);
     model.get_option("--model")->required();
     model.add_flag("--layers", options.layers, "Also list each kernel with its time");

@@ -18,7 +18,7 @@ QListWidget* list_named(const char* name, const char* help, int rows) {
     list->setObjectName(name);
     list->setAccessibleName(name);
     set_help(list, help);
-    list->setFixedHeight(rows * (list->fontMetrics().height() + 5) + 6);
+    list->setFixedHeight(rows * list->fontMetrics().height() + 6);
     list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     return list;
@@ -118,7 +118,7 @@ QHBoxLayout* layer_buttons(Desk& desk) {
 
 /// The top layer comes first, as in a picture editor.
 QWidget* make_layer_list(Desk& desk) {
-    QListWidget* list = list_named("Layers", "The layers of this look, the top one first", 3);
+    QListWidget* list = list_named("Layers", "The layers of this look, the top one first", 4);
     desk.on_show(list, [list, &desk] {
         QStringList rows;
         for (const Layer& layer : desk.show().looks[desk.show().current_look()].layers) {
@@ -177,7 +177,7 @@ Form* look_form(Desk& desk) {
 }  // namespace
 
 QWidget* make_cue_list(Desk& desk) {
-    QListWidget* list = list_named("Cues", "Choose a look to fade to it", 5);
+    QListWidget* list = list_named("Cues", "Choose a look to fade to it", 7);
     desk.on_show(list, [list, &desk] {
         QStringList rows;
         for (const Look& look : desk.show().looks)

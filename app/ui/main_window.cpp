@@ -142,6 +142,17 @@ void MainWindow::add_docks(const std::function<std::string()>& report) {
     resizeDocks({camera, looks}, {20 * line, 20 * line}, Qt::Horizontal);
     resizeDocks({timing}, {12 * line}, Qt::Vertical);
     menu.addSeparator();
+    QAction* movable = menu.addAction("Let panels be &moved");
+    movable->setCheckable(true);
+    // A panel is moved by its title bar, which otherwise only repeats its tab.
+    const auto show_titles = [this](bool shown) {
+        for (QDockWidget* dock : findChildren<QDockWidget*>()) {
+            delete dock->titleBarWidget();
+            dock->setTitleBarWidget(shown ? nullptr : new QWidget);
+        }
+    };
+    connect(movable, &QAction::toggled, this, show_titles);
+    show_titles(false);
     menu.addAction("&Reset the layout", this, [this] { restoreState(first_layout_); });
 }
 

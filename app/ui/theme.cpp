@@ -26,6 +26,7 @@ QPushButton:focus, QToolButton:focus, QLineEdit:focus, QAbstractSpinBox:focus, Q
 QPushButton:checked, QToolButton:checked, QPushButton[role=primary] { background: @accent; color: @well; }
 QPushButton[role=primary]:focus { border-color: @text; }
 QPushButton:disabled, QPushButton[role=primary]:disabled { background: @panel; color: #5c636f; }
+QPushButton::menu-indicator { width: 0; }
 QPushButton[role=small] { padding: 3px 7px; }
 QPushButton[role=blackout], QPushButton[role=go] { font-weight: bold; font-size: 13pt; padding: 7px 22px; }
 QPushButton[role=go] { color: @good; border-color: @good; }
@@ -33,7 +34,6 @@ QPushButton[role=go]:disabled { color: #5c636f; border-color: @line; }
 QPushButton[role=blackout] { color: @bad; border: 2px solid @bad; }
 QPushButton[role=blackout]:checked { color: @well; background: @bad; }
 QLineEdit, QAbstractSpinBox, QAbstractItemView, QPlainTextEdit { background: @well; border: 1px solid @line; border-radius: 3px; padding: 2px; }
-QListView::item { padding: 2px; }
 QHeaderView, QHeaderView::section { color: @faint; background: @well; border: none; padding: 0 4px; }
 QCheckBox::indicator, QListView::indicator, QRadioButton::indicator { width: 12px; height: 12px; background: @well; border: 1px solid @faint; border-radius: 3px; }
 QRadioButton::indicator { border-radius: 7px; }
@@ -52,7 +52,7 @@ QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QProgressBar { background: @well; border: none; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: @accent; border-radius: 3px; }
 QLabel[role=faint] { color: @faint; }
-QLabel[role=heading] { font-weight: bold; padding-top: 6px; }
+QLabel[role=heading] { font-weight: bold; padding-top: 6px; qproperty-indent: 0; }
 QLabel[role=title] { font-size: 14pt; }
 QLabel[role=good] { color: @good; }
 QLabel[role=doubtful] { color: @accent; }

@@ -137,7 +137,6 @@ QWidget* make_timing_panel(Desk& desk, const std::function<std::string()>& repor
     desk.on_show(panel, [governor, &desk] { governor.show(desk.show().settings.governor); });
     QPushButton* reset = button("Reset", "Forget the minimum, the lows and the worst frames",
                                 [&desk] { desk.recorder().take_period(); });
-    set_role(reset, "small");
     auto* figures = new QVBoxLayout;
     figures->addWidget(make_figures(desk));
     figures->addStretch();
