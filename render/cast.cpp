@@ -39,9 +39,8 @@ std::size_t Cast::make_room() {
     auto place = std::ranges::find(figures_, 0U, &Figure::serial);
     if (place == figures_.end() && figures_.size() < max_actors) place = figures_.emplace(place);
     if (place == figures_.end())
-        place = std::ranges::max_element(figures_, {}, [](const Figure& figure) {
-            return figure.tracked ? Duration::min() : figure.absence;
-        });
+        place = std::ranges::max_element(
+            figures_, {}, [](const Figure& figure) { return figure.tracked ? Duration::min() : figure.absence; });
     *place = {.serial = ++last_serial_};
     actors_[place - figures_.begin()] = {.born = 1};
     return place - figures_.begin();

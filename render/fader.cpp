@@ -32,7 +32,8 @@ std::span<const Fader::Share> Fader::advance(const Prepared& prepared, bool stag
         total += share.weight;
     }
     for (Share& share : shares_) share.weight /= total;
-    return {shares_.begin(), std::ranges::partition(shares_, [](const Share& share) { return share.weight > 0; }).begin()};
+    return {shares_.begin(),
+            std::ranges::partition(shares_, [](const Share& share) { return share.weight > 0; }).begin()};
 }
 
 }  // namespace followspot

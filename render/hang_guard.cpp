@@ -21,7 +21,8 @@ constexpr int trial_checks = 20 * patient_checks;
 
 }  // namespace
 
-HangGuard::HangGuard(std::filesystem::path folder, Duration patience) : folder_(std::move(folder)), patience_(patience) {
+HangGuard::HangGuard(std::filesystem::path folder, Duration patience)
+    : folder_(std::move(folder)), patience_(patience) {
     if (!folder_.empty()) watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
 

@@ -4,5 +4,3 @@ followspot_module(stage
     calibration/watcher.cpp
     sim/scene.cpp sim/sim_camera.cpp sim/sim_rig.cpp sim/stage.cpp)
 target_link_libraries(followspot_stage PUBLIC followspot_core PRIVATE opencv)
-
-target_sources(followspot_core PRIVATE ../core/mapping.cpp ../core/pattern.cpp)

@@ -36,7 +36,7 @@ followspot_tests(core cpu
     LIBRARIES test_files ${rapidcheck_library})
 
 followspot_tests(media cpu
-    SOURCES media/camera_test.cpp media/video_test.cpp
+    SOURCES media/camera_test.cpp media/content_test.cpp media/recording_test.cpp media/video_test.cpp
     LIBRARIES test_files followspot_media PkgConfig::gst_peers)
 
 followspot_tests(detect cpu
@@ -45,22 +45,53 @@ followspot_tests(detect cpu
             fuzz/importers.cpp fuzz/replay_test.cpp
     LIBRARIES test_checks)
 
+followspot_tests(calibration cpu
+    SOURCES calibration/procedures_test.cpp calibration/solvers_test.cpp
+    LIBRARIES test_files followspot_stage)
+followspot_tests(calibrate gl
+    SOURCES calibration/commands_test.cpp calibration/files_test.cpp calibration/stages_test.cpp
+    LIBRARIES test_files followspot_engine nlohmann_json::nlohmann_json)
+
+followspot_tests(render gl SOURCES calibration/warp_test.cpp render/render_test.cpp LIBRARIES test_checks glad)
+followspot_tests(looks gl
+    SOURCES looks/contents_test.cpp looks/loader_test.cpp looks/master_test.cpp looks/shapes_test.cpp
+            looks/staged_test.cpp looks/studio.cpp
+    LIBRARIES test_files followspot_cli glad)
+followspot_tests(shader gl
+    SOURCES shader/dialect_test.cpp shader/draw_test.cpp shader/file_test.cpp shader/preview_test.cpp
+    LIBRARIES test_files followspot_cli glad)
+
 followspot_tests(app cpu
     SOURCES app/model_store_test.cpp app/stats_test.cpp show/show_file_test.cpp
     LIBRARIES test_files followspot_cli)
-
-followspot_tests(render gl SOURCES render/render_test.cpp LIBRARIES test_checks)
-followspot_tests(show gl SOURCES app/cli_test.cpp app/engine_test.cpp show/live_show_test.cpp
+followspot_tests(show gl
+    SOURCES app/cli_test.cpp app/engine_test.cpp show/live_show_test.cpp
     LIBRARIES test_files followspot_engine)
 followspot_tests(stage gl SOURCES app/closed_loop_test.cpp LIBRARIES test_files followspot_engine)
 followspot_tests(desktop gui SOURCES app/desktop_test.cpp LIBRARIES test_files followspot_engine)
 followspot_tests(console gui SOURCES ui/console_test.cpp LIBRARIES test_files followspot_ui Qt6::Widgets Qt6::Test)
-followspot_tests(cycles gui SOURCES ui/cycles_test.cpp LIBRARIES test_files followspot_ui)
-add_dependencies(show_tests followspot)
-add_dependencies(desktop_tests followspot)
 
-foreach(part calibration kiosk looks net shader)
-    include(${part}/part.cmake)
+add_library(test_peers STATIC net/peers.cpp)
+target_link_libraries(test_peers PUBLIC test_files followspot_engine)
+followspot_tests(net cpu SOURCES net/osc_test.cpp net/tracks_test.cpp net/tuio_test.cpp LIBRARIES test_peers)
+followspot_tests(control gl SOURCES net/show_control_test.cpp LIBRARIES test_peers)
+
+followspot_tests(kiosk cpu
+    SOURCES kiosk/displays_test.cpp kiosk/recovery_test.cpp
+    LIBRARIES test_files followspot_cli ${rapidcheck_library})
+followspot_tests(kiosk_desktop gui
+    SOURCES kiosk/kiosk_test.cpp kiosk/output_test.cpp kiosk/screen.cpp
+    LIBRARIES test_files followspot_gpu PkgConfig::xrandr)
+followspot_tests(install gl SOURCES kiosk/install_test.cpp LIBRARIES test_files)
+target_compile_definitions(install_tests PRIVATE CMAKE_PROGRAM="${CMAKE_COMMAND}")
+
+# These two are also built with AddressSanitizer.
+followspot_tests(cycles gui SOURCES ui/cycles_test.cpp LIBRARIES test_files followspot_ui)
+followspot_tests(soak gl SOURCES kiosk/soak_test.cpp LIBRARIES test_files nlohmann_json::nlohmann_json)
+
+# Those that run the program.
+foreach(name calibrate control desktop install kiosk_desktop show soak)
+    add_dependencies(${name}_tests followspot)
 endforeach()
 
 if(FOLLOWSPOT_HAS_CUDA)

@@ -24,6 +24,9 @@ void run_show(const std::filesystem::path& file, const Overrides& overrides, con
 /// Prints what is wrong with a show and with the files that it names. Opens no camera and no port.
 void run_check(const std::filesystem::path& file);
 
+/// Prints every setting, as the manual has them.
+void run_reference();
+
 void run_detect(const Settings& settings, const std::vector<std::string>& images, bool json, const Notify& notify);
 
 /// `rate_hz` is the refresh against which a foreign log's misses are counted; zero takes its median frame time.

@@ -120,6 +120,8 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     check.add_option("show", arguments.subject)->required();
     check.callback([&] { run_check(arguments.subject); });
 
+    program.add_subcommand("reference", "List every setting of a show, in Markdown")->callback(run_reference);
+
     CLI::App& detect = *program.add_subcommand("detect", "Find objects in JPEG and PNG images");
     add_settings(detect, arguments, {"model.", "detect."});
     detect.add_flag("--json", arguments.json, "Print a line of JSON for each image");

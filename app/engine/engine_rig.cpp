@@ -71,7 +71,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Rig> make_engine_rig(Engine& engine, bool simulated, RigProgress progress, std::shared_ptr<void> in_use) {
+std::unique_ptr<Rig> make_engine_rig(Engine& engine, bool simulated, RigProgress progress,
+                                     std::shared_ptr<void> in_use) {
     return std::make_unique<EngineRig>(engine, simulated, std::move(progress), std::move(in_use));
 }
 

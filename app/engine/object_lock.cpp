@@ -11,7 +11,8 @@ void ObjectLock::apply(TrackSet& tracks) {
     if (own == all.end() || own->detection < 0) {
         const auto unlikeness = [&](const Track& track) -> double {
             if (track.id <= newest_other_ || track.class_id != class_id_ || track.detection < 0) return INFINITY;
-            return (track.measured.centre() - last_.centre()).length() + (track.measured.size() - last_.size()).length();
+            return (track.measured.centre() - last_.centre()).length() +
+                   (track.measured.size() - last_.size()).length();
         };
         const auto heir = std::ranges::min_element(all, {}, unlikeness);
         if (heir != all.end() && std::isfinite(unlikeness(*heir))) own = heir;

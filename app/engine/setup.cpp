@@ -159,8 +159,8 @@ std::optional<Calibration> load_calibration(const Settings& settings) {
     if (!is_simulated(settings))
         return settings.calibration.empty() ? std::nullopt : std::optional(read_calibration(settings.calibration));
     const Scene scene = make_scene(settings.scene);
-    Calibration calibration =
-        settings.calibration.empty() ? stage_calibration(scene) : read_calibration(settings.calibration);
+    if (settings.calibration.empty()) return stage_calibration(scene);
+    Calibration calibration = read_calibration(settings.calibration);
     if (calibration.height_m == 0) calibration.height_m = scene.height_m;
     return calibration;
 }

@@ -45,11 +45,14 @@ std::string TimingLog::cause_of(const FrameRecord& record) const {
     const Duration draw = record.draw_end - record.wake;
     const Duration late_wake = record.wake - (shown.time - shown.frame_time + record.period - record.lead);
     const Duration late_swap = record.swap_end - record.draw_end - (record.vsync ? record.period : 0s);
-    const Duration late_draw = draw - (frames_.empty() ? 0s : std::min(record.lead, frames_.back().draw_end - frames_.back().wake));
-    if (late_wake > std::max(late_draw, late_swap)) return text("the system woke the renderer ", fixed(to_ms(late_wake), 1), " ms late");
+    const Duration late_draw =
+        draw - (frames_.empty() ? 0s : std::min(record.lead, frames_.back().draw_end - frames_.back().wake));
+    if (late_wake > std::max(late_draw, late_swap))
+        return text("the system woke the renderer ", fixed(to_ms(late_wake), 1), " ms late");
     if (late_swap > late_draw) return "the display or a compositor held the swap";
     const bool shared = std::ranges::any_of(work_, [&](const WorkRecord& work) {
-        return work.kind == WorkRecord::Kind::slice && work.start < record.draw_end && work.start + work.length > record.wake;
+        return work.kind == WorkRecord::Kind::slice && work.start < record.draw_end &&
+               work.start + work.length > record.wake;
     });
     return text("drawing took ", fixed(to_ms(draw), 1), " ms", shared ? " while inference held the GPU" : "");
 }

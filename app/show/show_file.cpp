@@ -164,6 +164,11 @@ bool names_file(const Parameter& parameter, const Value& value) {
     return !takes_names || words.find_first_of("/.") != std::string::npos;
 }
 
+std::string section_of(const SettingDeclaration& setting) {
+    const std::string name = table_name(setting.name);
+    return is_list(name) ? "[[" + name + "]]" : "[" + name + "]";
+}
+
 Show parse_show(std::string_view content, const fs::path& folder) {
     const TomlTable root = parse_toml(content);
     check_format(root, "show", show_format);

@@ -11,6 +11,9 @@ inline constexpr int show_format = 1;
 /// Whether a value is the path of a file, and not the name of something built in, a stream or a host.
 bool names_file(const Parameter& parameter, const Value& value);
 
+/// The heading under which a setting stands in the file, with its brackets.
+std::string section_of(const SettingDeclaration& setting);
+
 /// Throws one line with the file, the line and the key. Opens none of the files that the show names.
 Show read_show(const std::filesystem::path& file);
 

@@ -1,7 +1,14 @@
 #include "app/sim/closed_loop.h"
 
+#include "app/calibrate/show_calibration.h"
+
 namespace followspot {
 namespace {
+
+/// As a show has it: measured, not true. Lenses of the caller's own have never been measured.
+Calibration known_calibration(const Stage& stage) {
+    return stage.options().lenses ? stage.calibration() : stage_calibration(stage.options().scene);
+}
 
 EngineSetup staged_setup(const Settings& settings, const GlSystem& gl, const Lighting& lighting) {
     EngineSetup setup = basic_setup(settings, gl);
@@ -13,7 +20,7 @@ EngineSetup staged_setup(const Settings& settings, const GlSystem& gl, const Lig
 
 ClosedLoop::ClosedLoop(const Settings& settings, StageOptions stage, Notify notify)
     : stage_(std::move(stage), projections_, start),
-      setup_(staged_setup(settings, *gl_, {stage_.calibration(), projections_})),
+      setup_(staged_setup(settings, *gl_, {known_calibration(stage_), projections_})),
       size_(settings.output_size.width > 0 ? settings.output_size : Projection::size),
       looks_({size_, std::move(notify)}),
       painter_(size_, looks_) {

@@ -96,6 +96,14 @@ TEST_F(Cli, EveryCommandHasHelp) {
                         {"bench", "model"},
                         {"bench", "swap"},
                         {"bench", "slip"},
+                        {"bench", "looks"},
+                        {"bench", "soak"},
+                        {"calibrate"},
+                        {"map"},
+                        {"check"},
+                        {"doctor"},
+                        {"preview"},
+                        {"reference"},
                         {"track"},
                         {"predict"}}) {
         words.emplace_back("--help");
@@ -103,6 +111,22 @@ TEST_F(Cli, EveryCommandHasHelp) {
         EXPECT_EQ(outcome.status, 0);
         EXPECT_THAT(outcome.out, HasSubstr("Usage:"));
     }
+}
+
+TEST_F(Cli, TheManualHasTheSettingsAsTheyAreDeclared) {
+    EXPECT_EQ(run_followspot({"reference"}).out, contents(FOLLOWSPOT_SOURCE "/docs/settings.md"))
+        << "run: build/followspot reference > docs/settings.md";
+}
+
+TEST_F(Cli, CheckNamesEachThingThatIsWrongWithAShow) {
+    EXPECT_EQ(run_followspot({"check", FOLLOWSPOT_SOURCE "/examples/card.toml"}).status, 0);
+    const Outcome outcome = run_followspot({"check", scratch.write("show.toml", R"(format = 1
+        outputs = [{calibration = "absent.toml"}]
+        track.classes = "bal"
+        looks = [{name = "a", layers = [{content = "image", file = "absent.png"}]}])")});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.out, testing::ContainsRegex("did you mean 'ball'.*absent.toml.*layer 1: .*absent.png"));
+    EXPECT_THAT(outcome.err, HasSubstr("3 problems"));
 }
 
 TEST_F(Cli, WrongUsageIsStatusTwo) {

@@ -137,6 +137,28 @@ TEST_F(Contents, ALabelSaysItsObjectsClassAndIdentity) {
     EXPECT_EQ(said(), "");
 }
 
+/// The picture in docs/looks.md.
+TEST_F(Contents, TheGalleryHasEveryBuiltInLook) {
+    if (std::getenv("FOLLOWSPOT_GALLERY") == nullptr) GTEST_SKIP() << "set FOLLOWSPOT_GALLERY to a folder";
+    constexpr Size tile{480, 300}, sheet{3 * tile.width, 3 * tile.height};
+    ASSERT_EQ(programme.looks.size(), 9U);
+    programme.class_names = {"dancer"};
+    std::vector<std::uint8_t> pixels(3L * sheet.width * sheet.height);
+    for (long i = 0; i < std::ssize(programme.looks); ++i) {
+        programme.look = programme.looks[i].name;
+        load();
+        painter.emplace(tile, *looks);
+        bring_on(2);
+        const Frame picture = after(1700ms);
+        for (int y = 0; y < tile.height; ++y)
+            std::copy_n(picture.row(y), 3 * tile.width,
+                        &pixels[3 * ((i / 3 * tile.height + y) * sheet.width + i % 3 * tile.width)]);
+    }
+    exhibit("looks", make_frame(sheet, 3, std::move(pixels)));
+    direction.master.test_card = true;
+    exhibit("test-card", next());
+}
+
 /// Counts the calls that OpenGL gets through one of its entry points.
 template <auto& entry>
 struct Counted;

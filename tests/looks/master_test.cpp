@@ -75,7 +75,6 @@ TEST_F(Mastering, AFreezeHoldsThePictureThroughTheTestCardAndStillObeysTheDimmer
     const Frame before = after(100ms);
     direction.master.freeze = direction.master.test_card = true;
     const Frame card = after(100ms);
-    exhibit("test-card", card);
     EXPECT_EQ(brightness_at(card, {0, 0}), 255);
     EXPECT_GT(lit_pixels(card), 0.9 * size.width * size.height);
     direction.master.test_card = false;

@@ -5,7 +5,7 @@
 
 #include <QtTest/qtestkeyboard.h>
 #include <QtTest/qtestmouse.h>
-#include <QtTest/qtestsupport_widgets.h>
+#include <QtWidgets/qtestsupport_widgets.h>
 #include <QApplication>
 #include <QComboBox>
 #include <QDockWidget>
@@ -17,6 +17,7 @@
 #include <QRadioButton>
 #include <QTabWidget>
 
+#include "app/engine/live_show.h"
 #include "app/engine/setup.h"
 #include "app/show/show_file.h"
 #include "app/ui/main_window.h"
