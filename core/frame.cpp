@@ -1,5 +1,8 @@
 #include "core/frame.h"
 
+#include <algorithm>
+#include <numeric>
+
 namespace followspot {
 
 Frame make_frame(Size size, int channels, std::vector<std::uint8_t> pixels) {
@@ -12,10 +15,9 @@ std::optional<Vec2> centre_of_light(const Frame& picture) {
     Vec2 sum;
     double total = 0;
     for (int y = 0; y < picture.size.height; ++y) {
-        for (int i = 0; i < picture.size.width * picture.channels; ++i) {
-            const std::uint8_t value = picture.row(y)[i];
-            if (value == 0) continue;
-            const int x = i / picture.channels;
+        for (int x = 0; x < picture.size.width; ++x) {
+            const std::uint8_t* pixel = picture.row(y) + static_cast<long>(x) * picture.channels;
+            const int value = std::accumulate(pixel, pixel + std::min(picture.channels, 3), 0);
             sum = sum + Vec2{x + 0.5, y + 0.5} * value;
             total += value;
         }

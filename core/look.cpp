@@ -166,7 +166,7 @@ std::vector<Look> built_in_looks() {
     const Values own_colours{{"colour_by", std::string("identity")}};
     const Layer pool{.scale = 1.4, .feather = 0.45, .parameters = own_colours};
     // An object that gets no light is lost on a dark stage, so every look leaves some on it.
-    const Layer faint{.scale = 1.15, .feather = 0.5, .opacity = 0.3};
+    const Layer faint{.shape = "mask", .scale = 1.05, .opacity = 0.2};
     const Layer tight{.scale = 1.15, .feather = 0.5};
     const Values night{{"colour", Numbers{0.25, 0.35, 0.9, 1}}};
     return {
@@ -179,7 +179,8 @@ std::vector<Look> built_in_looks() {
         {.name = "skeletons", .layers = {faint, {.content = "skeleton", .parameters = own_colours}}},
         {.name = "labels", .layers = {pool, {.content = "label", .parameters = {{"offset", Numbers{0, -1.7}}}}}},
         {.name = "silhouettes", .layers = {{.shape = "mask", .feather = 0.1, .parameters = own_colours}}},
-        {.name = "shadows", .layers = {{.shape = "mask", .scale = 1.2, .inverse = true, .parameters = night}, faint}},
+        {.name = "shadows",
+         .layers = {{.shape = "mask", .scale = 1.05, .feather = 0.1, .inverse = true, .parameters = night}, faint}},
     };
 }
 

@@ -76,7 +76,7 @@ std::optional<Value> converted(const Parameter& parameter, const Value& value) {
             }
             break;
         case size:
-            if (word.empty()) return word;
+            if (word.empty()) return std::string();
             if (numbers.size() != 2) numbers = numbers_in(word, 'x');
             if (numbers.size() == 2 && in_range() && all_whole(numbers))
                 return shortest(numbers[0]) + "x" + shortest(numbers[1]);

@@ -7,7 +7,6 @@
 #include "core/text.h"
 #include "core/wait.h"
 #include "detect/cpu/cpu_detector.h"
-#include "detect/track/outline.h"
 
 namespace followspot {
 namespace {
@@ -182,6 +181,15 @@ bool InferenceLoop::collect_launch() {
     return true;
 }
 
+KnownCard InferenceLoop::known_of(const Detection& detection) const {
+    const std::span<const Track> lit = tracks_->tracks();
+    const auto own = std::ranges::find_if(lit, [&](const Track& track) {
+        return track.corners.known && track.measured.contains(detection.box.centre());
+    });
+    if (own == lit.end()) return {};
+    return {place(*own, current_.exposure).corners, options_.own_light ? options_.own_light(current_, *own) : nullptr};
+}
+
 void InferenceLoop::hand_over(TimePoint now) {
     const DetectionBlock& found = detector().result();
     std::vector<Detection> detections(found.detections().begin(), found.detections().end());
@@ -196,11 +204,15 @@ void InferenceLoop::hand_over(TimePoint now) {
             detection.score = 0;
             continue;
         }
-        outlines[index] = outline_of(found, index, detectors_.model->names[detection.class_id], current_);
+        outlines[index] =
+            outline_of(found, index, detectors_.model->names[detection.class_id], current_, known_of(detection));
         if (outlines[index]) detection.box = bounds_of(*outlines[index]);
     }
     TrackSet& tracks = *tracks_;
     tracks = tracker_.update(detections, current_, now, &found, outlines);
+    for (Track& track : std::span(tracks.items).first(tracks.count)) {
+        if (detectors_.model->names[track.class_id] != card_class) track.corners = {};
+    }
     if (options_.finish) options_.finish(tracks, detectors_.model->names);
     const bool interop = links_.ring.publish(tracks, found, detector().device_result());
     next_slice_ = 0;

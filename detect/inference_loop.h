@@ -5,6 +5,7 @@
 #include "core/parameter.h"
 #include "core/records.h"
 #include "detect/backends.h"
+#include "detect/track/outline.h"
 #include "detect/track/tracker.h"
 #include "gpu/interop_ring.h"
 
@@ -30,6 +31,8 @@ struct InferenceOptions {
     std::vector<Polygon> ignored;  ///< Areas of the sensor's image, from 0 to 1, in which no object's centre counts.
     std::function<void(const Frame&, std::span<Detection>)> screen;  ///< May take the score from any detection.
     Duration hold = 400ms;                                           ///< How long the light waits for a lost object.
+    /// For an object that is lit in a track's surface, at the time of a frame.
+    std::function<OwnLight(const Frame&, const Track&)> own_light;
     /// May change the tracks before they are published. It is given the model's class names.
     std::function<void(TrackSet&, std::span<const std::string>)> finish;
 };
@@ -78,6 +81,7 @@ private:
     TimePoint when_it_fits(Duration& cost, WorkRecord::Kind kind, TimePoint now, const std::function<void()>& work);
     bool stage_newest();
     bool collect_launch();
+    KnownCard known_of(const Detection& detection) const;
     void hand_over(TimePoint now);
     void recover(const std::string& cause, TimePoint now);
     void warn_once(bool& warned, const std::string& message) const;

@@ -48,16 +48,16 @@ public:
         if (glfwInit() == GLFW_FALSE) fail("cannot open a window: ", last_error());
         // GLFW must not follow the displays: it does not survive one that goes while it asks about it.
         XRRSelectInput(glfwGetX11Display(), XDefaultRootWindow(glfwGetX11Display()), 0);
-        ++holders_;
+        ++holders;
     }
     GlfwLibrary(const GlfwLibrary&) = delete;
     GlfwLibrary& operator=(const GlfwLibrary&) = delete;
     ~GlfwLibrary() {
-        if (--holders_ == 0) glfwTerminate();
+        if (--holders == 0) glfwTerminate();
     }
 
 private:
-    static inline int holders_ = 0;
+    static inline int holders = 0;
 };
 
 /// With a window that is never shown.

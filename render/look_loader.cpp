@@ -109,7 +109,8 @@ void LookLoader::State::find_assets(LookEntry& entry) {
         std::shared_ptr<Asset> asset = key.empty() ? nullptr : assets_[key].lock();
         if (!key.empty() && !asset) assets_[key] = asset = make_asset(layer, programme_.class_names, tools);
         LayerEntry& own = entry.layers[i];
-        if (asset && own.asset && own.asset->has_loaded() && typeid(*asset.get()) == typeid(*own.asset.get()))
+        const Asset *fresh = asset.get(), *old = own.asset.get();
+        if (fresh != nullptr && old != nullptr && old->has_loaded() && typeid(*fresh) == typeid(*old))
             own.stand_in = own.asset;
         own.asset = std::move(asset);
     }

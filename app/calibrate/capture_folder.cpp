@@ -50,16 +50,17 @@ std::vector<Named> images_in(const fs::path& folder) {
 std::vector<Named> in_order(std::vector<Named> images, std::size_t needed) {
     std::map<std::string, std::size_t> members;
     for (const Named& image : images) ++members[image.family];
-    const auto [usual, count] = *std::ranges::max_element(members, {}, [](const auto& entry) { return entry.second; });
-    const auto rank = [&, usual = usual](const Named& image) {
+    const auto most = std::ranges::max_element(members, {}, [](const auto& entry) { return entry.second; });
+    const std::string& usual = most->first;
+    const std::size_t count = most->second;
+    const auto rank = [&](const Named& image) {
         if (image.family == usual) return 0;
         if (image.says("white")) return 1;
         return image.says("black") ? 2 : 0;
     };
     if (2 * count > images.size() + 2) {
-        std::erase_if(images, [&, usual = usual, count = count](const Named& image) {
-            return image.family != usual && (rank(image) == 0 || count == needed);
-        });
+        std::erase_if(
+            images, [&](const Named& image) { return image.family != usual && (rank(image) == 0 || count == needed); });
     }
     std::ranges::sort(images, {}, [&](const Named& image) { return std::pair(rank(image), image.order); });
     return images;

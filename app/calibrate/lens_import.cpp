@@ -65,7 +65,7 @@ Fields xml_fields(std::string_view content) {
         g_markup_parse_context_new(&parser, G_MARKUP_TREAT_CDATA_AS_TEXT, &fields, nullptr),
         g_markup_parse_context_free);
     GError* error = nullptr;
-    if (g_markup_parse_context_parse(context.get(), content.data(), std::ssize(content), &error) != 0 &&
+    if (g_markup_parse_context_parse(context.get(), content.data(), content.size(), &error) != 0 &&
         g_markup_parse_context_end_parse(context.get(), &error) != 0)
         return fields;
     g_error_free(error);

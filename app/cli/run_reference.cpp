@@ -10,7 +10,7 @@ namespace {
 
 std::string takes(const Parameter& parameter) {
     using enum Parameter::Kind;
-    const std::string range = value_text(parameter.lowest) + " to " + value_text(parameter.highest);
+    std::string range = value_text(parameter.lowest) + " to " + value_text(parameter.highest);
     std::string choices;
     switch (parameter.kind) {
         case toggle: return "true, false";

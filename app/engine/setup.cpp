@@ -28,6 +28,15 @@ Detectors without_network(const std::string& name, const char* family, const cha
             .cpu = std::move(detector)};
 }
 
+auto own_light_through(const Calibration& calibration, const std::shared_ptr<ProjectionHistory>& projections) {
+    return [through = std::optional(calibration), projections](const Frame& frame, const Track& track) -> OwnLight {
+        return [&through, &frame, surface = track.surface, shown = projections->at(frame.exposure)](Vec2 pixel) {
+            const std::uint8_t* beam = pixel_at(shown, to_output(through, frame.framing, pixel, surface));
+            return beam != nullptr ? linear_light(*std::max_element(beam, beam + 3)) : 0;
+        };
+    };
+}
+
 }  // namespace
 
 ModelSource model_source(const Settings& settings) {
@@ -136,6 +145,7 @@ void use_calibration(EngineSetup& setup, const Settings& settings, const Lightin
     setup.inference.finish = Depths(calibration, depth_options(settings));
     if (settings.drop_ghosts && !brings_tracks(settings)) {
         setup.inference.screen = make_ghost_filter(calibration, lighting.projections);
+        setup.inference.own_light = own_light_through(calibration, lighting.projections);
         setup.direction.copy = Direction::Copy::small;
     }
     if (settings.crop.empty() && !brings_tracks(settings)) setup.view.crop = projected_area(calibration);

@@ -81,7 +81,8 @@ Health camera_health(const Snapshot& snapshot) {
     if (!frame.pixels) return {doubtful, "Waiting for the first frame."};
     if (is_too_dark(frame))
         return {doubtful, "The image is too dark. Raise the exposure, the gain or the search light."};
-    return {good, text(frame.size.width, "x", frame.size.height, " at ", fixed(source.fps, 1), " FPS")};
+    return {good, text(frame.size.width, "x", frame.size.height,
+                       source.fps > 0 ? text(" at ", fixed(source.fps, 1), " FPS") : "")};
 }
 
 Health detector_health(const Snapshot& snapshot) {

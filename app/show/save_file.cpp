@@ -14,8 +14,8 @@ namespace fs = std::filesystem;
 void replace(const fs::path& file, std::string_view content, fs::perms permissions) {
     GError* error = nullptr;
     const auto flags = static_cast<GFileSetContentsFlags>(G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE);
-    if (g_file_set_contents_full(file.c_str(), content.data(), std::ssize(content), flags,
-                                 static_cast<int>(permissions), &error) != FALSE)
+    if (g_file_set_contents_full(file.c_str(), content.data(), content.size(), flags, static_cast<int>(permissions),
+                                 &error) != FALSE)
         return;
     const std::string cause = error->message;
     g_error_free(error);

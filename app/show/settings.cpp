@@ -58,7 +58,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::predict, {.name = "track.predict", .help = "Put the light where the object will be when it lands"}), "--predict"},
         {field(&Settings::margin_ms, {"track.margin_ms", number, "Widen the light by as far as the object moves in this time", 0, 500}), "--margin-ms"},
         {field(&Settings::hold_s, {"track.hold_s", number, "How long the light waits for a lost object", 0, 60}), "--hold-s"},
-        {field(&Settings::drop_ghosts, {.name = "track.drop_ghosts", .help = "With a calibration, drop what is only our own light on the bare floor"}), "--drop-ghosts"},
+        {field(&Settings::drop_ghosts, {.name = "track.drop_ghosts", .help = "With a calibration, take our own light neither for an object nor for a card's edge"}), "--drop-ghosts"},
 
         {field(&Settings::depth, {"depth.mode", choice, "Where objects are: at a height, standing on the floor, or in an upright plane", 0, 0, {"height", "feet", "upright"}}), "--depth"},
         {field(&Settings::height_m, {"depth.height_m", number, "Of objects above the calibrated floor; -1 is the calibration's own", -1, 100}), "--height"},

@@ -134,7 +134,7 @@ void CalibrationWizard::match_cross(Vec2 place) {
 void CalibrationWizard::show_verdict(const Verdict& verdict) {
     verdict_ = verdict;
     const bool maps = verdict.calibration && verdict.calibration->maps();
-    summary_->setText(qtext(verdict.summary));
+    summary_->setText(qtext(verdict.summary, verdict.summary.ends_with('.') ? "" : "."));
     set_role(summary_, verdict.accepted ? "good" : "bad");
     std::string details;
     for (const std::string& advice : verdict.advice) details += advice + "\n\n";

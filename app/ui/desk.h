@@ -34,7 +34,7 @@ public:
     void apply(const Show& changed);
 
     /// Runs another show, with no history. A blackout holds.
-    void replace(const Show& show);
+    void replace(const Show& other);
 
     void lock_to(std::uint32_t id);
     Recorder& recorder();

@@ -18,7 +18,7 @@ using Numbers = std::vector<double>;
 /// The name without its group, and its unit.
 std::pair<QString, QString> name_and_unit(const Parameter& parameter) {
     const QString name = qtext(parameter.name).section('.', -1), last = name.section('_', -1);
-    if (last == name || !QStringList{"s", "ms", "m", "hz"}.contains(last)) return {name, {}};
+    if (last == name || !QStringList{"s", "ms", "m", "mm", "hz"}.contains(last)) return {name, {}};
     return {name.section('_', 0, -2), last == "hz" ? " Hz" : " " + last};
 }
 
@@ -41,9 +41,10 @@ QDoubleSpinBox* spin_box(const Parameter& parameter) {
     box->setSuffix(name_and_unit(parameter).second);
     box->setKeyboardTracking(false);
     box->setButtonSymbols(QAbstractSpinBox::NoButtons);
-    box->setMinimumWidth(4 * box->fontMetrics().height());
+    box->setMinimumWidth(box->fontMetrics().horizontalAdvance("000.0 mm") + 8);
     box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    if (parameter.lowest == -1 && parameter.fallback == Value(-1.0)) box->setSpecialValueText("auto");
+    const bool zero_is_auto = parameter.name == "output.rate" || parameter.name == "model.size";
+    if (zero_is_auto || (parameter.lowest == -1 && parameter.fallback == Value(-1.0))) box->setSpecialValueText("auto");
     return box;
 }
 
@@ -142,8 +143,9 @@ Editor text_editor(const Parameter& parameter, const Send& send) {
         send(line->text().toStdString());
     });
     Editor editor{line, [line](const Value& value) {
-                      if (!line->isModified() && line->text() != qtext(value_text(value)))
-                          line->setText(qtext(value_text(value)));
+                      if (line->isModified() || line->text() == qtext(value_text(value))) return;
+                      line->setText(qtext(value_text(value)));
+                      line->setCursorPosition(0);
                   }};
     if (parameter.kind != Parameter::Kind::file || parameter.name.starts_with("network.")) return editor;
     QPushButton* browse = button("...", "Choose a file", [=, title = qtext(parameter.help)] {

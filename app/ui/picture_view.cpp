@@ -68,8 +68,9 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
     painter.drawRect(picture_area().adjusted(0, 0, -1, -1));
     painter.setClipRect(picture_area());
     painter.setRenderHint(QPainter::Antialiasing);
+    // The marks' own tags stand at their top left.
+    draw_tag(painter, picture_area().bottomRight(), objectName(), QColor(0, 0, 0, 150), theme::text, picture_area());
     if (mark) mark(painter);
-    draw_tag(painter, picture_area().topLeft(), objectName(), QColor(0, 0, 0, 150), theme::text, picture_area());
 }
 
 void PictureView::mousePressEvent(QMouseEvent* event) {

@@ -74,7 +74,8 @@ void draw_frame_plot(QPainter& painter, const QRectF& area, const Snapshot& snap
     if (frames.empty()) return;
     const Duration period = frames.back().period;
     const int line = painter.fontMetrics().height();
-    const QRectF plot = area.adjusted(2.6 * line, 1.6 * line, -0.6 * line, -0.5 * line);
+    const QRectF plot =
+        area.adjusted(painter.fontMetrics().horizontalAdvance("000.0") + 10, 1.6 * line, -0.6 * line, -0.5 * line);
     const auto at = [&](const FrameRecord& frame, Duration time) {
         return QPointF(plot.right() - plot.width() * ratio(frames.back().presentation.time - frame.presentation.time,
                                                            snapshot_history),
@@ -117,7 +118,8 @@ void draw_timeline(QPainter& painter, const QRectF& area, const Snapshot& snapsh
     // Work is recorded when it ends, so the newest moments are not whole yet.
     const TimePoint start = frames.back().presentation.time - span - span / 2;
     const int line = painter.fontMetrics().height();
-    const QRectF plot = area.adjusted(4.6 * line, 1.6 * line, -0.6 * line, -0.4 * line);
+    const QRectF plot =
+        area.adjusted(painter.fontMetrics().horizontalAdvance("hand-over") + 12, 1.6 * line, -0.6 * line, -0.4 * line);
     const double row_height = plot.height() / rows;
     const auto x_of = [&](TimePoint time) { return plot.left() + plot.width() * ratio(time - start, span); };
     const auto block = [&](int row, TimePoint from, Duration length, QColor colour) {

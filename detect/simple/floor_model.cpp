@@ -83,7 +83,7 @@ FloorModel::Sight FloorModel::look(const Frame& frame) {
     if (const auto strength =
             quantile_where(Plane((brightening - 1) / ((least + most) / 2 + dark)), well_lit & ~objects_, 0.65))
         strength_ = std::max(*strength, 0.0F);
-    return {unlit_, (brightening > 1 / tolerance) & (brightening < tolerance),
+    return {unlit_, seen_ > 2 * noise_floor, (brightening > 1 / tolerance) & (brightening < tolerance),
             (seen_ > cv::min(floor_.mul(1 + least * strength_), 1) / tolerance) &
                 (brightening < (1 + most * strength_) * tolerance)};
 }

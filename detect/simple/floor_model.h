@@ -20,6 +20,7 @@ public:
 
     struct Sight {
         cv::Mat unlit;             ///< By the projector.
+        cv::Mat visible;           ///< Brighter than the camera's noise.
         cv::Mat as_unlit, as_lit;  ///< Looks like the floor in a shadow, and like the floor under that light.
     };
 

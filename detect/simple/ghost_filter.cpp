@@ -43,6 +43,8 @@ public:
         cv::add(bare_views_, 1, bare_views_, sight.unlit & ~objects);
         // An object that looks like the learned floor with no light on it has been learned as floor.
         bare_views_.setTo(0, sight.unlit & sight.as_unlit & objects);
+        // In the dark, whatever we light would be taken for the floor.
+        bare_views_.setTo(0, sight.unlit & ~sight.visible);
         floor_.learn(objects, learning_time);
     }
 

@@ -6,7 +6,7 @@ namespace followspot {
 namespace {
 
 // In units of the thing's diagonal.
-constexpr double refined_noise = 0.003, rough_noise = 0.02;
+constexpr double refined_noise = 0.003, rough_noise = 0.06;
 constexpr double wander = 0.002, kicks = 0.35, birth_speed = 0.5;
 
 /// After a longer absence, how it was turning says nothing.

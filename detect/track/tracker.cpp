@@ -20,6 +20,8 @@ constexpr double absence_cost_per_s = 0.85;
 constexpr double unproven_cost = 3.3;
 /// A detection that overlaps a followed object by more is taken for a part or a double of it.
 constexpr double double_overlap = 0.25;
+/// One that overlaps a held light by more is its object, though after a long hold that could be anywhere.
+constexpr double held_overlap = 0.5;
 
 constexpr Duration longest_wait_for_detector = 2s;
 constexpr std::size_t max_candidates = 2 * std::size_t{max_tracks};
@@ -59,12 +61,16 @@ std::vector<int> Tracker::match(std::span<const Detection> detections) const {
         const Candidate& candidate = candidates_[row];
         const double handicap = absence_cost_per_s * to_seconds(set_->exposure - candidate.track.seen) +
                                 (candidate.track.id == 0 ? unproven_cost : 0);
+        std::optional<Box> waiting;
+        if (candidate.track.detection < 0 && set_->exposure < candidate.track.fade_out)
+            waiting = place(candidate.track, set_->exposure).box;
         for (int column = 0; column < std::ssize(detections); ++column) {
             const Detection& detection = detections[column];
             if (detection.score <= 0 || detection.class_id != candidate.track.class_id) continue;
+            const double affinity = std::max(candidate.target.affinity(detection.box),
+                                             waiting && iou(*waiting, detection.box) > held_overlap ? 0.01 : 0);
             // The handicap ranks rivals, and never keeps a box from the only object that it can be.
-            if (const double affinity = candidate.target.affinity(detection.box); affinity > 0)
-                offers.push_back({row, column, std::max(affinity - handicap, affinity / 100)});
+            if (affinity > 0) offers.push_back({row, column, std::max(affinity - handicap, affinity / 100)});
         }
     }
     return best_assignment(offers, static_cast<int>(candidates_.size()), static_cast<int>(detections.size()));

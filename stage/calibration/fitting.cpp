@@ -35,7 +35,8 @@ Numbers minimise(Numbers& unknowns, const Residuals& residuals, int rounds) {
         while (damping < most_damping) {
             cv::Mat step;
             cv::solve(curvature + cv::Mat::diag(curvature.diag() * damping + 1e-12), gradient, step, cv::DECOMP_LU);
-            Numbers tried = cv::Mat(cv::Mat(unknowns) - step), left = residuals(tried);
+            Numbers tried = cv::Mat(cv::Mat(unknowns) - step);
+            Numbers left = residuals(tried);
             const bool better = cv::norm(left) < before;
             damping *= better ? 0.1 : 10;
             if (!better) continue;

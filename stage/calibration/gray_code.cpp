@@ -196,8 +196,8 @@ void check_order(std::span<const Frame> captures, Size projector) {
     constexpr int lit = 20, step = 7;
     const std::array<Axis, 2> axes = axes_of(captures, projector);
     const Axis light{captures.last(2)};
-    const auto [width, height] = captures[0].size;
-    const auto edges = [&, width = width, count = width * (height - 1)](const Axis& axis, int bit) {
+    const int width = captures[0].size.width, count = width * (captures[0].size.height - 1);
+    const auto edges = [&](const Axis& axis, int bit) {
         int found = 0;
         for (int pixel = 0; pixel < count; pixel += step) {
             const int here = axis.difference(bit, pixel);

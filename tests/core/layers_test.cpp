@@ -30,12 +30,13 @@ TEST(Layers, EachModuleIncludesOnlyWhatItMayUse) {
         {"media", {"core"}},
         {"stage", {"core", "media"}},
         {"detect", {"core", "gpu"}},
-        {"render", {"core", "gpu", "media", "shaders"}},
+        {"render", {"core", "gpu", "media"}},
         {"app", {"core", "gpu", "media", "stage", "detect", "render"}}};
     for (const auto& entry : allowed) {
         each_include(entry.first, [&](const fs::path& file, const std::string& included) {
             const std::string folder = included.substr(1, included.find('/') - 1);
-            EXPECT_TRUE(included[0] == '<' || folder == entry.first || entry.second.contains(folder))
+            const bool is_our_code = included[0] == '"' && !included.ends_with(".inc\"");
+            EXPECT_TRUE(!is_our_code || folder == entry.first || entry.second.contains(folder))
                 << file << " includes " << included;
             EXPECT_TRUE(!included.starts_with("<Q") || file.parent_path().filename() == "ui") << file << " uses Qt";
             EXPECT_TRUE(entry.first != "core" || included[0] != '<' ||

@@ -13,10 +13,10 @@
 namespace followspot::test {
 namespace {
 
-constexpr const char *title = "Followspot projector", *whole_screen = "0,0 1280x720";
+constexpr const char *title = "Followspot projector", *whole_screen = "0,0 1366x768";
 
 // The window manager knows only the real screen, so that plays the projector.
-const DisplayInfo projector{.connector = "HDMI-1", .edid = {"Beamer", "7"}, .size = {1280, 720}, .refresh_hz = 120};
+const DisplayInfo projector{.connector = "HDMI-1", .edid = {"Beamer", "7"}, .size = {1366, 768}, .refresh_hz = 120};
 const DisplayInfo laptop{.connector = "eDP-1", .size = {640, 360}, .refresh_hz = 60, .primary = true};
 
 bool comes_to(GlSystem& gl, const std::function<bool()>& condition) {

@@ -14,8 +14,21 @@ protected:
     void bring_on(int dancers) {
         move = [this, dancers, troupe = Troupe(dancers, size), start = now] {
             troupe.detect(to_seconds(now - start), *block);
-            if (dancers > 1) block->has_masks = 0;  // Software takes long over them.
+            if (dancers > 3) block->has_masks = 0;  // Software takes long over them.
             troupe.track(to_seconds(now - start), now, *tracks);
+        };
+    }
+
+    /// Three balls on a figure of eight.
+    void juggle() {
+        move = [this, start = now] {
+            tracks->count = 0;
+            block->keypoint_count = block->has_masks = 0;
+            for (const double lead : {0.0, 2.1, 4.2}) {
+                const double phase = 2.2 * to_seconds(now - start) + lead;
+                add({160 + 110 * std::sin(phase), 100 + 55 * std::sin(2 * phase)}, {16, 16},
+                    Vec2{std::cos(phase), std::cos(2 * phase)} * 242);
+            }
         };
     }
 };
@@ -148,7 +161,8 @@ TEST_F(Contents, TheGalleryHasEveryBuiltInLook) {
         programme.look = programme.looks[i].name;
         load();
         painter.emplace(tile, *looks);
-        bring_on(2);
+        const bool shows_motion = i >= 2 && i <= 4;
+        shows_motion ? juggle() : bring_on(3);
         const Frame picture = after(1700ms);
         for (int y = 0; y < tile.height; ++y)
             std::copy_n(picture.row(y), 3 * tile.width,

@@ -64,14 +64,6 @@ TEST(StagedLooks, PinnedContentKeepsToATiltedCardsCornersAndNeverFlipsInAWholeTu
             return place_in(picture, loop.stage().calibration().projector, corner);
         });
         const Quad drawn = lit_corners(picture, truth);
-        if (getenv("DBG")) {
-            printf("%.2f n=%zu", to_seconds(loop.elapsed()), loop.status().tracks.size());
-            for (auto& t : loop.status().tracks)
-                printf(" [id %d c%d d%d s%.2f]", t.id, t.class_id, t.detection, t.score);
-            for (int i = 0; i < 4; ++i) printf(" (%.1f %.1f)", drawn[i].x - truth[i].x, drawn[i].y - truth[i].y);
-            puts("");
-            exhibit(text("cam", int(to_seconds(loop.elapsed()) * 30 + .5) % 30), loop.status().frame);
-        }  // DBG
         for (std::size_t i = 0; i < 4; ++i, ++count) {
             sum_px += (drawn[i] - truth[i]).length();
             worst_px = std::max(worst_px, (drawn[i] - truth[i]).length());
@@ -128,7 +120,7 @@ TEST(StagedLooks, ALongHoldKeepsTheLightAndTheIdentityOfAnObjectThatStoodStillIn
 struct Example {
     const char* name;
     Duration until;
-    friend void PrintTo(const Example& example, std::ostream* out) { *out << example.name; }
+    friend std::ostream& operator<<(std::ostream& out, const Example& example) { return out << example.name; }
 };
 
 class Examples : public testing::TestWithParam<Example> {};
@@ -145,6 +137,8 @@ TEST_P(Examples, OpenAndLightEveryPropAndLittleElse) {
     exhibit(GetParam().name, loop.stage().audience_view(picture.exposure));
     const std::vector<Prop> props = loop.stage().props_at(picture.exposure);
     EXPECT_EQ(loop.status().tracks.size(), props.size());
+    const InferenceStatus status = loop.status();
+    for (const Track& track : status.tracks) EXPECT_EQ(track.corners.known, settings.scene == "tilt");
     for (const Prop& prop : props)
         EXPECT_GT(brightness_at(picture, place_in(picture, loop.stage().calibration().projector, prop.centre)), 150);
     EXPECT_LT(lit_pixels(picture), picture.size.width * picture.size.height / 2);

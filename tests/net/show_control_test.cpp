@@ -37,6 +37,8 @@ std::string film_patches(const Scratch& scratch) {
 
 class Controlled : public testing::Test {
 protected:
+    explicit Controlled(bool with_previews = true) : previews(with_previews) {}
+
     Show first_show() const {
         return {{.source = film_patches(scratch),
                  .model = "blobs",
@@ -77,12 +79,13 @@ protected:
         control.poll();
     }
 
+    bool previews;
     Scratch scratch;
     Messages messages;
     Peer desk;
     int port = free_port();
     LiveShow live{first_show(),
-                  {.make_gl = [](const Settings&) { return make_headless_gl(); }, .previews = true},
+                  {.make_gl = [](const Settings&) { return make_headless_gl(); }, .previews = previews},
                   messages.notify()};
     ShowControl control{live, messages.notify()};
 };
@@ -122,7 +125,13 @@ TEST_F(Controlled, ListensOnLoopbackAloneAndFollowsItsSettings) {
     EXPECT_THAT(messages.all.copy(), HasSubstr("network.osc_tracks: 'nowhere' is not HOST:PORT"));
 }
 
-TEST_F(Controlled, AFloodGrowsNoMemoryAndFramesGoOn) {
+/// Copies of the output come and go, and would hide what the messages take.
+class Flooded : public Controlled {
+protected:
+    Flooded() : Controlled(false) {}
+};
+
+TEST_F(Flooded, AFloodGrowsNoMemoryAndFramesGoOn) {
     std::uint32_t sent = 0;
     // In bursts that the system's buffer holds, so that it drops nothing however busy the machine is.
     const auto flood = [&](int bursts) {

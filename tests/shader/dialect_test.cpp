@@ -21,8 +21,7 @@ TEST_F(Dialect, EachHabitOfRealFilesGivesTheSameGrey) {
         "float f() { float texture = length; return texture + IMG_NORM_PIXEL(inputImage, vec2(0)).r; }",
         "float round(float x) { return x / 2.0; } float f() { return round(0.4); }",
         "float distance(vec2 a, vec2 b) { return a.x + b.x; } float f() { return distance(vec2(0.1), vec2(0.1)); }",
-        "float sign(vec2 a, vec2 b); float f() { return sign(vec2(0.2), vec2(0)); } float sign(vec2 a, vec2 b) { "
-        "return a.x; }",
+        "float sign(vec2 a, int b); float f() { return sign(vec2(0.2), 0); } float sign(vec2 a, int b) { return a.x; }",
         "#ifdef GL_ES\nfloat trunc(float x) { return 9.0; }\n#endif\nfloat f() { return trunc(0.5) + 0.2; }",
         "float level(float x) { return x; } float f() { return level(0.2); }",
         "float early = level * RENDERSIZE.y / 8.0; float f() { return early; }",
@@ -68,8 +67,7 @@ TEST_F(Dialect, EveryKindOfOutputIsShown) {
          {"void main() { gl_FragData[0] = vec4(1, 0, 0, 1); }",
           "layout(location = 0) out vec4 result; void main() { result = vec4(1, 0, 0, 1); }",
           "void main() { gl_FragColor.ra += 1.0; }", "void mainImage(out vec4 o, vec2 p) { o.r += level * 5.0; }",
-          "void mainImage(out vec4 o, vec2 p) { o = vec4(1, 0, 0, 1); }\n"
-          "void main() { mainImage(gl_FragColor, gl_FragCoord.xy); }"})
+          "void mainImage(out vec4 o, vec2 p) { o.ra = p; }\nvoid main() { mainImage(gl_FragColor, vec2(1)); }"})
         EXPECT_THAT(colour_of(load(header + code)), is_rgba(255, 0, 0)) << code;
 }
 

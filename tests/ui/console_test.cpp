@@ -296,8 +296,7 @@ TEST_F(Console, AShadersInputsBecomeWidgetsAndUsersTextStaysText) {
         show.looks[0] = {.name = markup, .layers = {{.classes = markup, .content = "shader", .file = shader}}};
     });
     program.desk.tell(Severity::warning, markup);
-    const QWidget& glow = program.shown<QWidget>("glow");
-    EXPECT_EQ(glow.findChild<QDoubleSpinBox*>()->value(), 0.75);
+    EXPECT_EQ(program.shown<QDoubleSpinBox>("glow").value(), 0.75);
     program.photograph("markup");
     for (const QWidget* widget : program.window.findChildren<QWidget*>()) {
         EXPECT_FALSE(widget->toolTip().contains("<h1>"));
