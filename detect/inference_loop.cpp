@@ -210,10 +210,12 @@ void InferenceLoop::hand_over(TimePoint now) {
     }
     TrackSet& tracks = *tracks_;
     tracks = tracker_.update(detections, current_, now, &found, outlines);
+    const std::vector<std::string>& names = detectors_.model->names;
+    const auto card = std::ranges::find(names, card_class) - names.begin();
     for (Track& track : std::span(tracks.items).first(tracks.count)) {
-        if (detectors_.model->names[track.class_id] != card_class) track.corners = {};
+        if (track.class_id != card) track.corners = {};
     }
-    if (options_.finish) options_.finish(tracks, detectors_.model->names);
+    if (options_.finish) options_.finish(tracks, names);
     const bool interop = links_.ring.publish(tracks, found, detector().device_result());
     next_slice_ = 0;
     links_.records.push(inference_);
