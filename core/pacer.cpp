@@ -33,7 +33,7 @@ Pacer::Pacer(Duration software_period, bool has_swap)
       back_off_(first_back_off) {}
 
 Duration Pacer::lead() const {
-    if (mode_ == PaceMode::after_swap || mode_ == PaceMode::probing) return period_;
+    if (wary_ || mode_ == PaceMode::after_swap || mode_ == PaceMode::probing) return period_;
     return std::min(period_, slowest_draw_ + safety_margin + miss_margin_);
 }
 

@@ -40,6 +40,9 @@ public:
 
     Presentation swapped(TimePoint swap_start, TimePoint swap_end);
 
+    /// While something may hold up a draw, frames wake as early as they can. Set it between `plan` and `drawn`.
+    void set_wary(bool wary) { wary_ = wary; }
+
     /// The display or its mode has changed.
     void look_for_vsync();
 
@@ -67,6 +70,7 @@ private:
     TimePoint draw_end_;
 
     Duration slowest_draw_;  ///< From the planned wake. Rises at once and decays slowly.
+    bool wary_ = false;
     Duration usual_draw_{};
     Duration miss_margin_{};  ///< What misses have shown that the display needs besides the draw.
 

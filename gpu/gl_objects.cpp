@@ -62,6 +62,12 @@ GlObject make_vertex_array() {
     return {array, [](unsigned name) { glDeleteVertexArrays(1, &name); }};
 }
 
+GlObject make_framebuffer() {
+    GLuint framebuffer = 0;
+    glCreateFramebuffers(1, &framebuffer);
+    return {framebuffer, [](unsigned name) { glDeleteFramebuffers(1, &name); }};
+}
+
 GlObject make_texture(Size size, unsigned format, int levels, int layers) {
     GLuint texture = 0;
     glCreateTextures(layers > 0 ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D, 1, &texture);
@@ -91,10 +97,8 @@ GlObject make_compute_program(std::initializer_list<std::string_view> parts) {
 
 RenderTarget::RenderTarget(Size target_size) : RenderTarget(target_size, GL_RGBA8) {}
 
-RenderTarget::RenderTarget(Size target_size, unsigned format) : size(target_size), texture(make_texture(size, format)) {
-    GLuint created = 0;
-    glCreateFramebuffers(1, &created);
-    framebuffer = {created, [](unsigned name) { glDeleteFramebuffers(1, &name); }};
+RenderTarget::RenderTarget(Size target_size, unsigned format)
+    : size(target_size), texture(make_texture(size, format)), framebuffer(make_framebuffer()) {
     glNamedFramebufferTexture(framebuffer.name(), GL_COLOR_ATTACHMENT0, texture.name(), 0);
     if (glCheckNamedFramebufferStatus(framebuffer.name(), GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
         fail("OpenGL cannot draw a picture of ", size.width, "x", size.height);

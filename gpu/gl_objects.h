@@ -3,6 +3,7 @@
 // Move-only owners of OpenGL objects. Each needs a context of its system current when it is made and destroyed.
 
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <string_view>
 #include <utility>
@@ -14,11 +15,11 @@ namespace followspot {
 
 class GlObject {
 public:
-    using Deleter = void (*)(unsigned);
+    using Deleter = std::function<void(unsigned)>;
 
     GlObject() = default;
-    GlObject(unsigned name, Deleter deleter) : name_(name), deleter_(deleter) {}
-    GlObject(GlObject&& other) noexcept : name_(std::exchange(other.name_, 0)), deleter_(other.deleter_) {}
+    GlObject(unsigned name, Deleter deleter) : name_(name), deleter_(std::move(deleter)) {}
+    GlObject(GlObject&& other) noexcept : name_(std::exchange(other.name_, 0)), deleter_(std::move(other.deleter_)) {}
     GlObject& operator=(GlObject&& other) noexcept {
         std::swap(name_, other.name_);
         std::swap(deleter_, other.deleter_);
@@ -32,7 +33,7 @@ public:
 
 private:
     unsigned name_ = 0;
-    Deleter deleter_ = nullptr;
+    Deleter deleter_;
 };
 
 /// Filled with zeros.
@@ -40,6 +41,7 @@ GlObject make_buffer(std::size_t bytes);
 /// A copy of `data`; with none, its content is undefined.
 GlObject make_buffer(std::size_t bytes, const void* data);
 GlObject make_vertex_array();
+GlObject make_framebuffer();
 
 /// Filtered linearly and clamped to its edges, with undefined content. With `layers` it is an array.
 GlObject make_texture(Size size, unsigned format, int levels = 1, int layers = 0);

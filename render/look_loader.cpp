@@ -59,6 +59,7 @@ public:
     void say(Severity severity, const std::string& message);
 
     Guarded<Inbox> inbox;
+    std::atomic<bool> busy = false;
     HangGuard guard;
     LoaderTools tools;
     Mailbox<Prepared> prepared;
@@ -210,9 +211,10 @@ void LookLoader::State::step(TimePoint now) {
     }
     // What is slow waits for the next step, so that neither the start of a show nor a cue waits for it.
     Asset* asset = news.programme ? nullptr : next_to_load();
+    busy = asset != nullptr;
     if (asset != nullptr && asset->load_some()) show_changes_of(*asset);
-    const bool loading = next_to_load() != nullptr;
-    inbox.with([&](Inbox& box) { box.loading = loading || box.programme || box.overlay; });
+    busy = next_to_load() != nullptr;
+    inbox.with([&](Inbox& box) { box.loading = busy || box.programme || box.overlay; });
 }
 
 LookLoader::LookLoader(LoaderOptions options) : state_(std::make_unique<State>(std::move(options))) {}
@@ -255,6 +257,20 @@ void LookLoader::step(TimePoint now) {
 void LookLoader::load(Programme programme, TimePoint now) {
     offer(std::move(programme));
     for (step(now); is_loading(); step(now)) std::this_thread::sleep_for(1ms);
+}
+
+void LookLoader::get_ready(bool in_software) {
+    constexpr Duration patience = 2s;
+    const TimePoint end = Clock::now() + patience;
+    step(Clock::now());
+    // In software no frame is promised, and memory is the CPU's.
+    if (in_software) return;
+    for (; is_loading() && Clock::now() < end; std::this_thread::sleep_for(1ms)) step(Clock::now());
+    state_->tools.stock();
+}
+
+bool LookLoader::is_busy() const {
+    return state_->busy;
 }
 
 const Prepared& LookLoader::newest() {

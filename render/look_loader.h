@@ -48,6 +48,12 @@ public:
     /// Offers and steps until all is loaded, for those who draw on the same thread.
     void load(Programme programme, TimePoint now);
 
+    /// Before the first frame of a show: loads for a moment, and readies what later loading would hold up a frame for.
+    void get_ready(bool in_software);
+
+    /// Any thread; never waits. A driver may keep other contexts waiting while a file is being loaded.
+    bool is_busy() const;
+
     /// Render thread only; never waits. What the call before returned is given up.
     const Prepared& newest();
 

@@ -14,7 +14,7 @@ namespace followspot {
 
 /// RGBA in display colours, top row first.
 struct Picture {
-    GlObject texture;
+    GlObject texture;  ///< It may be larger.
     Size size;
 };
 

@@ -41,6 +41,7 @@ void RenderLoop::step() {
     painter_.finished();
     record.draw_end = Clock::now();
     last_draw_ = record.draw_end - record.wake;
+    pacer_.set_wary(links_.looks.is_busy());
     links_.gaps.post(pacer_.drawn(record.draw_end).value_or(Gap()));
 
     const TimePoint swap_start = Clock::now();

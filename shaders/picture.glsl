@@ -29,8 +29,13 @@ layout(binding = 0) uniform sampler2D picture;
 void main() {
     vec2 place = picture_is(PICTURE_BOTTOM_FIRST) ? vec2(in_picture.x, 1.0 - in_picture.y) : in_picture;
     if (picture_is(PICTURE_IN_PLACE)) place = gl_FragCoord.xy / moment.output_px;
-    vec2 texel = tile_origin + clamp(place * layer.tile_px, vec2(0.5), layer.tile_px - 0.5);
-    vec4 shown = clamp(texture(picture, texel / textureSize(picture, 0), -0.5), 0.0, 1.0);
+    // What lies beside the picture in its texture is another's, so the filter must not reach it at any level.
+    vec2 texel = place * layer.tile_px, whole = textureSize(picture, 0);
+    float deepest = min(floor(log2(min(layer.tile_px.x, layer.tile_px.y))), textureQueryLevels(picture) - 1.0);
+    float level = clamp(log2(max(length(dFdx(texel)), length(dFdy(texel))) + 1e-6) - 0.5, 0.0, deepest);
+    float coarsest = exp2(ceil(level));
+    texel = tile_origin + clamp(texel, vec2(0.5), (floor(layer.tile_px / coarsest) - 0.5) * coarsest);
+    vec4 shown = clamp(textureLod(picture, texel / whole, level), 0.0, 1.0);
     if (picture_is(PICTURE_PREMULTIPLIED)) shown.rgb /= max(shown.a, 1e-4);
     float cover = squared(shape_cover(shape_distance())) * shown.a * tint.a;
     vec2 inside = clamp(0.5 + (0.5 - abs(in_picture - 0.5)) / max(fwidth(in_picture), 1e-6), 0.0, 1.0);

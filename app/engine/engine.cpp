@@ -63,7 +63,7 @@ void Engine::start_looks(EngineSetup& setup) {
         const CurrentContext current(*loading_context_);
         looks_.emplace(LoaderOptions{output_size_, notify_, setup.state_folder});
         looks_->offer(setup.programme);
-        looks_->step(Clock::now());
+        looks_->get_ready(gl_.draws_in_software());
         repeat([this] {
             std::this_thread::sleep_for(2ms);
             looks_->step(Clock::now());

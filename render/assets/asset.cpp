@@ -7,6 +7,25 @@
 
 namespace followspot {
 
+Size LoaderTools::sheet() const {
+    // A whole number of these, so that a picture lies at the same place in each of the levels that matter.
+    constexpr int step = 128;
+    const int side = (std::max(output.width, output.height) + step - 1) / step * step;
+    return {side, side};
+}
+
+Picture LoaderTools::make_picture(Size size) const {
+    const int side = sheet().width;
+    const bool takes_sheet = std::max(size.width, size.height) <= side && size.width * size.height > side * side / 16;
+    const Size whole = takes_sheet ? sheet() : size;
+    return {textures.take(whole, GL_RGBA8, mipmap_levels(whole)), size};
+}
+
+void LoaderTools::stock() const {
+    textures.stock(4, sheet(), GL_RGBA8, mipmap_levels(sheet()));
+    Shader::stock(textures, output);
+}
+
 Asset::Asset(LoaderTools& tools, std::vector<std::filesystem::path> files) : tools_(tools) {
     watch(std::move(files));
 }

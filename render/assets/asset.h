@@ -10,7 +10,14 @@ struct LoaderTools {
     Size output;
     Notify notify;
     HangGuard& guard;
+    TexturePool textures;
     Guarded<std::map<std::string, std::vector<Parameter>>> shader_inputs;
+
+    /// Large pictures lie in the corner of a square of this size, so that one kind of spare serves them all.
+    Size sheet() const;
+    /// With mipmaps, and undefined content.
+    Picture make_picture(Size size) const;
+    void stock() const;
 };
 
 /// What a layer needs from outside the program, kept loaded and up to date. Loader's thread only.

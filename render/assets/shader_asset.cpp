@@ -27,7 +27,8 @@ private:
         const std::uint64_t key = stamp_of(std::array<std::filesystem::path, 2>{file_, vertex_file_of(file_)});
         if (tools_.guard.is_set_aside(key))
             fail(file_, ": set aside, since it hung the output; it is tried again when the file is saved");
-        tools_.guard.try_out(key, [&] { media_.shader = Shader(file, tools_.output, values_, tools_.notify); });
+        tools_.guard.try_out(
+            key, [&] { media_.shader = Shader(file, tools_.output, values_, tools_.notify, tools_.textures); });
         media_.shader_key = key;
 
         is_filter_ = file.is_filter();

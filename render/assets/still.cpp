@@ -19,27 +19,46 @@ Frame premultiplied(const Frame& picture) {
     return make_frame(picture.size, 4, std::move(pixels));
 }
 
-Frame halved(const Frame& picture) {
-    const Size size{std::max(picture.size.width / 2, 1), std::max(picture.size.height / 2, 1)};
-    const int right = picture.size.width > 1 ? 4 : 0, down = picture.size.height > 1 ? picture.stride_bytes : 0;
-    std::vector<std::uint8_t> pixels(4L * size.width * size.height);
+/// Filtered linearly, so to no less than half each way.
+Frame shrunk(const Frame& picture, double factor) {
+    struct Sample {
+        int first, second;
+        double share;
+    };
+    const auto samples = [&](int length) {
+        std::vector<Sample> all(std::max(1L, std::lround(length * factor - 0.25)));
+        for (int i = 0; i < std::ssize(all); ++i) {
+            const double place = (i + 0.5) * length / static_cast<double>(all.size()) - 0.5;
+            const auto first = static_cast<int>(place);
+            all[i] = {first, std::min(first + 1, length - 1), place - first};
+        }
+        return all;
+    };
+    const std::vector<Sample> columns = samples(picture.size.width), rows = samples(picture.size.height);
+    std::vector<std::uint8_t> pixels(4 * columns.size() * rows.size());
     auto out = pixels.begin();
-    for (int y = 0; y < size.height; ++y) {
-        for (int i = 0; i < 4 * size.width; ++i) {
-            const std::uint8_t* in = picture.row(2 * y) + (2 * i - i % 4);
-            *out++ = static_cast<std::uint8_t>((in[0] + in[right] + in[down] + in[down + right] + 2) / 4);
+    const auto between = [](double from, double to, double share) { return from + share * (to - from); };
+    for (const Sample& y : rows) {
+        for (const Sample& x : columns) {
+            const auto along = [&](int row, int channel) {
+                return between(picture.row(row)[4 * x.first + channel], picture.row(row)[4 * x.second + channel],
+                               x.share);
+            };
+            for (int channel = 0; channel < 4; ++channel)
+                *out++ = static_cast<std::uint8_t>(
+                    std::lrint(between(along(y.first, channel), along(y.second, channel), y.share)));
         }
     }
-    return make_frame(size, 4, std::move(pixels));
+    return make_frame({static_cast<int>(columns.size()), static_cast<int>(rows.size())}, 4, std::move(pixels));
 }
 
 /// The GPU would make the smaller levels in one go, and so hold up a frame. Detail that the output cannot show is left.
-std::vector<Frame> read_levels(const std::string& file, Size output) {
+std::vector<Frame> read_levels(const std::string& file, int most_side) {
     Frame picture = premultiplied(read_rgba_image(file));
-    while (picture.size.width >= 2 * output.width && picture.size.height >= 2 * output.height)
-        picture = halved(picture);
+    const auto side = [&] { return std::max(picture.size.width, picture.size.height); };
+    while (side() > most_side) picture = shrunk(picture, std::max(0.5, 1.0 * most_side / side()));
     std::vector<Frame> levels(mipmap_levels(picture.size), picture);
-    for (std::size_t i = 1; i < levels.size(); ++i) levels[i] = halved(levels[i - 1]);
+    for (std::size_t i = 1; i < levels.size(); ++i) levels[i] = shrunk(levels[i - 1], 0.5);
     return levels;
 }
 
@@ -63,7 +82,7 @@ private:
     }
 
     void decode() {
-        if (!decoding_.valid()) decoding_ = std::async(std::launch::async, read_levels, file_, tools_.output);
+        if (!decoding_.valid()) decoding_ = std::async(std::launch::async, read_levels, file_, tools_.sheet().width);
         if (decoding_.wait_for(0s) != std::future_status::ready) return;
         // A file that has been damaged leaves the layer dark. Looks hold the old picture until the new one is whole.
         try {
@@ -72,7 +91,7 @@ private:
             media_ = {};
             throw;
         }
-        coming_ = {make_texture(levels_[0].size, GL_RGBA8, static_cast<int>(levels_.size())), levels_[0].size};
+        coming_ = tools_.make_picture(levels_[0].size);
     }
 
     std::string file_;

@@ -49,8 +49,7 @@ private:
         const std::optional<Frame> frame = clip_->poll();
         if (!frame) return;
         Picture& picture = media_.reel->frames.draft();
-        if (picture.size != frame->size)
-            picture = {make_texture(frame->size, GL_RGBA8, mipmap_levels(frame->size)), frame->size};
+        if (picture.size != frame->size) picture = tools_.make_picture(frame->size);
         for (int row = 0; row < frame->size.height;) row = upload_rows(*frame, picture.texture, 0, row);
         glGenerateTextureMipmap(picture.texture.name());
         finish_gl(Clock::now());

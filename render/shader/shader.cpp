@@ -31,14 +31,10 @@ constexpr Duration longest_step = 1s;
 
 struct Texture {
     /// Transparent black.
-    Texture(Size texture_size, GLenum format, GLint wrap = GL_CLAMP_TO_EDGE) : size(texture_size) {
-        GLuint created = 0;
-        glCreateTextures(GL_TEXTURE_2D, 1, &created);
-        object = {created, [](unsigned texture) { glDeleteTextures(1, &texture); }};
-        glTextureStorage2D(created, 1, format, size.width, size.height);
-        glTextureParameteri(created, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-        glTextureParameteri(created, GL_TEXTURE_WRAP_S, wrap);
-        glTextureParameteri(created, GL_TEXTURE_WRAP_T, wrap);
+    Texture(const TexturePool& pool, Size texture_size, GLenum format, GLint wrap = GL_CLAMP_TO_EDGE)
+        : size(texture_size), object(pool.take(size, format)) {
+        glTextureParameteri(name(), GL_TEXTURE_WRAP_S, wrap);
+        glTextureParameteri(name(), GL_TEXTURE_WRAP_T, wrap);
         fill({});
     }
 
@@ -49,12 +45,6 @@ struct Texture {
     GlObject object;
 };
 using SharedTexture = std::shared_ptr<const Texture>;
-
-GlObject make_framebuffer() {
-    GLuint created = 0;
-    glCreateFramebuffers(1, &created);
-    return {created, [](unsigned name) { glDeleteFramebuffers(1, &name); }};
-}
 
 void attach(const GlObject& framebuffer, GLuint texture) {
     glNamedFramebufferTexture(framebuffer.name(), GL_COLOR_ATTACHMENT0, texture, 0);
@@ -70,12 +60,13 @@ void copy(const ShaderCanvas& canvas, const ShaderImage& from, const Texture& to
     attach(canvas.source, 0);
 }
 
-SharedTexture load_image(const std::filesystem::path& file, std::optional<Size> stretched, GLint wrap) {
+SharedTexture load_image(const TexturePool& pool, const std::filesystem::path& file, std::optional<Size> stretched,
+                         GLint wrap) {
     const Frame picture = read_rgba_image(file);
-    const Texture decoded(picture.size, GL_RGBA8);
+    const Texture decoded(pool, picture.size, GL_RGBA8);
     glTextureSubImage2D(decoded.name(), 0, 0, 0, picture.size.width, picture.size.height, GL_RGBA, GL_UNSIGNED_BYTE,
                         picture.pixels.get());
-    auto upright = std::make_shared<const Texture>(stretched.value_or(picture.size), GL_RGBA8, wrap);
+    auto upright = std::make_shared<const Texture>(pool, stretched.value_or(picture.size), GL_RGBA8, wrap);
     copy(ShaderCanvas(), {decoded.name(), decoded.size}, *upright);
     return upright;
 }
@@ -149,15 +140,17 @@ GpuObject upright(const ShaderObject& object) {
 }  // namespace
 
 struct Shader::Program {
-    Program(const ShaderFile& source, Size size)
-        : file(source),
+    Program(const ShaderFile& source, Size size, TexturePool textures)
+        : pool(std::move(textures)),
+          file(source),
           code(compile_program(source)),
-          output(size, GL_RGBA16),
+          output(pool, size, GL_RGBA16),
           sent(source.inputs.size()),
           held(source.inputs.size()) {}
 
     GLint uniform(const char* name) const { return glGetUniformLocation(code.name(), name); }
 
+    TexturePool pool;
     ShaderFile file;
     GlObject code;
     Texture output;
@@ -175,7 +168,8 @@ struct Shader::Program {
 
 /// A pass reads the front and draws into the back, which then becomes the front.
 struct Shader::Buffer {
-    Buffer(Size size, GLenum format) : textures{Texture(size, format), Texture(size, format)} {}
+    Buffer(const TexturePool& pool, Size size, GLenum format)
+        : textures{Texture(pool, size, format), Texture(pool, size, format)} {}
 
     const Texture& front() const { return textures[turn]; }
     const Texture& back() const { return textures[1 - turn]; }
@@ -200,7 +194,7 @@ struct Shader::Setup {
 void Shader::Setup::add_picture(const Program& program, const ShaderInput& input, const std::string& file,
                                 const Setup& before) {
     if (input.type != Type::image) {
-        pictures.push_back(std::make_shared<const Texture>(silence_size, GL_RGBA16));
+        pictures.push_back(std::make_shared<const Texture>(program.pool, silence_size, GL_RGBA16));
         const float level = input.type == Type::audio ? 0.5F : 0;
         pictures.back()->fill({level, level, level, 1});
         return;
@@ -211,8 +205,8 @@ void Shader::Setup::add_picture(const Program& program, const ShaderInput& input
                           : before.images.contains(file) ? before.images.at(file)
                                                          : nullptr;
     if (!image) {
-        image = file.empty() ? std::make_shared<const Texture>(size, GL_RGBA8, wrap)
-                             : load_image(program.file.path.parent_path() / file,
+        image = file.empty() ? std::make_shared<const Texture>(program.pool, size, GL_RGBA8, wrap)
+                             : load_image(program.pool, program.file.path.parent_path() / file,
                                           program.file.assumes_own_size ? std::optional(size) : std::nullopt, wrap);
     }
     if (file.empty()) given = image.get();
@@ -238,7 +232,8 @@ void Shader::Setup::add_buffers(const Program& program, const Setup& before) {
     buffers.resize(sizes.size());
     for (std::size_t i = 0; i < sizes.size(); ++i) {
         if (!buffers[i] || buffers[i]->textures[0].size != sizes[i])
-            buffers[i] = std::make_shared<Buffer>(sizes[i], file.buffers[i].floating ? GL_RGBA32F : GL_RGBA8);
+            buffers[i] =
+                std::make_shared<Buffer>(program.pool, sizes[i], file.buffers[i].floating ? GL_RGBA32F : GL_RGBA8);
     }
 }
 
@@ -254,11 +249,20 @@ Frame read_back(const ShaderPicture& picture) {
 
 ShaderCanvas::ShaderCanvas() : source(make_framebuffer()), target(make_framebuffer()), vertices(make_vertex_array()) {}
 
-Shader::Shader(const ShaderFile& file, Size size, const ShaderValues& values, const Notify& notify)
-    : program_(std::make_shared<Program>(file, size)), setup_(std::make_shared<const Setup>()) {
+void Shader::stock(const TexturePool& pool, Size size) {
+    pool.stock(3, size, GL_RGBA16);
+    pool.stock(4, size, GL_RGBA8);
+    // The driver loads its compiler for the first text that is not in its cache.
+    make_compute_program({text("layout(local_size_x = 1) in; void main() { float unique = 0.",
+                               Clock::now().time_since_epoch().count(), "; }")});
+}
+
+Shader::Shader(const ShaderFile& file, Size size, const ShaderValues& values, const Notify& notify,
+               const TexturePool& pool)
+    : program_(std::make_shared<Program>(file, size, pool)), setup_(std::make_shared<const Setup>()) {
     for (const ImportedImage& image : file.imported) {
         program_->imported.push_back(
-            about(file.path.string(), [&] { return load_image(image.file, std::nullopt, GL_CLAMP_TO_EDGE); }));
+            about(file.path.string(), [&] { return load_image(pool, image.file, std::nullopt, GL_CLAMP_TO_EDGE); }));
     }
     set_up(values, notify);
 

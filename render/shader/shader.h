@@ -6,7 +6,7 @@
 
 #include "core/error.h"
 #include "core/frame.h"
-#include "gpu/gl_objects.h"
+#include "gpu/texture_pool.h"
 #include "render/shader/shader_file.h"
 
 namespace followspot {
@@ -67,7 +67,11 @@ using ShaderValues = std::map<std::string, Value>;
 class Shader {
 public:
     /// Throws "FILE:LINE: cause". A value that fits no input is told to `notify`, and the default is used.
-    Shader(const ShaderFile& file, Size size, const ShaderValues& values, const Notify& notify);
+    Shader(const ShaderFile& file, Size size, const ShaderValues& values, const Notify& notify,
+           const TexturePool& pool = {});
+
+    /// Readies what a few shaders of this size need, so that making them holds up no other context.
+    static void stock(const TexturePool& pool, Size size);
 
     /// The same shader with other values. It compiles nothing, carries on with the buffers that keep their size, and
     /// may be called while another thread draws this one. Throws if an image cannot be read or a buffer is too large.

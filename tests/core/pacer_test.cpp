@@ -37,6 +37,18 @@ TEST_P(PacerAtRate, FindsTheRateAgainAfterAModeChange) {
     }
 }
 
+TEST(Pacer, WhileItIsWaryItWakesAWholePeriodAheadAndStillMissesNothing) {
+    PacingRig rig;
+    rig.run(60s);
+    const Duration usual = rig.pacer.lead();
+    rig.pacer.set_wary(true);
+    EXPECT_EQ(rig.run(2s).missed, 0);
+    EXPECT_EQ(rig.pacer.lead(), rig.pacer.period());
+    rig.pacer.set_wary(false);
+    EXPECT_EQ(rig.run(1s).missed, 0);
+    EXPECT_LT(rig.pacer.lead(), usual + 500us);
+}
+
 TEST(Pacer, DoesNotTakeASlowSwapForVsync) {
     for (const Duration swap_time : {50us, 3000us, 7300us}) {
         PacingRig rig;

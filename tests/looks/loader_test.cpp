@@ -67,6 +67,24 @@ TEST_F(Loading, AStillKeepsItsAlphaAndCanBeTurnedMirroredAndFitted) {
     EXPECT_EQ(said(), "");
 }
 
+TEST_F(Loading, AStillShowsNothingOfOneThatHadItsTextureBefore) {
+    const auto plain = [&](Size sides, std::uint8_t level) {
+        const std::string file = scratch.path(text(sides.width, ".png"));
+        write_png(file, make_frame(sides, 3, std::vector<std::uint8_t>(3L * sides.width * sides.height, level)));
+        return Layer{.shape = "box", .feather = 0, .content = "image", .file = file};
+    };
+    show({plain({1000, 1000}, 255)});
+    show({});
+    for (const double side : {3, 11, 40, 150}) add({side * 1.5, 100}, {side, side});
+    for (const Size sides : {Size{301, 77}, {135, 901}}) {
+        next();
+        show({plain(sides, 100)});
+        const Frame picture = next();
+        EXPECT_EQ(brightness_at(picture, {225, 100}), 100);
+        EXPECT_LE(*std::max_element(picture.row(0), picture.row(size.height)), 101);
+    }
+}
+
 TEST_F(Loading, AQuadPinsAPictureInPerspectiveAndNeverMirrored) {
     add({160, 100}, {200, 160}).corners = {true, {{{-100, -80}, {100, -40}, {100, 40}, {-100, 80}}}};
     show({white({.shape = "quad", .content = "image", .file = quarters({256, 256})})});
