@@ -10,8 +10,8 @@ followspot_embed_text(followspot_shader shaders/isf.frag shaders/isf.vert shader
 followspot_module(render
     cast.cpp fader.cpp finisher.cpp glsl.cpp hang_guard.cpp keep_out.cpp layer_painter.cpp look_loader.cpp painter.cpp
     prepared.cpp render_loop.cpp tap.cpp
-    assets/asset.cpp assets/lettering.cpp assets/shader_asset.cpp assets/still.cpp assets/video.cpp
-    warp/pattern_painter.cpp warp/warp.cpp)
+    assets/asset.cpp assets/lettering.cpp assets/shader_asset.cpp assets/still.cpp assets/uploader.cpp
+    assets/video.cpp warp/pattern_painter.cpp warp/warp.cpp)
 target_link_libraries(followspot_render PUBLIC followspot_shader PRIVATE glad)
 followspot_embed_text(followspot_render shaders/pattern.frag shaders/warp.glsl)
 

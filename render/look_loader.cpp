@@ -42,6 +42,13 @@ std::shared_ptr<const KeepOut> prepare_keep_out(std::span<const Polygon> areas, 
     return std::make_shared<const KeepOut>(std::move(prepared));
 }
 
+std::shared_ptr<const Picture> prepare_overlay(const Frame& frame, Uploader& uploader) {
+    if (frame.channels != 4) fail("an overlay must be RGBA");
+    Picture picture = uploader.make_picture(frame.size);
+    uploader.send_whole(frame, picture);
+    return std::make_shared<const Picture>(std::move(picture));
+}
+
 }  // namespace
 
 class LookLoader::State {
@@ -198,7 +205,7 @@ void LookLoader::State::step(TimePoint now) {
     constexpr Duration file_check_interval = 150ms;
     Inbox news = inbox.with([](Inbox& box) { return std::exchange(box, {.loading = box.loading}); });
     if (news.programme) adopt(std::move(*news.programme));
-    if (news.overlay) overlay_ = news.overlay->pixels ? upload_at_once(*news.overlay) : nullptr;
+    if (news.overlay) overlay_ = news.overlay->pixels ? prepare_overlay(*news.overlay, tools.uploader) : nullptr;
     if (news.programme || news.overlay) publish();
 
     const bool check_files = now >= next_file_check_;
@@ -266,7 +273,8 @@ void LookLoader::get_ready(bool in_software) {
     // In software no frame is promised, and memory is the CPU's.
     if (in_software) return;
     for (; is_loading() && Clock::now() < end; std::this_thread::sleep_for(1ms)) step(Clock::now());
-    state_->tools.stock();
+    state_->tools.uploader.stock();
+    Shader::stock(state_->tools.textures, state_->tools.output);
 }
 
 bool LookLoader::is_busy() const {

@@ -4,15 +4,8 @@
 
 namespace followspot {
 
-Tap::Tap(Mailbox<Projection>& out, Size output) : out_(out), whole_(output) {
-    const auto bytes = std::ssize(out.draft().pixels);
-    constexpr GLbitfield access = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-    GLuint created = 0;
-    glCreateBuffers(1, &created);
-    buffer_ = {created, [](unsigned name) { glDeleteBuffers(1, &name); }};
-    glNamedBufferStorage(created, bytes, nullptr, access | GL_CLIENT_STORAGE_BIT);
-    mapped_ = static_cast<const std::uint8_t*>(glMapNamedBufferRange(created, 0, bytes, access));
-}
+Tap::Tap(Mailbox<Projection>& out, Size output)
+    : out_(out), whole_(output), back_(out.draft().pixels.size(), MappedBuffer::For::reading) {}
 
 void Tap::start(const RenderTarget& picture, bool whole) {
     const RenderTarget& copy = whole ? whole_ : small_;
@@ -20,7 +13,7 @@ void Tap::start(const RenderTarget& picture, bool whole) {
     // Upside down, so that the rows come top first.
     glBlitNamedFramebuffer(picture.framebuffer.name(), copy.framebuffer.name(), 0, 0, picture.size.width,
                            picture.size.height, 0, copied_.height, copied_.width, 0, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-    glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer_.name());
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, back_.buffer.name());
     glGetTextureImage(copy.texture.name(), 0, GL_RGBA, GL_UNSIGNED_BYTE, 4 * copied_.width * copied_.height, nullptr);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
@@ -29,7 +22,7 @@ void Tap::publish(TimePoint photon) {
     Projection& projection = out_.draft();
     projection.photon = photon;
     projection.copied = copied_;
-    std::copy_n(mapped_, 4L * copied_.width * copied_.height, projection.pixels.begin());
+    std::copy_n(back_.bytes.begin(), 4L * copied_.width * copied_.height, projection.pixels.begin());
     out_.publish();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/projections.h"
-#include "gpu/gl_objects.h"
+#include "gpu/mapped_buffer.h"
 
 namespace followspot {
 
@@ -20,8 +20,7 @@ private:
     Mailbox<Projection>& out_;
     RenderTarget small_{Projection::size}, whole_;
     Size copied_;
-    GlObject buffer_;
-    const std::uint8_t* mapped_ = nullptr;
+    MappedBuffer back_;
 };
 
 }  // namespace followspot

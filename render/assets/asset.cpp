@@ -1,30 +1,9 @@
 #include "render/assets/asset.h"
 
-#include <glad/gl.h>
-
 #include <algorithm>
 #include <utility>
 
 namespace followspot {
-
-Size LoaderTools::sheet() const {
-    // A whole number of these, so that a picture lies at the same place in each of the levels that matter.
-    constexpr int step = 128;
-    const int side = (std::max(output.width, output.height) + step - 1) / step * step;
-    return {side, side};
-}
-
-Picture LoaderTools::make_picture(Size size) const {
-    const int side = sheet().width;
-    const bool takes_sheet = std::max(size.width, size.height) <= side && size.width * size.height > side * side / 16;
-    const Size whole = takes_sheet ? sheet() : size;
-    return {textures.take(whole, GL_RGBA8, mipmap_levels(whole)), size};
-}
-
-void LoaderTools::stock() const {
-    textures.stock(4, sheet(), GL_RGBA8, mipmap_levels(sheet()));
-    Shader::stock(textures, output);
-}
 
 Asset::Asset(LoaderTools& tools, std::vector<std::filesystem::path> files) : tools_(tools) {
     watch(std::move(files));
@@ -79,25 +58,6 @@ std::shared_ptr<Asset> make_asset(const Layer& layer, std::span<const std::strin
     if (layer.content == "label") return make_lettering(layer, class_names, tools);
     if (layer.content == "shader") return make_shader(layer.file, tools);
     return layer.content == "image" ? make_still(layer.file, tools) : make_video(layer.file, tools);
-}
-
-int upload_rows(const Frame& picture, const GlObject& texture, int level, int first_row) {
-    constexpr int most_bytes = 1 << 19;
-    const int rows = std::min(most_bytes / picture.stride_bytes, picture.size.height - first_row);
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, picture.stride_bytes / 4);
-    glTextureSubImage2D(texture.name(), level, 0, first_row, picture.size.width, rows, GL_RGBA, GL_UNSIGNED_BYTE,
-                        picture.row(first_row));
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
-    glFlush();
-    return first_row + rows;
-}
-
-std::shared_ptr<const Picture> upload_at_once(const Frame& picture) {
-    if (picture.channels != 4) fail("an overlay must be RGBA");
-    Picture uploaded{make_texture(picture.size, GL_RGBA8), picture.size};
-    for (int row = 0; row < picture.size.height;) row = upload_rows(picture, uploaded.texture, 0, row);
-    finish_gl(Clock::now());
-    return std::make_shared<const Picture>(std::move(uploaded));
 }
 
 }  // namespace followspot

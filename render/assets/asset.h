@@ -1,7 +1,7 @@
 #pragma once
 
+#include "render/assets/uploader.h"
 #include "render/hang_guard.h"
-#include "render/prepared.h"
 
 namespace followspot {
 
@@ -11,13 +11,8 @@ struct LoaderTools {
     Notify notify;
     HangGuard& guard;
     TexturePool textures;
+    Uploader uploader{output, textures};
     Guarded<std::map<std::string, std::vector<Parameter>>> shader_inputs;
-
-    /// Large pictures lie in the corner of a square of this size, so that one kind of spare serves them all.
-    Size sheet() const;
-    /// With mipmaps, and undefined content.
-    Picture make_picture(Size size) const;
-    void stock() const;
 };
 
 /// What a layer needs from outside the program, kept loaded and up to date. Loader's thread only.
@@ -75,10 +70,5 @@ std::shared_ptr<Asset> make_still(const std::string& file, LoaderTools& tools);
 std::shared_ptr<Asset> make_video(const std::string& file, LoaderTools& tools);
 std::shared_ptr<Asset> make_shader(const std::string& file, LoaderTools& tools);
 std::shared_ptr<Asset> make_lettering(const Layer& layer, std::span<const std::string> class_names, LoaderTools& tools);
-
-/// Sends RGBA rows from `first_row` on, as many as hold up no frame, and returns the row that comes next.
-int upload_rows(const Frame& picture, const GlObject& texture, int level, int first_row);
-
-std::shared_ptr<const Picture> upload_at_once(const Frame& picture);
 
 }  // namespace followspot

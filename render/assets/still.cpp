@@ -1,7 +1,5 @@
 #include "media/still.h"
 
-#include <glad/gl.h>
-
 #include <future>
 
 #include "render/assets/asset.h"
@@ -72,7 +70,7 @@ private:
             decode();
             return false;
         }
-        row_ = upload_rows(levels_.back(), coming_.texture, static_cast<int>(levels_.size()) - 1, row_);
+        row_ = tools_.uploader.send_rows(levels_.back(), coming_, static_cast<int>(levels_.size()) - 1, row_);
         finish_gl(Clock::now());
         if (row_ < levels_.back().size.height) return false;
         row_ = 0;
@@ -82,7 +80,8 @@ private:
     }
 
     void decode() {
-        if (!decoding_.valid()) decoding_ = std::async(std::launch::async, read_levels, file_, tools_.sheet().width);
+        if (!decoding_.valid())
+            decoding_ = std::async(std::launch::async, read_levels, file_, tools_.uploader.sheet_side());
         if (decoding_.wait_for(0s) != std::future_status::ready) return;
         // A file that has been damaged leaves the layer dark. Looks hold the old picture until the new one is whole.
         try {
@@ -91,7 +90,7 @@ private:
             media_ = {};
             throw;
         }
-        coming_ = tools_.make_picture(levels_[0].size);
+        coming_ = tools_.uploader.make_picture(levels_[0].size);
     }
 
     std::string file_;

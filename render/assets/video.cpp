@@ -1,5 +1,3 @@
-#include <glad/gl.h>
-
 #include "media/content/video_clip.h"
 #include "render/assets/asset.h"
 
@@ -49,10 +47,8 @@ private:
         const std::optional<Frame> frame = clip_->poll();
         if (!frame) return;
         Picture& picture = media_.reel->frames.draft();
-        if (picture.size != frame->size) picture = tools_.make_picture(frame->size);
-        for (int row = 0; row < frame->size.height;) row = upload_rows(*frame, picture.texture, 0, row);
-        glGenerateTextureMipmap(picture.texture.name());
-        finish_gl(Clock::now());
+        if (picture.size != frame->size) picture = tools_.uploader.make_picture(frame->size);
+        tools_.uploader.send_whole(*frame, picture);
         media_.reel->frames.publish();
         has_frame_ = true;
         if (!playing_) clip_.reset();
