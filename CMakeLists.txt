@@ -23,6 +23,11 @@ foreach(module core gpu media stage detect render app)
     add_subdirectory(${module})
 endforeach()
 
+# Unoptimised, the simulated camera takes seconds for a frame.
+foreach(module core stage)
+    target_compile_options(followspot_${module} PRIVATE $<$<CONFIG:Debug>:-O1>)
+endforeach()
+
 include(cmake/Package.cmake)
 
 if(BUILD_TESTING)

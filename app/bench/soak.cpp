@@ -1,5 +1,6 @@
 #include "app/bench/soak.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -116,6 +117,7 @@ Json measure(Engine& engine, Duration elapsed, bool has_gpu) {
     const RunStatistics round = engine.recorder().take_period();
     return {{"seconds", rounded(to_seconds(elapsed), 1)},
             {"rss_mib", rounded(resident_mib(), 1)},
+            {"heap_mib", rounded(static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd) / mib, 1)},
             {"threads", entries_in("/proc/self/task")},
             {"fds", entries_in("/proc/self/fd")},
             {"gpu_mib", has_gpu ? rounded(static_cast<double>(used_device_bytes()) / mib, 1) : 0},
@@ -130,7 +132,7 @@ void add_growth(Json& result, const Json& rows) {
     const auto settled =
         std::find_if(rows.begin(), rows.end() - 1, [](const Json& row) { return row["seconds"] >= settling_s; });
     const Json& from = settled != rows.end() - 1 ? *settled : rows.front();
-    for (const char* key : {"rss_mib", "threads", "fds", "gpu_mib"})
+    for (const char* key : {"rss_mib", "heap_mib", "threads", "fds", "gpu_mib"})
         result[text(key, "_growth")] = rounded(rows.back()[key].get<double>() - from[key].get<double>(), 1);
 }
 
@@ -185,8 +187,9 @@ void bench_soak(const Settings& settings, const BenchOptions& options, const Not
                 {"frames", frames_json(status.run.frames, status.run.missed)}};
     add_growth(result, rows);
     result["rows"] = rows;
-    print_result(result, options.json,
-                 {"seconds", "rss_mib", "threads", "fds", "gpu_mib", "frames", "missed", "min_fps", "inferences"});
+    print_result(
+        result, options.json,
+        {"seconds", "rss_mib", "heap_mib", "threads", "fds", "gpu_mib", "frames", "missed", "min_fps", "inferences"});
 }
 
 }  // namespace followspot

@@ -1,5 +1,7 @@
 #include "app/engine/capture.h"
 
+#include <malloc.h>
+
 #include <thread>
 #include <utility>
 
@@ -60,6 +62,8 @@ void Capture::finish_opening() {
         std::shared_ptr<Source> opened = opening_.get();
         shared_.with([&](Shared& shared) { shared.source.swap(opened); });
         open_ = nullptr;
+        opened.reset();
+        malloc_trim(0);  // As after a change of model.
     } catch (const std::exception& error) {
         const bool is_news =
             shared_.with([&](Shared& shared) { return std::exchange(shared.problem, error.what()) != error.what(); });

@@ -1,5 +1,7 @@
 #include "app/engine/engine.h"
 
+#include <malloc.h>
+
 #include <utility>
 
 #include "gpu/cuda_device.h"
@@ -155,6 +157,8 @@ bool Engine::change_model(std::function<Detectors(const GpuTurn&)> load) {
         } catch (const std::exception& error) {
             if (!stopping_) notify_(Severity::warning, text(error.what(), "; the model in use runs on"));
         }
+        // The allocator would keep what each load has used in a pool of that thread's, where nothing else can have it.
+        malloc_trim(0);
     });
     return true;
 }
