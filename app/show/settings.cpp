@@ -5,6 +5,7 @@
 #include "app/calibrate/show_calibration.h"
 #include "core/detection.h"
 #include "core/frame.h"
+#include "core/text.h"
 
 namespace followspot {
 namespace {
@@ -20,13 +21,23 @@ Member<Settings> lengths_field(std::string Settings::* member, Parameter declare
     return lengths;
 }
 
+/// Names a file or a device, unless it is one of these words in any letter case.
+Member<Settings> name_field(std::string Settings::* member, std::string_view words, Parameter declared) {
+    Member<Settings> name = field(member, std::move(declared));
+    name.store = [member, known = items_of(words, '|')](Settings& settings, const Value& value) {
+        const auto& given = std::get<std::string>(value);
+        settings.*member = std::ranges::count(known, lower_case(given)) > 0 ? lower_case(given) : given;
+    };
+    return name;
+}
+
 }  // namespace
 
 std::span<const SettingDeclaration> setting_declarations() {
     using enum Parameter::Kind;
     // clang-format off
     static const std::vector<SettingDeclaration> declarations{
-        {field(&Settings::source, {"camera.source", file, "sim for the simulated stage, a video file, /dev/videoN, a camera's name, a URL, gst:PIPELINE, tuio:PORT or a recording"}), "--source"},
+        {name_field(&Settings::source, "sim", {"camera.source", file, "sim for the simulated stage, a video file, /dev/videoN, a camera's name, a URL, gst:PIPELINE, tuio:PORT or a recording"}), "--source"},
         {field(&Settings::camera_size, {"camera.size", size, "The fastest camera mode of at least this size is used", 1, max_image_side}), "--camera-size"},
         {field(&Settings::exposure, {"camera.exposure", whole, "In the driver's units, usually 0.1 ms; -1 is automatic", -1, 1e6}), "--exposure"},
         {field(&Settings::gain, {"camera.gain", whole, "In the driver's units; -1 is automatic", -1, 1e6}), "--gain"},
@@ -37,7 +48,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::crop, {"camera.crop", areas, "LEFT,TOP,RIGHT,BOTTOM from 0 to 1 of the unturned image; by default the projected area"}), "--crop"},
         {field(&Settings::ignore, {"camera.ignore", areas, "Areas of the unturned image in which nothing is detected"}), "--ignore"},
 
-        {field(&Settings::model, {"model.file", file, "An .onnx file, a Darknet .cfg or .weights, a name from 'models list', builtin, blobs or floor"}), "--model"},
+        {name_field(&Settings::model, "builtin|blobs|floor", {"model.file", file, "An .onnx file, a Darknet .cfg or .weights, a name from 'models list', builtin, blobs or floor"}), "--model"},
         {field(&Settings::weights, {"model.weights", file, "A Darknet model's weights, when they lie elsewhere"}), "--weights"},
         {field(&Settings::names, {"model.names", file, "Class names, one a line; missing names become numbers"}), "--names"},
         {field(&Settings::model_size, {"model.size", whole, "The input's side, for a cfg or a dynamic ONNX file; 0 keeps the model's own", 0, max_image_side}), "--size"},
@@ -66,12 +77,12 @@ std::span<const SettingDeclaration> setting_declarations() {
         {lengths_field(&Settings::sizes, {.name = "depth.sizes", .help = "Longest sides by class, in metres, from which their depth follows, such as card=0.3"}), "--sizes"},
         {field(&Settings::upright_m, {"depth.upright_m", number, "From the camera to the upright plane, along the floor", 0.1, 200}), "--upright"},
 
-        {field(&Settings::scene, {"sim.scene", file, "demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, or a CSV file of t,x,y"}), "--scene"},
+        {name_field(&Settings::scene, scene_names, {"sim.scene", file, "demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, or a CSV file of t,x,y"}), "--scene"},
         {field(&Settings::sim_camera_hz, {"sim.camera_hz", number, "The simulated camera's rate; 0 is 60, or 30 in a show drawn in software", 0, 240}), "--sim-camera-hz"},
         {field(&Settings::sim_delay_ms, {"sim.delay_ms", number, "From its exposure until its frame arrives", 0, 400}), "--sim-delay-ms"},
         {field(&Settings::sim_infrared, {.name = "sim.infrared", .help = "It is mono, and blind to the projector"}), "--sim-infrared"},
 
-        {field(&Settings::display, {"output.display", file, "The projector: a connector such as HDMI-1, its identity as doctor prints it, window, or none; by default a second display, or a window"}), "--display"},
+        {name_field(&Settings::display, "window|none", {"output.display", file, "The projector: a connector such as HDMI-1, its identity as doctor prints it, window, or none; by default a second display, or a window"}), "--display"},
         {field(&Settings::output_size, {"output.size", size, "By default the projector's own, or 1920x1080", 1, max_image_side}), "--output-size"},
         {field(&Settings::rate_hz, {"output.rate", number, "Frames a second; 0 is the display's refresh, or 120 on the software clock", 0, 1000}), "--rate"},
         {field(&Settings::calibration, {"output.calibration", file, "The calibration file; with none the camera's image is stretched over the output"}), "--calibration"},

@@ -159,7 +159,7 @@ bool names_file(const Parameter& parameter, const Value& value) {
     if (parameter.kind != Parameter::Kind::file || words.empty()) return false;
     if (parameter.name == "output.display" || parameter.name.starts_with("network.")) return false;
     const bool has_scheme = words.find(':') < words.find_first_of("/. ");
-    if (parameter.name == "camera.source") return words != "sim" && !has_scheme;
+    if (parameter.name == "camera.source") return lower_case(words) != "sim" && !has_scheme;
     const bool takes_names = parameter.name == "model.file" || parameter.name == "sim.scene";
     return !takes_names || words.find_first_of("/.") != std::string::npos;
 }

@@ -168,6 +168,8 @@ TEST(ShowFile, ItIsReadAsPeopleSaveIt) {
                                     replaced(replaced(annotated, "dimmer", "Dimmer"), "[track]", "[TRACK]"),
                                     replaced(annotated, "[[cameras]]", "[cameras]")})
         EXPECT_TRUE(parse_show(form, "/shows") == clean) << form;
+    const char* shouted = "format = 1\ncameras.source = 'SIM'\nmodel.file = 'Builtin'\nsim.scene = 'DEMO'";
+    EXPECT_TRUE(parse_show(shouted, "/shows") == Show());
 }
 
 TEST(ShowFile, AnErrorNamesTheFileTheLineAndTheKey) {
