@@ -60,7 +60,7 @@ public:
         }
         sd_notify(0, "STOPPING=1");
         if (engine_) stop_engine();
-        if (has_drawn_) notify_(Severity::info, "this hour: " + tally_.take());
+        if (has_drawn_ || failure_.empty()) notify_(Severity::info, "this hour: " + tally_.take());
         if (!failure_.empty()) fail(failure_);
     }
 

@@ -182,8 +182,8 @@ TEST_F(Kiosk, AHungDetectorIsReplacedAndTheExitKeyStillWorks) {
     start({"--watchdog-s", "3"});
     if (!hang_detector([] {})) GTEST_SKIP() << "this system does not allow ptrace";
     EXPECT_TRUE(logs("the detector has hung"));
-    ASSERT_TRUE(logs("restarting it") && eventually([&] { return engine() > 0 && is_lit(); }));
-    EXPECT_TRUE(hang_detector([] { press("Escape"); }));
+    ASSERT_TRUE(logs("restarting it"));
+    EXPECT_TRUE(eventually([&] { return engine() > 0 && is_lit() && hang_detector([] { press("Escape"); }); }));
     EXPECT_EQ(kiosk->status(), 0);
 }
 

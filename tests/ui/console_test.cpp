@@ -81,7 +81,12 @@ struct Program {
         QTest::keyClick(&field, Qt::Key_Return);
     }
 
-    void choose_file(const std::string& file) { type_into(shown<QLineEdit>("fileNameEdit"), file); }
+    /// Not by keys, since the dialog's completer takes some of them when it pops up.
+    void choose_file(const std::string& file) {
+        auto& name = shown<QLineEdit>("fileNameEdit");
+        name.setText(qtext(file));
+        qobject_cast<QDialog*>(name.window())->accept();
+    }
 
     void photograph(const QString& name, QWidget* widget = nullptr) {
         const QString folder = qEnvironmentVariable("FOLLOWSPOT_SCREENSHOTS");
@@ -164,7 +169,7 @@ TEST_F(Console, ANewUserCalibratesChoosesALookSavesAndFindsTheSameShow) {
         EXPECT_FALSE(program.window.has_ended());
         program.click("Save");
         program.choose_file(file);
-        ASSERT_TRUE(program.soon([&] { return program.window.has_ended(); }));
+        ASSERT_TRUE(program.soon([&] { return program.window.has_ended(); })) << program.told.all.copy();
         left = program.desk.show();
         EXPECT_EQ(left.settings.calibration, scratch.path("first.calibration.toml"));
     }
