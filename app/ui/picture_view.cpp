@@ -62,7 +62,7 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
     }
     painter.setRenderHint(QPainter::SmoothPixmapTransform);
     painter.setTransform(placing());
-    painter.drawImage(QRectF(0, 0, 1, 1), image_of(picture()));
+    painter.drawImage(QRectF(0, 0, 1, 1), qimage_of(picture()));
     painter.resetTransform();
     painter.setPen(theme::line);
     painter.drawRect(picture_area().adjusted(0, 0, -1, -1));

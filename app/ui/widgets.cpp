@@ -129,7 +129,7 @@ QWidget* column_of(std::initializer_list<QWidget*> widgets) {
     return area;
 }
 
-QImage image_of(const Frame& frame) {
+QImage qimage_of(const Frame& frame) {
     return {frame.pixels.get(), frame.size.width, frame.size.height, frame.stride_bytes,
             frame.channels == 4   ? QImage::Format_RGBX8888
             : frame.channels == 3 ? QImage::Format_RGB888

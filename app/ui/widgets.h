@@ -72,7 +72,7 @@ using Choices = std::vector<std::pair<std::string, std::string>>;
 void show_choices(QComboBox* box, Choices choices, const Choices::value_type& current);
 
 /// It shares the frame's pixels.
-QImage image_of(const Frame& frame);
+QImage qimage_of(const Frame& frame);
 
 /// Dialogs do not block the window, so the blackout stays in reach. Each lies over its parent, away from the projector.
 void ask_for_file(QWidget* parent, const QString& title, const QString& filter, const std::string& start,
