@@ -27,30 +27,31 @@ TEST_F(Dialect, EachHabitOfRealFilesGivesTheSameGrey) {
         "float early = level * RENDERSIZE.y / 8.0; float f() { return early; }",
         "const float twice = level * 2.0; const float back = twice / 2.0; float f() { return back; }",
         "float f() { level += 0.2; TIME = 2.0; return level / TIME; }",
-        "uniform float TIME; uniform sampler2D inputImage; varying vec2 isf_FragNormCoord; float f() { return 0.2 + "
-        "TIME; }",
+        ("uniform float TIME; uniform sampler2D inputImage; varying vec2 isf_FragNormCoord; float f() { return 0.2 + "
+         "TIME; }"),
         "float DATE = 0.2; float f() { return DATE; }",
         "float total; float f() { float a, b = 0.1, c; for (int i; i < 2; i++) a += b; return a + c + total; }",
         "struct Pair { float a, b; vec2 c; }; float f() { Pair p = Pair(0.1, 0.1, vec2(0)); return p.a + p.b; }",
-        "#version 120\n#extension GL_ARB_shader_texture_lod : enable\nprecision mediump float; float f() { return "
-        "0.2f; }",
+        ("#version 120\n#extension GL_ARB_shader_texture_lod : enable\nprecision mediump float; float f() { return "
+         "0.2f; }"),
         "#IFDEF GL_ES\nnonsense\n#ENDIF\nfloat f() { return 1 / 5.0; }",
         "#define FIFTH(x) \\\n ((x) / 5.0)\nfloat f() { // ends in a backslash \\\n return FIFTH(1.0); }",
         "float f() { return texture2D(inputImage, vec2(0)).r + texture2DRect(inputImage, vec2(0)).r + 0.2; }",
         "float f() { return _inputImage_imgRect.z / _inputImage_imgSize.y * (_inputImage_flip ? 0.0 : 0.1); }",
         "float f() { return pow(-level, 3.0) * -25.0 * pow(TIME, TIME) + TIME * pow(-level, 5); }",
         "float f() { vec4 v = pow(vec4(-level), vec4(1, 2, 3, -1)); return pow(v.xyz, vec3(1)).y * -v.w; }",
-        "#define TWO pow(2.0, 1.0)\nconst float c[2] = {TWO, pow(0.1, 1.0)};\n"
-        "float f() { float a[int(pow(4.0, 1.0))]; a[1] = pow(-level, 1.0 + TIME); return -a[1] * c[0] * c[1] * 5.0; }",
+        ("#define TWO pow(2.0, 1.0)\nconst float c[2] = {TWO, pow(0.1, 1.0)};\n"
+         "float f() { float a[int(pow(4.0, 1.0))]; a[1] = pow(-level, 1.0 + TIME); return -a[1] * c[0] * c[1] * 5.0; "
+         "}"),
         "float pow(float x, int n) { return x / float(n); } float f() { return pow(0.4, 2); }",
         "#define pow(x, y) ((x) * (y))\nfloat f() { return pow(0.1, 2.0); }",
         "float f() { float distance = distance(0.0, level); float level = level; return (distance + level) / 2.0; };",
         "float f() { vec4 inputImage = IMG_THIS_PIXEL(inputImage); return inputImage.r + 00000.2; }",
         "float f() { return smoothstep(0.0, TIME, level) * 0.2 + smoothstep(0.0, -0.1, level); }",
-        "const uvec2 bits[2] = uvec2[2](uvec2(0xF0000000), uvec2(0x3300));\n"
-        "float f() { uint i = 1; return float(bits[i].x >> 8 * i) / 255.0 + mod(RENDERSIZE, uvec2(8)).x; }",
-        "float f() { return\xC2\xA0"
-        "0.2 + vv_FragNormCoord.x - isf_FragNormCoord.x; } // caf\xE9",
+        ("const uvec2 bits[2] = uvec2[2](uvec2(0xF0000000), uvec2(0x3300));\n"
+         "float f() { uint i = 1; return float(bits[i].x >> 8 * i) / 255.0 + mod(RENDERSIZE, uvec2(8)).x; }"),
+        ("float f() { return\xC2\xA0"
+         "0.2 + vv_FragNormCoord.x - isf_FragNormCoord.x; } // caf\xE9"),
     };
     for (const std::string& habit : habits) {
         SCOPED_TRACE(habit);

@@ -108,9 +108,17 @@ struct Program {
 class Console : public testing::Test {
 protected:
     Console() {
-        for (const char* folder : {"XDG_CONFIG_HOME", "XDG_STATE_HOME"})
-            setenv(folder, scratch.path(folder).c_str(), 1);
+        for (const char* folder : {"XDG_CONFIG_HOME", "XDG_STATE_HOME"}) {
+            std::filesystem::remove_all(home().path(folder));
+            setenv(folder, home().path(folder).c_str(), 1);
+        }
         qt = start_qt();
+    }
+
+    /// A process looks its folders up only once.
+    static const Scratch& home() {
+        static const Scratch folder;
+        return folder;
     }
 
     /// A white ball, and little work.
@@ -270,7 +278,7 @@ TEST_F(Console, UnsavedChangesOutliveACrash) {
     {
         Program program(file, light);
         program.desk.set("master.dimmer", 0.5);
-        const QDir copies(qtext(scratch.path("XDG_STATE_HOME/followspot/recovery")));
+        const QDir copies(qtext(home().path("XDG_STATE_HOME/followspot/recovery")));
         ASSERT_TRUE(program.soon([&] { return !copies.entryList({"*.toml"}).isEmpty(); }));
     }
     Program again(file, light);
