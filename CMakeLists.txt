@@ -19,12 +19,12 @@ include(cmake/Modules.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 
-foreach(module core gpu media stage detect render app)
+foreach(module core world gpu media show calibrate detect track render io engine sim app)
     add_subdirectory(${module})
 endforeach()
 
 # Unoptimised, the simulated camera takes seconds for a frame.
-foreach(module core stage)
+foreach(module core world calibrate sim)
     target_compile_options(followspot_${module} PRIVATE $<$<CONFIG:Debug>:-O1>)
 endforeach()
 

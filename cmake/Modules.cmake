@@ -8,10 +8,20 @@ target_compile_options(followspot_options INTERFACE
     # GCC 12 reports overlaps that do not exist inside std::string.
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 
-# A static library followspot_NAME from the sources that follow.
+# A static library followspot_NAME from every .cpp file in this folder, or in the FOLDERS below it, but those that match
+# EXCEPT. So a new observer or sink needs no edit here.
 function(followspot_module name)
-    add_library(followspot_${name} STATIC ${ARGN})
-    target_link_libraries(followspot_${name} PUBLIC followspot_options)
+    cmake_parse_arguments(arg "" "EXCEPT" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
+    if(NOT arg_FOLDERS)
+        set(arg_FOLDERS .)
+    endif()
+    list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_FOLDERS})
+    if(arg_EXCEPT)
+        list(FILTER sources EXCLUDE REGEX ${arg_EXCEPT})
+    endif()
+    add_library(followspot_${name} STATIC ${sources})
+    target_link_libraries(followspot_${name} PUBLIC followspot_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
 # Compiles text files into TARGET: `#include "shaders/light.vert.inc"` is that file as a string literal.

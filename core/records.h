@@ -18,7 +18,7 @@ struct FrameRecord {
     int nominal_hz = 0;           ///< What the display's mode says; zero if there is none.
     std::optional<Duration> age;  ///< From the exposure of the newest detections to the photon time.
     bool vsync = false;
-    std::uint32_t direction = 0;  ///< The serial of the direction that it was drawn by.
+    std::uint32_t state = 0;  ///< The serial of the direction that it was drawn by.
 };
 
 /// One for each piece of work on the capture and inference threads.

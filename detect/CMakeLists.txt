@@ -1,21 +1,14 @@
-followspot_module(model
-    model/array.cpp model/built_in.cpp model/darknet.cpp model/darknet_cfg.cpp model/darknet_weights.cpp model/graph.cpp
-    model/load_model.cpp model/model.cpp model/onnx.cpp model/onnx_body.cpp model/onnx_evaluate.cpp
-    model/onnx_file.cpp model/onnx_head.cpp model/onnx_layers.cpp model/simplify.cpp)
-target_link_libraries(followspot_model PUBLIC followspot_core PRIVATE onnx_messages PkgConfig::yaml)
+# A library of its own, so that the fuzzer needs nothing else.
+followspot_module(model FOLDERS model PUBLIC followspot_world PRIVATE onnx_messages PkgConfig::yaml)
 
 set(props_model ${PROJECT_SOURCE_DIR}/resources/props.onnx)
 set_source_files_properties(model/built_in.cpp PROPERTIES
     OBJECT_DEPENDS ${props_model} COMPILE_DEFINITIONS FOLLOWSPOT_PROPS_MODEL="${props_model}")
 
-followspot_module(detect
-    backends.cpp inference_loop.cpp
-    cpu/cpu_detector.cpp cpu/decode.cpp cpu/opencv_network.cpp
-    cuda/plan.cpp cuda/tuning_cache.cpp
-    simple/floor_detector.cpp simple/floor_model.cpp simple/ghost_filter.cpp simple/mask_detector.cpp
-    track/assignment.cpp track/corner_filter.cpp track/motion_filter.cpp track/outline.cpp track/target.cpp
-    track/tracker.cpp)
-target_link_libraries(followspot_detect PUBLIC followspot_model followspot_gpu PRIVATE opencv)
+followspot_module(detect FOLDERS . cpu store
+    PUBLIC followspot_gpu followspot_model followspot_show
+    PRIVATE opencv PkgConfig::curl PkgConfig::glib)
+target_sources(followspot_detect PRIVATE cuda/plan.cpp cuda/tuning_cache.cpp)
 
 if(FOLLOWSPOT_HAS_CUDA)
     target_sources(followspot_detect PRIVATE

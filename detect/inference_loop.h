@@ -2,12 +2,12 @@
 
 #include "core/error.h"
 #include "core/gpu_turns.h"
-#include "core/parameter.h"
 #include "core/records.h"
 #include "detect/backends.h"
-#include "detect/track/outline.h"
-#include "detect/track/tracker.h"
+#include "detect/card_corners.h"
 #include "gpu/interop_ring.h"
+#include "show/parameter.h"
+#include "track/tracker.h"
 
 namespace followspot {
 

@@ -67,7 +67,7 @@ Window black_window(const XServer& server) {
 
 struct Backdrop::State {
     XServer server;
-    XServer watcher;  ///< A connection of its own, since watching the displays takes all events.
+    XServer capture;  ///< A connection of its own, since watching the displays takes all events.
     NoBlanking no_blanking{server.get()};
     Window window = black_window(server);
     FullScreen full_screen{server, window};
@@ -108,7 +108,7 @@ unsigned long Backdrop::window() const {
 }
 
 std::vector<DisplayInfo> Backdrop::displays() {
-    return state_->watcher.displays();
+    return state_->capture.displays();
 }
 
 void Backdrop::follow(const std::optional<DisplayInfo>& display, TimePoint now) {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <span>
 
-#include "core/detection.h"
 #include "gpu/gl_objects.h"
+#include "world/detection.h"
 
 namespace followspot {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/geometry.h"
+#include "world/geometry.h"
 
 namespace followspot {
 

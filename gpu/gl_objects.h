@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include "core/geometry.h"
 #include "core/time.h"
+#include "world/geometry.h"
 
 namespace followspot {
 

@@ -3,10 +3,10 @@
 #include <array>
 #include <memory>
 
-#include "core/detection.h"
 #include "core/mailbox.h"
-#include "core/track.h"
 #include "gpu/gl_objects.h"
+#include "world/detection.h"
+#include "world/track.h"
 
 namespace followspot {
 

@@ -8,8 +8,8 @@
 #include <array>
 #include <tuple>
 
+#include "core/descriptor.h"
 #include "core/error.h"
-#include "media/descriptor.h"
 
 namespace followspot {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/source.h"
+#include "media/source.h"
 
 namespace followspot {
 

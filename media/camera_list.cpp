@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
+#include "core/descriptor.h"
 #include "core/error.h"
 #include "core/text.h"
-#include "media/descriptor.h"
 #include "media/gst_support.h"
 
 namespace followspot {

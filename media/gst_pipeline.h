@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/frame.h"
+#include "world/frame.h"
 
 namespace followspot {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/frame.h"
+#include "world/frame.h"
 
 namespace followspot {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "core/error.h"
-#include "core/source.h"
+#include "media/source.h"
 
 namespace followspot {
 

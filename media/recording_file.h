@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/frame.h"
-#include "media/descriptor.h"
+#include "core/descriptor.h"
+#include "world/frame.h"
 
 namespace followspot {
 

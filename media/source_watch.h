@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/source.h"
+#include "media/source.h"
 
 namespace followspot {
 

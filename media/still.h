@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/frame.h"
+#include "world/frame.h"
 
 namespace followspot {
 

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "core/error.h"
-#include "core/source.h"
 #include "media/camera.h"
+#include "media/source.h"
 
 namespace followspot {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "core/look.h"
 #include "render/warp/warp.h"
+#include "show/look.h"
 
 namespace followspot {
 namespace {
@@ -46,15 +46,15 @@ std::string slot_glsl() {
                 define("mask_side", mask_side), glsl("slot.glsl"));
 }
 
-std::string cast_glsl(bool writable) {
-    return text(slot_glsl(), Warp::glsl(), define("max_actors", max_actors), define("history_ticks", history_ticks),
+std::string objects_glsl(bool writable) {
+    return text(slot_glsl(), Warp::glsl(), define("max_objects", max_objects), define("history_ticks", history_ticks),
                 define("tick_hz", ticks_per_s), define("field_side", field_side),
-                define("access", writable ? "" : "readonly"), glsl("cast.glsl"));
+                define("access", writable ? "" : "readonly"), glsl("objects.glsl"));
 }
 
 std::string layer_glsl(std::string_view content) {
     std::string lines =
-        text(cast_glsl(false), define("max_parameters", max_parameters), define("max_limbs", max_limbs),
+        text(objects_glsl(false), define("max_parameters", max_parameters), define("max_limbs", max_limbs),
              define("ring_sides", ring_sides), define("bones", skeleton_bones), define("max_letters", max_letters),
              define("letter_aspect", 1.0 * letter_cell.width / letter_cell.height),
              define("picture_bottom_first", picture_bottom_first), define("picture_in_place", picture_in_place),

@@ -5,12 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "core/track.h"
+#include "world/track.h"
 
 namespace followspot {
 
 /// Beyond the tracks there is room for objects that have gone while their trails have not.
-inline constexpr int max_actors = max_tracks + 64;
+inline constexpr int max_objects = max_tracks + 64;
 inline constexpr int history_ticks = 256, ticks_per_s = 64;
 /// A mask's cells, and a margin round them.
 inline constexpr int field_side = mask_side * 3 / 2;
@@ -29,7 +29,7 @@ std::string_view glsl(std::string_view name);
 std::string slot_glsl();
 
 /// That, the calibration and the objects, whose memory is `writable` or not.
-std::string cast_glsl(bool writable);
+std::string objects_glsl(bool writable);
 
 /// That, and what a layer with this content's parameters needs.
 std::string layer_glsl(std::string_view content);

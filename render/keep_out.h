@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/parameter.h"
+#include "show/parameter.h"
 
 namespace followspot {
 

@@ -48,9 +48,9 @@ void advance(Playback& playback, double cycles_per_s, Duration elapsed) {
 
 }  // namespace
 
-LayerPainter::LayerPainter(Size size, Cast& cast, const Finisher& finisher, HangGuard& guard)
-    : cast_(cast),
-      finisher_(finisher),
+LayerPainter::LayerPainter(Size size, ObjectTable& table, const PostProcessor& post, HangGuard& guard)
+    : objects_(table),
+      post_(post),
       guard_(guard),
       cover_program_(content_program("spot", "cover.glsl", true)),
       cover_(size, GL_R8),
@@ -61,13 +61,13 @@ LayerPainter::LayerPainter(Size size, Cast& cast, const Finisher& finisher, Hang
         programs_.push_back(content_program(name, content == Content::image ? "picture.glsl" : text(name, ".glsl"),
                                             is_drawn_on_a_grid(content)));
     }
-    shader_objects_.reserve(max_actors);
+    shader_objects_.reserve(max_objects);
 }
 
 void LayerPainter::rehearse(const RenderTarget& canvas) {
     const GlObject no_letters = make_buffer(2 * sizeof(float) * max_letters);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, no_letters.name());
-    cast_.use_masks();
+    objects_.use_masks();
     for (const char* name : content_names) {
         PreparedLayer layer = prepare_layer({.inverse = true, .content = name}, {}, {});
         layer.playback = std::make_shared<Playback>();
@@ -84,18 +84,18 @@ void LayerPainter::draw(const PreparedLook& look, Duration elapsed, const Render
 void LayerPainter::choose(const PreparedLayer& layer, Duration elapsed) {
     chosen_ = 0;
     largest_ = 0;
-    const std::span<const Figure> figures = cast_.figures();
-    for (std::uint32_t place = 0; place < figures.size(); ++place) {
-        const Figure& figure = figures[place];
-        if (figure.serial == 0) continue;
+    const std::span<const ScreenObject> objects = objects_.objects();
+    for (std::uint32_t place = 0; place < objects.size(); ++place) {
+        const ScreenObject& object = objects[place];
+        if (object.serial == 0) continue;
         // An object that crosses into a zone, or out of a range of sizes, fades as one that is found or lost does.
         Playback::Pick& pick = layer.playback->picks[place];
         const double change =
-            std::exchange(pick.serial, figure.serial) == figure.serial ? ratio(elapsed, fade_time) : 1;
-        pick.presence = std::clamp(pick.presence + (layer.selection.takes(figure) ? change : -change), 0.0, 1.0);
-        if (pick.presence == 0 || (figure.opacity == 0 && !leaves_a_wake(layer.content))) continue;
+            std::exchange(pick.serial, object.serial) == object.serial ? ratio(elapsed, fade_time) : 1;
+        pick.presence = std::clamp(pick.presence + (layer.selection.takes(object) ? change : -change), 0.0, 1.0);
+        if (pick.presence == 0 || (object.opacity == 0 && !leaves_a_wake(layer.content))) continue;
         style_.chosen[chosen_++] = place | static_cast<std::uint32_t>(pick.presence * full_presence) << 16;
-        largest_ = std::max(largest_, figure.height_share);
+        largest_ = std::max(largest_, object.height_share);
     }
 }
 
@@ -105,7 +105,7 @@ void LayerPainter::fill_output(const PreparedLayer& layer) {
     for (const std::uint32_t entry : std::span(style_.chosen).first(chosen_)) {
         const std::uint32_t place = entry & 0xffff;
         const auto presence =
-            static_cast<std::uint32_t>(static_cast<float>(entry >> 16) * cast_.figures()[place].opacity);
+            static_cast<std::uint32_t>(static_cast<float>(entry >> 16) * objects_.objects()[place].opacity);
         if (presence > strongest >> 16) strongest = place | presence << 16;
     }
     if (layer.selection.takes_all() || style_.inverse != 0) strongest |= 0xffff0000;
@@ -117,14 +117,14 @@ void LayerPainter::fill_output(const PreparedLayer& layer) {
 
 ShaderPicture LayerPainter::run_shader(const PreparedLayer& layer, const RenderTarget& canvas) {
     shader_objects_.clear();
-    for (const std::uint32_t entry : std::span(style_.chosen).first(cast_.figures().empty() ? 0 : chosen_)) {
-        const Figure& figure = cast_.figures()[entry & 0xffff];
-        shader_objects_.push_back({figure.position, figure.velocity, figure.size,
-                                   to_seconds(figure.age % shader_time_period), static_cast<int>(figure.id)});
+    for (const std::uint32_t entry : std::span(style_.chosen).first(objects_.objects().empty() ? 0 : chosen_)) {
+        const ScreenObject& object = objects_.objects()[entry & 0xffff];
+        shader_objects_.push_back({object.position, object.velocity, object.size,
+                                   to_seconds(object.age % shader_time_period), static_cast<int>(object.id)});
     }
     ShaderImage input;
     if (layer.media.filters_layers_below) {
-        finisher_.encode(canvas, {}, below_);
+        post_.encode(canvas, {}, below_);
         input = {below_.texture.name(), below_.size, false};
     }
     guard_.frame_draws(layer.media.shader_key);
@@ -141,8 +141,8 @@ bool LayerPainter::bind_media(const PreparedLayer& layer, const RenderTarget& ca
         return texture != 0;
     };
     if (media.still) return use(media.still->texture.name(), media.still->size, picture_premultiplied);
-    if (media.reel) {
-        const Picture& frame = media.reel->frames.read();
+    if (media.video) {
+        const Picture& frame = media.video->frames.read();
         return use(frame.texture.name(), frame.size, 0);
     }
     if (media.shader) {
@@ -170,7 +170,7 @@ void LayerPainter::draw_shapes(const GlObject& program) {
     if (chosen_ == 0) return;
     const int shapes = chosen_ * style_.limb_count;
     const double wanted = std::ceil(cells_per_height * largest_ * style_.scale);
-    const bool bent = cast_.is_warped() && style_.shape != LayerShape::output;
+    const bool bent = objects_.is_warped() && style_.shape != LayerShape::output;
     const int cells =
         bent ? std::max(1, static_cast<int>(std::min({most_cells, std::sqrt(all_cells / shapes), wanted}))) : 1;
     const int pieces = std::exchange(style_.pieces, cells);
@@ -186,7 +186,7 @@ void LayerPainter::draw_content(Content content, const RenderTarget& canvas) {
     use_blend(style_.blend);
     glBindVertexArray(vertex_array_.name());
     glBindTextureUnit(2, cover_.texture.name());
-    if (style_.shape == LayerShape::mask) cast_.use_masks();
+    if (style_.shape == LayerShape::mask) objects_.use_masks();
     if (is_drawn_on_a_grid(content)) {
         draw_shapes(program);
         return;
@@ -205,7 +205,7 @@ void LayerPainter::draw(const PreparedLayer& layer, Duration elapsed, const Rend
     if (style_.opacity == 0) return;
 
     if (style_.inverse != 0) {
-        if (style_.shape == LayerShape::mask) cast_.use_masks();
+        if (style_.shape == LayerShape::mask) objects_.use_masks();
         constexpr std::array<float, 4> nothing{};
         glClearNamedFramebufferfv(cover_.framebuffer.name(), GL_COLOR, 0, nothing.data());
         cover_.bind();

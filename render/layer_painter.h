@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/finisher.h"
 #include "render/hang_guard.h"
+#include "render/post_processor.h"
 
 namespace followspot {
 
@@ -10,7 +10,7 @@ namespace followspot {
 class LayerPainter {
 public:
     /// It keeps the references.
-    LayerPainter(Size size, Cast& cast, const Finisher& finisher, HangGuard& guard);
+    LayerPainter(Size size, ObjectTable& table, const PostProcessor& post, HangGuard& guard);
 
     /// `elapsed` is since the look was last drawn.
     void draw(const PreparedLook& look, Duration elapsed, const RenderTarget& canvas);
@@ -28,8 +28,8 @@ private:
     void draw_content(Content content, const RenderTarget& canvas);
     void send_style() const;
 
-    Cast& cast_;
-    const Finisher& finisher_;
+    ObjectTable& objects_;
+    const PostProcessor& post_;
     HangGuard& guard_;
     std::vector<GlObject> programs_;  ///< By content, as far as the image's, which serves the rest.
     GlObject cover_program_;

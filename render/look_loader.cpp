@@ -24,7 +24,7 @@ struct LookEntry {
 };
 
 struct Inbox {
-    std::optional<Programme> programme;
+    std::optional<LookSet> look_set;
     std::optional<Frame> overlay;
     bool loading = true;
 };
@@ -58,7 +58,7 @@ public:
           tools{options.output, [this](Severity severity, const std::string& message) { say(severity, message); },
                 guard},
           notify_(std::move(options.notify)) {
-        adopt(Programme());
+        adopt(LookSet());
         publish();
     }
 
@@ -72,8 +72,8 @@ public:
     Mailbox<Prepared> prepared;
 
 private:
-    void adopt(Programme programme);
-    LookEntry entry_for(const Programme& programme, std::size_t place);
+    void adopt(LookSet look_set);
+    LookEntry entry_for(const LookSet& look_set, std::size_t place);
     void find_assets(LookEntry& entry);
     std::shared_ptr<const PreparedLook> prepare(LookEntry& entry);
     void publish();
@@ -82,7 +82,7 @@ private:
 
     Notify notify_;
     std::set<std::string> said_;
-    Programme programme_{.looks = {}};
+    LookSet look_set_{.looks = {}};
     std::vector<LookEntry> looks_;
     std::uint32_t last_id_ = 0;
     std::map<std::string, std::weak_ptr<Asset>> assets_;
@@ -99,11 +99,11 @@ void LookLoader::State::say(Severity severity, const std::string& message) {
 }
 
 /// The entry of the same name, or else the one in this place if that has been renamed, or else a new one.
-LookEntry LookLoader::State::entry_for(const Programme& programme, std::size_t place) {
+LookEntry LookLoader::State::entry_for(const LookSet& look_set, std::size_t place) {
     const auto name_of = [](const LookEntry& entry) -> const std::string& { return entry.look.name; };
-    const auto named = std::ranges::find(looks_, programme.looks[place].name, name_of);
-    const bool renamed = place < looks_.size() && looks_[place].look.layers == programme.looks[place].layers &&
-                         std::ranges::count(programme.looks, name_of(looks_[place]), &Look::name) == 0;
+    const auto named = std::ranges::find(looks_, look_set.looks[place].name, name_of);
+    const bool renamed = place < looks_.size() && looks_[place].look.layers == look_set.looks[place].layers &&
+                         std::ranges::count(look_set.looks, name_of(looks_[place]), &Look::name) == 0;
     if (named != looks_.end()) return *named;
     return renamed ? looks_[place] : LookEntry{.id = ++last_id_};
 }
@@ -113,9 +113,9 @@ void LookLoader::State::find_assets(LookEntry& entry) {
     for (std::size_t i = 0; i < entry.layers.size(); ++i) {
         const Layer& layer = entry.look.layers[i];
         const auto twins = std::ranges::count(std::span(entry.look.layers).first(i), layer.file, &Layer::file);
-        const std::string key = asset_key(layer, programme_.class_names, text(entry.id, " ", twins));
+        const std::string key = asset_key(layer, look_set_.class_names, text(entry.id, " ", twins));
         std::shared_ptr<Asset> asset = key.empty() ? nullptr : assets_[key].lock();
-        if (!key.empty() && !asset) assets_[key] = asset = make_asset(layer, programme_.class_names, tools);
+        if (!key.empty() && !asset) assets_[key] = asset = make_asset(layer, look_set_.class_names, tools);
         LayerEntry& own = entry.layers[i];
         const Asset *fresh = asset.get(), *old = own.asset.get();
         if (fresh != nullptr && old != nullptr && old->has_loaded() && typeid(*fresh) == typeid(*old))
@@ -124,17 +124,17 @@ void LookLoader::State::find_assets(LookEntry& entry) {
     }
 }
 
-void LookLoader::State::adopt(Programme programme) {
+void LookLoader::State::adopt(LookSet look_set) {
     std::vector<LookEntry> entries;
-    entries.reserve(programme.looks.size());
-    for (std::size_t i = 0; i < programme.looks.size(); ++i) entries.push_back(entry_for(programme, i));
-    if (!std::ranges::equal(programme.keep_out, programme_.keep_out, same_area))
-        keep_out_ = prepare_keep_out(programme.keep_out, tools.output);
-    const bool new_classes = programme.class_names != programme_.class_names;
-    programme_ = std::move(programme);
+    entries.reserve(look_set.looks.size());
+    for (std::size_t i = 0; i < look_set.looks.size(); ++i) entries.push_back(entry_for(look_set, i));
+    if (!std::ranges::equal(look_set.keep_out, look_set_.keep_out, same_area))
+        keep_out_ = prepare_keep_out(look_set.keep_out, tools.output);
+    const bool new_classes = look_set.class_names != look_set_.class_names;
+    look_set_ = std::move(look_set);
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        if (entries[i].look == programme_.looks[i] && !new_classes) continue;
-        entries[i].look = programme_.looks[i];
+        if (entries[i].look == look_set_.looks[i] && !new_classes) continue;
+        entries[i].look = look_set_.looks[i];
         entries[i].prepared = nullptr;
         find_assets(entries[i]);
     }
@@ -149,17 +149,17 @@ std::shared_ptr<const PreparedLook> LookLoader::State::prepare(LookEntry& entry)
     for (std::size_t i = 0; i < look.layers.size(); ++i) {
         LayerEntry& own = entry.layers[i];
         if (!own.asset || own.asset->has_loaded()) own.stand_in = nullptr;
-        const Notify complain = [&](Severity severity, const std::string& message) {
+        const Notify warn = [&](Severity severity, const std::string& message) {
             say(severity, text("look ", excerpt(look.name), ", layer ", i + 1, ": ", message));
         };
         try {
-            PreparedLayer layer = prepare_layer(look.layers[i], programme_.class_names, complain);
+            PreparedLayer layer = prepare_layer(look.layers[i], look_set_.class_names, warn);
             if (own.asset) layer.media = own.asset->media_for(look.layers[i]);
             if (own.stand_in) layer.media = own.stand_in->media();
             layer.playback = own.playback;
             if (look.layers[i].enabled) result.layers.push_back(std::move(layer));
         } catch (const Error& error) {
-            complain(Severity::warning, error.what());
+            warn(Severity::warning, error.what());
         }
     }
     return std::make_shared<const PreparedLook>(std::move(result));
@@ -167,13 +167,13 @@ std::shared_ptr<const PreparedLook> LookLoader::State::prepare(LookEntry& entry)
 
 void LookLoader::State::publish() {
     Prepared& draft =
-        prepared.draft() = {.idle_after = programme_.idle_after, .keep_out = keep_out_, .overlay = overlay_};
+        prepared.draft() = {.idle_after = look_set_.idle_after, .keep_out = keep_out_, .overlay = overlay_};
     draft.looks.reserve(looks_.size());
     for (LookEntry& entry : looks_) {
         if (!entry.prepared) entry.prepared = prepare(entry);
         draft.looks.push_back(entry.prepared);
-        if (draft.current == nullptr || entry.look.name == programme_.look) draft.current = entry.prepared.get();
-        if (!programme_.idle_look.empty() && entry.look.name == programme_.idle_look) draft.idle = entry.prepared.get();
+        if (draft.current == nullptr || entry.look.name == look_set_.look) draft.current = entry.prepared.get();
+        if (!look_set_.idle_look.empty() && entry.look.name == look_set_.idle_look) draft.idle = entry.prepared.get();
     }
     prepared.publish();
     // The slot that came back is one that the renderer has let go.
@@ -187,7 +187,7 @@ Asset* LookLoader::State::next_to_load() {
     for (const LookEntry& entry : looks_) {
         const auto waiting = std::ranges::find_if(
             entry.layers, [](const LayerEntry& layer) { return layer.asset && layer.asset->is_loading(); });
-        if (waiting != entry.layers.end() && (next == nullptr || entry.look.name == programme_.look))
+        if (waiting != entry.layers.end() && (next == nullptr || entry.look.name == look_set_.look))
             next = waiting->asset.get();
     }
     return next;
@@ -204,9 +204,9 @@ void LookLoader::State::show_changes_of(const Asset& asset) {
 void LookLoader::State::step(TimePoint now) {
     constexpr Duration file_check_interval = 150ms;
     Inbox news = inbox.with([](Inbox& box) { return std::exchange(box, {.loading = box.loading}); });
-    if (news.programme) adopt(std::move(*news.programme));
+    if (news.look_set) adopt(std::move(*news.look_set));
     if (news.overlay) overlay_ = news.overlay->pixels ? prepare_overlay(*news.overlay, tools.uploader) : nullptr;
-    if (news.programme || news.overlay) publish();
+    if (news.look_set || news.overlay) publish();
 
     const bool check_files = now >= next_file_check_;
     if (check_files) next_file_check_ = now + file_check_interval;
@@ -217,20 +217,20 @@ void LookLoader::State::step(TimePoint now) {
         if (check_files && asset->reload_if_saved()) said_.clear();
     }
     // What is slow waits for the next step, so that neither the start of a show nor a cue waits for it.
-    Asset* asset = news.programme ? nullptr : next_to_load();
+    Asset* asset = news.look_set ? nullptr : next_to_load();
     busy = asset != nullptr;
     if (asset != nullptr && asset->load_some()) show_changes_of(*asset);
     busy = next_to_load() != nullptr;
-    inbox.with([&](Inbox& box) { box.loading = busy || box.programme || box.overlay; });
+    inbox.with([&](Inbox& box) { box.loading = busy || box.look_set || box.overlay; });
 }
 
 LookLoader::LookLoader(LoaderOptions options) : state_(std::make_unique<State>(std::move(options))) {}
 
 LookLoader::~LookLoader() = default;
 
-void LookLoader::offer(Programme programme) {
+void LookLoader::offer(LookSet look_set) {
     state_->inbox.with([&](Inbox& box) {
-        box.programme = std::move(programme);
+        box.look_set = std::move(look_set);
         box.loading = true;
     });
 }
@@ -261,8 +261,8 @@ void LookLoader::step(TimePoint now) {
     }
 }
 
-void LookLoader::load(Programme programme, TimePoint now) {
-    offer(std::move(programme));
+void LookLoader::load(LookSet look_set, TimePoint now) {
+    offer(std::move(look_set));
     for (step(now); is_loading(); step(now)) std::this_thread::sleep_for(1ms);
 }
 

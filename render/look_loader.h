@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/mailbox.h"
-#include "render/direction.h"
+#include "render/render_state.h"
 
 namespace followspot {
 
@@ -30,7 +30,7 @@ public:
     ~LookLoader();
 
     /// Any thread, and as often as wanted. What has not changed stays loaded, and plays on.
-    void offer(Programme programme);
+    void offer(LookSet look_set);
 
     /// Any thread. An RGBA picture for the output's top left corner, over everything but a blackout, a calibration
     /// pattern and the keep-outs; none removes it.
@@ -46,7 +46,7 @@ public:
     void step(TimePoint now);
 
     /// Offers and steps until all is loaded, for those who draw on the same thread.
-    void load(Programme programme, TimePoint now);
+    void load(LookSet look_set, TimePoint now);
 
     /// Before the first frame of a show: loads for a moment, and readies what later loading would hold up a frame for.
     void get_ready(bool in_software);

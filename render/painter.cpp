@@ -20,15 +20,15 @@ void make_black(const RenderTarget& picture) {
 
 struct Painter::Parts {
     Parts(Size size, HangGuard& guard)
-        : canvas(size, GL_RGBA16F), spare(size, GL_RGBA16F), cast(size), layers(size, cast, finisher, guard) {}
+        : canvas(size, GL_RGBA16F), spare(size, GL_RGBA16F), table(size), layers(size, table, post, guard) {}
 
     void draw_looks(const Prepared& prepared, Duration elapsed, const Master& master);
 
     RenderTarget canvas, spare;  ///< In linear light.
     GlObject vertex_array = make_vertex_array();
-    Cast cast;
+    ObjectTable table;
     Fader fader;
-    Finisher finisher;
+    PostProcessor post;
     LayerPainter layers;
     PatternPainter patterns;
 };
@@ -50,40 +50,40 @@ void Painter::rehearse() {
     const auto tracks = std::make_unique<TrackSet>(
         TrackSet{.sequence = 1, .framing = {.to_whole = {{0.5, 0.5}, {0.01, 0}, {0, 0.01}}}, .count = 1});
     tracks->items[0] = {.size = {8, 8}, .fade_out = TimePoint() + 1h};
-    parts_->cast.update({*tracks, empty_slot.name()}, TimePoint() + 1s, {}, {});
+    parts_->table.update({*tracks, empty_slot.name()}, TimePoint() + 1s, {}, {});
     parts_->layers.rehearse(parts_->canvas);
-    parts_->cast.clear();
-    parts_->finisher.test_card(parts_->spare);
-    parts_->finisher.mix(parts_->spare, 0.5, parts_->canvas);
-    parts_->finisher.encode(parts_->canvas, {}, target_);
-    parts_->finisher.keep_out({make_buffer(sizeof(Box)), 1}, target_);
-    parts_->finisher.load(1, target_);
+    parts_->table.clear();
+    parts_->post.test_card(parts_->spare);
+    parts_->post.mix(parts_->spare, 0.5, parts_->canvas);
+    parts_->post.encode(parts_->canvas, {}, target_);
+    parts_->post.keep_out({make_buffer(sizeof(Box)), 1}, target_);
+    parts_->post.load(1, target_);
 }
 
 void Painter::Parts::draw_looks(const Prepared& prepared, Duration elapsed, const Master& master) {
     double drawn = 0;
-    for (const Fader::Share& share : fader.advance(prepared, cast.is_empty(), master.freeze ? 0s : elapsed)) {
+    for (const Fader::Share& share : fader.advance(prepared, table.is_empty(), master.freeze ? 0s : elapsed)) {
         for (const PreparedLayer& layer : share.look->layers) {
-            if (layer.media.reel) layer.media.reel->wanted = true;
+            if (layer.media.video) layer.media.video->wanted = true;
         }
         // Behind a blackout or the test card nothing is drawn, so either gives relief from a look that is too heavy.
         if (master.freeze || master.blackout || master.test_card) continue;
         layers.draw(*share.look, elapsed, drawn == 0 ? canvas : spare);
-        if (drawn > 0) finisher.mix(spare, share.weight / (drawn + share.weight), canvas);
+        if (drawn > 0) post.mix(spare, share.weight / (drawn + share.weight), canvas);
         drawn += share.weight;
     }
 }
 
-void Painter::draw(const InteropRing::Slot& slot, TimePoint photon, const Direction& direction) {
+void Painter::draw(const InteropRing::Slot& slot, TimePoint photon, const RenderState& state) {
     const Prepared& prepared = looks_.newest();
-    const Master& master = direction.master;
+    const Master& master = state.master;
     const Duration elapsed = std::max(photon - last_photon_.value_or(photon), Duration::zero());
     last_photon_ = photon;
     looks_.guard().frame_begins();
     glBindVertexArray(parts_->vertex_array.name());
 
-    parts_->cast.update(slot, photon, elapsed, direction.aim);
-    const bool calibrating = direction.pattern.kind != Pattern::Kind::none;
+    parts_->table.update(slot, photon, elapsed, state.aim);
+    const bool calibrating = state.pattern.kind != Pattern::Kind::none;
     if (!calibrating) parts_->draw_looks(prepared, elapsed, master);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);
     if (master.blackout) {
@@ -93,14 +93,14 @@ void Painter::draw(const InteropRing::Slot& slot, TimePoint photon, const Direct
 
     if (calibrating) {
         target_.bind();
-        parts_->patterns.draw(direction.pattern, target_.size);
+        parts_->patterns.draw(state.pattern, target_.size);
     } else {
-        if (master.test_card) parts_->finisher.test_card(parts_->spare);
-        parts_->finisher.encode(master.test_card ? parts_->spare : parts_->canvas, master, target_);
-        if (prepared.overlay) parts_->finisher.overlay(*prepared.overlay, target_);
+        if (master.test_card) parts_->post.test_card(parts_->spare);
+        parts_->post.encode(master.test_card ? parts_->spare : parts_->canvas, master, target_);
+        if (prepared.overlay) parts_->post.overlay(*prepared.overlay, target_);
     }
-    if (load_rounds_ > 0) parts_->finisher.load(load_rounds_, target_);
-    if (prepared.keep_out) parts_->finisher.keep_out(*prepared.keep_out, target_);
+    if (load_rounds_ > 0) parts_->post.load(load_rounds_, target_);
+    if (prepared.keep_out) parts_->post.keep_out(*prepared.keep_out, target_);
 }
 
 void Painter::finished() const {

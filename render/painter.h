@@ -15,7 +15,7 @@ public:
 
     /// Puts the look on the tracks, where they will be at `photon`. Allocates nothing, and does not wait for the GPU,
     /// which must have finished the picture before.
-    void draw(const InteropRing::Slot& slot, TimePoint photon, const Direction& direction = {});
+    void draw(const InteropRing::Slot& slot, TimePoint photon, const RenderState& state = {});
 
     /// Says that the GPU has finished the picture. If that takes long, the shaders in it are blamed.
     void finished() const;

@@ -80,11 +80,11 @@ std::vector<bool> classes_of(const Layer& layer, std::span<const std::string> na
 
 }  // namespace
 
-bool Selection::takes(const Figure& figure) const {
-    const auto holds = [&](const Polygon& area) { return contains(area, figure.position); };
-    return (classes.empty() || (figure.class_id < std::ssize(classes) && classes[figure.class_id])) &&
-           (zone.empty() || std::ranges::any_of(zone, holds)) && figure.height_share >= min_size &&
-           (max_size == 0 || figure.height_share <= max_size);
+bool Selection::takes(const ScreenObject& object) const {
+    const auto holds = [&](const Polygon& area) { return contains(area, object.position); };
+    return (classes.empty() || (object.class_id < std::ssize(classes) && classes[object.class_id])) &&
+           (zone.empty() || std::ranges::any_of(zone, holds)) && object.height_share >= min_size &&
+           (max_size == 0 || object.height_share <= max_size);
 }
 
 Value parameter_named(const Layer& layer, std::string_view name) {

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "core/mailbox.h"
-#include "render/cast.h"
+#include "render/object_table.h"
 #include "render/shader/shader.h"
 
 namespace followspot {
@@ -19,7 +19,7 @@ struct Picture {
 };
 
 /// The frames of a video.
-struct Reel {
+struct VideoTextures {
     Mailbox<Picture> frames;
     std::atomic<bool> wanted = false;  ///< Set in every frame in which its look is on.
 };
@@ -33,14 +33,14 @@ struct Lettering {
 /// What a layer's file or text has become. At most one is set; none while it loads, or if it cannot.
 struct Media {
     std::shared_ptr<const Picture> still;  ///< Its colours are multiplied by its alpha.
-    std::shared_ptr<Reel> reel;
+    std::shared_ptr<VideoTextures> video;
     std::shared_ptr<const Lettering> lettering;
     std::optional<Shader> shader;
     bool filters_layers_below = false;
     std::uint64_t shader_key = 0;  ///< For the hang guard.
 };
 
-/// In the order of the choices in core/look.cpp.
+/// In the order of the choices in show/look.cpp.
 enum class Content : std::int32_t { spot, glow, trail, particles, ripples, skeleton, label, image, video, shader };
 enum class LayerShape : std::int32_t { ellipse, box, mask, keypoint, limb, quad, output };
 enum class Blend : std::int32_t { screen, add, normal, multiply, lighten };
@@ -59,7 +59,7 @@ struct LayerStyle {
     float phase = 0;
     std::int32_t picture_flags = 0, tile_columns = 1;
     std::array<float, 2> tile_px{1, 1};
-    alignas(16) std::array<std::uint32_t, max_actors> chosen{};
+    alignas(16) std::array<std::uint32_t, max_objects> chosen{};
 };
 
 /// Which objects a layer lights.
@@ -69,7 +69,7 @@ struct Selection {
     double min_size = 0, max_size = 0;
 
     bool takes_all() const { return classes.empty() && zone.empty() && min_size == 0 && max_size == 0; }
-    bool takes(const Figure& figure) const;
+    bool takes(const ScreenObject& object) const;
 };
 
 /// How far a layer has played. It is the render thread's alone, and lasts through changes to the layer.
@@ -83,7 +83,7 @@ struct Playback {
         std::uint64_t serial = 0;
         double presence = 0;
     };
-    std::array<Pick, max_actors> picks;
+    std::array<Pick, max_objects> picks;
 };
 
 struct PreparedLayer {

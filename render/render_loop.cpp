@@ -9,7 +9,7 @@ RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, const Re
       options_(options),
       links_(links),
       painter_(options.size, links.looks),
-      tap_(links.projections, options.size),
+      readback_(links.projections, options.size),
       pacer_(from_seconds(1 / (options.rate_hz > 0 ? options.rate_hz : software_rate_hz)), output.has_window()) {
     painter_.set_load(options.load_rounds);
 }
@@ -28,15 +28,15 @@ void RenderLoop::step() {
     sleep_precisely_until(plan.wake);
     FrameRecord record{.wake = Clock::now(), .lead = pacer_.lead(), .nominal_hz = refresh_hz_};
 
-    const Direction& direction = links_.direction.read();
-    const bool copied = direction.copy != Direction::Copy::none;
-    record.direction = direction.serial;
-    const TimePoint photon = plan.vblank + direction.light_delay;
+    const RenderState& state = links_.state.read();
+    const bool copied = state.copy != RenderState::Copy::none;
+    record.state = state.serial;
+    const TimePoint photon = plan.vblank + state.light_delay;
     const InteropRing::Slot slot = links_.ring.newest();
     if (slot.tracks.sequence > 0) record.age = photon - slot.tracks.exposure;
-    painter_.draw(slot, photon, direction);
+    painter_.draw(slot, photon, state);
     if (output_.has_window()) painter_.show(output_.window_size());
-    if (copied) tap_.start(painter_.target(), direction.copy == Direction::Copy::whole);
+    if (copied) readback_.start(painter_.target(), state.copy == RenderState::Copy::whole);
     finish_gl(record.wake + last_draw_);
     painter_.finished();
     record.draw_end = Clock::now();
@@ -56,7 +56,7 @@ void RenderLoop::step() {
     record.period = pacer_.period();
     record.vsync = pacer_.has_vsync();
     links_.records.push(record);
-    if (copied) tap_.publish(record.presentation.time + direction.light_delay);
+    if (copied) readback_.publish(record.presentation.time + state.light_delay);
 }
 
 }  // namespace followspot

@@ -3,7 +3,7 @@
 #include "core/records.h"
 #include "gpu/gl_context.h"
 #include "render/painter.h"
-#include "render/tap.h"
+#include "render/readback.h"
 
 namespace followspot {
 
@@ -19,7 +19,7 @@ struct RenderLinks {
     InteropRing& ring;
     GapBoard& gaps;
     FrameRecords& records;
-    Mailbox<Direction>& direction;
+    Mailbox<RenderState>& state;
     LookLoader& looks;
     Mailbox<Projection>& projections;
 };
@@ -42,7 +42,7 @@ private:
     RenderOptions options_;
     RenderLinks links_;
     Painter painter_;
-    Tap tap_;
+    Readback readback_;
     Pacer pacer_;
     int refresh_hz_ = -1;
     Duration last_draw_{};

@@ -38,7 +38,7 @@ float distance_at(int row, int column, vec2 cell_size) {
 }
 
 void main() {
-    int actor = int(gl_WorkGroupID.x), column = int(gl_LocalInvocationID.x), detection = actors[actor].detection;
+    int object = int(gl_WorkGroupID.x), column = int(gl_LocalInvocationID.x), detection = objects[object].detection;
     bool masked = slot.has_masks != 0 && detection >= 0;
 
     // Smoothing rounds off the steps of a mask that is only ever on or off.
@@ -55,9 +55,9 @@ void main() {
         sweep(column, FIELD_SIDE - 1, -1);
     }
     barrier();
-    vec2 size = max(actors[actor].box.zw - actors[actor].box.xy, 1.0);
+    vec2 size = max(objects[object].box.zw - objects[object].box.xy, 1.0);
     vec2 cell_size = 2.0 * size / (min(size.x, size.y) * MASK_SIDE);
     for (int row = 0; masked && row < FIELD_SIDE; ++row)
-        imageStore(fields, ivec3(column, row, actor), vec4(distance_at(row - margin + 1, column, cell_size)));
-    if (column == 0 && detection >= 0) memories[actor].has_field = slot.has_masks;
+        imageStore(fields, ivec3(column, row, object), vec4(distance_at(row - margin + 1, column, cell_size)));
+    if (column == 0 && detection >= 0) memories[object].has_field = slot.has_masks;
 }

@@ -13,26 +13,26 @@ layout(std430, binding = 4) readonly buffer Lettering {
 };
 
 // Negative for none. Below -1 they stand for the digits of the identity: -2 for its units, -3 for its tens.
-int letter_at(int actor, int place) {
-    int letter = letters[min(actors[actor].class_id, last_line) * layer.pieces + place];
+int letter_at(int object, int place) {
+    int letter = letters[min(objects[object].class_id, last_line) * layer.pieces + place];
     if (letter >= -1) return letter;
-    uint digits = actors[actor].id;
+    uint digits = objects[object].id;
     for (int power = -2; power > letter; --power) digits /= 10u;
     return digits == 0 && letter < -2 ? -1 : int(digits % 10u);
 }
 
 void main() {
-    int actor = this_actor(), letter = letter_at(actor, this_piece());
+    int object = this_object(), letter = letter_at(object, this_piece());
     float start = 0.0, total = 0.0;
     for (int place = 0; place < layer.pieces; ++place) {
         if (place == this_piece()) start = total;
-        int other = letter_at(actor, place);
+        int other = letter_at(object, place);
         total += other >= 0 ? widths[other] : 0.0;
     }
 
     vec4 middle = vec4(0.5 * output_extent() * (1.0 + OFFSET), 0.0, 1.0);
     if (layer.shape != SHAPE_OUTPUT) {
-        vec2 size = max(actors[actor].box.zw - actors[actor].box.xy, 1e-3);
+        vec2 size = max(objects[object].box.zw - objects[object].box.xy, 1e-3);
         middle = past(0.0, 0.5);
         middle.xy += OFFSET * middle.z * (on_joints() ? vec2(1.0) : size / min(size.x, size.y));
     }

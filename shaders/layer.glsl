@@ -17,7 +17,7 @@ layout(std140, binding = 1) uniform Layer {
     int picture_flags;
     int tile_columns;
     vec2 tile_px;
-    uvec4 chosen[MAX_ACTORS / 4];  // An actor in the low half of each, and how far it has faded in above.
+    uvec4 chosen[MAX_OBJECTS / 4];  // An actor in the low half of each, and how far it has faded in above.
 } layer;
 
 const float pi = 3.14159265;
@@ -28,7 +28,7 @@ float squared(float value) { return value * value; }
 
 int chosen_index() { return gl_InstanceID / layer.limb_count; }
 uint chosen_entry() { return layer.chosen[chosen_index() / 4][chosen_index() % 4]; }
-int this_actor() { return int(chosen_entry() & 0xffffu); }
+int this_object() { return int(chosen_entry() & 0xffffu); }
 ivec2 this_limb() { return layer.limbs[gl_InstanceID % layer.limb_count].xy; }
 bool on_joints() { return layer.shape == SHAPE_KEYPOINT || layer.shape == SHAPE_LIMB; }
 
@@ -39,20 +39,20 @@ vec4 tint_at(float speed) {
     // Theatre gels, each as far as can be from the identities just before.
     const vec3 gels[6] = vec3[](vec3(1.0, 0.85, 0.61), vec3(1.0, 0.35, 0.03), vec3(0.07, 0.61, 1.0),
                                 vec3(1.0, 0.13, 0.46), vec3(0.27, 1.0, 0.22), vec3(0.49, 0.27, 1.0));
-    if (COLOUR_BY == COLOUR_BY_IDENTITY) return vec4(gels[actors[this_actor()].id % 6u], COLOUR.a);
+    if (COLOUR_BY == COLOUR_BY_IDENTITY) return vec4(gels[objects[this_object()].id % 6u], COLOUR.a);
     return mix(COLOUR, FAST_COLOUR, COLOUR_BY == COLOUR_BY_SPEED ? smoothstep(0.0, FULL_SPEED, speed) : 0.0);
 }
 
-vec4 tint_now() { return tint_at(actors[this_actor()].speed); }
+vec4 tint_now() { return tint_at(objects[this_object()].speed); }
 
 vec4 anchor_past(int anchor, float age_s) {
-    int actor = this_actor();
-    float ticks = min(min(age_s, actors[actor].age_s) * TICK_HZ - moment.since_tick, float(HISTORY_TICKS - 2));
+    int object = this_object();
+    float ticks = min(min(age_s, objects[object].age_s) * TICK_HZ - moment.since_tick, float(HISTORY_TICKS - 2));
     uint back = uint(max(ticks, 0.0));
-    vec4 newer = history[history_index(actor, anchor, moment.tick - back)];
-    vec4 then = ticks <= 0.0 ? mix(newer, memories[actor].anchors[anchor], -ticks / max(moment.since_tick, 1e-6))
-                             : mix(newer, history[history_index(actor, anchor, moment.tick - back - 1u)], fract(ticks));
-    return vec4(then.xyz, age_s > actors[actor].age_s ? 0.0 : then.w);
+    vec4 newer = history[history_index(object, anchor, moment.tick - back)];
+    vec4 then = ticks <= 0.0 ? mix(newer, memories[object].anchors[anchor], -ticks / max(moment.since_tick, 1e-6))
+                             : mix(newer, history[history_index(object, anchor, moment.tick - back - 1u)], fract(ticks));
+    return vec4(then.xyz, age_s > objects[object].age_s ? 0.0 : then.w);
 }
 
 // Where this shape was: its middle, its radius, and how visible. `along` runs from one end of a limb to the other.

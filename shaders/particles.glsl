@@ -17,7 +17,7 @@ vec2 heading(float turns) { return vec2(cos(2.0 * pi * turns), sin(2.0 * pi * tu
 
 void main() {
     const float glance_s = 0.04, drag_per_s = 2.2;
-    uint name = mixed(mixed(actors[this_actor()].id * 16u + uint(gl_InstanceID % layer.limb_count)) + uint(this_piece()));
+    uint name = mixed(mixed(objects[this_object()].id * 16u + uint(gl_InstanceID % layer.limb_count)) + uint(this_piece()));
     float lives = layer.phase + float(name & 0xffffu) / 65536.0, spent = fract(lives), age_s = spent * LIFE_S;
     uint seed = mixed(name + layer.cycle + uint(lives));
     vec4 a = unpackUnorm4x8(seed), b = unpackUnorm4x8(mixed(seed));

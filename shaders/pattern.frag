@@ -1,4 +1,4 @@
-// A calibration pattern, in whole numbers throughout: the same as Pattern::value_at in core/pattern.cpp.
+// A calibration pattern, in whole numbers throughout: the same as Pattern::value_at in world/pattern.cpp.
 
 const int none = 0, plain = 1, columns = 2, rows = 3, crosses = 4, spots = 5, grid = 6;
 

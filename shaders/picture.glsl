@@ -10,7 +10,7 @@ bool picture_is(int flag) { return (layer.picture_flags & flag) != 0; }
 void main() {
     put_shape(0.5 * layer.feather, tint_now());
     vec2 point = within, sides = extent;
-    if ((MIRROR != 0.0) != (layer.shape != SHAPE_OUTPUT && actors[this_actor()].mirrored != 0)) point.x = -point.x;
+    if ((MIRROR != 0.0) != (layer.shape != SHAPE_OUTPUT && objects[this_object()].mirrored != 0)) point.x = -point.x;
     for (int turn = 0; turn < ROTATE; ++turn) {
         point = vec2(point.y, -point.x);
         sides = sides.yx;

@@ -18,18 +18,18 @@ mat3 homography(vec2 a, vec2 b, vec2 c, vec2 d) {
 }
 
 // Also gives the shape's half-sizes in camera pixels.
-mat3 shape_in_image(int actor, out vec2 half_size, inout float visible) {
-    vec4 box = actors[actor].box;
+mat3 shape_in_image(int object, out vec2 half_size, inout float visible) {
+    vec4 box = objects[object].box;
     vec2 centre = 0.5 * (box.xy + box.zw), size = max(box.zw - box.xy, 1e-3), direction = vec2(1.0, 0.0);
     half_size = 0.5 * size * (field_index >= 0 ? mask_growth() : layer.scale);
     if (layer.shape == SHAPE_QUAD) {
-        vec2 corners[4] = actors[actor].corners;
+        vec2 corners[4] = objects[object].corners;
         half_size = vec2(distance(corners[0] + corners[3], corners[1] + corners[2]),
                          distance(corners[0] + corners[1], corners[3] + corners[2])) + 1e-3;
         return homography(corners[0], corners[1], corners[2], corners[3]) * mat3(layer.scale, 0, 0, 0, layer.scale, 0, 0, 0, 1);
     }
     if (on_joints()) {
-        vec3 from = memories[actor].joints[this_limb().x].xyz, to = memories[actor].joints[this_limb().y].xyz;
+        vec3 from = memories[object].joints[this_limb().x].xyz, to = memories[object].joints[this_limb().y].xyz;
         visible *= min(from.z, to.z);
         centre = box.xy + 0.5 * (from.xy + to.xy) * size;
         direction = direction_of((to.xy - from.xy) * size);
@@ -40,10 +40,10 @@ mat3 shape_in_image(int actor, out vec2 half_size, inout float visible) {
 
 // A strip of triangles for each row of the grid, joined by some with no area. It reaches `margin` radii past the edge.
 void put_shape(float margin, vec4 colour) {
-    int per_row = 2 * layer.pieces + 4, place = clamp(gl_VertexID % per_row - 1, 0, per_row - 3), actor = this_actor();
+    int per_row = 2 * layer.pieces + 4, place = clamp(gl_VertexID % per_row - 1, 0, per_row - 3), object = this_object();
     vec2 grid = vec2(place / 2, gl_VertexID / per_row + place % 2) * 2.0 / float(layer.pieces) - 1.0;
     tint = colour;
-    field_index = layer.shape == SHAPE_MASK && memories[actor].has_field != 0 ? actor : -1;
+    field_index = layer.shape == SHAPE_MASK && memories[object].has_field != 0 ? object : -1;
     if (layer.shape == SHAPE_OUTPUT) {
         within = grid;
         extent = moment.output_px / min(moment.output_px.x, moment.output_px.y);
@@ -52,13 +52,13 @@ void put_shape(float margin, vec4 colour) {
         return;
     }
     vec2 half_size;
-    float visible = actors[actor].opacity;
-    mat3 to_image = shape_in_image(actor, half_size, visible);
+    float visible = objects[object].opacity;
+    mat3 to_image = shape_in_image(object, half_size, visible);
     extent = half_size / min(half_size.x, half_size.y);
     within = grid * (1.0 + (margin + 0.05) / extent);
     tint.a *= strength(visible);
     vec3 pixel = to_image * vec3(within, 1.0);
-    put(on_stage(actor, pixel.xy / max(pixel.z, 1e-3)), visible > 0.0);
+    put(on_stage(object, pixel.xy / max(pixel.z, 1e-3)), visible > 0.0);
     gl_Position *= pixel.z;
 }
 

@@ -9,29 +9,29 @@ const float halo_reach = 3.5;
 #ifdef VERTEX
 
 // A joint, in the camera's image, and how visible. The one past the last is the middle of the shoulders.
-vec3 joint_at(int actor, int index) {
-    vec4 box = actors[actor].box;
-    if (memories[actor].joint_count == 4) return vec3(actors[actor].corners[index % 4], 1.0);
-    vec3 left = memories[actor].joints[5].xyz, right = memories[actor].joints[6].xyz;
-    vec3 joint = index == MAX_KEYPOINTS ? vec3(0.5 * (left + right).xy, min(left.z, right.z)) : memories[actor].joints[index].xyz;
+vec3 joint_at(int object, int index) {
+    vec4 box = objects[object].box;
+    if (memories[object].joint_count == 4) return vec3(objects[object].corners[index % 4], 1.0);
+    vec3 left = memories[object].joints[5].xyz, right = memories[object].joints[6].xyz;
+    vec3 joint = index == MAX_KEYPOINTS ? vec3(0.5 * (left + right).xy, min(left.z, right.z)) : memories[object].joints[index].xyz;
     return vec3(mix(box.xy, box.zw, joint.xy), joint.z);
 }
 
 void main() {
     const ivec2 bones[BONES] = ivec2[](ivec2(5, 6), ivec2(5, 7), ivec2(7, 9), ivec2(6, 8), ivec2(8, 10), ivec2(5, 11), ivec2(6, 12),
                                        ivec2(11, 12), ivec2(11, 13), ivec2(13, 15), ivec2(12, 14), ivec2(14, 16), ivec2(0, MAX_KEYPOINTS));
-    int actor = this_actor(), count = int(memories[actor].joint_count), piece = this_piece(), joint = piece - BONES;
+    int object = this_object(), count = int(memories[object].joint_count), piece = this_piece(), joint = piece - BONES;
     bool person = count >= 17;
     ivec2 ends = joint >= 0 ? ivec2(joint) : person ? bones[piece] : ivec2(piece, piece + 1);
     // Eyes and ears would only crowd the head.
     bool shown = joint >= 0 ? joint < count && JOINTS > 0.0 && !(person && joint >= 1 && joint <= 4) : person || (count == 4 && piece < 4);
 
-    vec3 first = joint_at(actor, ends.x), second = joint_at(actor, ends.y);
-    vec2 from = on_stage(actor, first.xy), to = on_stage(actor, second.xy), size = actors[actor].box.zw - actors[actor].box.xy;
-    float object_size = memories[actor].anchors[0].z * 2.0 * max(size.x, size.y) / max(min(size.x, size.y), 1e-3);
+    vec3 first = joint_at(object, ends.x), second = joint_at(object, ends.y);
+    vec2 from = on_stage(object, first.xy), to = on_stage(object, second.xy), size = objects[object].box.zw - objects[object].box.xy;
+    float object_size = memories[object].anchors[0].z * 2.0 * max(size.x, size.y) / max(min(size.x, size.y), 1e-3);
     float radius = max(0.5 * WIDTH * object_size * layer.scale, 1.0 / moment.output_px.y);
     if (joint >= 0) radius *= JOINTS * (person && joint == 0 ? 2.0 : 1.0);
-    float visible = min(first.z, second.z) * actors[actor].opacity;
+    float visible = min(first.z, second.z) * objects[object].opacity;
     tint = tint_now();
     tint.a *= strength(visible);
     half_length = 0.5 * distance(from, to) / max(radius, 1e-6);

@@ -1,4 +1,4 @@
-// One slot of the interop ring: the layout of DetectionBlock in core/detection.h, whose limits are defined above.
+// One slot of the interop ring: the layout of DetectionBlock in world/detection.h, whose limits are defined above.
 
 struct Detection {
     vec4 box;

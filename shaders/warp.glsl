@@ -1,4 +1,4 @@
-// The calibration: the layout of Block in render/warp/warp.cpp, and the arithmetic of core/lens.cpp.
+// The calibration: the layout of Block in render/warp/warp.cpp, and the arithmetic of world/pinhole_model.cpp.
 
 struct WarpLens {
     vec4 scale;  // The focal lengths, then the centre, in sides of the image.

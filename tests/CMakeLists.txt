@@ -4,20 +4,31 @@ pkg_check_modules(gst_peers REQUIRED IMPORTED_TARGET gstreamer-base-1.0 gstreame
 include(GoogleTest)
 
 add_library(test_files STATIC support/files.cpp support/onnx_builder.cpp support/program.cpp media/flaky_camera.cpp)
-target_link_libraries(test_files PUBLIC followspot_core GTest::gmock GTest::gtest_main PRIVATE onnx_messages PkgConfig::gst_peers)
+target_link_libraries(test_files PUBLIC followspot_world GTest::gmock GTest::gtest_main PRIVATE onnx_messages PkgConfig::gst_peers)
 target_compile_definitions(test_files PUBLIC
     FOLLOWSPOT_SOURCE="${PROJECT_SOURCE_DIR}" FOLLOWSPOT_PROGRAM="${PROJECT_BINARY_DIR}/followspot")
 
 add_library(test_checks STATIC
     support/plain_graph.cpp support/random_graph.cpp support/references.cpp support/ring_check.cpp)
 target_link_libraries(test_checks
-    PUBLIC test_files followspot_engine
+    PUBLIC test_files followspot_detect followspot_render
     PRIVATE glad nlohmann_json::nlohmann_json opencv)
 
+add_library(test_peers STATIC support/peers.cpp)
+target_link_libraries(test_peers PUBLIC test_files followspot_io)
+
+add_library(test_screen STATIC support/screen.cpp)
+target_link_libraries(test_screen PUBLIC test_files followspot_gpu PkgConfig::xrandr)
+
 # A test program NAME_tests, whose tests carry the CTest label LABEL. Those labelled gui get a display of their own.
+# SOURCES may be patterns, and those that match EXCEPT are left out.
 function(followspot_tests name label)
-    cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
-    add_executable(${name}_tests ${arg_SOURCES})
+    cmake_parse_arguments(arg "" "EXCEPT" "SOURCES;LIBRARIES" ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_SOURCES})
+    if(arg_EXCEPT)
+        list(FILTER sources EXCLUDE REGEX ${arg_EXCEPT})
+    endif()
+    add_executable(${name}_tests ${sources})
     target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES})
     if(label STREQUAL gui)
         set_target_properties(${name}_tests PROPERTIES CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_SOURCE_DIR}/with_display)
@@ -27,70 +38,40 @@ function(followspot_tests name label)
 endfunction()
 
 # Small, since it is also built with ThreadSanitizer.
-followspot_tests(hand_over cpu
-    SOURCES core/hand_over_test.cpp
-    LIBRARIES followspot_core GTest::gtest_main)
+followspot_tests(hand_over cpu SOURCES core/hand_over_test.cpp LIBRARIES followspot_world GTest::gtest_main)
+followspot_tests(core cpu SOURCES core/*.cpp EXCEPT hand_over LIBRARIES test_files ${rapidcheck_library})
 
-followspot_tests(core cpu
-    SOURCES core/governor_test.cpp core/layers_test.cpp core/pacer_test.cpp core/pacing_rig.cpp core/statistics_test.cpp
-    LIBRARIES test_files ${rapidcheck_library})
+followspot_tests(gpu gui SOURCES gpu/*.cpp LIBRARIES test_screen)
+followspot_tests(media cpu SOURCES media/*_test.cpp LIBRARIES test_files followspot_media PkgConfig::gst_peers)
+followspot_tests(show cpu SOURCES show/*.cpp LIBRARIES test_files followspot_show)
 
-followspot_tests(media cpu
-    SOURCES media/camera_test.cpp media/content_test.cpp media/recording_test.cpp media/video_test.cpp
-    LIBRARIES test_files followspot_media PkgConfig::gst_peers)
+followspot_tests(calibrate cpu SOURCES calibrate/*.cpp LIBRARIES test_files followspot_sim)
+followspot_tests(detect cpu SOURCES detect/*.cpp fuzz/*.cpp EXCEPT cuda LIBRARIES test_checks)
+followspot_tests(track cpu SOURCES track/*.cpp LIBRARIES test_files followspot_track)
+followspot_tests(render gl SOURCES render/*.cpp render/shader/*.cpp LIBRARIES test_checks followspot_sim glad)
+followspot_tests(io cpu SOURCES io/*.cpp LIBRARIES test_peers followspot_engine)
 
-followspot_tests(detect cpu
-    SOURCES detect/cpu_test.cpp detect/darknet_test.cpp detect/onnx_test.cpp detect/plan_test.cpp
-            detect/track_test.cpp
-            fuzz/importers.cpp fuzz/replay_test.cpp
-    LIBRARIES test_checks)
+followspot_tests(engine gl SOURCES engine/*.cpp EXCEPT desktop LIBRARIES test_peers followspot_engine)
+followspot_tests(desktop gui SOURCES engine/desktop_test.cpp LIBRARIES test_files followspot_engine)
+followspot_tests(sim gl SOURCES sim/*.cpp LIBRARIES test_files followspot_sim nlohmann_json::nlohmann_json)
+target_sources(sim_tests PRIVATE render/render_fixture.cpp)
 
-followspot_tests(calibration cpu
-    SOURCES calibration/procedures_test.cpp calibration/solvers_test.cpp
-    LIBRARIES test_files followspot_stage)
-followspot_tests(calibrate gl
-    SOURCES calibration/commands_test.cpp calibration/files_test.cpp calibration/stages_test.cpp
-    LIBRARIES test_files followspot_engine nlohmann_json::nlohmann_json)
-
-followspot_tests(render gl SOURCES calibration/warp_test.cpp render/render_test.cpp LIBRARIES test_checks glad)
-followspot_tests(looks gl
-    SOURCES looks/contents_test.cpp looks/loader_test.cpp looks/master_test.cpp looks/shapes_test.cpp
-            looks/staged_test.cpp looks/studio.cpp
-    LIBRARIES test_files followspot_cli glad)
-followspot_tests(shader gl
-    SOURCES shader/dialect_test.cpp shader/draw_test.cpp shader/file_test.cpp shader/preview_test.cpp
-    LIBRARIES test_files followspot_cli glad)
-
-followspot_tests(app cpu
-    SOURCES app/model_store_test.cpp app/stats_test.cpp show/show_file_test.cpp
-    LIBRARIES test_files followspot_cli)
-followspot_tests(show gl
-    SOURCES app/cli_test.cpp app/engine_test.cpp show/live_show_test.cpp
-    LIBRARIES test_files followspot_engine)
-followspot_tests(stage gl SOURCES app/closed_loop_test.cpp LIBRARIES test_files followspot_engine)
-followspot_tests(desktop gui SOURCES app/desktop_test.cpp LIBRARIES test_files followspot_engine)
-followspot_tests(console gui SOURCES ui/console_test.cpp LIBRARIES test_files followspot_ui Qt6::Widgets Qt6::Test)
-
-add_library(test_peers STATIC net/peers.cpp)
-target_link_libraries(test_peers PUBLIC test_files followspot_engine)
-followspot_tests(net cpu SOURCES net/osc_test.cpp net/tracks_test.cpp net/tuio_test.cpp LIBRARIES test_peers)
-followspot_tests(control gl SOURCES net/show_control_test.cpp LIBRARIES test_peers)
-
+followspot_tests(cli gl SOURCES app/cli/*.cpp LIBRARIES test_files followspot_app glad nlohmann_json::nlohmann_json)
+target_compile_definitions(cli_tests PRIVATE CMAKE_PROGRAM="${CMAKE_COMMAND}")
+followspot_tests(console gui
+    SOURCES app/console/*.cpp EXCEPT cycles
+    LIBRARIES test_files followspot_console Qt6::Widgets Qt6::Test)
 followspot_tests(kiosk cpu
-    SOURCES kiosk/displays_test.cpp kiosk/recovery_test.cpp
-    LIBRARIES test_files followspot_cli ${rapidcheck_library})
-followspot_tests(kiosk_desktop gui
-    SOURCES kiosk/kiosk_test.cpp kiosk/output_test.cpp kiosk/screen.cpp
-    LIBRARIES test_files followspot_gpu PkgConfig::xrandr)
-followspot_tests(install gl SOURCES kiosk/install_test.cpp LIBRARIES test_files)
-target_compile_definitions(install_tests PRIVATE CMAKE_PROGRAM="${CMAKE_COMMAND}")
+    SOURCES app/kiosk/*.cpp EXCEPT kiosk_test
+    LIBRARIES test_files followspot_app ${rapidcheck_library})
+followspot_tests(kiosk_desktop gui SOURCES app/kiosk/kiosk_test.cpp LIBRARIES test_screen)
 
 # These two are also built with AddressSanitizer.
-followspot_tests(cycles gui SOURCES ui/cycles_test.cpp LIBRARIES test_files followspot_ui)
-followspot_tests(soak gl SOURCES kiosk/soak_test.cpp LIBRARIES test_files nlohmann_json::nlohmann_json)
+followspot_tests(cycles gui SOURCES app/console/cycles_test.cpp LIBRARIES test_peers followspot_console)
+followspot_tests(soak gl SOURCES app/bench/soak_test.cpp LIBRARIES test_files nlohmann_json::nlohmann_json)
 
 # Those that run the program.
-foreach(name calibrate control desktop install kiosk_desktop show soak)
+foreach(name cli desktop engine kiosk_desktop soak)
     add_dependencies(${name}_tests followspot)
 endforeach()
 

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "app/show/settings.h"
 #include "core/error.h"
+#include "show/settings.h"
 
 namespace followspot {
 

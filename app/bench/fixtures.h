@@ -2,8 +2,8 @@
 
 // What the benchmarks share.
 
-#include "app/cli/json.h"
-#include "app/engine/setup.h"
+#include "app/run/json.h"
+#include "engine/setup.h"
 
 namespace followspot {
 

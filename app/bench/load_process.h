@@ -2,8 +2,8 @@
 
 #include <sys/types.h>
 
-#include "app/cli/json.h"
-#include "app/show/settings.h"
+#include "app/run/json.h"
+#include "show/settings.h"
 
 namespace followspot {
 

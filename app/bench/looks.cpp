@@ -2,9 +2,9 @@
 
 #include "app/bench/benchmarks.h"
 #include "app/bench/fixtures.h"
-#include "app/bench/troupe.h"
 #include "core/text.h"
 #include "media/jpeg.h"
+#include "sim/synthetic_dancers.h"
 
 namespace followspot {
 namespace {
@@ -19,7 +19,7 @@ constexpr Size camera{1280, 720};
 Calibration bench_calibration(Size output) {
     const auto lens = [](Size size, double k1) {
         const Vec2 sides{1.0 * size.width, 1.0 * size.height};
-        return Lens{
+        return PinholeModel{
             .size = size, .focal = {sides.x, sides.y * 16 / 9}, .centre = sides * 0.5, .k1 = k1, .position = {0, 0, 5}};
     };
     return {lens(camera, -0.1), lens(output, 0)};
@@ -28,21 +28,21 @@ Calibration bench_calibration(Size output) {
 /// The median, with the dancers long enough on stage to have left their trails.
 double draw_ms(LookLoader& looks, Size size, int dancers) {
     constexpr int warm_frames = 20, timed_frames = 31;
-    const Troupe troupe(dancers, camera);
+    const SyntheticDancers synthetic(dancers, camera);
     const auto block = std::make_unique<DetectionBlock>();
     const auto tracks = std::make_unique<TrackSet>();
-    const Direction direction{{bench_calibration(size)}};
+    const RenderState state{{bench_calibration(size)}};
     Painter painter(size, looks);
     InteropRing ring;
     std::vector<double> times;
     TimePoint photon;
     for (int frame = 0; frame < warm_frames + timed_frames; ++frame) {
         photon += frame < warm_frames ? 100ms : from_seconds(1 / software_rate_hz);
-        troupe.detect(to_seconds(photon - TimePoint()), *block);
-        troupe.track(to_seconds(photon - TimePoint()), photon, *tracks);
+        synthetic.detect(to_seconds(photon - TimePoint()), *block);
+        synthetic.track(to_seconds(photon - TimePoint()), photon, *tracks);
         ring.publish(*tracks, *block, nullptr);
         const TimePoint start = Clock::now();
-        painter.draw(ring.newest(), photon, direction);
+        painter.draw(ring.newest(), photon, state);
         finish_gl(Clock::now());
         if (frame >= warm_frames) times.push_back(to_ms(Clock::now() - start));
     }
@@ -50,9 +50,9 @@ double draw_ms(LookLoader& looks, Size size, int dancers) {
 }
 
 /// Runs the network, and then reports the troupe, whose masks and poses it could not have found.
-class WithTroupe final : public Detector {
+class WithDancers final : public Detector {
 public:
-    explicit WithTroupe(std::unique_ptr<Detector> real) : real_(std::move(real)) {}
+    explicit WithDancers(std::unique_ptr<Detector> real) : real_(std::move(real)) {}
 
     SliceCosts costs() const override { return real_->costs(); }
     void stage(const Frame& frame, const DetectOptions& options) override { real_->stage(frame, options); }
@@ -60,13 +60,13 @@ public:
     void launch(std::size_t first, std::size_t count) override { real_->launch(first, count); }
     std::optional<std::span<const Duration>> finished() override { return real_->finished(); }
     const DetectionBlock& result() const override {
-        troupe_.detect(to_seconds(Clock::now() - start_), *block_);
+        synthetic_.detect(to_seconds(Clock::now() - start_), *block_);
         return *block_;
     }
 
 private:
     std::unique_ptr<Detector> real_;
-    Troupe troupe_{crowd, camera};
+    SyntheticDancers synthetic_{crowd, camera};
     std::unique_ptr<DetectionBlock> block_ = std::make_unique<DetectionBlock>();
     TimePoint start_ = Clock::now();
 };
@@ -108,19 +108,19 @@ private:
 };
 
 /// A show of the troupe beside inference, in which things are done while frames are counted.
-class Rehearsal {
+class BenchShow {
 public:
-    Rehearsal(GlSystem& gl, EngineSetup setup, Duration length, const Notify& notify)
-        : programme(setup.programme), length_(length), engine_(gl, std::move(setup), quietly(notify)) {
+    BenchShow(GlSystem& gl, EngineSetup setup, Duration length, const Notify& notify)
+        : look_set(setup.look_set), length_(length), engine_(gl, std::move(setup), quietly(notify)) {
         wait(1s);
     }
 
-    void offer() { engine_.looks().offer(programme); }
+    void offer() { engine_.looks().offer(look_set); }
 
     /// Shows a look with no fade, and waits until it has loaded and settled.
     void cut_to(Look look) {
         look.fade_s = 0;
-        programme.looks = {std::move(look)};
+        look_set.looks = {std::move(look)};
         offer();
         wait(500ms);
     }
@@ -140,7 +140,7 @@ public:
                 {"objects", engine_.status().inference.tracks.size()}};
     }
 
-    Programme programme;
+    LookSet look_set;
 
 private:
     void wait(Duration then) {
@@ -152,26 +152,26 @@ private:
     Engine engine_;
 };
 
-void count_changes(Rehearsal& show, const Properties& files, const Settings& settings, Json& rows) {
+void count_changes(BenchShow& show, const Properties& files, const Settings& settings, Json& rows) {
     const auto add = [&](const char* name, const Json& counts) {
         rows.push_back({{"look", name}, {"draw_ms", {{"1", nullptr}, {"32", nullptr}, {"256", nullptr}}}});
         rows.back().update(counts);
     };
     const std::vector<Look> looks = built_in_looks();
     show.cut_to(looks[0]);
-    show.programme.looks = looks;
-    for (Look& look : show.programme.looks) look.fade_s = 0.25;
+    show.look_set.looks = looks;
+    for (Look& look : show.look_set.looks) look.fade_s = 0.25;
     add("(cross-fading)", show.count(static_cast<int>(looks.size()), [&](int i) {
-        show.programme.look = looks[(i + 1) % looks.size()].name;
+        show.look_set.look = looks[(i + 1) % looks.size()].name;
         show.offer();
     }));
     show.cut_to(looks[0]);
     add("(dragging a slider)", show.count(300, [&](int i) {
-        show.programme.looks[0].layers[0].scale = 1 + i / 600.0;
+        show.look_set.looks[0].layers[0].scale = 1 + i / 600.0;
         show.offer();
     }));
     add("(loading an image)", show.count(1, [&](int) {
-        show.programme.looks[0].layers.push_back({.shape = "box", .content = "image", .file = files.image()});
+        show.look_set.looks[0].layers.push_back({.shape = "box", .content = "image", .file = files.image()});
         show.offer();
     }));
     show.cut_to({.name = "shader", .layers = {{.content = "shader", .file = files.shader()}}});
@@ -189,12 +189,12 @@ void bench_looks(const Settings& settings, const BenchOptions& options, const No
     EngineSetup setup = basic_setup(settings, *gl);
     const Size size = setup.render.size;
     setup.source = bench_source();
-    setup.direction = {{bench_calibration(size)}};
+    setup.state = {{bench_calibration(size)}};
     setup.detectors = prepare_detectors(bench_model_of(settings), backend_of(settings), cuda_options(settings));
     for (std::unique_ptr<Detector>* detector : {&setup.detectors->gpu, &setup.detectors->cpu}) {
-        if (*detector) *detector = std::make_unique<WithTroupe>(std::move(*detector));
+        if (*detector) *detector = std::make_unique<WithDancers>(std::move(*detector));
     }
-    setup.programme.class_names = setup.detectors->model->names;
+    setup.look_set.class_names = setup.detectors->model->names;
     Json result{{"gpu", setup.detectors->gpu ? setup.detectors->gpu_note : "none"},
                 {"renderer", gl->renderer()},
                 {"model", setup.detectors->model->name},
@@ -209,13 +209,13 @@ void bench_looks(const Settings& settings, const BenchOptions& options, const No
         const CurrentContext current(*context);
         LookLoader loader({size, quietly(notify)});
         for (const Look& look : looks) {
-            loader.load({.looks = {look}, .class_names = setup.programme.class_names}, Clock::now());
+            loader.load({.looks = {look}, .class_names = setup.look_set.class_names}, Clock::now());
             rows.push_back({{"look", look.name}});
             for (const int dancers : {1, crowd, max_tracks})
                 rows.back()["draw_ms"][text(dancers)] = draw_ms(loader, size, dancers);
         }
     }
-    Rehearsal show(*gl, std::move(setup), from_seconds(options.seconds > 0 ? options.seconds : default_seconds),
+    BenchShow show(*gl, std::move(setup), from_seconds(options.seconds > 0 ? options.seconds : default_seconds),
                    notify);
     for (std::size_t i = 0; i < looks.size(); ++i) {
         show.cut_to(looks[i]);

@@ -1,6 +1,6 @@
 #include "app/bench/benchmarks.h"
 #include "app/bench/fixtures.h"
-#include "app/sim/closed_loop.h"
+#include "sim/closed_loop.h"
 
 namespace followspot {
 namespace {

@@ -6,12 +6,12 @@
 #include <fstream>
 
 #include "app/bench/fixtures.h"
-#include "app/engine/live_show.h"
-#include "app/show/show_document.h"
-#include "app/show/show_file.h"
 #include "core/text.h"
 #include "detect/cpu/cpu_detector.h"
+#include "engine/live_show.h"
 #include "gpu/cuda_device.h"
+#include "show/show_document.h"
+#include "show/show_file.h"
 
 namespace followspot {
 namespace {
@@ -24,9 +24,9 @@ constexpr double usual_seconds = 600, settling_s = 60, mib = 1 << 20;
 constexpr Duration shortest_step = 500ms, longest_step = 2s;
 
 /// A show in a temporary folder, which is edited as a user would: through its files.
-class Workshop {
+class SoakShow {
 public:
-    explicit Workshop(const Settings& settings) : first_{settings} {
+    explicit SoakShow(const Settings& settings) : first_{settings} {
         std::string pattern = fs::temp_directory_path() / "followspot-soak-XXXXXX";
         if (mkdtemp(pattern.data()) == nullptr) fail(pattern, ": ", std::generic_category().message(errno));
         folder_ = pattern;
@@ -36,9 +36,9 @@ public:
         write_shader();
         save();
     }
-    Workshop(const Workshop&) = delete;
-    Workshop& operator=(const Workshop&) = delete;
-    ~Workshop() {
+    SoakShow(const SoakShow&) = delete;
+    SoakShow& operator=(const SoakShow&) = delete;
+    ~SoakShow() {
         std::error_code ignored;
         remove_all(folder_, ignored);
     }
@@ -114,7 +114,7 @@ std::string gpu_name(const Settings& settings) {
 }
 
 Json measure(Engine& engine, Duration elapsed, bool has_gpu) {
-    const RunStatistics round = engine.recorder().take_period();
+    const RunStatistics round = engine.telemetry().take_period();
     return {{"seconds", rounded(to_seconds(elapsed), 1)},
             {"rss_mib", rounded(resident_mib(), 1)},
             {"heap_mib", rounded(static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd) / mib, 1)},
@@ -142,8 +142,8 @@ void bench_soak(const Settings& settings, const BenchOptions& options, const Not
     const Duration length = from_seconds(options.seconds > 0 ? options.seconds : usual_seconds);
     const std::string gpu = gpu_name(settings);
     leave_a_core_for_drawing();
-    Workshop workshop(settings);
-    const std::vector<std::function<void()>> steps = workshop.steps();
+    SoakShow soak_show(settings);
+    const std::vector<std::function<void()>> steps = soak_show.steps();
     const auto count = static_cast<long>(steps.size());
     const long rounds = std::max(length / (count * longest_step), std::clamp(length / (count * shortest_step), 1L, 3L));
     const Duration step_time = std::max(length / (rounds * count), shortest_step);
@@ -153,7 +153,7 @@ void bench_soak(const Settings& settings, const BenchOptions& options, const Not
     const Notify tally = [&](Severity severity, const std::string&) {
         warnings += severity == Severity::warning ? 1 : 0;
     };
-    ShowDocument document(workshop.path("show.toml"), {}, tally);
+    ShowDocument document(soak_show.path("show.toml"), {}, tally);
     LiveShow live(document.saved(), {.make_gl = [](const Settings&) { return make_headless_gl(); }}, tally);
 
     int edits = 0;

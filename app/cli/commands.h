@@ -5,17 +5,10 @@
 #include <filesystem>
 #include <vector>
 
-#include "app/show/show_document.h"
-#include "media/recording.h"
+#include "app/run/run_options.h"
+#include "show/show_document.h"
 
 namespace followspot {
-
-struct RunOptions {
-    bool headless = false;
-    double seconds = 0;
-    std::filesystem::path report, frames_csv, trace, snapshot, record;
-    double record_cap_mb = default_recording_cap_mb;
-};
 
 /// With no file it runs the demo.
 void run_show(const std::filesystem::path& file, const Overrides& overrides, const RunOptions& options,

@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <iostream>
 
-#include "app/calibrate/show_calibration.h"
 #include "app/cli/commands.h"
-#include "app/engine/setup.h"
-#include "app/show/show_file.h"
 #include "core/text.h"
+#include "engine/setup.h"
 #include "media/content/video_clip.h"
 #include "media/still.h"
 #include "render/shader/shader.h"
+#include "show/show_file.h"
+#include "sim/stage_calibration.h"
+#include "track/depth_estimator.h"
 
 namespace followspot {
 namespace {

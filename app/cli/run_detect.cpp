@@ -1,10 +1,10 @@
 #include <iostream>
 
 #include "app/cli/commands.h"
-#include "app/cli/json.h"
-#include "app/engine/setup.h"
+#include "app/run/json.h"
 #include "core/text.h"
-#include "detect/track/outline.h"
+#include "detect/card_corners.h"
+#include "engine/setup.h"
 #include "media/still.h"
 
 namespace followspot {

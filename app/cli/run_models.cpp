@@ -4,8 +4,8 @@
 #include <iostream>
 
 #include "app/cli/commands.h"
-#include "app/net/model_store.h"
-#include "app/show/user_folders.h"
+#include "detect/store/model_store.h"
+#include "show/user_folders.h"
 
 namespace followspot {
 

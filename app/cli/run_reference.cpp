@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "app/cli/commands.h"
-#include "app/show/show_file.h"
+#include "show/show_file.h"
 
 namespace followspot {
 namespace {

@@ -1,5 +1,6 @@
-#include "app/cli/show_run.h"
-#include "app/ui/console.h"
+#include "app/cli/commands.h"
+#include "app/console/console.h"
+#include "app/run/show_run.h"
 
 namespace followspot {
 namespace {

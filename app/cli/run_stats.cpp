@@ -2,7 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/frame_log.h"
-#include "app/cli/json.h"
+#include "app/run/json.h"
 #include "core/text.h"
 
 namespace followspot {

@@ -6,7 +6,7 @@
 
 #include "app/cli/commands.h"
 #include "core/table.h"
-#include "detect/track/tracker.h"
+#include "track/tracker.h"
 
 namespace followspot {
 namespace {
@@ -49,7 +49,7 @@ struct Sample {
 
 void print_predictions(long id, const std::vector<Sample>& samples, double latency_s, double rate_hz) {
     constexpr double tail_s = 0.1, rounding_s = 1e-9;
-    MotionFilter filter(samples[0].place, least_noise_px);
+    ImmFilter filter(samples[0].place, least_noise_px);
     Path path = filter.path();
     std::size_t newest = 0;
     const auto last_tick =

@@ -7,13 +7,13 @@
 #include <iomanip>
 #include <iostream>
 
-#include "app/cli/json.h"
-#include "app/show/settings.h"
+#include "app/run/json.h"
 #include "core/text.h"
 #include "gpu/cuda_device.h"
 #include "gpu/driver_environment.h"
 #include "media/camera_list.h"
 #include "media/gst_support.h"
+#include "show/settings.h"
 
 namespace followspot {
 namespace {

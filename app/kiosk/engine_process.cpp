@@ -36,14 +36,14 @@ Words own_command_line() {
 
 }  // namespace
 
-EngineProcess::EngineProcess(const Orders& orders, Notify notify) : notify_(std::move(notify)) {
+EngineProcess::EngineProcess(const EngineCommand& command, Notify notify) : notify_(std::move(notify)) {
     const Words arguments = own_command_line();
     const Words environment(g_environ_setenv(g_get_environ(), engine_variable, "1", TRUE), g_strfreev);
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
         fail("cannot talk to the engine: ", std::generic_category().message(errno));
     link_ = ends[0];
-    order(orders);
+    order(command);
 
     const auto die_with_parent = [](void*) { prctl(PR_SET_PDEATHSIG, SIGKILL); };
     GError* error = nullptr;

@@ -11,15 +11,15 @@ namespace followspot {
 class EngineProcess {
 public:
     /// Each line of its standard error goes to `notify`. Throws if it cannot be started.
-    EngineProcess(const Orders& orders, Notify notify);
+    EngineProcess(const EngineCommand& command, Notify notify);
     EngineProcess(const EngineProcess&) = delete;
     EngineProcess& operator=(const EngineProcess&) = delete;
 
     /// Kills it, if it still runs.
     ~EngineProcess();
 
-    void order(const Orders& orders) const { send_packet(link_, orders); }
-    std::optional<Pulse> next_pulse() const { return receive_packet<Pulse>(link_); }
+    void order(const EngineCommand& command) const { send_packet(link_, command); }
+    std::optional<Heartbeat> next_heartbeat() const { return receive_packet<Heartbeat>(link_); }
 
     /// Passes on its messages. Once it has ended, returns its status as `waitpid` gives it.
     std::optional<int> poll();

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "app/cli/commands.h"
+#include "app/run/run_options.h"
+#include "show/show_document.h"
 
 namespace followspot {
 

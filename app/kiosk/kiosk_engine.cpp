@@ -2,76 +2,76 @@
 
 #include <utility>
 
-#include "app/cli/show_run.h"
 #include "app/kiosk/kiosk.h"
 #include "app/kiosk/kiosk_show.h"
 #include "app/kiosk/link.h"
 #include "app/kiosk/overlay.h"
-#include "app/show/user_folders.h"
+#include "app/run/show_run.h"
+#include "show/user_folders.h"
 
 namespace followspot {
 namespace {
 
 constexpr int link = STDIN_FILENO;
-constexpr Duration pulse_interval = 100ms, overlay_interval = 500ms;
+constexpr Duration heartbeat_interval = 100ms, overlay_interval = 500ms;
 constexpr int false_starts_for_each_show = 3;
 
 class KioskEngine {
 public:
-    KioskEngine(KioskShow& show, const Orders& orders, const RunOptions& options, const Notify& notify)
-        : show_(show), notify_(notify), serial_(orders.serial) {
-        const auto inside_backdrop = [orders](LiveOptions& how) {
+    KioskEngine(KioskShow& show, const EngineCommand& command, const RunOptions& options, const Notify& notify)
+        : show_(show), notify_(notify), serial_(command.serial) {
+        const auto inside_backdrop = [command](LiveOptions& how) {
             how.patient = true;
-            how.make_gl = [orders](const Settings& settings) {
-                return make_desktop_gl({.display = orders.connector.data(),
+            how.make_gl = [command](const Settings& settings) {
+                return make_desktop_gl({.display = command.connector.data(),
                                         .prime_offload = settings.prime_offload,
                                         .patient = true,
-                                        .parent = orders.window});
+                                        .parent = command.window});
             };
         };
         const auto start = [&](Show first) {
-            orders.switches.set_in(first.settings);
+            command.switches.set_in(first.settings);
             run_.emplace(first, options, notify, inside_backdrop);
         };
-        show.open(start, orders.false_starts / false_starts_for_each_show);
+        show.open(start, command.false_starts / false_starts_for_each_show);
     }
 
     void run() {
         LiveShow& live = run_->live();
-        while (run_->step() && take_orders()) {
+        while (run_->step() && take_commands()) {
             const TimePoint now = Clock::now();
             if (const std::optional<Show> edited = show_.poll(live.show(), now)) live.apply(*edited);
-            if (now >= next_pulse_) send_pulse(now, false);
+            if (now >= next_heartbeat_) send_heartbeat(now, false);
             update_overlay(now);
             std::this_thread::sleep_for(10ms);
         }
-        send_pulse(Clock::now(), true);
+        send_heartbeat(Clock::now(), true);
         run_->finish();
     }
 
 private:
     /// False when it is time to stop.
-    bool take_orders() {
-        while (const std::optional<Orders> orders = receive_packet<Orders>(link)) {
+    bool take_commands() {
+        while (const std::optional<EngineCommand> command = receive_packet<EngineCommand>(link)) {
             Show changed = run_->live().show();
-            orders->switches.set_in(changed.settings);
+            command->switches.set_in(changed.settings);
             run_->live().apply(changed);
-            serial_ = orders->serial;
+            serial_ = command->serial;
         }
         return !has_hung_up(link);
     }
 
-    void send_pulse(TimePoint now, bool ending) {
-        next_pulse_ = now + pulse_interval;
+    void send_heartbeat(TimePoint now, bool ending) {
+        next_heartbeat_ = now + heartbeat_interval;
         Engine& engine = run_->live().engine();
         const Settings& settings = run_->live().show().settings;
-        const bool finished = engine.recorder().finished();
-        const RunStatistics past = engine.recorder().take_period();
+        const bool finished = engine.telemetry().finished();
+        const RunStatistics past = engine.telemetry().take_period();
         const EngineStatus status = engine.status();
         const double output_ms = past.frames.mean_ms * static_cast<double>(past.frames.count);
-        send_packet(link, Pulse{serial_, Switches::of(settings), past.frames.count, past.missed, output_ms,
-                                past.frames.max_ms, status.inference_silence, from_seconds(settings.watchdog_s),
-                                status.inference.gpu_failed, finished});
+        send_packet(link, Heartbeat{serial_, Switches::of(settings), past.frames.count, past.missed, output_ms,
+                                    past.frames.max_ms, status.inference_silence, from_seconds(settings.watchdog_s),
+                                    status.inference.gpu_failed, finished});
         if (past.frames.count == 0 && !finished) return;
         fps_now_ = fps(past.frames.mean_ms);
         show_.runs_well(now, ending);
@@ -99,21 +99,21 @@ private:
     std::optional<Typeface> face_;
     bool overlaid_ = false;
     double fps_now_ = 0;
-    TimePoint next_pulse_, next_overlay_;
+    TimePoint next_heartbeat_, next_overlay_;
 };
 
 }  // namespace
 
 void run_kiosk_engine(const std::filesystem::path& file, const Overrides& overrides, RunOptions options,
                       const Notify& notify) {
-    const std::optional<Orders> orders = receive_packet<Orders>(link);
-    if (!orders) fail(engine_variable, " is for the kiosk's own use; unset it");
-    options.seconds = orders->seconds;
+    const std::optional<EngineCommand> command = receive_packet<EngineCommand>(link);
+    if (!command) fail(engine_variable, " is for the kiosk's own use; unset it");
+    options.seconds = command->seconds;
     try {
         KioskShow show(file, overrides, state_folder() / "last-good", notify);
-        KioskEngine(show, *orders, options, notify).run();
+        KioskEngine(show, *command, options, notify).run();
     } catch (const std::exception& error) {
-        Pulse last;
+        Heartbeat last;
         put_text(last.failure, error.what());
         send_packet(link, last);
     }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/show/show_file.h"
-#include "app/show/toml.h"
+#include "show/show_file.h"
+#include "show/toml.h"
 
 namespace followspot {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "app/show/show_document.h"
+#include "show/show_document.h"
 
 namespace followspot {
 

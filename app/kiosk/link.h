@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "app/show/settings.h"
 #include "core/time.h"
+#include "show/settings.h"
 
 namespace followspot {
 
@@ -34,7 +34,7 @@ struct Switches {
 };
 
 /// To the engine: before it starts, and after each key. The end of the stream asks it to stop.
-struct Orders {
+struct EngineCommand {
     std::uint32_t serial = 0;
     Switches switches;
     std::array<char, 128> connector{};
@@ -44,7 +44,7 @@ struct Orders {
 };
 
 /// From the engine, a few times a second. The figures are since the pulse before.
-struct Pulse {
+struct Heartbeat {
     std::uint32_t serial = 0;  ///< Of the last orders that `switches` has taken in.
     Switches switches;
     std::uint64_t frames = 0, missed = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/engine/engine.h"
+#include "engine/engine.h"
 #include "media/content/typeface.h"
 
 namespace followspot {

@@ -9,14 +9,14 @@
 #include <thread>
 #include <utility>
 
-#include "app/cli/log.h"
 #include "app/kiosk/engine_process.h"
 #include "app/kiosk/kiosk.h"
 #include "app/kiosk/kiosk_show.h"
 #include "app/kiosk/projector.h"
 #include "app/kiosk/watchdog.h"
-#include "app/show/user_folders.h"
+#include "app/run/log.h"
 #include "gpu/backdrop.h"
+#include "show/user_folders.h"
 
 namespace followspot {
 namespace {
@@ -44,7 +44,7 @@ public:
     Supervisor(KioskShow& file, double seconds, Notify notify)
         : file_(file), seconds_(seconds), notify_(std::move(notify)) {
         file.open([this](const Show& show) { show_ = show; });
-        orders_ = {.serial = 1, .switches = Switches::of(show_.settings), .window = backdrop_.emplace().window()};
+        command_ = {.serial = 1, .switches = Switches::of(show_.settings), .window = backdrop_.emplace().window()};
     }
 
     void run() {
@@ -70,11 +70,11 @@ private:
         for (const std::string& key : backdrop_->take_keys()) {
             if (key == "Escape" || key == "q") return false;
             if (key != "b" && key != "s") continue;
-            bool& state = key == "b" ? orders_.switches.blackout : orders_.switches.overlay;
+            bool& state = key == "b" ? command_.switches.blackout : command_.switches.overlay;
             state = !state;
             notify_(Severity::info, text(key == "b" ? "blackout " : "statistics ", state ? "on" : "off"));
-            ++orders_.serial;
-            if (engine_) engine_->order(orders_);
+            ++command_.serial;
+            if (engine_) engine_->order(command_);
         }
         return true;
     }
@@ -89,7 +89,8 @@ private:
         if (!projector_) {
             watchdog_.excuse(now);
             feed_systemd(now);  // No restart would bring it back.
-        } else if (engine_ && (projector_->connector != orders_.connector.data() || projector_->size != engine_size_)) {
+        } else if (engine_ &&
+                   (projector_->connector != command_.connector.data() || projector_->size != engine_size_)) {
             notify_(Severity::info, "the engine starts again for this display");
             stop_engine();
         }
@@ -107,31 +108,31 @@ private:
     }
 
     void start_engine() {
-        put_text(orders_.connector, projector_->connector);
+        put_text(command_.connector, projector_->connector);
         engine_size_ = projector_->size;
-        orders_.seconds = seconds_ > 0 ? std::max(seconds_ - output_s_, 1e-3) : 0;
-        orders_.false_starts = watchdog_.false_starts();
+        command_.seconds = seconds_ > 0 ? std::max(seconds_ - output_s_, 1e-3) : 0;
+        command_.false_starts = watchdog_.false_starts();
         answered_ = false;
         failure_.clear();
         watchdog_.started(Clock::now());
         try {
-            engine_.emplace(orders_, notify_);
+            engine_.emplace(command_, notify_);
         } catch (const Error& error) {
             restart(error.what());
         }
     }
 
-    void take_pulses(TimePoint now) {
-        while (const std::optional<Pulse> pulse = engine_->next_pulse()) {
-            failure_ = pulse->failure.data();
+    void take_heartbeats(TimePoint now) {
+        while (const std::optional<Heartbeat> heartbeat = engine_->next_heartbeat()) {
+            failure_ = heartbeat->failure.data();
             if (!failure_.empty()) continue;
             answered_ = true;
-            watchdog_.feel(*pulse, now);
-            tally_.add(*pulse);
-            output_s_ += pulse->output_ms / 1000;
-            done_ = done_ || pulse->finished;
-            if (pulse->serial == orders_.serial) orders_.switches = pulse->switches;
-            if (pulse->frames == 0) continue;
+            watchdog_.feel(*heartbeat, now);
+            tally_.add(*heartbeat);
+            output_s_ += heartbeat->output_ms / 1000;
+            done_ = done_ || heartbeat->finished;
+            if (heartbeat->serial == command_.serial) command_.switches = heartbeat->switches;
+            if (heartbeat->frames == 0) continue;
             has_drawn_ = true;
             feed_systemd(now);
         }
@@ -139,7 +140,7 @@ private:
 
     void watch_engine(TimePoint now) {
         const std::optional<int> status = engine_->poll();
-        take_pulses(now);
+        take_heartbeats(now);
         if (done_) return;
         if (status && !has_drawn_ && !failure_.empty()) {
             done_ = true;  // The show itself is wrong, and whoever has just started it should hear that.
@@ -161,7 +162,7 @@ private:
     void stop_engine() {
         // One that has had its length may be writing large files. One that is still loading has nothing to save.
         const std::optional<int> status = engine_->stop(done_ ? 5 * time_to_finish : answered_ ? time_to_finish : 0s);
-        take_pulses(Clock::now());
+        take_heartbeats(Clock::now());
         engine_.reset();
         const std::string ending = status ? how_it_ended(*status) : "the engine did not stop, and was killed";
         if (!answered_ || status == 0) return;
@@ -185,7 +186,7 @@ private:
     std::optional<DisplayInfo> last_chosen_, projector_;  ///< The latter only while it is on.
 
     std::optional<EngineProcess> engine_;
-    Orders orders_;
+    EngineCommand command_;
     Size engine_size_;
     Watchdog watchdog_;
     bool answered_ = false;   ///< This engine has.

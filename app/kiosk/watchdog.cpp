@@ -24,45 +24,45 @@ std::string seconds_text(Duration time) {
 }  // namespace
 
 void Watchdog::started(TimePoint now) {
-    pulse_.reset();
+    heartbeat_.reset();
     has_drawn_ = false;
     start_ = now;
     excuse(now);
 }
 
-void Watchdog::feel(const Pulse& pulse, TimePoint now) {
-    if (!pulse_ || pulse.frames > 0) last_frame_ = now;
-    last_pulse_ = now;
-    pulse_ = pulse;
-    if (pulse.frames == 0) return;
+void Watchdog::feel(const Heartbeat& heartbeat, TimePoint now) {
+    if (!heartbeat_ || heartbeat.frames > 0) last_frame_ = now;
+    last_heartbeat_ = now;
+    heartbeat_ = heartbeat;
+    if (heartbeat.frames == 0) return;
     has_drawn_ = true;
     false_starts_ = 0;
 }
 
 std::string Watchdog::complaint(TimePoint now) const {
-    const Duration silence = now - last_pulse_, stillness = now - last_frame_;
-    if (!pulse_) return silence > loading_time ? text("the engine has not started in ", seconds_text(silence)) : "";
-    if (stillness > pulse_->patience * (has_drawn_ ? 1 : first_frame_factor))
+    const Duration silence = now - last_heartbeat_, stillness = now - last_frame_;
+    if (!heartbeat_) return silence > loading_time ? text("the engine has not started in ", seconds_text(silence)) : "";
+    if (stillness > heartbeat_->patience * (has_drawn_ ? 1 : first_frame_factor))
         return text(2 * silence > stillness ? "the engine has not answered" : "no frame has been drawn", " for ",
                     seconds_text(stillness));
-    if (pulse_->inference_silence > pulse_->patience)
-        return text("the detector has hung for ", seconds_text(pulse_->inference_silence));
-    return pulse_->gpu_failed && now >= next_gpu_restart_ ? "CUDA has failed" : "";
+    if (heartbeat_->inference_silence > heartbeat_->patience)
+        return text("the detector has hung for ", seconds_text(heartbeat_->inference_silence));
+    return heartbeat_->gpu_failed && now >= next_gpu_restart_ ? "CUDA has failed" : "";
 }
 
 TimePoint Watchdog::failed(TimePoint now) {
-    if (pulse_ && pulse_->gpu_failed) next_gpu_restart_ = now + between_gpu_restarts;
+    if (heartbeat_ && heartbeat_->gpu_failed) next_gpu_restart_ = now + between_gpu_restarts;
     if (!has_drawn_) ++false_starts_;
     if (has_drawn_ && now - start_ > healthy_run) back_off_ = 0s;
     back_off_ = std::clamp(2 * back_off_, shortest_back_off, longest_back_off);
     return now + back_off_;
 }
 
-void HourTally::add(const Pulse& pulse) {
-    frames_ += pulse.frames;
-    missed_ += pulse.missed;
-    output_ms_ += pulse.output_ms;
-    slowest_frame_ms_ = std::max(slowest_frame_ms_, pulse.slowest_frame_ms);
+void HourTally::add(const Heartbeat& heartbeat) {
+    frames_ += heartbeat.frames;
+    missed_ += heartbeat.missed;
+    output_ms_ += heartbeat.output_ms;
+    slowest_frame_ms_ = std::max(slowest_frame_ms_, heartbeat.slowest_frame_ms);
 }
 
 std::string HourTally::take() {

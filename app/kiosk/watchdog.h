@@ -10,10 +10,10 @@ namespace followspot {
 class Watchdog {
 public:
     void started(TimePoint now);
-    void feel(const Pulse& pulse, TimePoint now);
+    void feel(const Heartbeat& heartbeat, TimePoint now);
 
     /// The engine is not to blame for the time until now, as when its display was away.
-    void excuse(TimePoint now) { last_frame_ = last_pulse_ = now; }
+    void excuse(TimePoint now) { last_frame_ = last_heartbeat_ = now; }
 
     /// Why the engine must go; empty while it is well.
     std::string complaint(TimePoint now) const;
@@ -25,9 +25,9 @@ public:
     int false_starts() const { return false_starts_; }
 
 private:
-    std::optional<Pulse> pulse_;
+    std::optional<Heartbeat> heartbeat_;
     bool has_drawn_ = false;
-    TimePoint start_, last_frame_, last_pulse_;
+    TimePoint start_, last_frame_, last_heartbeat_;
     TimePoint next_gpu_restart_;
     Duration back_off_{};
     int false_starts_ = 0;
@@ -36,7 +36,7 @@ private:
 /// The figures of one hour, through however many engines.
 class HourTally {
 public:
-    void add(const Pulse& pulse);
+    void add(const Heartbeat& heartbeat);
     void count_restart() { ++restarts_; }
 
     /// A line for the log; and starts again.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "detect/detector.h"
+#include "detect/model/detector.h"
 #include "detect/model/model.h"
 
 namespace followspot {

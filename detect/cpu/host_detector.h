@@ -2,7 +2,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "detect/detector.h"
+#include "detect/model/detector.h"
 
 namespace followspot {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "detect/detector.h"
+#include "detect/model/detector.h"
 #include "detect/model/model.h"
 
 namespace followspot {

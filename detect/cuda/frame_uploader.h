@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/frame.h"
 #include "detect/cuda/frame_kernels.h"
 #include "gpu/cuda_objects.h"
+#include "world/frame.h"
 
 namespace followspot {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "core/frame.h"
+#include "world/frame.h"
 
 namespace followspot {
 namespace {

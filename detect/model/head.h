@@ -3,7 +3,7 @@
 // How a network's last feature maps turn into boxes, scores, keypoints and masks. The CPU back end, the CUDA
 // kernels and the ONNX importer's check all use these functions.
 
-#include "core/detection.h"
+#include "world/detection.h"
 
 namespace followspot {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/frame.h"
+#include "world/frame.h"
 
 namespace followspot {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "core/frame.h"
+#include "world/frame.h"
 
 namespace followspot {
 

@@ -8,12 +8,12 @@ namespace {
 class Video final : public Asset {
 public:
     Video(const std::string& file, LoaderTools& tools) : Asset(tools, {file}), file_(file) {
-        media_.reel = std::make_shared<Reel>();
+        media_.video = std::make_shared<VideoTextures>();
     }
 
     void keep_up(TimePoint now) override {
         constexpr Duration patience = 1s;
-        if (media_.reel->wanted.exchange(false)) wanted_until_ = now + patience;
+        if (media_.video->wanted.exchange(false)) wanted_until_ = now + patience;
         const bool wanted = now < wanted_until_;
         if (!started_ || failed_) return;
         try {
@@ -26,8 +26,8 @@ public:
             warn(error.what());
             failed_ = true;
             clip_.reset();
-            media_.reel->frames.draft() = {};
-            media_.reel->frames.publish();
+            media_.video->frames.draft() = {};
+            media_.video->frames.publish();
         }
     }
 
@@ -46,10 +46,10 @@ private:
         if (!clip_) clip_.emplace(file_);
         const std::optional<Frame> frame = clip_->poll();
         if (!frame) return;
-        Picture& picture = media_.reel->frames.draft();
+        Picture& picture = media_.video->frames.draft();
         if (picture.size != frame->size) picture = tools_.uploader.make_picture(frame->size);
         tools_.uploader.send_whole(*frame, picture);
-        media_.reel->frames.publish();
+        media_.video->frames.publish();
         has_frame_ = true;
         if (!playing_) clip_.reset();
     }

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "core/error.h"
-#include "core/parameter.h"
 #include "core/text.h"
+#include "show/parameter.h"
 
 namespace followspot {
 namespace {

@@ -18,7 +18,7 @@ using Vec4 = std::array<float, 4>;
 
 // As shaders/isf_common.glsl has them.
 constexpr GLuint objects_binding = 7;
-struct GpuObject {
+struct IsfObject {
     std::array<float, 6> position_velocity_size;
     float age_s;
     int id;
@@ -130,7 +130,7 @@ Vec4 date_now(std::chrono::seconds offset) {
             std::chrono::duration<float>(now - midnight).count()};
 }
 
-GpuObject upright(const ShaderObject& object) {
+IsfObject upright(const ShaderObject& object) {
     const auto narrow = [](auto... numbers) { return std::array{static_cast<float>(numbers)...}; };
     return {narrow(object.position.x, 1 - object.position.y, object.velocity.x, -object.velocity.y, object.size.x,
                    object.size.y),
@@ -154,7 +154,7 @@ struct Shader::Program {
     ShaderFile file;
     GlObject code;
     Texture output;
-    GlObject objects = make_buffer(max_shader_objects * sizeof(GpuObject));
+    GlObject objects = make_buffer(max_shader_objects * sizeof(IsfObject));
     std::vector<SharedTexture> imported;
     GLint size_at = uniform("isf_size"), pass_at = uniform("isf_pass"), counts_at = uniform("isf_counts"),
           clock_at = uniform("isf_clock"), date_at = uniform("isf_date"), values_at = uniform("isf_values");
@@ -319,9 +319,9 @@ void Shader::set_frame(const ShaderFrame& frame) const {
     glUniform4fv(program.date_at, 1, date_now(setup_->time_offset).data());
 
     const std::size_t count = std::min(frame.objects.size(), max_shader_objects);
-    std::array<GpuObject, max_shader_objects> objects{upright({.position = {0.5, 0.5}, .size = {1, 1}})};
+    std::array<IsfObject, max_shader_objects> objects{upright({.position = {0.5, 0.5}, .size = {1, 1}})};
     std::ranges::transform(frame.objects.first(count), objects.begin(), upright);
-    glNamedBufferSubData(program.objects.name(), 0, std::max<std::size_t>(count, 1) * sizeof(GpuObject),
+    glNamedBufferSubData(program.objects.name(), 0, std::max<std::size_t>(count, 1) * sizeof(IsfObject),
                          objects.data());
     glBindBufferBase(GL_UNIFORM_BUFFER, objects_binding, program.objects.name());
     glUniform2i(program.counts_at, static_cast<int>(program.frames), static_cast<int>(count));

@@ -5,9 +5,9 @@
 #include <span>
 
 #include "core/error.h"
-#include "core/frame.h"
 #include "gpu/texture_pool.h"
 #include "render/shader/shader_file.h"
+#include "world/frame.h"
 
 namespace followspot {
 

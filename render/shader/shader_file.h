@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/parameter.h"
+#include "show/parameter.h"
 
 namespace followspot {
 

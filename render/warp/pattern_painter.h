@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/pattern.h"
 #include "gpu/gl_objects.h"
+#include "world/pattern.h"
 
 namespace followspot {
 

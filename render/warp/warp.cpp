@@ -31,8 +31,8 @@ struct Block {
     Floats own_surface;
 };
 
-LensBlock block_of(const Lens& lens, double margin, const Columns& axes) {
-    const Lens unit = lens.resized({1, 1});
+LensBlock block_of(const PinholeModel& lens, double margin, const Columns& axes) {
+    const PinholeModel unit = lens.resized({1, 1});
     const Vec2 focal = unit.focal, centre = unit.centre;
     return {{focal.x, focal.y, centre.x, centre.y},
             {lens.k1, lens.k2, lens.k3, lens.p1},
@@ -43,13 +43,13 @@ LensBlock block_of(const Lens& lens, double margin, const Columns& axes) {
             Floats(lens.position)};
 }
 
-Columns to_stage(const Lens& lens) {
+Columns to_stage(const PinholeModel& lens) {
     const double scale = 1 / lens.right.cross(lens.down).dot(lens.forward);
     return {Floats(lens.down.cross(lens.forward) * scale), Floats(lens.forward.cross(lens.right) * scale),
             Floats(lens.right.cross(lens.down) * scale)};
 }
 
-Columns from_stage(const Lens& lens) {
+Columns from_stage(const PinholeModel& lens) {
     return {{{lens.right.x, lens.down.x, lens.forward.x, 0},
              {lens.right.y, lens.down.y, lens.forward.y, 0},
              {lens.right.z, lens.down.z, lens.forward.z, 0}}};
@@ -63,8 +63,9 @@ void Warp::use(const std::optional<Calibration>& calibration, const Framing& fra
     const auto& [origin, per_x, per_y] = calibration ? framing.to_sensor : framing.to_whole;
     Block block{.framing = {{{per_x.x, per_x.y, 0, 0}, {per_y.x, per_y.y, 0, 0}, {origin.x, origin.y, 1, 0}}}};
     if (calibration) {
-        block.camera = block_of(calibration->camera, Lens::ray_margin, to_stage(calibration->camera));
-        block.projector = block_of(calibration->projector, Lens::project_margin, from_stage(calibration->projector));
+        block.camera = block_of(calibration->camera, PinholeModel::ray_margin, to_stage(calibration->camera));
+        block.projector =
+            block_of(calibration->projector, PinholeModel::project_margin, from_stage(calibration->projector));
         block.own_surface = {0, 0, 1, calibration->height_m};
     }
     glNamedBufferSubData(block_.name(), 0, sizeof block, &block);

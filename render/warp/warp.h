@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/mapping.h"
 #include "gpu/gl_objects.h"
+#include "world/calibration.h"
 
 namespace followspot {
 
@@ -13,7 +13,7 @@ public:
     /// Uploads and binds. Allocates nothing, and does not wait for the GPU.
     void use(const std::optional<Calibration>& calibration, const Framing& framing);
 
-    /// Declares `vec2 to_output(vec2 pixel, vec4 surface)`, which does what `to_output` in core/mapping.h does.
+    /// Declares `vec2 to_output(vec2 pixel, vec4 surface)`, which does what `to_output` in world/calibration.h does.
     static std::string_view glsl();
 
 private:

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/frame.h"
 #include "core/gpu_turns.h"
 #include "core/mailbox.h"
+#include "world/frame.h"
 
 namespace followspot::test {
 namespace {

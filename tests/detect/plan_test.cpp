@@ -14,9 +14,9 @@ namespace followspot::test {
 namespace {
 
 /// An arena that holds, in place of numbers, which channel of which tensor each element is.
-class Rehearsal {
+class BenchShow {
 public:
-    Rehearsal(const Graph& graph, const Plan& plan) : graph_(graph), plan_(plan), arena_(plan.arena_elements, -1) {}
+    BenchShow(const Graph& graph, const Plan& plan) : graph_(graph), plan_(plan), arena_(plan.arena_elements, -1) {}
 
     void run(const Step& step) {
         const Node& node = graph_.nodes[step.node];
@@ -73,7 +73,7 @@ TEST(Plan, AnyOrderThatItAllowsFindsEveryInputIntact) {
         Model model = random_model(seed);
         finish_import(model);
         const Plan plan = make_plan(model.graph, model.outputs());
-        Rehearsal rehearsal(model.graph, plan);
+        BenchShow rehearsal(model.graph, plan);
         std::vector<bool> done(plan.steps.size());
         while (std::ranges::count(done, false) > 0) {
             const std::size_t index = random() % done.size();

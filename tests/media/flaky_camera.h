@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/frame.h"
+#include "world/frame.h"
 
 namespace followspot::test {
 

@@ -84,16 +84,16 @@ TEST_F(Render, TheLoopAllocatesNothingAndPassesOnItsPictures) {
     GapBoard gaps;
     FrameRecords records(64);
     const auto projections = std::make_unique<Mailbox<Projection>>(Projection::with_room_for(size));
-    Mailbox<Direction> direction({.copy = Direction::Copy::small});
-    RenderLoop loop(*context, {.size = size}, {ring, gaps, records, direction, looks, *projections});
+    Mailbox<RenderState> state({.copy = RenderState::Copy::small});
+    RenderLoop loop(*context, {.size = size}, {ring, gaps, records, state, looks, *projections});
     publish(Clock::now());
     tracks->items[0].fade_out += 1h;
     ring.publish(*tracks, *block, nullptr);
-    Programme programme;
+    LookSet look_set;
     for (const Look& look : built_in_looks())
-        programme.looks[0].layers.insert(programme.looks[0].layers.end(), look.layers.begin(), look.layers.end());
-    programme.keep_out = polygons_of("0.9,0.9,1,1");
-    looks.load(programme, now);
+        look_set.looks[0].layers.insert(look_set.looks[0].layers.end(), look.layers.begin(), look.layers.end());
+    look_set.keep_out = polygons_of("0.9,0.9,1,1");
+    looks.load(look_set, now);
     for (int frame = 0; frame < 5; ++frame) loop.step();
     const std::size_t before = allocations;
     for (int frame = 0; frame < 20; ++frame) loop.step();

@@ -1,4 +1,4 @@
-#include "app/show/show_file.h"
+#include "show/show_file.h"
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>
@@ -9,9 +9,9 @@
 #include <random>
 #include <thread>
 
-#include "app/show/show_document.h"
-#include "app/show/toml.h"
 #include "core/text.h"
+#include "show/show_document.h"
+#include "show/toml.h"
 #include "tests/support/files.h"
 
 namespace followspot::test {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "detect/detector.h"
+#include "detect/model/detector.h"
 #include "detect/model/model.h"
 
 namespace followspot::test {

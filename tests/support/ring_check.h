@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/detection.h"
+#include "world/detection.h"
 
 namespace followspot::test {
 

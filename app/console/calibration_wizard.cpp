@@ -1,0 +1,193 @@
+// What the wizard does. Its pages are laid out in calibration_pages.cpp.
+
+#include "app/console/calibration_wizard.h"
+
+#include <QCheckBox>
+#include <QPainter>
+#include <QProgressBar>
+#include <QStackedWidget>
+
+#include "app/console/show_files.h"
+#include "app/console/theme.h"
+#include "app/console/widgets.h"
+#include "calibrate/procedures.h"
+#include "core/text.h"
+#include "engine/live_show.h"
+#include "show/calibration_file.h"
+
+namespace followspot {
+namespace {
+
+constexpr int overlay_crosses = 9;
+
+QColor colour_of(const Patch& patch) {
+    constexpr double fine_px = 0.7;
+    QColor colour = !patch.fits ? theme::bad : patch.error_px < fine_px ? theme::good : theme::accent;
+    colour.setAlpha(110);
+    return colour;
+}
+
+void draw_ring(QPainter& painter, QPointF centre, QColor colour) {
+    painter.setPen(QPen(colour, 1.5));
+    painter.drawEllipse(centre, 7, 7);
+}
+
+}  // namespace
+
+CalibrationWizard::CalibrationWizard(ConsoleModel& console, QWidget* parent)
+    : QDialog(parent),
+      console_(console),
+      view_(new PictureView(console, PictureView::Of::camera)),
+      pages_(new QStackedWidget),
+      doing_(plain_label()),
+      poses_(plain_label({}, "doubtful")),
+      crosses_(plain_label({}, "doubtful")),
+      summary_(plain_label()),
+      details_(plain_label({}, "faint")),
+      progress_(new QProgressBar),
+      overlay_(new QCheckBox("&Check overlay")) {
+    setObjectName("Calibration");
+    setWindowTitle("Calibrate");
+    for (QWidget* page :
+         {make_methods_page(), make_running_page(), make_chessboard_page(), make_hand_page(), make_verdict_page()})
+        pages_->addWidget(page);
+    pages_->setFixedWidth(23 * fontMetrics().height());
+    view_->mark = [this](QPainter& painter) { mark(painter); };
+    view_->clicked = [this](Vec2 place) { match_cross(place); };
+    setLayout(row_of({pages_, view_}));
+    layout()->setContentsMargins(8, 8, 8, 8);
+    resize(QSize(60, 32) * fontMetrics().height());
+    console.on_snapshot(this, [this] { follow_job(); });
+}
+
+CalibrationWizard::~CalibrationWizard() {
+    job_.reset();
+    turn_to(Page::methods);
+}
+
+CalibrationWizard::Page CalibrationWizard::page() const {
+    return static_cast<Page>(pages_->currentIndex());
+}
+
+std::optional<Calibration> CalibrationWizard::present() const {
+    const Aim aim = console_.live().aim();
+    return aim.calibration ? aim.calibration : console_.live().stored_calibration();
+}
+
+void CalibrationWizard::turn_to(Page page) {
+    if (this->page() == Page::verdict && page != Page::verdict) console_.live().try_calibration({});
+    pages_->setCurrentIndex(static_cast<int>(page));
+    view_->setCursor(page == Page::by_hand ? Qt::CrossCursor : Qt::ArrowCursor);
+    const Size output = console_.live().engine().output_size();
+    Pattern pattern;
+    if (page == Page::verdict && verdict_.calibration && overlay_->isChecked())
+        pattern = hand_crosses(output, overlay_crosses);
+    if (page == Page::chessboard) pattern.kind = Pattern::Kind::flat;
+    if (page == Page::by_hand) {
+        pattern = hand_crosses(output, cross_count_);
+        pattern.highlighted = static_cast<int>(matched_.size());
+        crosses_->setText(qtext("Cross ", matched_.size() + 1, " of ", cross_count_));
+    }
+    console_.live().engine().direct([&](RenderState& state) { state.pattern = pattern; });
+    solve_->setEnabled(!job_ && views_->size() >= least_board_views);
+}
+
+void CalibrationWizard::run(const Procedure& procedure, const std::function<void(const CalibrationResult&)>& then) {
+    turn_to(Page::running);
+    after_job_ = then;
+    job_.emplace(console_.live(), procedure);
+    follow_job();
+}
+
+void CalibrationWizard::follow_job() {
+    if (!job_) return;
+    const CalibrationJob::Progress progress = job_->progress();
+    progress_->setValue(static_cast<int>(100 * progress.share));
+    doing_->setText(qtext(progress.doing));
+    const std::optional<CalibrationResult> verdict = job_->take();
+    if (!verdict) return;
+    job_.reset();
+    after_job_ ? after_job_(*verdict) : show_verdict(*verdict);
+}
+
+void CalibrationWizard::capture_pose() {
+    const auto capture = [views = views_, board = board_](Rig& rig) {
+        if (views->size() == most_board_views) refuse("That is enough poses.");
+        views->push_back(capture_board(rig, board));
+        return CalibrationResult{.accepted = true};
+    };
+    run(capture, [this](const CalibrationResult& verdict) {
+        poses_->setText(qtext(verdict.accepted ? "" : verdict.summary + "\n", "Poses so far: ", views_->size()));
+        turn_to(Page::chessboard);
+    });
+}
+
+void CalibrationWizard::match_cross(Vec2 place) {
+    const Size camera = console_.snapshot().sensor.size, output = console_.snapshot().output_size;
+    if (page() != Page::by_hand || camera.width == 0) return;
+    matched_.push_back({{place.x * camera.width, place.y * camera.height},
+                        cross_place(hand_crosses(output, cross_count_), static_cast<int>(matched_.size()))});
+    if (std::ssize(matched_) < cross_count_) return turn_to(Page::by_hand);
+    show_verdict(solve_by_hand({camera, output, matched_}, present()));
+}
+
+void CalibrationWizard::show_verdict(const CalibrationResult& verdict) {
+    verdict_ = verdict;
+    const bool maps = verdict.calibration && verdict.calibration->maps();
+    summary_->setText(qtext(verdict.summary, verdict.summary.ends_with('.') ? "" : "."));
+    set_role(summary_, verdict.accepted ? "good" : "bad");
+    std::string details;
+    for (const std::string& advice : verdict.advice) details += advice + "\n\n";
+    if (!verdict.map.empty())
+        details +=
+            "Green is exact, amber is near, and red is something else or a miss. Where there is no colour, nothing "
+            "could be read.";
+    if (!verdict.accepted) details += "\n\nThe calibration in use stays.";
+    details_->setText(qtext(trimmed(details)));
+    accept_->setVisible(verdict.calibration.has_value());
+    trial_->setVisible(maps);
+    overlay_->setChecked(false);
+    turn_to(Page::verdict);
+    if (maps) console_.live().try_calibration(verdict.calibration);
+}
+
+void CalibrationWizard::nudge(Vec2 shift_px) {
+    verdict_.calibration = nudged(verdict_.calibration.value(), shift_px);
+    console_.live().try_calibration(verdict_.calibration);
+}
+
+void CalibrationWizard::accept_verdict() {
+    const bool saved = console_.edit("the calibration", [&](Show& show) {
+        show.settings.calibration = new_calibration_file();
+        save_calibration(show.settings.calibration, verdict_.calibration.value());
+    });
+    if (saved) close();
+}
+
+void CalibrationWizard::mark(QPainter& painter) const {
+    const Size camera = console_.snapshot().sensor.size;
+    const auto point_at = [&](Vec2 pixel, Size of) {
+        return view_->point_of({pixel.x / of.width, pixel.y / of.height});
+    };
+    if (page() == Page::by_hand) {
+        for (const Match& match : matched_) draw_ring(painter, point_at(match.camera, camera), theme::good);
+    }
+    if (page() != Page::verdict) return;
+    if (overlay_->isChecked()) {
+        const Calibration& tried = verdict_.calibration.value();
+        const Pattern crosses = hand_crosses(tried.projector.size, overlay_crosses);
+        for (int index = 0; index < overlay_crosses; ++index)
+            draw_ring(
+                painter,
+                point_at(transfer(tried.projector, tried.camera, cross_place(crosses, index), {}), tried.camera.size),
+                theme::good);
+        return;
+    }
+    for (const Patch& patch : verdict_.map) {
+        const QRectF area(view_->point_of({patch.area.x0, patch.area.y0}),
+                          view_->point_of({patch.area.x1, patch.area.y1}));
+        painter.fillRect(area.normalized().adjusted(0.5, 0.5, -0.5, -0.5), colour_of(patch));
+    }
+}
+
+}  // namespace followspot

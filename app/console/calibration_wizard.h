@@ -1,0 +1,69 @@
+#pragma once
+
+#include <QDialog>
+
+#include "app/console/picture_view.h"
+#include "calibrate/solvers.h"
+#include "engine/calibration_job.h"
+
+class QCheckBox;
+class QLabel;
+class QProgressBar;
+class QPushButton;
+class QStackedWidget;
+
+namespace followspot {
+
+/// Leads through each way of calibrating, to a verdict that the operator tries and then accepts or discards.
+class CalibrationWizard : public QDialog {
+public:
+    CalibrationWizard(ConsoleModel& console, QWidget* parent);
+    CalibrationWizard(const CalibrationWizard&) = delete;
+    CalibrationWizard& operator=(const CalibrationWizard&) = delete;
+    ~CalibrationWizard() override;
+
+private:
+    enum class Page { methods, running, chessboard, by_hand, verdict };
+    using Procedure = std::function<CalibrationResult(Rig&)>;
+
+    QWidget* make_methods_page();
+    QWidget* make_running_page();
+    QWidget* make_chessboard_page();
+    QWidget* make_hand_page();
+    QWidget* make_verdict_page();
+
+    /// `then` gets the verdict; by default it is shown.
+    void run(const Procedure& procedure, const std::function<void(const CalibrationResult&)>& then = {});
+    void turn_to(Page page);
+    void follow_job();
+    void capture_pose();
+    void match_cross(Vec2 place);
+    void show_verdict(const CalibrationResult& verdict);
+    void nudge(Vec2 shift_px);
+    void accept_verdict();
+    void mark(QPainter& painter) const;
+
+    /// What the show has, with lenses alone too.
+    std::optional<Calibration> present() const;
+    Page page() const;
+
+    ConsoleModel& console_;
+    PictureView* view_;
+    QStackedWidget* pages_;
+    QLabel *doing_, *poses_, *crosses_, *summary_, *details_;
+    QProgressBar* progress_;
+    QCheckBox* overlay_;
+    QPushButton *solve_ = nullptr, *accept_ = nullptr;
+    QWidget* trial_ = nullptr;
+
+    RaisedBoard raised_;
+    Chessboard board_;
+    int cross_count_ = 5;
+    std::shared_ptr<std::vector<BoardView>> views_ = std::make_shared<std::vector<BoardView>>();
+    std::vector<Match> matched_;
+    CalibrationResult verdict_;
+    std::function<void(const CalibrationResult&)> after_job_;
+    std::optional<CalibrationJob> job_;
+};
+
+}  // namespace followspot

@@ -1,0 +1,143 @@
+#include <QComboBox>
+#include <QFormLayout>
+#include <QProgressBar>
+
+#include "app/console/form.h"
+#include "app/console/panels.h"
+#include "app/console/widgets.h"
+#include "core/text.h"
+#include "detect/store/model_store.h"
+#include "show/user_folders.h"
+
+namespace followspot {
+namespace {
+
+/// Shared with the thread that downloads.
+struct Transfer {
+    std::atomic<int> percent = 0;
+    std::atomic<bool> cancelled = false;
+};
+
+QWidget* make_downloader(ConsoleModel& console) {
+    QComboBox* models = combo_box("Models to download");
+    for (const KnownModel& model : known_models()) models->addItem(qtext(model.name));
+    QLabel* about_it = plain_label({}, "faint");
+    const auto describe = [=](int index) {
+        about_it->setText(qtext(known_models()[index].finds, ". Licence: ", known_models()[index].licence));
+    };
+    QObject::connect(models, &QComboBox::currentIndexChanged, about_it, describe);
+    describe(0);
+
+    auto* bar = new QProgressBar;
+    bar->setTextVisible(false);
+    bar->hide();
+    const auto transfer = std::make_shared<Transfer>();
+    QPushButton* start = button("Download", "Fetch it from its makers, unless it is here already, and use it", [] {});
+    QObject::connect(start, &QPushButton::clicked, bar, [=, &console] {
+        const std::string name = models->currentText().toStdString();
+        transfer->cancelled = !bar->isHidden();
+        if (transfer->cancelled) return;
+        if (std::error_code unreadable; exists(model_folder() / (name + ".onnx"), unreadable))
+            return choose_model(console, name);
+        transfer->percent = 0;
+        bar->show();
+        start->setText("Cancel");
+        in_background(bar, [=, &console]() -> std::function<void()> {
+            const bool fetched = console.attempt([&] {
+                fetch_model(name, model_folder(), [&](std::int64_t bytes, std::int64_t total) {
+                    if (transfer->cancelled) fail("the download of ", name, " was cancelled");
+                    transfer->percent = static_cast<int>(total > 0 ? 100 * bytes / total : 0);
+                });
+            });
+            return [=, &console] {
+                bar->hide();
+                start->setText("Download");
+                if (fetched) choose_model(console, name);
+            };
+        });
+    });
+    QObject::connect(bar, &QObject::destroyed, [transfer] { transfer->cancelled = true; });
+    console.on_snapshot(bar, [=] { bar->setValue(transfer->percent); });
+
+    auto* downloader = new QWidget;
+    auto* column = new QVBoxLayout(downloader);
+    column->setContentsMargins({});
+    column->addLayout(row_of({models, start}));
+    column->addWidget(bar);
+    column->addWidget(about_it);
+    return downloader;
+}
+
+QWidget* make_chooser(ConsoleModel& console) {
+    QComboBox* models = combo_box("Model");
+    set_help(models, "What finds the objects. You can also drop a model's file on the window.");
+    console.on_show(models, [models, &console] {
+        const std::string& model = console.show().settings.model;
+        show_choices(models,
+                     {{"Built in: balls and cards", "builtin"},
+                      {"Bright patches", "blobs"},
+                      {"What differs from the floor", "floor"}},
+                     {std::filesystem::path(model).filename(), model});
+    });
+    QObject::connect(models, &QComboBox::activated, models,
+                     [=, &console] { choose_model(console, models->currentData().toString().toStdString()); });
+    auto* chooser = new QWidget;
+    chooser->setLayout(row_of({models, button("Open...", "Use an ONNX or Darknet model", [=, &console] {
+                                   ask_for_file(models, "Open a model", "YOLO models (*.onnx *.cfg *.weights)", {},
+                                                [&console](const std::string& file) { choose_model(console, file); });
+                               })}));
+    return chooser;
+}
+
+/// Adds one of the model's classes to those that are lit.
+QWidget* make_class_picker(ConsoleModel& console) {
+    QComboBox* classes = combo_box("Add a class");
+    classes->setPlaceholderText("Add a class to light");
+    console.on_snapshot(classes, [classes, &console, shown = std::weak_ptr<const Model>()]() mutable {
+        const std::shared_ptr<const Model>& model = console.snapshot().status.inference.model;
+        if (!model || std::exchange(shown, model).lock() == model) return;
+        classes->clear();
+        for (const std::string& name : model->names) classes->addItem(qtext(name));
+    });
+    QObject::connect(classes, &QComboBox::activated, classes, [classes, &console] {
+        const std::string listed = console.show().settings.classes, name = classes->currentText().toStdString();
+        if (std::ranges::count(items_of(listed), name) == 0)
+            console.set("track.classes", listed.empty() ? name : listed + ", " + name);
+        classes->setCurrentIndex(-1);
+    });
+    return classes;
+}
+
+}  // namespace
+
+void choose_model(ConsoleModel& console, const std::string& model) {
+    console.edit("the model", [&](Show& show) {
+        if (show.settings.model == model) return;
+        for (const char* path :
+             {"model.weights", "model.names", "model.size", "model.resize", "model.channel_order", "model.pixel_range"})
+            control_at(show, path).assign(find_setting(path)->fallback);
+        show.settings.model = model;
+    });
+}
+
+QWidget* make_model_panel(ConsoleModel& console) {
+    QLabel* state = plain_label({}, "faint");
+    state->setObjectName("Model in use");
+    console.on_snapshot(state, [state, &console] {
+        const EngineStatus& status = console.snapshot().status;
+        const InferenceStatus& inference = status.inference;
+        state->setText(status.loading_model || !inference.model
+                           ? "Loading..."
+                           : qtext(inference.model->name, " runs on ", inference.on_gpu ? "CUDA" : "the CPU",
+                                   ", handed over by ", inference.interop ? "interop" : "upload",
+                                   inference.reason.empty() ? "" : ": ", inference.reason));
+    });
+    return column_of({make_chooser(console), state, make_downloader(console), plain_label("Detection", "heading"),
+                      new Form(console, {"detect.threshold", "model.backend", "track.classes"}),
+                      make_class_picker(console), plain_label("Rarely needed", "heading"),
+                      new Form(console, {"detect.iou", "detect.max", "detect.blob_level", "model.precision",
+                                         "model.cuda_device", "model.size", "model.resize", "model.channel_order",
+                                         "model.pixel_range", "model.weights", "model.names"})});
+}
+
+}  // namespace followspot

@@ -1,0 +1,98 @@
+#include <QComboBox>
+#include <QPainter>
+#include <QTimer>
+
+#include "app/console/form.h"
+#include "app/console/panels.h"
+#include "app/console/widgets.h"
+#include "engine/live_show.h"
+#include "gpu/displays.h"
+
+namespace followspot {
+namespace {
+
+QWidget* make_display_list(ConsoleModel& console) {
+    QComboBox* list = combo_box("Display");
+    set_help(list, "Where the picture goes: full screen on a display, or into a window");
+    const auto displays = std::make_shared<std::vector<DisplayInfo>>();
+    const auto fill = [=, &console] {
+        Choices choices{{"A second display, or a window", ""},
+                        {"A window", std::string(window_display)},
+                        {"Nowhere: previews only", std::string(no_display)}};
+        for (const DisplayInfo& display : *displays) {
+            if (display.on) choices.emplace_back(describe(display), identity_of(display, *displays));
+        }
+        const std::string& chosen = console.show().settings.display;
+        show_choices(list, choices, {chosen, chosen});
+    };
+    const auto look_again = [=, &console] {
+        in_background(list, [=, &console]() -> std::function<void()> {
+            std::vector<DisplayInfo> found;
+            console.attempt([&] { found = list_displays(); });
+            return [=] {
+                *displays = found;
+                fill();
+            };
+        });
+    };
+    auto* timer = new QTimer(list);
+    QObject::connect(timer, &QTimer::timeout, list, [=] {
+        if (list->isVisible()) look_again();
+    });
+    timer->start(2s);
+    look_again();
+    console.on_show(list, fill);
+    QObject::connect(list, &QComboBox::activated, list, [=, &console] {
+        const std::string chosen = list->currentData().toString().toStdString();
+        const auto choose = [=, &console] { console.set("output.display", chosen); };
+        const std::optional<DisplayInfo> display = pick_projector(*displays, chosen);
+        if (!display || std::ranges::count(*displays, true, &DisplayInfo::on) > 1) return choose();
+        fill();
+        ask(list, "This is the only display, so the picture will cover the console. Alt+Tab comes back.",
+            {{"&Full screen", choose}});
+    });
+    return list;
+}
+
+Frame name_plate(const Snapshot& snapshot, const std::string& display) {
+    const Size output = snapshot.output_size;
+    QFont font;
+    font.setPixelSize(std::max(10, output.height / 20));
+    const QString words = qtext("  ", display.empty() ? "Followspot" : display, "   ", output.width, "x", output.height,
+                                "   ", std::lround(fps(to_ms(snapshot.status.run.period))), " Hz  ");
+    QImage plate(QFontMetrics(font).size(Qt::TextSingleLine, words).boundedTo({output.width, output.height}),
+                 QImage::Format_RGBX8888);
+    plate.fill(Qt::black);
+    QPainter painter(&plate);
+    painter.setFont(font);
+    painter.setPen(Qt::white);
+    painter.drawText(plate.rect(), Qt::AlignCenter, words);
+    return make_frame({plate.width(), plate.height()}, 4, {plate.constBits(), plate.constBits() + plate.sizeInBytes()});
+}
+
+QWidget* make_identify_button(ConsoleModel& console) {
+    QPushButton* identify = button("Identify", "Show a card with the display's name, for focus and aim",
+                                   [&console] { console.set("master.test_card", !console.show().settings.test_card); });
+    identify->setCheckable(true);
+    console.on_show(identify, [identify, &console] {
+        const Settings& settings = console.show().settings;
+        identify->setChecked(settings.test_card);
+        console.live().engine().looks().set_overlay(
+            settings.test_card ? name_plate(console.snapshot(), settings.display) : Frame());
+    });
+    return identify;
+}
+
+}  // namespace
+
+QWidget* make_projector_panel(ConsoleModel& console) {
+    QLabel* state = plain_label();
+    console.on_snapshot(state, [state, &console] {
+        show_health(*state, projector_health(console.snapshot(), console.show().settings));
+    });
+    return column_of({make_display_list(console), state, make_identify_button(console),
+                      new Form(console, {"output.size", "output.rate", "output.gamma", "output.keep_out",
+                                         "output.calibration", "output.delay_ms", "output.prime_offload"})});
+}
+
+}  // namespace followspot

@@ -1,0 +1,98 @@
+#include "app/console/setup_wizard.h"
+
+#include <QDialog>
+#include <QStackedWidget>
+
+#include "app/console/form.h"
+#include "app/console/panels.h"
+#include "app/console/track_view.h"
+#include "app/console/widgets.h"
+
+namespace followspot {
+namespace {
+
+struct Step {
+    const char *name, *advice;
+    QWidget* controls;
+    PictureView::Of view;
+};
+
+QWidget* calibration_step(ConsoleModel& console, const std::function<void()>& calibrate) {
+    QPushButton* start = button("Calibrate...", "Choose a method and run it", calibrate);
+    set_role(start, "primary");
+    QLabel* state = plain_label();
+    console.on_snapshot(state, [state, &console] {
+        const bool calibrated = console.snapshot().aim.calibration.has_value();
+        state->setText(calibrated ? "This rig is calibrated." : "This rig is not calibrated yet.");
+        set_role(state, calibrated ? "good" : "doubtful");
+    });
+    return column_of({state, start, plain_label("Where the objects are", "heading"),
+                      new Form(console, {"depth.mode", "depth.height_m", "depth.upright_m"})});
+}
+
+QWidget* look_step(ConsoleModel& console) {
+    QWidget* cues = make_cue_list(console);
+    cues->setFixedHeight(2 * cues->height());
+    return column_of({cues, new Form(console, {"master.dimmer", "master.search_light"})});
+}
+
+}  // namespace
+
+QWidget* make_setup_wizard(ConsoleModel& console, QWidget* parent, const std::function<void()>& calibrate) {
+    using enum PictureView::Of;
+    const std::vector<Step> steps{
+        {"Camera",
+         "Choose the camera. Hang it as near to the projector's lens as you can, so that it sees all that the "
+         "projector lights.",
+         make_camera_panel(console), camera},
+        {"Projector", "Choose the projector's display. Press Identify, and focus and aim it by the card.",
+         make_projector_panel(console), output},
+        {"Model", "Choose what finds your objects. For people, download a model; the boxes show what it sees.",
+         make_model_panel(console), camera},
+        {"Calibration", "Calibrating teaches Followspot where the projector's light lands. It takes about a minute.",
+         calibration_step(console, calibrate), camera},
+        {"Look", "Choose what is put on the objects. Shape it in the Looks panel, and keep your work with File, Save.",
+         look_step(console), output}};
+
+    auto* dialog = new QDialog(parent);
+    dialog->setObjectName("Set-up");
+    dialog->setWindowTitle("Set up");
+    auto* pages = new QStackedWidget;
+    QHBoxLayout* trail = row_of({});
+    QList<QLabel*> names;
+    for (const Step& step : steps) {
+        names << plain_label(qtext(names.size() + 1, "  ", step.name));
+        trail->addWidget(names.last());
+        auto* page = new QWidget;
+        auto* grid = new QGridLayout(page);
+        grid->setContentsMargins({});
+        grid->addWidget(plain_label(step.name, "title"), 0, 0, 1, 2);
+        grid->addWidget(plain_label(step.advice), 1, 0, 1, 2);
+        grid->addWidget(step.controls, 2, 0);
+        grid->addWidget(new TrackView(console, step.view), 2, 1);
+        step.controls->setFixedWidth(22 * dialog->fontMetrics().height());
+        pages->addWidget(page);
+    }
+    QPushButton* back = button("&Back", "The step before", [=] { pages->setCurrentIndex(pages->currentIndex() - 1); });
+    QPushButton* next = button("&Next", "The next step", [=] {
+        if (pages->currentIndex() + 1 == pages->count()) dialog->close();
+        pages->setCurrentIndex(pages->currentIndex() + 1);
+    });
+    set_role(next, "primary");
+    const auto follow = [=](int index) {
+        for (int i = 0; i < names.size(); ++i) set_role(names[i], i == index ? "doubtful" : "faint");
+        back->setEnabled(index > 0);
+        next->setText(index + 1 == names.size() ? "&Done" : "&Next");
+    };
+    QObject::connect(pages, &QStackedWidget::currentChanged, dialog, follow);
+    follow(0);
+
+    auto* column = new QVBoxLayout(dialog);
+    column->addLayout(trail);
+    column->addWidget(pages, 1);
+    column->addLayout(row_of({nullptr, back, next}));
+    dialog->resize(QSize(56, 34) * dialog->fontMetrics().height());
+    return dialog;
+}
+
+}  // namespace followspot

@@ -1,0 +1,201 @@
+#include "app/console/show_files.h"
+
+#include <QDateTime>
+#include <QDir>
+#include <QMenu>
+#include <QSettings>
+#include <QUuid>
+
+#include "app/console/widgets.h"
+#include "core/text.h"
+#include "show/show_file.h"
+#include "show/toml.h"
+#include "show/user_folders.h"
+
+namespace followspot {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* show_filter = "Shows (*.toml)";
+/// The first line of a recovery file is this and the show's file, in percent encoding.
+constexpr std::string_view origin_mark = "# Unsaved changes to: ";
+
+fs::path own_folder(const char* name) {
+    const fs::path folder = state_folder() / name;
+    QDir().mkpath(qtext(folder.string()));
+    return folder;
+}
+
+QString lock_of(const fs::path& recovery) {
+    return qtext(recovery.string(), ".lock");
+}
+
+std::string whole_path(const fs::path& file) {
+    return file.empty() ? "" : fs::absolute(file).lexically_normal().string();
+}
+
+}  // namespace
+
+fs::path new_calibration_file() {
+    return own_folder("calibrations") /
+           (QDateTime::currentDateTime().toString("yyyy-MM-dd-HHmmss-zzz").toStdString() + ".toml");
+}
+
+ShowFiles::ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner& banner)
+    : console_(console),
+      window_(window),
+      banner_(banner),
+      recovery_(own_folder("recovery") / (QUuid::createUuid().toString(QUuid::Id128).toStdString() + ".toml")),
+      alive_(lock_of(recovery_)) {
+    menu.addAction("&New", QKeySequence::New, this, [this] { open({}); });
+    menu.addAction("&Open...", QKeySequence::Open, this, [this] {
+        ask_for_file(&window_, "Open a show", show_filter, console_.document().file().parent_path(),
+                     [this](const std::string& file) { open(file); });
+    });
+    QMenu* recent = menu.addMenu("Open &recent");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fill_recent(*recent); });
+    menu.addAction("&Save", QKeySequence::Save, this, [this] { save({}); });
+    menu.addAction("Save &as...", Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, [this] { save_as({}); });
+
+    console.on_show(this, [this] {
+        const fs::path& file = console_.document().file();
+        window_.setWindowTitle(
+            file.empty() ? "Followspot[*]" : qtext(file.stem().string()).replace("[*]", "[*][*]") + "[*] - Followspot");
+        window_.setWindowModified(!console_.document().is_saved(console_.show()));
+    });
+    console.on_snapshot(this, [this] { follow_conflict(); });
+    note_recent();
+    offer_recovery();
+    alive_.tryLock();
+    connect(&timer_, &QTimer::timeout, this, [this] { keep_recovery(); });
+    timer_.start(1s);
+}
+
+ShowFiles::~ShowFiles() = default;
+
+void ShowFiles::when_saved(const std::function<void()>& then) {
+    if (console_.document().is_saved(console_.show())) return then();
+    ask(&window_, "The show has changes that are not saved.",
+        {{"&Save", [=, this] { save(then); }}, {"&Discard", then}});
+}
+
+void ShowFiles::open(const std::string& file) {
+    when_saved([=, this] { console_.attempt([&] { start_with(file); }); });
+}
+
+void ShowFiles::start_with(const std::string& file) {
+    console_.document() = ShowDocument(file, {}, [&console = console_](Severity severity, const std::string& words) {
+        console.tell(severity, words);
+    });
+    console_.replace(console_.document().saved());
+    note_recent();
+}
+
+void ShowFiles::save(const std::function<void()>& then) {
+    const fs::path file = console_.document().file();
+    if (file.empty()) return save_as(then);
+    if (!console_.document().has_outside_edit()) return write(file, then);
+    ask(&window_, qtext(file.filename().string(), " has an edit that this show has not taken in."),
+        {{"Save &as...", [=, this] { save_as(then); }}, {"&Replace it", [=, this] { write(file, then); }}});
+}
+
+void ShowFiles::save_as(const std::function<void()>& then) {
+    const fs::path& current = console_.document().file();
+    ask_where_to_save(&window_, "Save the show", show_filter, current.empty() ? "show.toml" : current,
+                      [=, this](const std::string& file) { write(file, then); });
+}
+
+void ShowFiles::write(const fs::path& file, const std::function<void()>& then) {
+    const bool written = console_.attempt([&] {
+        Show show = console_.show();
+        if (std::string& calibration = show.settings.calibration;
+            fs::path(calibration).parent_path() == own_folder("calibrations")) {
+            const std::string beside = fs::path(whole_path(file)).replace_extension(".calibration.toml");
+            save_file(beside, read_toml_text(calibration));
+            calibration = beside;
+        }
+        console_.document().save_as(show, file);
+        console_.apply(show);
+        console_.tell(Severity::info, "saved " + file.string());
+        note_recent();
+    });
+    if (written && then) then();
+}
+
+void ShowFiles::note_recent() {
+    constexpr int most = 8;
+    if (console_.document().file().empty()) return;
+    QSettings settings;
+    QStringList files = settings.value("recent").toStringList();
+    files.prepend(qtext(whole_path(console_.document().file())));
+    files.removeDuplicates();
+    settings.setValue("recent", files.mid(0, most));
+}
+
+void ShowFiles::fill_recent(QMenu& menu) {
+    menu.clear();
+    for (const QString& file : QSettings().value("recent").toStringList())
+        menu.addAction(without_mnemonics(file), this, [this, file] { open(file.toStdString()); });
+    if (menu.isEmpty()) menu.addAction("None yet")->setEnabled(false);
+}
+
+void ShowFiles::follow_conflict() {
+    if (std::exchange(conflict_, console_.document().conflict()) == console_.document().conflict()) return;
+    if (conflict_.empty()) return banner_.hide();
+    const auto take_file = [this] {
+        console_.edit("reading the file again",
+                      [&](Show& show) { show = with_momentary_of(console_.document().reload(), show); });
+    };
+    banner_.offer(qtext("The file was edited, and differs from your unsaved changes in ", conflict_, "."),
+                  {{"Take the file's", take_file}, {"Keep mine", {}}});
+}
+
+void ShowFiles::keep_recovery() {
+    if (keeping_.valid() && keeping_.wait_for(0s) != std::future_status::ready) return;
+    if (console_.document().is_saved(console_.show())) return discard_recovery();
+    if (std::exchange(kept_, console_.show()) == console_.show()) return;
+    const std::string origin =
+        QByteArray::fromStdString(whole_path(console_.document().file())).toPercentEncoding("/").toStdString();
+    keeping_ = std::async(std::launch::async, [this, origin, show = *kept_] {
+        console_.attempt(
+            [&] { save_file(recovery_, text(origin_mark, origin, "\n", show_text(show, recovery_.parent_path()))); });
+    });
+}
+
+void ShowFiles::discard_recovery() {
+    if (keeping_.valid()) keeping_.get();
+    if (!std::exchange(kept_, std::nullopt)) return;
+    for (const char* ending : {"", ".bak"}) QFile::remove(qtext(recovery_.string(), ending));
+}
+
+void ShowFiles::offer_recovery() {
+    for (const QFileInfo& found :
+         QDir(qtext(recovery_.parent_path().string())).entryInfoList({"*.toml"}, QDir::Files, QDir::Time)) {
+        const fs::path file = found.filePath().toStdString();
+        QLockFile owner(lock_of(file));
+        owner.setStaleLockTime(0);
+        if (!owner.tryLock()) continue;
+        const auto remove = [file] {
+            for (const char* ending : {"", ".bak"}) QFile::remove(qtext(file.string(), ending));
+        };
+        const auto restore = [=, this] {
+            const std::string content = read_toml_text(file), first = content.substr(0, content.find('\n'));
+            const Show recovered = read_show(file);
+            const std::string origin =
+                QByteArray::fromStdString(first.substr(origin_mark.size())).percentDecoded().toStdString();
+            if (origin != whole_path(console_.document().file()) && !console_.attempt([&] { start_with(origin); }))
+                start_with({});
+            console_.edit("the recovery", [&](Show& show) { show = with_momentary_of(recovered, show); });
+            keep_recovery();
+            remove();
+        };
+        banner_.offer(
+            "Followspot ended on " + found.lastModified().toString("d MMMM 'at' HH:mm") + " with unsaved changes.",
+            {{"Recover them", [=, this] { when_saved([=, this] { console_.attempt(restore); }); }},
+             {"Discard them", remove}});
+        return;
+    }
+}
+
+}  // namespace followspot

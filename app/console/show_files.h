@@ -1,0 +1,56 @@
+#pragma once
+
+#include <QLockFile>
+#include <QTimer>
+#include <future>
+
+#include "app/console/banner.h"
+#include "app/console/console_model.h"
+
+class QMenu;
+
+namespace followspot {
+
+/// New, open, save and the recent files; the prompt for unsaved changes; conflicts with the file; and the copy from
+/// which unsaved changes are recovered after a crash.
+class ShowFiles : public QObject {
+public:
+    ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner& banner);
+    ShowFiles(const ShowFiles&) = delete;
+    ShowFiles& operator=(const ShowFiles&) = delete;
+    ~ShowFiles() override;
+
+    /// Runs `then` once unsaved changes have been saved or given up; never if the operator cancels.
+    void when_saved(const std::function<void()>& then);
+
+    void open(const std::string& file);
+
+    /// The operator has ended the run, so there is nothing to recover.
+    void discard_recovery();
+
+private:
+    void start_with(const std::string& file);
+    void save(const std::function<void()>& then);
+    void save_as(const std::function<void()>& then);
+    void write(const std::filesystem::path& file, const std::function<void()>& then);
+    void fill_recent(QMenu& menu);
+    void note_recent();
+    void follow_conflict();
+    void keep_recovery();
+    void offer_recovery();
+
+    ConsoleModel& console_;
+    QWidget& window_;
+    Banner& banner_;
+    std::string conflict_;
+    std::filesystem::path recovery_;
+    QLockFile alive_;
+    std::optional<Show> kept_;
+    std::future<void> keeping_;
+    QTimer timer_;
+};
+
+/// Where a new calibration waits until the show is saved, which puts it beside the show's file.
+std::filesystem::path new_calibration_file();
+
+}  // namespace followspot

@@ -1,0 +1,178 @@
+#include "app/console/widgets.h"
+
+#include <QApplication>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QPainter>
+#include <QPointer>
+#include <QScrollArea>
+#include <QScrollBar>
+#include <QStyle>
+#include <QTextDocument>
+#include <QThreadPool>
+
+#include "world/frame.h"
+
+namespace followspot {
+namespace {
+
+QFileDialog* file_dialog(QWidget* parent, const QString& title, const QString& filter, const std::string& start,
+                         const std::function<void(const std::string&)>& chosen) {
+    auto* dialog = new QFileDialog(parent, title, QFile::decodeName(start.c_str()), filter + ";;All files (*)");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setOption(QFileDialog::DontUseNativeDialog);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent,
+                     [chosen](const QString& file) { chosen(QFile::encodeName(file).toStdString()); });
+    return dialog;
+}
+
+class Scroller : public QScrollArea {
+public:
+    QSize minimumSizeHint() const override {
+        return {widget()->minimumSizeHint().width() + verticalScrollBar()->sizeHint().width(), 60};
+    }
+};
+
+}  // namespace
+
+QLabel* plain_label(const QString& words, const char* role) {
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setWordWrap(true);
+    label->setText(words);
+    label->setProperty("role", role);
+    return label;
+}
+
+void set_role(QWidget* widget, const char* role) {
+    if (widget->property("role") == role) return;
+    widget->setProperty("role", role);
+    widget->style()->unpolish(widget);
+    widget->style()->polish(widget);
+}
+
+void set_help(QWidget* widget, const QString& words) {
+    widget->setToolTip(words.isEmpty() ? words : Qt::convertFromPlainText(words, Qt::WhiteSpaceNormal));
+    widget->setAccessibleDescription(words);
+}
+
+QString without_mnemonics(QString words) {
+    return words.replace('&', "&&");
+}
+
+QPushButton* button(const QString& words, const QString& help, std::function<void()> pressed) {
+    auto* made = new QPushButton(words);
+    made->setObjectName(QString(words).remove('&').remove("..."));
+    made->setAutoDefault(false);
+    set_help(made, help);
+    QObject::connect(made, &QPushButton::clicked, made, std::move(pressed));
+    return made;
+}
+
+QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets) {
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins({});
+    for (QWidget* widget : widgets) widget != nullptr ? row->addWidget(widget) : row->addStretch();
+    return row;
+}
+
+ShortLabel::ShortLabel() {
+    setTextFormat(Qt::PlainText);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+}
+
+void ShortLabel::show_words(const QString& words) {
+    if (words == text()) return;
+    setText(words);
+    set_help(this, words);
+}
+
+void ShortLabel::paintEvent(QPaintEvent* /*event*/) {
+    QPainter(this).drawText(rect(), Qt::AlignVCenter | Qt::TextSingleLine,
+                            fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+}
+
+QComboBox* combo_box(const QString& name) {
+    auto* box = new Steady<QComboBox>;
+    box->setObjectName(name);
+    box->setAccessibleName(name);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    return box;
+}
+
+void show_choices(QComboBox* box, Choices choices, const Choices::value_type& current) {
+    if (std::ranges::count(choices, current.second, &Choices::value_type::second) == 0) choices.push_back(current);
+    Choices shown(box->count());
+    for (int i = 0; i < box->count(); ++i)
+        shown[i] = {box->itemText(i).toStdString(), box->itemData(i).toString().toStdString()};
+    if (shown != choices) {
+        box->clear();
+        for (const auto& [words, value] : choices) box->addItem(qtext(words), qtext(value));
+    }
+    box->setCurrentIndex(box->findData(qtext(current.second)));
+}
+
+QWidget* column_of(std::initializer_list<QWidget*> widgets) {
+    auto* content = new QWidget;
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins(6, 6, 4, 4);
+    for (QWidget* widget : widgets) column->addWidget(widget);
+    column->addStretch();
+    auto* area = new Scroller;
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    return area;
+}
+
+QImage qimage_of(const Frame& frame) {
+    return {frame.pixels.get(), frame.size.width, frame.size.height, frame.stride_bytes,
+            frame.channels == 4   ? QImage::Format_RGBX8888
+            : frame.channels == 3 ? QImage::Format_RGB888
+                                  : QImage::Format_Grayscale8};
+}
+
+void ask_for_file(QWidget* parent, const QString& title, const QString& filter, const std::string& start,
+                  const std::function<void(const std::string&)>& chosen) {
+    QFileDialog* dialog = file_dialog(parent, title, filter, start, chosen);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->show();
+}
+
+void ask_where_to_save(QWidget* parent, const QString& title, const QString& filter, const std::string& start,
+                       const std::function<void(const std::string&)>& chosen) {
+    QFileDialog* dialog = file_dialog(parent, title, filter, start, chosen);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix(QFileInfo(qtext(start)).suffix());
+    dialog->show();
+}
+
+void ask(QWidget* parent, const QString& question,
+         const std::vector<std::pair<QString, std::function<void()>>>& answers) {
+    auto* box = new QMessageBox(QMessageBox::NoIcon, "Followspot", {}, QMessageBox::Cancel, parent);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(question);
+    for (const auto& [words, answer] : answers) {
+        QPushButton* choice = box->addButton(words, QMessageBox::AcceptRole);
+        choice->setObjectName(QString(words).remove('&'));
+        if (box->defaultButton() == nullptr) box->setDefaultButton(choice);
+        QObject::connect(choice, &QPushButton::clicked, parent, answer, Qt::QueuedConnection);
+    }
+    box->setModal(false);
+    box->show();
+}
+
+void in_background(QObject* owner, std::function<std::function<void()>()> work) {
+    QThreadPool::globalInstance()->start([alive = QPointer<QObject>(owner), work = std::move(work)] {
+        QMetaObject::invokeMethod(qApp, [alive, done = work()] {
+            if (alive && done) done();
+        });
+    });
+}
+
+}  // namespace followspot

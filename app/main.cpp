@@ -1,0 +1,250 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <iostream>
+
+#include "app/bench/benchmarks.h"
+#include "app/bench/soak.h"
+#include "app/cli/calibration_commands.h"
+#include "app/cli/commands.h"
+#include "app/cli/run_preview.h"
+#include "app/kiosk/doctor.h"
+#include "app/kiosk/kiosk.h"
+#include "app/run/log.h"
+#include "core/text.h"
+
+namespace followspot {
+namespace {
+
+constexpr int failed = 1, wrong_usage = 2;
+constexpr double longest_run_s = 1e9;
+
+/// Everything that the command line can say. The commands' callbacks read it once all of it is parsed.
+struct Arguments {
+    Settings settings;
+    Overrides overrides;  ///< Those of the settings that flags have given.
+    RunOptions run;
+    BenchOptions bench;
+    PreviewOptions preview;
+    std::vector<std::string> images;
+    std::string subject;
+    std::string motion = "auto";
+    double fps = 0, latency_ms = 0;
+    bool json = false, kiosk = false;
+    Notify notify = make_log();
+};
+
+/// CLI::Range lets "nan" through.
+std::function<std::string(const std::string&)> within(double lowest, double highest) {
+    return [=](const std::string& value) {
+        const std::optional<double> number = parse_number(value);
+        return number && *number >= lowest && *number <= highest
+                   ? ""
+                   : text(excerpt(value), " is not a number from ", lowest, " to ", highest);
+    };
+}
+
+/// Adds a flag for each setting whose path starts with one of `prefixes`.
+void add_settings(CLI::App& command, Arguments& arguments, std::initializer_list<std::string_view> prefixes) {
+    for (const SettingDeclaration& declaration : setting_declarations()) {
+        if (std::ranges::none_of(prefixes,
+                                 [&](std::string_view prefix) { return declaration.name.starts_with(prefix); }))
+            continue;
+        const std::string flag(declaration.flag), fallback = value_text(declaration.fallback);
+        const auto assign = [&arguments, &declaration, flag](const std::string& value) {
+            try {
+                declaration.assign(arguments.settings, value);
+                arguments.overrides.emplace_back(declaration.name, declaration.get(arguments.settings));
+            } catch (const Error& error) {
+                throw CLI::ValidationError(flag, error.what());
+            }
+        };
+        const std::string hint = declaration.hint(), help(declaration.help);
+        const bool is_range = hint.find(' ') != std::string::npos;
+        command
+            .add_option_function<std::string>(
+                flag, assign,
+                text(help, is_range ? " (" + hint + ")" : "", fallback.empty() ? "" : " [" + fallback + "]"))
+            ->type_name(is_range ? "VALUE" : hint);
+    }
+}
+
+void add_show(CLI::App& program, Arguments& arguments) {
+    add_settings(program, arguments, {""});
+    RunOptions& run = arguments.run;
+    program.add_option("show", arguments.subject, "A show file; flags hold over it. With none, the demo");
+    program.add_flag("--headless", run.headless, "Draw with no window and no display");
+    program.add_flag("--kiosk", arguments.kiosk, "Run unattended, full screen and with no console")
+        ->excludes("--headless");
+    program.add_option("--seconds", run.seconds, "Stop after this many seconds of output")
+        ->check(within(1e-3, longest_run_s));
+    program.add_option("--report", run.report, "Write the run's statistics as JSON");
+    program.add_option("--frames-csv", run.frames_csv, "Log every frame");
+    program.add_option("--trace", run.trace, "Write a timeline for ui.perfetto.dev");
+    program.add_option("--snapshot", run.snapshot, "Save the last projector frame as PNG");
+    program.add_option("--record", run.record, "Record the camera with its time stamps, to replay as a source");
+    program
+        .add_option("--record-cap-mb", run.record_cap_mb,
+                    text("The most that a recording may take [", run.record_cap_mb, "]"))
+        ->check(within(0.001, 1e9));
+    program.callback([&] {
+        if (!program.get_subcommands().empty()) return;
+        (arguments.kiosk ? run_kiosk : run_show)(arguments.subject, arguments.overrides, run, arguments.notify);
+    });
+}
+
+void add_preview(CLI::App& program, PreviewOptions& options) {
+    CLI::App& preview = *program.add_subcommand("preview", "Draw one frame of an ISF or Shadertoy shader");
+    preview.add_option("shader", options.shader)->required();
+    preview.add_option("--output", options.output, "The PNG file to write")->required();
+    preview.add_option("--image", options.image, "What a filter is given");
+    preview.add_option("--size", options.size, "WxH; by default the image's, or 1280x720")
+        ->check([](const std::string& size) {
+            try {
+                find_setting("output.size")->checked(size);
+                return std::string();
+            } catch (const Error& error) {
+                return std::string(error.what());
+            }
+        });
+    preview.add_option("--time", options.time_s, "The shader's time in seconds")->check(within(0, longest_run_s));
+    preview.add_option("--frames", options.frames, "Frames to draw up to that time, for persistent buffers")
+        ->check(within(1, 10000));
+    preview.add_option("--timeout", options.timeout_s, "Seconds after which a shader counts as hung")
+        ->check(within(0.1, 3600));
+    preview.add_option("--set", options.values, "NAME=VALUE for one of its inputs")->allow_extra_args(false);
+    preview.callback([&] { run_preview(options); });
+}
+
+void add_tools(CLI::App& program, Arguments& arguments) {
+    CLI::App& check = *program.add_subcommand("check", "Say what is wrong with a show and the files that it names");
+    check.add_option("show", arguments.subject)->required();
+    check.callback([&] { run_check(arguments.subject); });
+
+    program.add_subcommand("reference", "List every setting of a show, in Markdown")->callback(run_reference);
+
+    CLI::App& detect = *program.add_subcommand("detect", "Find objects in JPEG and PNG images");
+    add_settings(detect, arguments, {"model.", "detect."});
+    detect.add_flag("--json", arguments.json, "Print a line of JSON for each image");
+    detect.add_option("images", arguments.images)->required();
+    detect.callback([&] { run_detect(arguments.settings, arguments.images, arguments.json, arguments.notify); });
+
+    CLI::App& stats = *program.add_subcommand(
+        "stats", "Summarise a frame log: ours, PresentMon's, CapFrameX's, OCAT's or MangoHud's");
+    stats.add_option("log", arguments.subject)->required();
+    stats
+        .add_option("--rate", arguments.settings.rate_hz,
+                    "The refresh rate, to count a foreign log's missed refreshes; by default its median rate")
+        ->check(within(1.0, 1000.0));
+    stats.add_flag("--json", arguments.json, "Print JSON");
+    stats.callback([&] { run_stats(arguments.subject, arguments.settings.rate_hz, arguments.json, arguments.notify); });
+
+    CLI::App& track = *program.add_subcommand("track", "Track MOTChallenge detections, as a show would");
+    track.add_option("detections", arguments.subject)->required();
+    track.add_option("--fps", arguments.fps, "Their frame rate")->required()->check(within(0.1, 1000));
+    track.add_option("--motion", arguments.motion, "How the objects move")
+        ->check(CLI::IsMember({"auto", "steady", "agile"}));
+    track.callback([&] { run_track(arguments.subject, arguments.fps, arguments.motion); });
+
+    CLI::App& predict = *program.add_subcommand("predict", "Predict positions from rows of id,t,x,y, as a show would");
+    predict.add_option("samples", arguments.subject)->required();
+    predict.add_option("--latency-ms", arguments.latency_ms, "How long after its time a sample can be used")
+        ->required()
+        ->check(within(0, 10000));
+    predict.add_option("--rate", arguments.fps, "Positions a second")->required()->check(within(0.1, 10000));
+    predict.callback([&] { run_predict(arguments.subject, arguments.latency_ms, arguments.fps); });
+
+    CLI::App& doctor = *program.add_subcommand("doctor", "Say what this machine offers and lacks, with remedies");
+    doctor.add_flag("--json", arguments.json, "Print JSON");
+    doctor.callback([&] { run_doctor(arguments.json); });
+
+    CLI::App& models = *program.add_subcommand("models", "List and download models")->require_subcommand(1);
+    models.add_subcommand("list", "Show the known models and their licences")->callback(run_models_list);
+    CLI::App& get = *models.add_subcommand("get", "Download a model into your data folder");
+    get.add_option("name_or_url", arguments.subject)->required();
+    get.callback([&] { run_models_get(arguments.subject); });
+}
+
+void add_benchmarks(CLI::App& program, Arguments& arguments) {
+    CLI::App& bench = *program.add_subcommand("bench", "Measure this machine")->require_subcommand(1);
+    BenchOptions& options = arguments.bench;
+    const auto add = [&](const char* name, const char* help, auto run) -> CLI::App& {
+        CLI::App& command = *bench.add_subcommand(name, help);
+        add_settings(command, arguments, {"model.", "output.size", "output.rate"});
+        command.add_flag("--json", options.json, "Print JSON");
+        command.callback([&, run] { run(arguments.settings, options, arguments.notify); });
+        return command;
+    };
+    const auto add_seconds = [&](CLI::App& command) {
+        command.add_option("--seconds", options.seconds, "The length of each row")->check(within(0.1, longest_run_s));
+    };
+
+    CLI::App& contention = add("contention", "Draw beside inference under each policy", bench_contention);
+    contention.get_option("--model")->required();
+    contention.add_option("--draw-ms", options.draw_ms, "The lengths of drawing to try")
+        ->delimiter(',')
+        ->check(within(0.05, 100.0));
+    contention.add_option("--policies", options.policies, "The policies to try; all by default")
+        ->delimiter(',')
+        ->check(CLI::IsMember(contention_policies()));
+    add_seconds(contention);
+
+    add_seconds(add("duty", "Unpaced frame rate as CUDA takes more and more of the GPU", bench_duty));
+
+    CLI::App& looks = add("looks", "Draw time of each built-in look, and frames missed beside inference", bench_looks);
+    add_settings(looks, arguments, {"camera.source"});
+    add_seconds(looks);
+
+    CLI::App& model = add("model", "Time a model's network and its whole pipeline", bench_model);
+    model.get_option("--model")->required();
+    model.add_flag("--layers", options.layers, "Also list each kernel with its time");
+
+    CLI::App& slip = add("slip", "Millimetres between the light and the object on the simulated stage", bench_slip);
+    add_settings(slip, arguments, {"sim.camera_hz", "sim.delay_ms", "sim.infrared", "output.delay_ms"});
+    slip.add_option("--scene", options.scenes, "Scenes with one prop, or CSV files of t,x,y");
+    add_seconds(slip);
+
+    CLI::App& swap = add("swap", "Change models during a show, and count missed frames", bench_swap);
+    swap.get_option("--model")->required();
+    swap.add_option("--to", options.other_models, "The models to change to, in turn")->required();
+
+    add("soak", "Change and break a running show, and count what it holds on to", bench_soak)
+        .add_option("--seconds", options.seconds, "The length of the run [600]")
+        ->check(within(0.1, longest_run_s));
+
+    // The second process of `bench contention`.
+    add("load", "Run a model without pause until standard input ends", bench_load).group("");
+}
+
+int run(int count, char** words) {
+    std::signal(SIGXFSZ, SIG_IGN);  // A file past its size limit is then a write error like any other.
+    Arguments arguments;
+    CLI::App program("Projection mapping onto moving things. With no command it runs a show.", "followspot");
+    program.set_version_flag("--version", FOLLOWSPOT_VERSION);
+    program.require_subcommand(0, 1);
+    program.failure_message(
+        [](const CLI::App*, const CLI::Error& error) { return text("followspot: ", error.what(), " (see --help)\n"); });
+    add_show(program, arguments);
+    add_tools(program, arguments);
+    add_calibration_commands(program, arguments.notify);
+    add_preview(program, arguments.preview);
+    add_benchmarks(program, arguments);
+    try {
+        program.parse(count, words);
+    } catch (const CLI::ParseError& error) {
+        return program.exit(error) == 0 ? 0 : wrong_usage;
+    }
+    if (!std::cout.flush()) fail("the results cannot be written to standard output");
+    return 0;
+}
+
+}  // namespace
+}  // namespace followspot
+
+int main(int argc, char** argv) {
+    try {
+        return followspot::run(argc, argv);
+    } catch (const std::exception& error) {
+        std::cerr << "followspot: " << error.what() << '\n';
+        return followspot::failed;
+    }
+}

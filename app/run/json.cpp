@@ -1,0 +1,57 @@
+#include "app/run/json.h"
+
+namespace followspot {
+
+std::string json_text(const Json& json, int indent) {
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+double rounded(double value, int decimals) {
+    const double factor = std::pow(10, decimals);
+    return std::round(value * factor) / factor;
+}
+
+Json frames_json(const Summary& frames, std::uint64_t missed) {
+    return {{"count", frames.count},
+            {"missed", missed},
+            {"avg_fps", rounded(fps(frames.mean_ms))},
+            {"min_fps", rounded(fps(frames.max_ms))},
+            {"low1_fps", rounded(fps(frames.slowest_1_percent_ms))},
+            {"low01_fps", rounded(fps(frames.slowest_01_percent_ms))},
+            {"p50_ms", rounded(frames.p50_ms)},
+            {"p99_ms", rounded(frames.p99_ms)},
+            {"max_ms", rounded(frames.max_ms)}};
+}
+
+Json run_json(const RunStatistics& run) {
+    Json frames = frames_json(run.frames, run.missed);
+    frames["min_fps_at_s"] = rounded(to_seconds(run.slowest_frame_at));
+    return {
+        {"frames", frames},
+        {"draw_ms",
+         {{"p50", rounded(run.draws.p50_ms)}, {"p99", rounded(run.draws.p99_ms)}, {"max", rounded(run.draws.max_ms)}}},
+        {"lead_ms", rounded(to_ms(run.lead))},
+        {"inference",
+         {{"count", run.inferences.count},
+          {"per_second", rounded(run.inferences_per_second())},
+          {"p50_ms", rounded(run.inferences.p50_ms)},
+          {"p99_ms", rounded(run.inferences.p99_ms)}}},
+        {"age_ms", {{"p50", rounded(run.ages.p50_ms)}, {"p99", rounded(run.ages.p99_ms)}}}};
+}
+
+Json report_json(const EngineStatus& status, const GlSystem& gl) {
+    const InferenceStatus& inference = status.inference;
+    Json report{{"backend", inference.on_gpu ? "cuda" : "cpu"},
+                {"handover", inference.interop ? "interop" : "upload"},
+                {"clock", status.run.vsync ? "vsync" : "software"}};
+    report.update(run_json(status.run));
+    report.update({{"tracks_seen", inference.tracks_seen},
+                   {"model", inference.model ? inference.model->name : ""},
+                   {"backend_reason", inference.reason},
+                   {"renderer", gl.renderer()},
+                   {"source_fps", rounded(status.source.fps)},
+                   {"dropped_records", status.run.dropped_records}});
+    return report;
+}
+
+}  // namespace followspot

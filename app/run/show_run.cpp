@@ -1,0 +1,96 @@
+#include "app/run/show_run.h"
+
+#include <atomic>
+#include <csignal>
+#include <fstream>
+
+#include "app/run/json.h"
+#include "core/text.h"
+#include "detect/cpu/cpu_detector.h"
+#include "gpu/driver_environment.h"
+#include "media/still.h"
+
+namespace followspot {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+/// The first signal ends the show in good order, with its report; a second one kills it.
+void catch_interrupts() {
+    for (const int number : {SIGINT, SIGTERM}) {
+        std::signal(number, [](int caught) {
+            interrupted = true;
+            std::signal(caught, SIG_DFL);
+        });
+    }
+}
+
+/// A result that cannot be written should not come to light only after the show.
+void check_writable(const std::filesystem::path& file) {
+    if (file.empty()) return;
+    std::error_code ignored;
+    const bool existed = exists(file, ignored);
+    if (!std::ofstream(file, std::ios::app)) fail(file.string(), ": ", std::generic_category().message(errno));
+    if (!existed) remove(file, ignored);
+}
+
+}  // namespace
+
+ShowRun::ShowRun(const Show& show, RunOptions options, Notify notify, const std::function<void(LiveOptions&)>& adjust)
+    : options_(std::move(options)), notify_(std::move(notify)) {
+    check_writable(options_.report);
+    check_writable(options_.snapshot);
+    leave_a_core_for_drawing();
+    LiveOptions how{.recording = {.frames_csv = options_.frames_csv,
+                                  .trace = options_.trace,
+                                  .length = from_seconds(options_.seconds),
+                                  .asked_rate_hz = show.settings.rate_hz}};
+    how.make_gl = [headless = options_.headless](const Settings& settings) {
+        if (headless || settings.display == no_display) return make_headless_gl();
+        return make_desktop_gl(
+            {.display = settings.display, .prime_offload = settings.prime_offload, .escape_closes = false});
+    };
+    if (adjust) adjust(how);
+    if (!options_.record.empty()) start_recording(how);
+    live_.emplace(show, how, notify_);
+    control_.emplace(*live_, notify_, how.patient);
+    catch_interrupts();
+    if (!options_.headless && is_wayland_session())
+        notify_(Severity::warning,
+                "this is a Wayland session, so the show runs through XWayland; exact frame timing needs Xorg");
+}
+
+ShowRun::~ShowRun() = default;
+
+void ShowRun::start_recording(LiveOptions& how) {
+    try {
+        recording_.emplace(options_.record, static_cast<std::uintmax_t>(options_.record_cap_mb * 1e6), notify_);
+        how.wrap_source = [this](std::unique_ptr<Source> source) { return recording_->wrap(std::move(source)); };
+    } catch (const Error& error) {
+        if (!how.patient) throw;
+        notify_(Severity::warning, text(error.what(), "; nothing is recorded"));
+    }
+}
+
+bool ShowRun::step() {
+    control_->poll();
+    return live_->poll() && !interrupted;
+}
+
+std::string ShowRun::report() {
+    return json_text(report_json(live_->engine().status(), live_->gl()), 2) + "\n";
+}
+
+void ShowRun::finish() {
+    Engine& engine = live_->engine();
+    const Frame picture = engine.stop();
+    const EngineStatus status = engine.status();
+    const RunStatistics& run = status.run;
+    notify_(Severity::info, text(run.frames.count, " frames on ", run.vsync ? "vsync" : "the software clock", ", ",
+                                 run.missed, " missed, minimum ", fixed(fps(run.frames.max_ms), 1), " FPS; ",
+                                 fixed(run.inferences_per_second(), 1), " inferences a second"));
+    if (!options_.report.empty()) write_file(options_.report, report());
+    if (!options_.snapshot.empty()) write_png(options_.snapshot, picture);
+}
+
+}  // namespace followspot

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "world/calibration.h"
+
+namespace followspot {
+
+/// Reads OpenCV's YAML, XML and JSON, ROS's YAML and INI, and procam-calibration's XML. A lens whose size the file does
+/// not give has a size of zero, and takes that of the first image that it is used with. Throws, naming the file.
+Calibration import_lenses(const std::filesystem::path& file);
+
+}  // namespace followspot

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <thread>
+
+#include "world/frame.h"
+#include "world/pattern.h"
+
+namespace followspot {
+
+/// A projector and a camera, as a calibration uses them: the running engine, or the simulated stage on a made-up
+/// clock. One thread, which may block. Any call throws if the camera has gone or the operator has cancelled.
+class Rig {
+public:
+    Rig() = default;
+    Rig(const Rig&) = delete;
+    Rig& operator=(const Rig&) = delete;
+    virtual ~Rig() = default;
+
+    virtual Size output_size() const = 0;
+
+    /// Returns once the pattern is being shown, with the vblank of the first frame that had it.
+    virtual TimePoint project(const Pattern& pattern) = 0;
+
+    /// The newest frame that has not been returned before, as the sensor made it: not turned or cropped.
+    virtual Frame next_frame() = 0;
+
+    /// Holds exposure, gain and white balance as they are, until the rig is destroyed. False if the camera cannot.
+    virtual bool lock_exposure() = 0;
+
+    virtual void idle(Duration time) { std::this_thread::sleep_for(time); }
+
+    /// `share` runs from 0 to 1.
+    virtual void progress(double /*share*/, const std::string& /*doing*/) {}
+};
+
+}  // namespace followspot

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "detect/store/download.h"
+
+namespace followspot {
+
+/// A model that its makers offer for download.
+struct KnownModel {
+    std::string_view name;
+    std::string_view finds;
+    std::string_view licence;
+    std::string_view release;  ///< The address of the folder that holds NAME.onnx.
+};
+
+std::span<const KnownModel> known_models();
+
+/// Null if there is none of this name.
+const KnownModel* find_known_model(std::string_view name);
+
+/// Downloads a known model or an address into `folder`, and keeps the file only if it loads and runs.
+std::filesystem::path fetch_model(const std::string& name_or_url, const std::filesystem::path& folder,
+                                  const Progress& progress);
+
+}  // namespace followspot

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <memory>
+
+#include "core/statistics.h"
+#include "engine/capped_file.h"
+#include "engine/timing_log.h"
+
+namespace followspot {
+
+/// A run so far.
+struct RunStatistics {
+    Summary frames, draws, inferences, ages;
+    std::vector<Tally> frame_times;
+    std::uint64_t missed = 0;
+    Duration elapsed{};           ///< Of output.
+    Duration slowest_frame_at{};  ///< From the start of output.
+    Duration lead{};              ///< The median.
+    Duration period{};
+    bool vsync = false;
+    std::uint64_t dropped_records = 0;
+
+    double inferences_per_second() const {
+        return elapsed > 0s ? static_cast<double>(inferences.count) / to_seconds(elapsed) : 0;
+    }
+};
+
+/// As the frame log has them.
+std::string frames_csv(const RecentTiming& recent);
+
+struct TelemetryOptions {
+    std::filesystem::path frames_csv;
+    std::filesystem::path trace;
+    std::uintmax_t cap_bytes = 256 << 20;  ///< For each of the two.
+    Duration warm_up{};                    ///< Output that is not counted.
+    Duration length{};                     ///< Of the output to count; zero for no end.
+    double asked_rate_hz = 0;
+};
+
+/// Turns the threads' records into statistics, a frame log and a trace, in bounded memory.
+class Telemetry {
+public:
+    /// Throws if a file cannot be made.
+    Telemetry(const TelemetryOptions& options, Notify notify);
+
+    FrameRecords frames{1 << 14};
+    WorkRecords capture{1 << 12};
+    WorkRecords inference{1 << 15};
+
+    /// Empties the queues. One thread at a time.
+    void drain();
+
+    /// Any thread.
+    RunStatistics statistics();
+    bool finished() const { return finished_; }
+
+    /// Any thread. The same for the time since `take_period`, which begins a new period and leaves the run's figures.
+    RunStatistics period();
+    RunStatistics take_period();
+    RecentTiming recent(Duration length);
+
+    /// Any thread. The vblank of the first frame that followed a recent direction; nothing if none has yet.
+    std::optional<TimePoint> first_shown(std::uint32_t state);
+
+private:
+    struct Totals {
+        Histogram frames, draws, inferences, ages, leads;
+        RunStatistics run;
+        Duration slowest_frame{};
+        Duration start{};  ///< From the start of output.
+
+        void add(const FrameRecord& record, Duration elapsed);
+        RunStatistics summary() const;
+    };
+
+    void take(const FrameRecord& record);
+    void take(const WorkRecord& record);
+    void note_state(const FrameRecord& record);
+    void check_rate(const FrameRecord& record);
+    void trace(const char* name, int thread, TimePoint start, Duration length, const std::string& details = {});
+
+    TelemetryOptions options_;
+    Notify notify_;
+    std::unique_ptr<CappedFile> csv_, trace_;
+    TimePoint created_ = Clock::now();
+    std::optional<TimePoint> start_;
+    std::atomic<bool> finished_ = false;
+    bool warned_rate_ = false;
+    Guarded<Totals> totals_, period_;
+    Guarded<TimingLog> recent_;
+    Guarded<std::deque<std::pair<std::uint32_t, TimePoint>>> states_;
+};
+
+}  // namespace followspot

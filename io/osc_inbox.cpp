@@ -1,0 +1,228 @@
+#include "io/osc_inbox.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/text.h"
+
+namespace followspot {
+namespace {
+
+constexpr std::string_view our_prefix = "/followspot/";
+constexpr std::size_t longest_address = 256, most_arguments = 64, longest_text = 16384;
+constexpr std::size_t most_cues = 64;
+/// A button sends 1, which is not meant as a port.
+constexpr int lowest_reply_port = 1024, highest_reply_port = 65535;
+
+bool within_limits(const OscMessage& message) {
+    std::size_t text_bytes = 0;
+    for (std::size_t i = 0; i < message.arguments.size(); ++i) text_bytes += message.word(i).size();
+    return message.address.size() <= longest_address && message.arguments.size() <= most_arguments &&
+           text_bytes <= longest_text;
+}
+
+Value value_of(const OscMessage& message) {
+    if (message.arguments.empty()) fail("it needs a value");
+    if (message.arguments.size() == 1) {
+        if (const auto* on = std::get_if<bool>(&message.arguments[0])) return *on;
+        if (const auto* words = std::get_if<std::string>(&message.arguments[0])) return *words;
+    }
+    std::vector<double> numbers(message.arguments.size());
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        if (!message.number(i)) fail("it takes one switch, one text, or numbers");
+        numbers[i] = *message.number(i);
+    }
+    return numbers.size() == 1 ? Value(numbers[0]) : Value(numbers);
+}
+
+/// A desk has only faders, which send a fraction whatever they are patched to.
+Value from_fader(const Parameter& parameter, const Value& value) {
+    const auto* number = std::get_if<double>(&value);
+    if (number != nullptr && parameter.kind == Parameter::Kind::toggle) return *number >= 0.5;
+    return number != nullptr && parameter.kind == Parameter::Kind::whole ? std::round(*number) : value;
+}
+
+void check_allowed(const Parameter& parameter) {
+    const std::string& name = parameter.name;
+    if (parameter.kind == Parameter::Kind::file) fail("OSC may not name a file, a device, a pipeline or a host");
+    if (name.starts_with("network.")) fail("OSC may not change the network's settings");
+    if (name == "output.size" || name == "output.rate" || name == "output.prime_offload" || name == "model.cuda_device")
+        fail("OSC may not restart the output");
+}
+
+/// A button sends a second message, with zero, when it is let go.
+bool is_press(const OscMessage& message) {
+    const Parameter button{.kind = Parameter::Kind::toggle};
+    return message.arguments.empty() || std::get<bool>(button.checked(from_fader(button, value_of(message))));
+}
+
+std::string why_unknown(const std::string& address) {
+    std::vector<std::string> known;
+    for (const char* command : {"blackout", "dimmer", "freeze", "look", "cue", "go", "back", "status"})
+        known.push_back(text(our_prefix, command));
+    for (const SettingDeclaration& setting : setting_declarations())
+        std::ranges::replace(known.emplace_back(text(our_prefix, setting.name)), '.', '/');
+    return "no such address" + (address.starts_with(our_prefix) ? suggestion(address, known) : "");
+}
+
+/// An OSC address should have no spaces, so an underscore may stand for one in a look's name.
+std::string with_look_name(const Show& show, const std::string& path) {
+    const auto start_of = [](const Look& look) { return lower_case("looks." + look.name + "."); };
+    const std::string lower = lower_case(path);
+    if (std::ranges::any_of(show.looks, [&](const Look& look) { return lower.starts_with(start_of(look)); }))
+        return path;
+    for (const Look& look : show.looks) {
+        std::string start = start_of(look);
+        std::ranges::replace(start, ' ', '_');
+        if (lower.starts_with(start)) return start_of(look) + path.substr(start.size());
+    }
+    return path;
+}
+
+void take_cue(const OscRequests::Cue& cue, Show& show) {
+    if (!cue.target) {
+        show.go_to_cue(static_cast<long>(show.current_look()) + cue.steps);
+        return;
+    }
+    const std::string name = value_text(*cue.target);
+    const std::optional<double> number = parse_number(name);
+    const bool named =
+        std::holds_alternative<std::string>(*cue.target) && std::ranges::count(show.looks, name, &Look::name) > 0;
+    if (named || !number) {
+        control_at(show, "master.look").assign(name);
+    } else if (*number >= 1 && *number <= static_cast<double>(show.looks.size()) && *number == std::floor(*number)) {
+        show.go_to_cue(std::lround(*number) - 1);
+    } else {
+        fail("there is no cue ", excerpt(name), "; they run from 1 to ", show.looks.size());
+    }
+}
+
+}  // namespace
+
+void OscInbox::receive(const Datagram& datagram, TimePoint now) {
+    release_due(now);
+    const auto warn = [&](const auto&... cause) {
+        warnings_.add(now, [&] { return text("OSC from ", datagram.sender.host(), ": ", cause...); });
+    };
+    const std::optional<std::vector<OscMessage>> messages = parse_osc(datagram.bytes);
+    if (!messages) {
+        warn("a malformed packet");
+        return;
+    }
+    for (const OscMessage& message : *messages) {
+        if (!within_limits(message)) {
+            warn("a message is past the limits of ", longest_address, " bytes of address, ", most_arguments,
+                 " values and ", longest_text, " bytes of text");
+        } else if (message.wait > 0s && message.wait <= longest_osc_wait && waiting_.size() < most_waiting_messages) {
+            waiting_.emplace(now + message.wait, std::pair(message, datagram.sender));
+        } else {
+            if (message.wait > 0s)
+                warn("a time tag is ignored, since at most ", most_waiting_messages, " messages wait, for at most ",
+                     to_seconds(longest_osc_wait), " s; do the two clocks agree?");
+            accept(message, datagram.sender, now);
+        }
+    }
+}
+
+OscRequests OscInbox::take(TimePoint now) {
+    release_due(now);
+    look_changes_ = 0;
+    return std::exchange(requests_, {});
+}
+
+void OscInbox::release_due(TimePoint now) {
+    for (; !waiting_.empty() && waiting_.begin()->first <= now; waiting_.erase(waiting_.begin()))
+        accept(waiting_.begin()->second.first, waiting_.begin()->second.second, now);
+}
+
+void OscInbox::accept(const OscMessage& message, const Endpoint& sender, TimePoint now) {
+    const auto warn = [&](const auto& cause) {
+        warnings_.add(now, [&] { return text("OSC ", excerpt(message.address), ": ", cause()); });
+    };
+    try {
+        const bool ours = lower_case(message.address).starts_with(our_prefix);
+        if (!ours || !file_under(message.address.substr(our_prefix.size()), message, sender))
+            warn([&] { return why_unknown(message.address); });
+    } catch (const Error& error) {
+        warn([&] { return error.what(); });
+    }
+}
+
+/// False for an unknown command. Settings are checked here, so that a wrong value cannot displace a right one.
+bool OscInbox::file_under(const std::string& command, const OscMessage& message, const Endpoint& sender) {
+    std::string path = command;
+    std::ranges::replace(path, '/', '.');
+    const std::string lower = lower_case(path);
+    const bool is_short = lower == "blackout" || lower == "dimmer" || lower == "freeze";
+    if (lower == "go" || lower == "back") {
+        if (is_press(message)) add_cue({.steps = lower == "go" ? 1 : -1});
+    } else if (lower == "cue" || lower == "look" || lower == "master.look") {
+        add_cue({value_of(message)});
+    } else if (lower == "status") {
+        add_status_request(message, sender);
+    } else if (lower.starts_with("looks.")) {
+        add_change("looks" + path.substr(path.find('.')), value_of(message));
+    } else if (const SettingDeclaration* setting = find_setting(is_short ? "master." + lower : lower)) {
+        check_allowed(*setting);
+        add_change(setting->name, setting->checked(from_fader(*setting, value_of(message))));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void OscInbox::add_change(const std::string& path, Value value) {
+    const bool is_new = std::erase_if(requests_.changes, [&](const auto& old) { return old.path == path; }) == 0;
+    if (is_new && path.starts_with("looks.") && ++look_changes_ > most_look_changes)
+        fail("past the limit of ", most_look_changes, " different values of looks at once");
+    requests_.changes.push_back({path, std::move(value)});
+}
+
+void OscInbox::add_cue(const OscRequests::Cue& cue) {
+    std::vector<OscRequests::Cue>& cues = requests_.cues;
+    if (cue.target) {
+        if (cues.size() >= most_cues) fail("past the limit of ", most_cues, " different cues at once");
+        std::erase_if(cues, [&](const OscRequests::Cue& old) { return old.target == cue.target; });
+    }
+    // Steps in opposite directions do not cancel at the ends of the list, so they are kept apart while there is room.
+    if (!cue.target && !cues.empty() && !cues.back().target &&
+        (cues.back().steps * cue.steps > 0 || cues.size() >= most_cues)) {
+        cues.back().steps += cue.steps;
+    } else {
+        cues.push_back(cue);
+    }
+}
+
+void OscInbox::add_status_request(const OscMessage& message, const Endpoint& sender) {
+    // An answer has the same address, and answering that would never end.
+    if (message.arguments.size() > 1) return;
+    const double port = message.number(0).value_or(0);
+    const Endpoint to =
+        port >= lowest_reply_port && port <= highest_reply_port ? sender.with_port(static_cast<int>(port)) : sender;
+    const auto same = [&](const Endpoint& other) { return std::memcmp(&other.address, &to.address, to.length) == 0; };
+    if (std::ranges::any_of(requests_.status_to, same)) return;
+    if (requests_.status_to.size() == most_status_requests)
+        fail("past the limit of ", most_status_requests, " askers at once");
+    requests_.status_to.push_back(to);
+}
+
+void carry_out(const OscRequests& requests, Show& show, const ShaderInputs& inputs, WarningLimiter& warnings,
+               TimePoint now) {
+    const auto attempt = [&](const std::string& subject, const auto& work) {
+        try {
+            work();
+        } catch (const Error& error) {
+            warnings.add(now, [&] { return text("OSC ", excerpt(subject), ": ", error.what()); });
+        }
+    };
+    for (const OscRequests::Change& change : requests.changes) {
+        attempt(change.path, [&] {
+            const Control control = control_at(show, with_look_name(show, change.path), inputs);
+            check_allowed(control.parameter);
+            control.assign(from_fader(control.parameter, change.value));
+        });
+    }
+    for (const OscRequests::Cue& cue : requests.cues) attempt("cue", [&] { take_cue(cue, show); });
+}
+
+}  // namespace followspot

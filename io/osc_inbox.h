@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+
+#include "core/warning_limiter.h"
+#include "io/osc.h"
+#include "io/udp.h"
+#include "show/show.h"
+
+namespace followspot {
+
+/// Between two takings. Settings and cues are not counted: they are never left out.
+inline constexpr std::size_t most_look_changes = 256, most_status_requests = 16;
+/// A time tag further ahead, or more messages than this waiting for theirs, and a message is carried out at once.
+inline constexpr Duration longest_osc_wait = 10s;
+inline constexpr std::size_t most_waiting_messages = 256;
+
+/// What has been asked over OSC, boiled down.
+struct OscRequests {
+    struct Change {
+        std::string path;
+        Value value;
+    };
+    /// To a look by its name or its number from 1, or else by so many steps.
+    struct Cue {
+        std::optional<Value> target;
+        long steps = 0;
+    };
+
+    std::vector<Change> changes;  ///< The last for each path, in the order in which they came.
+    std::vector<Cue> cues;
+    std::vector<Endpoint> status_to;
+};
+
+/// Collects OSC messages in bounded memory, however many come. Reads no clock. One thread at a time.
+class OscInbox {
+public:
+    explicit OscInbox(Notify notify) : warnings_(std::move(notify)) {}
+
+    void receive(const Datagram& datagram, TimePoint now);
+
+    /// All that is due.
+    OscRequests take(TimePoint now);
+
+private:
+    void release_due(TimePoint now);
+    void accept(const OscMessage& message, const Endpoint& sender, TimePoint now);
+    bool file_under(const std::string& command, const OscMessage& message, const Endpoint& sender);
+    void add_change(const std::string& path, Value value);
+    void add_cue(const OscRequests::Cue& cue);
+    void add_status_request(const OscMessage& message, const Endpoint& sender);
+
+    WarningLimiter warnings_;
+    OscRequests requests_;
+    std::size_t look_changes_ = 0;
+    std::multimap<TimePoint, std::pair<OscMessage, Endpoint>> waiting_;
+};
+
+/// Makes the changes that can be made, and complains of the others.
+void carry_out(const OscRequests& requests, Show& show, const ShaderInputs& inputs, WarningLimiter& warnings,
+               TimePoint now);
+
+}  // namespace followspot

@@ -1,0 +1,149 @@
+#include "render/object_table.h"
+
+#include <glad/gl.h>
+
+#include <algorithm>
+#include <bitset>
+#include <utility>
+
+namespace followspot {
+namespace {
+
+constexpr Duration tick = Duration(1s) / ticks_per_s;
+constexpr Duration history_length = history_ticks * tick;
+constexpr Duration speed_smoothing = 80ms;
+
+// Of Memory and History in objects.glsl.
+constexpr std::size_t vec4_bytes = 16, anchors = 1 + max_keypoints;
+constexpr std::size_t memory_bytes = (max_keypoints + anchors + 1) * vec4_bytes;
+
+}  // namespace
+
+ObjectTable::ObjectTable(Size output)
+    : output_(output),
+      remember_program_(make_compute_program({objects_glsl(true), glsl("remember.comp")})),
+      field_program_(make_compute_program({objects_glsl(true), glsl("field.comp")})),
+      moment_buffer_(make_buffer(sizeof(Moment))),
+      object_buffer_(make_buffer(max_objects * sizeof(GpuObject))),
+      memories_(make_buffer(max_objects * memory_bytes)),
+      history_(make_buffer(anchors * max_objects * history_ticks * vec4_bytes, nullptr)),
+      fields_(make_texture({field_side, field_side}, GL_R16F, 1, max_objects)) {
+    objects_.reserve(max_objects);
+}
+
+bool ObjectTable::is_empty() const {
+    return std::ranges::none_of(objects_, [](const ScreenObject& object) { return object.opacity > 0; });
+}
+
+std::size_t ObjectTable::make_room() {
+    auto place = std::ranges::find(objects_, 0U, &ScreenObject::serial);
+    if (place == objects_.end() && objects_.size() < max_objects) place = objects_.emplace(place);
+    if (place == objects_.end())
+        place = std::ranges::max_element(
+            objects_, {}, [](const ScreenObject& object) { return object.tracked ? Duration::min() : object.absence; });
+    *place = {.serial = ++last_serial_};
+    gpu_objects_[place - objects_.begin()] = {.born = 1};
+    return place - objects_.begin();
+}
+
+void ObjectTable::follow(std::size_t place, const Track& track, const Affine& map, const Placement& placed,
+                         Vec2 velocity, Duration elapsed) {
+    ScreenObject& object = objects_[place];
+    GpuObject& gpu = gpu_objects_[place];
+    const double aspect = 1.0 * output_.width / output_.height;
+    const Vec2 across = map.per_x * placed.box.width(), down = map.per_y * placed.box.height();
+    object.id = gpu.id = track.id;
+    object.class_id = gpu.class_id = track.class_id;
+    object.tracked = true;
+    object.absence = {};
+    object.opacity = gpu.opacity = placed.opacity;
+    object.position = map(placed.box.centre());
+    object.size = {std::hypot(across.x, down.x), std::hypot(across.y, down.y)};
+    object.height_share = std::max(object.size.x * aspect, object.size.y);
+    const double kept = gpu.born != 0 ? 0 : std::exp(-ratio(elapsed, speed_smoothing));
+    object.velocity = object.velocity * kept + (map.per_x * velocity.x + map.per_y * velocity.y) * (1 - kept);
+
+    gpu.box = placed.box;
+    gpu.surface = track.surface;
+    std::ranges::transform(placed.corners, gpu.corners.begin(), [](Vec2 corner) {
+        return std::array{static_cast<float>(corner.x), static_cast<float>(corner.y)};
+    });
+    gpu.speed = static_cast<float>(std::hypot(object.velocity.x * aspect, object.velocity.y));
+    gpu.detection = track.detection;
+    gpu.mirrored = across.x * down.y < across.y * down.x ? 1 : 0;
+    gpu.keypoint_shifts = track.keypoint_shifts;
+}
+
+void ObjectTable::update(const InteropRing::Slot& slot, TimePoint photon, Duration elapsed, const Aim& aim) {
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
+        ScreenObject& object = objects_[i];
+        object.age += elapsed;
+        object.absence += elapsed;
+        object.tracked = false;
+        object.opacity = gpu_objects_[i].opacity = 0;
+        gpu_objects_[i].detection = -1;
+        gpu_objects_[i].born = 0;
+        gpu_objects_[i].age_s = static_cast<float>(to_seconds(std::min(object.age, 2 * history_length)));
+    }
+    const auto take = [&](std::size_t index, const Track& track) {
+        const Placement placed = place(track, photon, aim.prediction);
+        const Affine map = Affine::near(placed.box.centre(), [&](Vec2 pixel) {
+            return to_output(aim.calibration, slot.tracks.framing, pixel, track.surface);
+        });
+        const Duration ahead = photon - track.seen;
+        const Vec2 step = track.path.at(ahead + Path::step) - track.path.at(ahead);
+        follow(index, track, map, placed, step * (1 / to_seconds(Path::step)), elapsed);
+    };
+    // Those that have a place keep it, before any is given to a newcomer.
+    std::bitset<max_tracks> is_new;
+    for (std::size_t i = 0; i < slot.tracks.count; ++i) {
+        const auto known = std::ranges::find_if(objects_, [&](const ScreenObject& object) {
+            return object.id == slot.tracks.items[i].id && object.serial != 0 && !object.tracked;
+        });
+        is_new[i] = known == objects_.end();
+        if (!is_new[i]) take(known - objects_.begin(), slot.tracks.items[i]);
+    }
+    for (std::size_t i = 0; i < slot.tracks.count; ++i) {
+        if (is_new[i]) take(make_room(), slot.tracks.items[i]);
+    }
+    for (ScreenObject& object : objects_) {
+        if (object.absence > history_length) object = {};
+    }
+    while (!objects_.empty() && objects_.back().serial == 0) objects_.pop_back();
+
+    sequence_ = slot.tracks.sequence;
+    warped_ = aim.calibration.has_value();
+    warp_.use(aim.calibration, slot.tracks.framing);
+    // Binding the slot anew is what makes another context's writes to it visible here.
+    const std::array buffers{slot.buffer, object_buffer_.name(), memories_.name(), history_.name()};
+    glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, buffers.size(), buffers.data());
+    remember(elapsed);
+}
+
+void ObjectTable::remember(Duration elapsed) {
+    clock_ += elapsed;
+    const Moment moment{{static_cast<float>(output_.width), static_cast<float>(output_.height)},
+                        static_cast<std::uint32_t>(clock_ / tick),
+                        static_cast<float>(ratio(clock_ % tick, tick)),
+                        static_cast<float>(ratio(elapsed, tick))};
+    glNamedBufferSubData(moment_buffer_.name(), 0, sizeof moment, &moment);
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, moment_buffer_.name());
+    if (objects_.empty()) return;
+    glNamedBufferSubData(object_buffer_.name(), 0, static_cast<GLsizeiptr>(objects_.size() * sizeof(GpuObject)),
+                         gpu_objects_.data());
+    glUseProgram(remember_program_.name());
+    glDispatchCompute(static_cast<GLuint>(objects_.size()), 1, 1);
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+}
+
+void ObjectTable::use_masks() {
+    if (!objects_.empty() && std::exchange(masked_sequence_, sequence_) != sequence_) {
+        glBindImageTexture(0, fields_.name(), 0, GL_TRUE, 0, GL_WRITE_ONLY, GL_R16F);
+        glUseProgram(field_program_.name());
+        glDispatchCompute(static_cast<GLuint>(objects_.size()), 1, 1);
+        glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT);
+    }
+    glBindTextureUnit(1, fields_.name());
+}
+
+}  // namespace followspot

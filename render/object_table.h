@@ -1,0 +1,86 @@
+#pragma once
+
+#include <vector>
+
+#include "gpu/interop_ring.h"
+#include "render/glsl.h"
+#include "render/render_state.h"
+#include "render/warp/warp.h"
+
+namespace followspot {
+
+/// An object as the layers choose it, in the output from (0, 0) to (1, 1).
+struct ScreenObject {
+    std::uint64_t serial = 0;  ///< Tells it from those that had its place before. Zero for a free place.
+    std::uint32_t id = 0;
+    int class_id = 0;
+    bool tracked = false;  ///< Otherwise it has gone, and only what it left behind is drawn.
+    float opacity = 0;
+    Vec2 position, velocity, size;
+    double height_share = 0;  ///< Its longer side, in output heights.
+    Duration age{}, absence{};
+};
+
+/// The objects on stage, each in a place of its own for as long as it lasts, with what the GPU remembers of them:
+/// pose, outline, and the way that they came. Render thread; after it is made it allocates nothing and never waits.
+class ObjectTable {
+public:
+    explicit ObjectTable(Size output);
+
+    /// Moves everything to where it is at `photon`, and binds what the layers' shaders read.
+    void update(const InteropRing::Slot& slot, TimePoint photon, Duration elapsed, const Aim& aim);
+
+    /// Binds the outlines of the masks to texture unit 1. They are only worked out while a layer asks for them.
+    void use_masks();
+
+    /// Forgets everything.
+    void clear() {
+        objects_.clear();
+        masked_sequence_ = 0;
+    }
+
+    std::span<const ScreenObject> objects() const { return objects_; }
+    bool is_empty() const;
+
+    /// False if straight lines in the camera's image are straight in the output.
+    bool is_warped() const { return warped_; }
+
+private:
+    /// As in objects.glsl.
+    struct GpuObject {
+        Box box;
+        std::array<float, 4> surface;
+        std::array<std::array<float, 2>, 4> corners;
+        float speed, age_s, opacity;
+        std::int32_t detection;
+        std::uint32_t id;
+        std::int32_t class_id;
+        std::uint32_t born, mirrored;
+        decltype(Track::keypoint_shifts) keypoint_shifts;
+    };
+    struct Moment {
+        std::array<float, 2> output_px;
+        std::uint32_t tick;
+        float since_tick;
+        alignas(16) float elapsed_ticks;
+    };
+
+    std::size_t make_room();
+    void follow(std::size_t place, const Track& track, const Affine& map, const Placement& placed, Vec2 velocity,
+                Duration elapsed);
+    void remember(Duration elapsed);
+
+    Size output_;
+    std::vector<ScreenObject> objects_;
+    std::vector<GpuObject> gpu_objects_{max_objects};
+    std::uint64_t last_serial_ = 0;
+    Duration clock_{};
+    std::uint32_t sequence_ = 0, masked_sequence_ = 0;
+    bool warped_ = false;
+
+    Warp warp_;
+    GlObject remember_program_, field_program_;
+    GlObject moment_buffer_, object_buffer_, memories_, history_, fields_;
+};
+
+}  // namespace followspot

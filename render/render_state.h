@@ -1,0 +1,53 @@
+#pragma once
+
+// What the rest of the program tells the renderer.
+
+#include <optional>
+
+#include "show/look.h"
+#include "world/calibration.h"
+#include "world/frame.h"
+#include "world/pattern.h"
+#include "world/track.h"
+
+namespace followspot {
+
+/// How tracks become places in the output.
+struct Aim {
+    std::optional<Calibration> calibration;
+    Prediction prediction;
+};
+
+struct Master {
+    double dimmer = 1;
+    double gamma = 2.2;
+    double search_light = 0;
+    bool blackout = false;
+    bool freeze = false;
+    bool test_card = false;
+};
+
+/// What takes effect with the next frame. It reaches the render thread through a mailbox, and owns no memory.
+struct RenderState {
+    /// What is read back of each frame.
+    enum class Copy { none, small, whole };
+
+    Aim aim;
+    Master master;
+    Duration light_delay{};  ///< From vblank to photon.
+    Pattern pattern;         ///< Replaces the looks. Of the master controls only the blackout acts on it.
+    Copy copy = Copy::none;
+    std::uint32_t serial = 0;  ///< Comes back in the records of the frames that followed it.
+};
+
+/// What takes effect once it has been loaded.
+struct LookSet {
+    std::vector<Look> looks = built_in_looks();
+    std::string look;       ///< The first, if none has this name.
+    std::string idle_look;  ///< None if it is empty.
+    Duration idle_after = 10s;
+    std::vector<Polygon> keep_out;
+    std::vector<std::string> class_names;  ///< Of the model in use.
+};
+
+}  // namespace followspot

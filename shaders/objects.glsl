@@ -1,0 +1,46 @@
+// The objects on stage: the layouts of GpuObject and Moment in render/object_table.h.
+// Places in the output are in output heights from its top left corner.
+
+struct GpuObject {
+    vec4 box;  // In camera pixels, where it will be when the light lands.
+    vec4 surface;
+    vec2 corners[4];
+    float speed;
+    float age_s;
+    float opacity;
+    int detection;
+    uint id;
+    int class_id;
+    uint born;
+    uint mirrored;
+    vec2 keypoint_shifts[MAX_KEYPOINTS];
+};
+
+// What outlasts the slot, so that an object that is missed for a moment keeps its pose and its outline.
+struct Memory {
+    vec4 joints[MAX_KEYPOINTS];  // From 0 to 1 across the box, then how visible.
+    vec4 anchors[1 + MAX_KEYPOINTS];  // Of the body and each joint, in the output: place, radius, how visible.
+    uint joint_count;
+    uint has_field;
+};
+
+layout(std140, binding = 0) uniform Moment {
+    vec2 output_px;
+    uint tick;
+    float since_tick;
+    float elapsed_ticks;
+} moment;
+
+layout(std430, binding = 1) readonly buffer Objects { GpuObject objects[]; };
+layout(std430, binding = 2) ACCESS buffer Memories { Memory memories[]; };
+layout(std430, binding = 3) ACCESS buffer History { vec4 history[]; };
+
+const float joint_share = 0.05;  // A keypoint's radius, in diagonals of its box.
+
+vec2 output_extent() { return vec2(moment.output_px.x / moment.output_px.y, 1.0); }
+
+vec2 on_stage(int object, vec2 pixel) { return to_output(pixel, objects[object].surface) * output_extent(); }
+
+int history_index(int object, int anchor, uint tick) {
+    return (anchor * MAX_OBJECTS + object) * HISTORY_TICKS + int(tick % uint(HISTORY_TICKS));
+}

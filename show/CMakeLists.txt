@@ -1,0 +1,1 @@
+followspot_module(show PUBLIC followspot_world PRIVATE PkgConfig::glib toml11::toml11)

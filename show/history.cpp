@@ -1,0 +1,32 @@
+#include "show/history.h"
+
+#include <utility>
+
+namespace followspot {
+
+void History::record(const std::string& what, Show before, Show after, TimePoint now) {
+    constexpr std::size_t remembered = 200;
+    constexpr Duration one_gesture = 1s;
+    after = with_momentary_of(std::move(after), before);
+    if (after == before) return;
+    undone_.clear();
+    if (last_edit_ && now - *last_edit_ < one_gesture && next_undo() == what) {
+        done_.back().to = std::move(after);
+    } else {
+        done_.push_back({what, std::move(before), std::move(after)});
+    }
+    last_edit_ = now;
+    if (done_.size() > remembered) done_.pop_front();
+}
+
+Show History::step(std::deque<Edit>& source, std::deque<Edit>& sink, Show current) {
+    if (source.empty()) return current;
+    Edit& edit = sink.emplace_back(std::move(source.back()));
+    source.pop_back();
+    std::swap(edit.from, edit.to);
+    merge(edit.from, edit.to, current);
+    last_edit_.reset();
+    return current;
+}
+
+}  // namespace followspot

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "core/time.h"
+#include "show/show.h"
+
+namespace followspot {
+
+/// Undo and redo for a show. It takes back only what an edit changed, so cues and OSC that came since stay.
+class History {
+public:
+    /// Edits of one name in quick succession, such as a slider's, become one.
+    void record(const std::string& what, Show before, Show after, TimePoint now);
+
+    /// Empty if there is none.
+    std::string next_undo() const { return done_.empty() ? "" : done_.back().what; }
+    std::string next_redo() const { return undone_.empty() ? "" : undone_.back().what; }
+
+    Show undo(Show current) { return step(done_, undone_, std::move(current)); }
+    Show redo(Show current) { return step(undone_, done_, std::move(current)); }
+
+private:
+    struct Edit {
+        std::string what;
+        Show from, to;
+    };
+
+    Show step(std::deque<Edit>& source, std::deque<Edit>& sink, Show current);
+
+    std::deque<Edit> done_, undone_;
+    std::optional<TimePoint> last_edit_;
+};
+
+}  // namespace followspot

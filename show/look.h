@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+
+#include "show/parameter.h"
+
+namespace followspot {
+
+inline constexpr std::size_t max_looks = 64, max_layers = 16;
+
+/// Which objects get light, in what shape, and of what. `layer_fields` says what each member means.
+struct Layer {
+    bool enabled = true;
+    std::string classes;
+    std::string zone;
+    double min_size = 0;
+    double max_size = 0;
+    std::string shape = "ellipse";
+    std::string keypoints;
+    double scale = 1;
+    double feather = 0.2;
+    bool inverse = false;
+    std::string content = "spot";
+    std::string file;
+    std::string blend = "screen";
+    double opacity = 1;
+    /// Of its content. One that is not here has its default.
+    std::map<std::string, Value> parameters;
+
+    bool operator==(const Layer&) const = default;
+};
+
+/// A stack of layers, the first at the bottom. A show's looks are also its cues, in order.
+struct Look {
+    std::string name;
+    double fade_s = 1;
+    Colour background{0, 0, 0, 1};
+    std::vector<Layer> layers;
+
+    bool operator==(const Look&) const = default;
+};
+
+std::span<const Member<Layer>> layer_fields();
+std::span<const Member<Look>> look_fields();
+
+/// Of a built-in content, or of media. A shader declares its own.
+std::span<const Parameter> content_parameters(std::string_view content);
+
+/// The layer's value for one of its `content_parameters`: the default if it has none, or one that is not accepted.
+Value parameter_of(const Layer& layer, const Parameter& parameter);
+
+/// The places of two keypoints in a pose. They are the same for a single keypoint.
+using Limb = std::array<int, 2>;
+
+inline constexpr std::size_t max_limbs = 16;
+
+/// Reads a list such as "nose, 9, left_elbow-left_wrist". Throws.
+std::vector<Limb> limbs_of(std::string_view keypoints);
+
+/// Ready-made looks, with every built-in content. A show with no looks of its own has these, and starts in the first.
+std::vector<Look> built_in_looks();
+
+}  // namespace followspot

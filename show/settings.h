@@ -1,0 +1,101 @@
+#pragma once
+
+#include "show/parameter.h"
+
+namespace followspot {
+
+/// The names of the simulator's scenes, separated by '|'.
+inline constexpr const char* scene_names = "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers|front";
+
+/// The value of `output.display` for which nothing is shown but the console's previews.
+inline constexpr std::string_view no_display = "none";
+
+/// Everything that a user can set but the looks, with its default. `setting_declarations` says what each one means.
+struct Settings {
+    std::string source = "sim";
+    Size camera_size{1280, 720};
+    int exposure = -1;
+    int gain = -1;
+    int focus = -1;
+    int white_balance = -1;
+    std::string rotate = "0";
+    bool mirror = false;
+    std::string crop;
+    std::string ignore;
+
+    std::string model = "builtin";
+    std::string weights;
+    std::string names;
+    int model_size = 0;
+    std::string resize = "auto";
+    std::string channel_order = "auto";
+    std::string pixel_range = "auto";
+    std::string backend = "auto";
+    std::string precision = "auto";
+    int cuda_device = 0;
+
+    double threshold = 0.25;
+    double iou = 0.45;
+    int max_detections = 100;
+    double blob_level = 0.8;
+    std::string classes;
+    std::string steady;
+    std::string agile;
+    bool predict = true;
+    double margin_ms = 0;
+    double hold_s = 0.4;
+    bool drop_ghosts = true;
+
+    std::string depth = "height";
+    double height_m = -1;
+    std::string heights;
+    std::string sizes;
+    double upright_m = 5;
+
+    std::string scene = "demo";
+    double sim_camera_hz = 0;
+    double sim_delay_ms = 32;
+    bool sim_infrared = false;
+
+    std::string display;
+    Size output_size;
+    double rate_hz = 0;
+    std::string calibration;
+    double light_delay_ms = 8;
+    double trim_ms = 0;
+    std::string keep_out;
+    double gamma = 2.2;
+    bool prime_offload = true;
+    bool governor = true;
+
+    std::string look;
+    std::string idle_look;
+    double idle_after_s = 10;
+    double search_light = 0;
+    double dimmer = 1;
+    bool blackout = false;
+    bool freeze = false;
+    bool test_card = false;
+
+    int osc_port = 0;
+    std::string osc_address = "127.0.0.1";
+    std::string osc_tracks;
+    std::string tuio;
+
+    bool kiosk_overlay = false;
+    double watchdog_s = 5;
+
+    bool operator==(const Settings&) const = default;
+};
+
+/// Its name is its path: its group, a dot, and its key.
+struct SettingDeclaration : Member<Settings> {
+    std::string flag;
+};
+
+std::span<const SettingDeclaration> setting_declarations();
+
+/// Null if no setting has this path.
+const SettingDeclaration* find_setting(std::string_view path);
+
+}  // namespace followspot

@@ -1,0 +1,214 @@
+#include "show/show_file.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "show/toml.h"
+
+namespace followspot {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The settings of one camera and of one output are members of lists, so that a later show can have several.
+std::string table_name(std::string_view path) {
+    const std::string group(path.substr(0, path.find('.')));
+    return group == "camera" || group == "output" ? group + "s" : group;
+}
+
+bool is_list(const std::string& table) {
+    return table == "cameras" || table == "outputs";
+}
+
+std::string key_of(const std::string& path) {
+    return path.substr(path.find('.') + 1);
+}
+
+/// Turns the files that a show names to and from the form that they have in its text.
+struct Folder {
+    fs::path path;
+
+    Value opened(const Parameter& parameter, const Value& written) const {
+        if (!names_file(parameter, written)) return written;
+        return (path / std::get<std::string>(written)).lexically_normal().string();
+    }
+
+    /// What lies outside the folder does not move with it, and keeps its whole path.
+    Value written(const Parameter& parameter, const Value& opened) const {
+        if (!names_file(parameter, opened)) return opened;
+        const fs::path whole = fs::absolute(std::get<std::string>(opened)).lexically_normal();
+        const std::string relative = whole.lexically_relative(path);
+        if (relative.starts_with("../")) return whole.string();
+        return names_file(parameter, relative) ? relative : "./" + relative;
+    }
+
+    TomlEntry entry(std::string key, const Parameter& parameter, const Value& value) const {
+        const Value text = written(parameter, value);
+        return {std::move(key), text, value == parameter.fallback, [*this, parameter, text](const Value& old) {
+                    return written(parameter, opened(parameter, parameter.checked(old))) == text;
+                }};
+    }
+
+    void assign(const TomlEntry& entry, const Control& control) const {
+        entry.explain([&] {
+            const bool is_file = control.parameter.kind == Parameter::Kind::file;
+            control.assign(is_file ? opened(control.parameter, control.parameter.checked(entry.value)) : entry.value);
+        });
+    }
+};
+
+Folder folder_at(const fs::path& folder) {
+    return {fs::absolute(folder / ".").lexically_normal()};
+}
+
+std::vector<const TomlTable*> members(const TomlTable& parent, std::string_view name, std::size_t most) {
+    if (const TomlEntry* entry = parent.find(name); entry != nullptr && !value_text(entry->value).empty())
+        entry->explain([&] { fail("expected a section, not a value"); });
+    std::vector<const TomlTable*> found;
+    for (const TomlTable& table : parent.tables) {
+        if (lower_case(table.name) != name) continue;
+        if (found.size() == most) fail("line ", table.place.line, ": ", name, ": the limit is ", most);
+        found.push_back(&table);
+    }
+    return found;
+}
+
+/// Refuses unknown keys, and sections where values belong.
+void expect(const TomlTable& table, std::vector<std::string> keys, const std::string& section = {}) {
+    if (!section.empty()) keys.push_back(section);
+    table.allow_only(keys);
+    for (const TomlTable& member : table.tables) {
+        if (lower_case(member.name) != section)
+            fail("line ", member.place.line, ": ", member.name, ": expected a value, not a section");
+    }
+}
+
+Layer read_layer(const TomlTable& table, const Folder& folder) {
+    Layer layer;
+    expect(table, names_of(layer_fields()), "parameters");
+    for (const Member<Layer>& member : layer_fields()) {
+        if (const TomlEntry* entry = table.find(member.name)) folder.assign(*entry, layer_control(layer, member.name));
+    }
+    for (const TomlTable* parameters : members(table, "parameters", 1)) {
+        // A shader's inputs are known only once its file is read.
+        const bool unknown = layer.content == "shader" && parameters->tables.empty();
+        if (!unknown) expect(*parameters, names_of(content_parameters(layer.content)));
+        for (const TomlEntry& entry : parameters->entries) {
+            if (unknown) {
+                layer.parameters[entry.key] = entry.value;
+            } else {
+                folder.assign(entry, layer_control(layer, entry.key));
+            }
+        }
+    }
+    return layer;
+}
+
+void read_look(const TomlTable& table, const Folder& folder, Show& show) {
+    Look& look = show.looks.emplace_back();
+    expect(table, names_of(look_fields()), "layers");
+    if (table.find("name") == nullptr) fail("line ", table.place.line, ": this look has no name");
+    for (const Member<Look>& member : look_fields()) {
+        if (const TomlEntry* entry = table.find(member.name))
+            folder.assign(*entry, look_control(show, look, member.name));
+    }
+    for (const TomlTable* layer : members(table, "layers", max_layers))
+        look.layers.push_back(read_layer(*layer, folder));
+}
+
+/// The settings as tables, in the order of their declarations.
+std::vector<TomlTable> setting_tables(const Settings& settings, const Folder& folder) {
+    std::vector<TomlTable> tables;
+    for (const SettingDeclaration& setting : setting_declarations()) {
+        const std::string name = table_name(setting.name);
+        if (tables.empty() || tables.back().name != name) tables.push_back({name, is_list(name)});
+        tables.back().entries.push_back(folder.entry(key_of(setting.name), setting, setting.get(settings)));
+    }
+    return tables;
+}
+
+TomlTable layer_table(const Layer& layer, const Folder& folder) {
+    TomlTable table{"layers", true}, parameters{"parameters"};
+    for (const Member<Layer>& member : layer_fields())
+        table.entries.push_back(folder.entry(member.name, member, member.get(layer)));
+    const std::span<const Parameter> declared = content_parameters(layer.content);
+    for (const auto& [name, value] : layer.parameters) {
+        const auto parameter = std::ranges::find(declared, name, &Parameter::name);
+        if (parameter == declared.end() && layer.content != "shader") continue;
+        parameters.entries.push_back(parameter == declared.end() ? TomlEntry{name, value}
+                                                                 : folder.entry(name, *parameter, value));
+        parameters.entries.back().is_default = false;
+    }
+    table.tables.push_back(std::move(parameters));
+    return table;
+}
+
+TomlTable look_table(const Look& look, const Folder& folder) {
+    TomlTable table{"looks", true};
+    for (const Member<Look>& member : look_fields())
+        table.entries.push_back(folder.entry(member.name, member, member.get(look)));
+    for (const Layer& layer : look.layers) table.tables.push_back(layer_table(layer, folder));
+    return table;
+}
+
+}  // namespace
+
+bool names_file(const Parameter& parameter, const Value& value) {
+    const std::string words = value_text(value);
+    if (parameter.kind != Parameter::Kind::file || words.empty()) return false;
+    if (parameter.name == "output.display" || parameter.name.starts_with("network.")) return false;
+    const bool has_scheme = words.find(':') < words.find_first_of("/. ");
+    if (parameter.name == "camera.source") return lower_case(words) != "sim" && !has_scheme;
+    const bool takes_names = parameter.name == "model.file" || parameter.name == "sim.scene";
+    return !takes_names || words.find_first_of("/.") != std::string::npos;
+}
+
+std::string section_of(const SettingDeclaration& setting) {
+    const std::string name = table_name(setting.name);
+    return is_list(name) ? "[[" + name + "]]" : "[" + name + "]";
+}
+
+Show parse_show(std::string_view content, const fs::path& folder) {
+    const TomlTable root = parse_toml(content);
+    check_format(root, "show", show_format);
+    const Folder base = folder_at(folder);
+    const std::vector<TomlTable> groups = setting_tables({}, base);
+    std::vector<std::string> sections = names_of(groups);
+    sections.insert(sections.end(), {"format", "looks"});
+    root.allow_only(sections);
+
+    Show show{.looks = {}};
+    for (const TomlTable* look : members(root, "looks", max_looks)) read_look(*look, base, show);
+    if (show.looks.empty()) show.looks = built_in_looks();
+    for (const TomlTable& group : groups) {
+        for (const TomlTable* table : members(root, group.name, 1)) {
+            std::vector<std::string> keys(group.entries.size());
+            std::ranges::transform(group.entries, keys.begin(), &TomlEntry::key);
+            expect(*table, keys);
+            const std::string prefix = group.name.substr(0, group.name.size() - (group.listed ? 1 : 0)) + ".";
+            for (const TomlEntry& entry : table->entries) base.assign(entry, control_at(show, prefix + entry.key));
+        }
+    }
+    return show;
+}
+
+Show read_show(const fs::path& file) {
+    const std::string content = read_toml_text(file);
+    return about(file.string(), [&] { return parse_show(content, file.parent_path()); });
+}
+
+std::string show_text(const Show& show, const fs::path& folder, std::string_view old_text) {
+    const Folder base = folder_at(folder);
+    TomlTable root{.entries = {{"format", double{show_format}}}, .tables = setting_tables(show.settings, base)};
+    const TomlTable old = parse_toml(old_text);
+    std::erase_if(root.tables, [&](const TomlTable& table) {
+        return old.table(table.name) == nullptr && std::ranges::all_of(table.entries, &TomlEntry::is_default);
+    });
+    if (show.looks != built_in_looks() || old.table("looks") != nullptr) {
+        for (const Look& look : show.looks) root.tables.push_back(look_table(look, base));
+    }
+    return write_toml(root, old_text);
+}
+
+}  // namespace followspot

@@ -1,0 +1,126 @@
+#include "sim/stage.h"
+
+#include <thread>
+#include <utility>
+
+namespace followspot {
+namespace {
+
+Exposure camera_exposure(const StageOptions& options) {
+    Exposure exposure = options.exposure;
+    exposure.mono = exposure.mono || options.infrared;
+    return exposure;
+}
+
+class StageSource final : public Source {
+public:
+    StageSource(std::unique_ptr<Stage> stage, bool show_audience)
+        : stage_(std::move(stage)), show_audience_(show_audience) {}
+
+    std::optional<Frame> next() override {
+        constexpr Duration audience_interval = 45ms;
+        const StageOptions& options = stage_->options();
+        const Duration period = stage_->camera_period();
+        // A slow machine skips exposures, as a camera drops frames.
+        const Duration interval = period * std::max<long>(1, (Clock::now() - exposure_) / period);
+        exposure_ += interval;
+        std::this_thread::sleep_until(exposure_);
+        Frame frame = stage_->camera_frame(exposure_);
+        if (show_audience_ && exposure_ >= status_.copy().audience.exposure + audience_interval) {
+            const Frame view = stage_->audience_view(exposure_);
+            status_.with([&](SourceStatus& status) { status.audience = view; });
+        }
+        mean_interval_ += (interval - mean_interval_) / 16;
+        status_.with([&](SourceStatus& status) { status.fps = 1 / to_seconds(mean_interval_); });
+        // The delay may be longer than the period, so frames wait in line.
+        waiting_.push_back(std::move(frame));
+        if (waiting_.front().exposure + options.camera_delay > exposure_ + period) return std::nullopt;
+        std::this_thread::sleep_until(waiting_.front().exposure + options.camera_delay);
+        frame = std::move(waiting_.front());
+        waiting_.pop_front();
+        if (stage_->drops_frame()) return std::nullopt;
+        return frame;
+    }
+
+    SourceStatus status() const override { return status_.copy(); }
+    bool lock_exposure(bool locked) override { return stage_->lock_exposure(locked); }
+
+private:
+    std::unique_ptr<Stage> stage_;
+    bool show_audience_;
+    TimePoint exposure_ = Clock::now();
+    Duration mean_interval_ = from_seconds(1 / stage_->options().camera_hz);
+    std::deque<Frame> waiting_;
+    Guarded<SourceStatus> status_;
+};
+
+}  // namespace
+
+/// Over the table a camera pixel is two millimetres of a prop.
+Calibration true_lenses(const Scene& scene) {
+    const double height_m = scene.mounting == Mounting::hall ? 9 : 2.5;
+    Calibration rig{.camera = {.size = {640, 480},
+                               .focal = {1125, 1125},
+                               .centre = {323, 236},
+                               .k1 = -0.18,
+                               .k2 = 0.1,
+                               .p1 = 0.001,
+                               .position = {-0.04, 0, height_m}},
+                    .projector = {.size = {1024, 768},
+                                  .focal = {1650, 1650},
+                                  .centre = {512, 384},
+                                  .position = {0.04, 0.03, height_m}},
+                    .height_m = scene.height_m};
+    rig.camera.aim_at({0, 0, 0});
+    rig.projector.aim_at({0, 0, 0});
+    if (scene.mounting != Mounting::front) return rig;
+    rig.camera.focal = {700, 700};
+    rig.camera.position = {-0.5, 0, 3};
+    rig.camera.aim_at({0, 6, 0.4}, {0, 0, 1});
+    // Its lens is shifted, as a real one's is.
+    rig.projector.focal = {1100, 1100};
+    rig.projector.centre.y = 150;
+    rig.projector.position = {0.5, 0, 3};
+    rig.projector.aim_at({0, 6, 1.7}, {0, 0, 1});
+    return rig;
+}
+
+Stage::Stage(StageOptions options, std::shared_ptr<ProjectionHistory> projections, TimePoint start)
+    : options_(std::move(options)),
+      projections_(std::move(projections)),
+      start_(start),
+      calibration_(options_.lenses.value_or(true_lenses(options_.scene))),
+      camera_(calibration_.camera, calibration_.projector, camera_exposure(options_)) {}
+
+Frame Stage::camera_frame(TimePoint exposure) {
+    Frame frame = camera_.shoot(props_at(exposure),
+                                options_.infrared ? Frame() : projections_->at(exposure - options_.display_delay));
+    frame.exposure = exposure;
+    return frame;
+}
+
+Frame Stage::audience_view(TimePoint time) {
+    if (!audience_) {
+        const double distance = calibration_.camera.position.z;
+        PinholeModel seat{.size = {560, 350},
+                          .focal = {760, 760},
+                          .centre = {280, 175},
+                          .position = {0, -0.56 * distance, 0.56 * distance}};
+        seat.aim_at({0, 0, 0.7 * options_.scene.height_m});
+        if (options_.scene.mounting == Mounting::front) {
+            seat.position = {1, -2, 2.4};
+            seat.aim_at({0, 6, 0.4}, {0, 0, 1});
+        }
+        // The eye takes a dim room for darker than a camera does.
+        audience_.emplace(seat, calibration_.projector, Exposure{.ambient = 0.07, .gain = 1.2, .noise = 0});
+    }
+    Frame frame = audience_->shoot(props_at(time), projections_->at(time - options_.display_delay));
+    frame.exposure = time;
+    return frame;
+}
+
+std::unique_ptr<Source> stage_source(std::unique_ptr<Stage> stage, bool show_audience) {
+    return std::make_unique<StageSource>(std::move(stage), show_audience);
+}
+
+}  // namespace followspot

@@ -1,0 +1,78 @@
+// Runs under Xvfb with a window manager: see with_display.
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "gpu/backdrop.h"
+#include "gpu/gl_context.h"
+#include "tests/support/files.h"
+#include "tests/support/program.h"
+#include "tests/support/screen.h"
+
+namespace followspot::test {
+namespace {
+
+constexpr const char *title = "Followspot projector", *whole_screen = "0,0 1366x768";
+
+// The window manager knows only the real screen, so that plays the projector.
+const DisplayInfo projector{.connector = "HDMI-1", .edid = {"Beamer", "7"}, .size = {1366, 768}, .refresh_hz = 120};
+const DisplayInfo laptop{.connector = "eDP-1", .size = {640, 360}, .refresh_hz = 60, .primary = true};
+
+bool comes_to(GlSystem& gl, const std::function<bool()>& condition) {
+    return eventually([&] {
+        gl.poll_events();
+        return condition();
+    });
+}
+
+TEST(Output, ItFollowsFiftyReplugsAndNeverTakesTheLaptop) {
+    std::vector<DisplayInfo> displays{laptop, projector};
+    const std::unique_ptr<GlSystem> gl = make_desktop_gl({.displays = [&] { return displays; }});
+    const std::unique_ptr<GlContext> output = gl->make_output(gl->natural_size());
+    const std::jthread drawing([&](const std::stop_token& stop) {
+        const CurrentContext current(*output);
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(30ms)) output->swap();
+    });
+    for (int cycle = 0; cycle < 50; ++cycle) {
+        displays = {projector, laptop};
+        ASSERT_TRUE(comes_to(*gl, [] { return place_of(title) == whole_screen; })) << cycle;
+        EXPECT_EQ(output->refresh_hz(), 120);
+        displays = {laptop};
+        gl->poll_events();
+        EXPECT_TRUE(gl->waits_for_display());
+        ASSERT_TRUE(comes_to(*gl, [] { return place_of(title) == "hidden"; })) << cycle;
+    }
+    EXPECT_FALSE(output->wants_to_close());
+}
+
+TEST(Output, TheKiosksBackdropFollowsFiftyReplugs) {
+    Backdrop backdrop;
+    for (int cycle = 0; cycle < 100; ++cycle) {
+        const bool plugged = cycle % 2 == 0;
+        ASSERT_TRUE(eventually([&] {
+            backdrop.follow(plugged ? std::optional(projector) : std::nullopt, Clock::now());
+            return place_of("Followspot kiosk") == (plugged ? whole_screen : "hidden");
+        })) << cycle;
+    }
+}
+
+TEST(Output, KeysReachTheMainLoopAndOneSystemMayOverlapAnother) {
+    std::unique_ptr<GlSystem> gl = make_desktop_gl({.display = "screen"});
+    gl->make_output({64, 36});
+    gl = make_desktop_gl({.display = "window", .escape_closes = false});
+    const std::unique_ptr<GlContext> output = gl->make_output({320, 180});
+    ASSERT_TRUE(comes_to(*gl, [] { return place_of(title).ends_with(" 320x180"); }));
+    run_program({"timeout", "20", "xdotool", "search", "--name", title, "windowactivate", "--sync"});
+    run_program({"xdotool", "key", "b", "Escape", "ctrl+s", "F5"});
+    std::vector<std::string> keys;
+    comes_to(*gl, [&] {
+        std::ranges::copy(gl->take_keys(), std::back_inserter(keys));
+        return keys.size() >= 4;
+    });
+    EXPECT_THAT(keys, testing::ElementsAre("B", "Escape", "Ctrl+S", "F5"));
+    EXPECT_FALSE(output->wants_to_close());
+}
+
+}  // namespace
+}  // namespace followspot::test

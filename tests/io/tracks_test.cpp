@@ -1,0 +1,131 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "io/track_sender.h"
+#include "io/tuio_scene.h"
+#include "tests/support/files.h"
+#include "tests/support/peers.h"
+
+namespace followspot::test {
+namespace {
+
+using testing::HasSubstr;
+
+const std::vector<std::string> names{"ball", "card"};
+
+/// In an image of 1000x500 pixels.
+class Tracks : public testing::Test {
+protected:
+    Tracks() { set->framing.to_whole = {{}, {1e-3, 0}, {0, 2e-3}}; }
+
+    Track& add(Vec2 centre, Vec2 velocity = {}) {
+        Track& track = set->items[set->count++];
+        track = {.id = static_cast<std::uint32_t>(set->count),
+                 .class_id = 1,
+                 .score = 0.5F,
+                 .size = {100, 100},
+                 .seen = now,
+                 .fade_out = now + 1h};
+        for (Vec2& point : track.path.points) point = std::exchange(centre, centre + velocity * to_seconds(Path::step));
+        return track;
+    }
+
+    std::unique_ptr<TrackSet> set = std::make_unique<TrackSet>();
+    TimePoint now = Clock::now();
+    Messages messages;
+};
+
+TEST_F(Tracks, GoOutInTheOutputAsTheyAreWhenTheyAreSent) {
+    add({200, 100}, {1000, 0});
+    add({-20, 250});
+    add({-60, 250});
+    add({500, 250}).fade_out = now;
+    const std::vector<SentTrack> sent = tracks_to_send(*set, {}, names, now + 50ms);
+    ASSERT_EQ(sent.size(), 2U);
+    EXPECT_EQ(sent[0].name, "card");
+    EXPECT_NEAR((sent[0].centre - Vec2{0.25, 0.2}).length(), 0, 1e-6);
+    EXPECT_NEAR((sent[0].size - Vec2{0.1, 0.2}).length(), 0, 1e-6);
+    EXPECT_NEAR((sent[0].velocity - Vec2{1, 0}).length(), 0, 1e-6);
+    EXPECT_EQ(sent[1].centre.x, 0);
+    EXPECT_NEAR(sent[1].size.x / 2, 0.03, 1e-6);
+}
+
+TEST_F(Tracks, AnyNumberGoesAsWholeTuioBundlesWithinTheMtuAndComesBack) {
+    std::mt19937 random(3);
+    std::uniform_real_distribution<double> within(0, 500);
+    TrackEncoder encoder(TrackProtocol::tuio, "2001:db8:ffff:ffff:ffff:ffff:ffff:ffff");
+    TuioScene scene;
+    int frame = 0;
+    for (const std::size_t count : {0, 1, 17, 256, 90, 200, 0}) {
+        for (set->count = 0; set->count < count;) add({within(random), within(random)});
+        const std::vector<SentTrack> sent = tracks_to_send(*set, {}, names, now);
+        const std::size_t expected = std::min(count, most_tuio_objects);
+        ++frame;
+        for (const std::string& packet : encoder.encode(sent, now)) {
+            EXPECT_LE(packet.size(), largest_sent_packet);
+            const std::vector<OscMessage> bundle = parse_osc(packet).value();
+            EXPECT_EQ(text(bundle[0].word(0), bundle[1].word(0), bundle.back().word(0)), "sourcealivefseq");
+            EXPECT_EQ(bundle[1].arguments.size(), expected + 1);
+            EXPECT_EQ(bundle.back().number(1), frame);
+            scene.receive(bundle, "host", now);
+        }
+        const std::vector<TuioObject> objects = scene.objects();
+        ASSERT_EQ(objects.size(), expected);
+        for (std::size_t i = 0; i < expected; ++i) {
+            EXPECT_LT((objects[i].centre - sent[i].centre).length() + (objects[i].size - sent[i].size).length(), 1e-6);
+            EXPECT_EQ(scene.names().at(objects[i].class_id), "card");
+        }
+    }
+}
+
+TEST_F(Tracks, AReceiverIsToldWhenTheyAreGoneOrGoElsewhere) {
+    Peer first, second;
+    TrackSender sender(TrackProtocol::osc, messages.notify());
+    const auto is = [](const char* address) {
+        return [address](const OscMessage& message) { return message.address == address && message.number(0) == 1; };
+    };
+    sender.send_to(parse_destination(first.address()));
+    add({200, 100});
+    sender.offer(*set, {}, names);
+    EXPECT_TRUE(first.hears(is("/followspot/track")));
+    sender.send_to(parse_destination(second.address()));
+    EXPECT_TRUE(first.hears(is("/followspot/lost")));
+    EXPECT_TRUE(second.hears(is("/followspot/track")));
+    set->items[0].fade_out = Clock::now() + 100ms;
+    sender.offer(*set, {}, names);
+    EXPECT_TRUE(second.hears(is("/followspot/lost")));
+    EXPECT_EQ(messages.all.copy(), "");
+}
+
+TEST_F(Tracks, OscdumpReadsBothProtocolsThoughItStartsLate) {
+    const Scratch scratch;
+    const int port = free_port();
+    add({250, 250});
+    TrackSender osc(TrackProtocol::osc, messages.notify()), tuio(TrackProtocol::tuio, messages.notify());
+    for (TrackSender* sender : {&osc, &tuio}) {
+        sender->send_to(Destination{"localhost", port});
+        sender->offer(*set, {}, names);
+    }
+    const Background oscdump({"oscdump", "-L", text(port)}, scratch.write("dump", ""));
+    for (const char* line : {"/followspot/track iisfffffff 1 1 \"card\" 0.250000 0.500000 0.100000 0.200000",
+                             "/tuio/2Dobj ss \"source\" \"followspot@127.0.0.1\"", "/tuio/2Dobj si \"alive\" 1",
+                             "/tuio/2Dobj siiffffffff \"set\" 1 1 0.250000 0.500000 0.000000",
+                             "/tuio/2Dblb sifffffffffff \"set\" 1 0.250000 0.500000 0.000000 0.100000 0.200000",
+                             "/tuio/2Dblb si \"fseq\""})
+        EXPECT_TRUE(eventually([&] { return contents(scratch.path("dump")).find(line) != std::string::npos; })) << line;
+    EXPECT_EQ(messages.all.copy(), "");
+}
+
+TEST_F(Tracks, MoreThanTuioHoldsGivesAWarning) {
+    Peer peer;
+    TrackSender sender(TrackProtocol::tuio, messages.notify());
+    sender.send_to(parse_destination(peer.address()));
+    while (set->count <= most_tuio_objects) add({250, 250});
+    sender.offer(*set, {}, names);
+    ASSERT_TRUE(eventually([&] { return !messages.all.copy().empty(); }));
+    EXPECT_THAT(messages.all.copy(), HasSubstr("limit of 200"));
+}
+
+}  // namespace
+}  // namespace followspot::test

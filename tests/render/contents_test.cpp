@@ -1,0 +1,253 @@
+#include <glad/gl.h>
+
+#include <numeric>
+
+#include "render/glsl.h"
+#include "sim/synthetic_dancers.h"
+#include "tests/render/render_fixture.h"
+
+namespace followspot::test {
+namespace {
+
+class Contents : public RenderFixture {
+protected:
+    void bring_on(int dancers) {
+        move = [this, dancers, synthetic = SyntheticDancers(dancers, size), start = now] {
+            synthetic.detect(to_seconds(now - start), *block);
+            if (dancers > 3) block->has_masks = 0;  // Software takes long over them.
+            synthetic.track(to_seconds(now - start), now, *tracks);
+        };
+    }
+
+    /// Three balls on a figure of eight.
+    void juggle() {
+        move = [this, start = now] {
+            tracks->count = 0;
+            block->keypoint_count = block->has_masks = 0;
+            for (const double lead : {0.0, 2.1, 4.2}) {
+                const double phase = 2.2 * to_seconds(now - start) + lead;
+                add({160 + 110 * std::sin(phase), 100 + 55 * std::sin(2 * phase)}, {16, 16},
+                    Vec2{std::cos(phase), std::cos(2 * phase)} * 242);
+            }
+        };
+    }
+};
+
+TEST_F(Contents, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
+    add({60, 50}, {40, 40});
+    add({60, 150}, {40, 40}, {400, 0});
+    const auto colours = [&](const char* by) {
+        show({white(
+            {.parameters = {
+                 {"colour_by", std::string(by)}, {"colour", Numbers{0, 0.2, 1}}, {"fast_colour", Numbers{1, 0, 0}}}})});
+        const Frame picture = next();
+        return std::pair{colour_at(picture, {60, 50}), colour_at(picture, tracks->items[1].path.points[0])};
+    };
+    EXPECT_EQ(colours("fixed"), (std::pair{Rgb{0, 51, 255}, Rgb{0, 51, 255}}));
+    EXPECT_EQ(colours("speed"), (std::pair{Rgb{0, 51, 255}, Rgb{255, 0, 0}}));
+    const auto [first, second] = colours("identity");
+    EXPECT_GT(std::abs(first[0] - second[0]), 100);
+
+    show({white({.parameters = {{"hotspot", 1.0}}})});
+    const Frame picture = next();
+    EXPECT_GT(brightness_at(picture, {60, 50}), 250);
+    EXPECT_LT(brightness_at(picture, {77, 50}), 128);
+}
+
+TEST_F(Contents, AGlowIsOnTheEdgeAndNeitherInTheMiddleNorFarOff) {
+    add({160, 100}, {100, 100});
+    show({{.content = "glow"}});
+    const Frame picture = next();
+    EXPECT_EQ(brightness_at(picture, {210, 100}), 255);
+    EXPECT_GT(brightness_at(picture, {220, 100}), 40);
+    EXPECT_EQ(brightness_at(picture, {160, 100}), 0);
+    EXPECT_EQ(brightness_at(picture, {245, 100}), 0);
+}
+
+TEST_F(Contents, ATrailLiesBehindFadesEvenlyAndOutlastsItsObjectOnlyByItsLength) {
+    add({20, 100}, {24, 24}, {250, 0});
+    show({{.content = "trail"}});
+    const Frame picture = after(1s);
+    EXPECT_GT(brightness_at(picture, {255, 100}), 200);
+    for (double x = 135; x < 245; x += 3)
+        EXPECT_LE(brightness_at(picture, {x, 100}), brightness_at(picture, {x + 3, 100}) + 1) << x;
+    EXPECT_GT(brightness_at(picture, {150, 100}), 20);
+    EXPECT_EQ(lit_pixels(picture), lit_pixels(picture, {115, 85, 286, 115}));
+    tracks->count = 0;
+    EXPECT_GT(lit_pixels(after(200ms)), 100);
+    EXPECT_EQ(lit_pixels(after(500ms)), 0);
+}
+
+TEST_F(Contents, ATrailCanFollowAWrist) {
+    block->keypoint_count = 17;
+    add({160, 100}, {200, 160});
+    move = [&, x = 70.0F]() mutable { block->keypoints[0][9] = {x += 6, 40, 1}; };
+    show({{.shape = "keypoint", .content = "trail"}});
+    const Frame picture = after(500ms);
+    EXPECT_GT(brightness_at(picture, {170, 40}), 100);
+    EXPECT_EQ(lit_pixels(picture, {0, 58, 320, 200}), 0);
+}
+
+TEST_F(Contents, ParticlesAreThrownOffByMotion) {
+    add({60, 40}, {20, 20});
+    add({20, 150}, {20, 20}, {200, 0});
+    show({{.content = "particles", .parameters = {{"at_rest", 0.0}, {"gravity", 0.0}}}});
+    const Frame picture = after(1s);
+    EXPECT_EQ(lit_pixels(picture, {0, 0, 320, 100}), 0);
+    EXPECT_GT(lit_pixels(picture, {60, 110, 200, 190}), 200);
+    EXPECT_EQ(lit_pixels(picture, {250, 0, 320, 200}), 0);
+}
+
+TEST_F(Contents, RipplesSpreadFromTheShapeAsFarAsTheirReach) {
+    add({160, 100}, {40, 40});
+    show({{.content = "ripples", .parameters = {{"rate_hz", 0.5}, {"life_s", 2.0}, {"reach", 0.3}}}});
+    const auto crest = [&](const Frame& picture) {
+        Numbers radii(100);
+        std::iota(radii.begin(), radii.end(), 0);
+        return std::ranges::max(radii, {}, [&](double radius) { return brightness_at(picture, {160 + radius, 100}); });
+    };
+    const double early = crest(after(400ms));
+    const Frame picture = after(600ms);
+    EXPECT_GT(early, 25);
+    EXPECT_GT(crest(picture), early + 15);
+    EXPECT_GT(brightness_at(picture, {160, 100 - crest(picture) - 0.5}), 50);
+    EXPECT_EQ(brightness_at(picture, {160, 100}), 0);
+    EXPECT_EQ(lit_pixels(picture), lit_pixels(picture, {78, 18, 242, 182}));
+}
+
+TEST_F(Contents, ASkeletonJoinsTheJointsThatBelongTogether) {
+    bring_on(1);
+    show({{.content = "skeleton"}});
+    const Frame picture = next();
+    const auto between = [&](int one, int other) {
+        const Keypoint &a = block->keypoints[0][one], &b = block->keypoints[0][other];
+        return brightness_at(picture, {(a.x + b.x) / 2, (a.y + b.y) / 2});
+    };
+    EXPECT_GT(std::min({between(0, 0), between(7, 9), between(6, 8), between(13, 15)}), 230);
+    EXPECT_EQ(between(15, 16), 0);
+    EXPECT_EQ(between(9, 15), 0);
+}
+
+TEST_F(Contents, ALabelSaysItsObjectsClassAndIdentity) {
+    look_set.class_names = {"i", "ein Bär"};
+    add({160, 30}, {20, 20}).id = 7;
+    add({160, 100}, {20, 20}).id = 1007;
+    Track& third = add({160, 170}, {20, 20});
+    third.class_id = 1;
+    const auto label = [&](const char* words) {
+        show({{.content = "label", .parameters = {{"text", std::string(words)}, {"height", 0.15}}}});
+        return next();
+    };
+    const Frame picture = label("{class} {id}");
+    EXPECT_GT(lit_pixels(picture, {135, 15, 185, 45}), 100);
+    EXPECT_EQ(lit_pixels(picture, {0, 0, 135, 60}), 0);
+    EXPECT_GT(lit_pixels(picture, {0, 85, 135, 115}), 20);
+    EXPECT_EQ(lit_pixels(picture, {0, 46, 320, 84}), 0);
+    tracks->items[0] = third;
+    tracks->count = 1;
+    EXPECT_TRUE(same_pixels(label("{class}#{id}"), label("ein Bär#3")));
+    EXPECT_FALSE(same_pixels(label("{class}#{id}"), label("ein Bär#8")));
+    EXPECT_EQ(said(), "");
+}
+
+/// The picture in docs/looks.md.
+TEST_F(Contents, TheGalleryHasEveryBuiltInLook) {
+    if (std::getenv("FOLLOWSPOT_GALLERY") == nullptr) GTEST_SKIP() << "set FOLLOWSPOT_GALLERY to a folder";
+    constexpr Size tile{480, 300}, sheet{3 * tile.width, 3 * tile.height};
+    ASSERT_EQ(look_set.looks.size(), 9U);
+    look_set.class_names = {"dancer"};
+    std::vector<std::uint8_t> pixels(3L * sheet.width * sheet.height);
+    for (long i = 0; i < std::ssize(look_set.looks); ++i) {
+        look_set.look = look_set.looks[i].name;
+        load();
+        painter.emplace(tile, *looks);
+        const bool shows_motion = i >= 2 && i <= 4;
+        shows_motion ? juggle() : bring_on(3);
+        const Frame picture = after(1700ms);
+        for (int y = 0; y < tile.height; ++y)
+            std::copy_n(picture.row(y), 3 * tile.width,
+                        &pixels[3 * ((i / 3 * tile.height + y) * sheet.width + i % 3 * tile.width)]);
+    }
+    exhibit("looks", make_frame(sheet, 3, std::move(pixels)));
+    state.master.test_card = true;
+    exhibit("test-card", next());
+}
+
+/// Counts the calls that OpenGL gets through one of its entry points.
+template <auto& entry>
+struct Counted;
+template <typename... Arguments, void (*&entry)(Arguments...)>
+struct Counted<entry> {
+    static inline void (*real)(Arguments...) = nullptr;
+    static inline int calls = 0;
+
+    Counted() {
+        real = std::exchange(entry, [](Arguments... arguments) {
+            ++calls;
+            real(arguments...);
+        });
+    }
+    ~Counted() { entry = real; }
+    static int take() { return std::exchange(calls, 0); }
+};
+
+TEST_F(Contents, EveryBuiltInLookLightsADancerAndTakesNoMoreCallsForACrowd) {
+    const Counted<glad_glDrawArrays> plain;
+    const Counted<glad_glDrawArraysInstanced> instanced;
+    const Counted<glad_glDispatchCompute> computed;
+    look_set.class_names = {"dancer"};
+    for (Look& look : look_set.looks) look.fade_s = 0;
+    const auto calls = [&](int dancers) {
+        bring_on(dancers);
+        std::map<std::string, int> counts;
+        for (const Look& look : look_set.looks) {
+            look_set.look = look.name;
+            load();
+            EXPECT_GT(lit_pixels(next()), 500) << look.name;
+            counts[look.name] = plain.take() + instanced.take() + computed.take();
+        }
+        return counts;
+    };
+    const std::map<std::string, int> for_one = calls(1);
+    EXPECT_EQ(calls(max_tracks), for_one);
+    EXPECT_EQ(for_one.at("spots"), 3);
+    EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
+}
+
+TEST_F(Contents, TheRehearsalLeavesNoErrorAndNoLight) {
+    painter->rehearse();
+    EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
+    show({{.content = "ripples"}, {.content = "trail"}});
+    EXPECT_EQ(lit_pixels(after(100ms)), 0);
+}
+
+TEST(Declarations, NoContentHasAParameterNamedAsALayersKeyOrMoreThanFit) {
+    const auto fields = layer_fields();
+    for (const std::string& content : std::ranges::find(fields, "content", &Parameter::name)->choices) {
+        EXPECT_LE(std::ssize(content_parameters(content)), max_parameters);
+        for (const Parameter& parameter : content_parameters(content)) {
+            EXPECT_EQ(std::ranges::count(fields, parameter.name, &Parameter::name), 0) << parameter.name;
+            EXPECT_EQ(parameter.checked(parameter.fallback), parameter.fallback) << parameter.name;
+        }
+    }
+}
+
+TEST_F(Contents, NoSettingAtItsLimitSpoilsThePictureOfOtherLayers) {
+    add({60, 60}, {30, 30}, {50, 0});
+    add({100, 150}, {0, 0});
+    for (const char* content : {"spot", "glow", "trail", "particles", "ripples", "skeleton"}) {
+        for (const bool highest : {false, true}) {
+            Layer layer{.shape = highest ? "quad" : "ellipse", .feather = highest ? 1.0 : 0.0, .content = content};
+            for (const Parameter& parameter : content_parameters(content)) {
+                if (parameter.kind == Parameter::Kind::number)
+                    layer.parameters[parameter.name] = highest ? parameter.highest : parameter.lowest;
+            }
+            // A value that is not a number would show as black.
+            show({white({.shape = "output", .opacity = 0.1}), layer});
+            EXPECT_EQ(lit_pixels(after(3 * period)), size.width * size.height) << content << highest;
+        }
+    }
+}
+
+}  // namespace
+}  // namespace followspot::test

@@ -1,0 +1,58 @@
+#include "tests/support/screen.h"
+
+#include <X11/Xutil.h>
+
+#include "core/error.h"
+#include "gpu/x_server.h"
+
+namespace followspot::test {
+namespace {
+
+std::string place_below(const XServer& server, Window window, const std::string& title) {
+    XWindowAttributes found{};
+    if (XGetWindowAttributes(server.get(), window, &found) == 0 || found.map_state != IsViewable) return "hidden";
+    char* name = nullptr;
+    XFetchName(server.get(), window, &name);
+    const bool is_it = name != nullptr && title == name;
+    XFree(name);
+    Window other = 0, *children = nullptr;
+    XTranslateCoordinates(server.get(), window, server.root(), 0, 0, &found.x, &found.y, &other);
+    if (is_it) return text(found.x, ",", found.y, " ", found.width, "x", found.height);
+    unsigned count = 0;
+    XQueryTree(server.get(), window, &other, &other, &children, &count);
+    std::string place = "hidden";
+    for (unsigned i = 0; i < count && place == "hidden"; ++i) place = place_below(server, children[i], title);
+    XFree(children);
+    return place;
+}
+
+}  // namespace
+
+std::string place_of(const std::string& title) {
+    const XServer server;
+    return place_below(server, server.root(), title);
+}
+
+long lit_pixels() {
+    const XServer server;
+    XImage* image = XGetImage(server.get(), server.root(), 0, 0, XDisplayWidth(server.get(), 0),
+                              XDisplayHeight(server.get(), 0), AllPlanes, ZPixmap);
+    long count = 0;
+    for (int y = 0; y < image->height; ++y) {
+        for (int x = 0; x < image->width; ++x) count += (XGetPixel(image, x, y) & 0xFFFFFFU) != 0 ? 1 : 0;
+    }
+    XDestroyImage(image);
+    return count;
+}
+
+int saver_timeout_s() {
+    int seconds = 0, other = 0;
+    XGetScreenSaver(XServer().get(), &seconds, &other, &other, &other);
+    return seconds;
+}
+
+void set_saver_timeout_s(int seconds) {
+    XSetScreenSaver(XServer().get(), seconds, seconds, DefaultBlanking, DefaultExposures);
+}
+
+}  // namespace followspot::test

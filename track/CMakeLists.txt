@@ -1,0 +1,1 @@
+followspot_module(track PUBLIC followspot_show)

@@ -1,0 +1,1 @@
+followspot_module(world PUBLIC followspot_core)

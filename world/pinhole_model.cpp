@@ -1,0 +1,95 @@
+#include "world/pinhole_model.h"
+
+#include <algorithm>
+
+namespace followspot {
+namespace {
+
+double radial(const PinholeModel& lens, double r2) {
+    return (1 + r2 * (lens.k1 + r2 * (lens.k2 + r2 * lens.k3))) / (1 + r2 * (lens.k4 + r2 * (lens.k5 + r2 * lens.k6)));
+}
+
+Vec2 distorted(const PinholeModel& lens, Vec2 point) {
+    const auto [x, y] = point;
+    const double r2 = x * x + y * y;
+    return point * radial(lens, r2) +
+           Vec2{2 * lens.p1 * x * y + lens.p2 * (r2 + 2 * x * x), lens.p1 * (r2 + 2 * y * y) + 2 * lens.p2 * x * y};
+}
+
+Vec2 held_near_image(const PinholeModel& lens, Vec2 point, double margin) {
+    const auto held = [&](double value, int side, double centre, double focal) {
+        return std::min(std::max(value, (-margin * side - centre) / focal), ((1 + margin) * side - centre) / focal);
+    };
+    return {held(point.x, lens.size.width, lens.centre.x, lens.focal.x),
+            held(point.y, lens.size.height, lens.centre.y, lens.focal.y)};
+}
+
+/// Newton's method, which has one slope along the radius and another across it.
+Vec2 undistorted(const PinholeModel& lens, Vec2 wanted) {
+    constexpr int rounds = 10;
+    constexpr double least_slope = 0.1, settled = 1e-18;
+    Vec2 point = wanted;
+    for (int round = 0; round < rounds; ++round) {
+        const Vec2 miss = wanted - distorted(lens, point);
+        if (miss.x * miss.x + miss.y * miss.y < settled) break;
+        const double r2 = point.x * point.x + point.y * point.y, factor = radial(lens, r2);
+        const double across = std::max(factor, least_slope),
+                     along = std::max(factor + 100 * (radial(lens, 1.02 * r2) - factor), least_slope);
+        const double outward = (miss.x * point.x + miss.y * point.y) / (r2 + 1e-12);
+        point = point + miss * (1 / across) + point * std::clamp(outward * (1 / along - 1 / across), -0.1, 0.1);
+    }
+    return point;
+}
+
+}  // namespace
+
+Vec2 PinholeModel::ideal(Vec2 pixel) const {
+    const Vec2 wanted{(pixel.x - centre.x) / focal.x, (pixel.y - centre.y) / focal.y};
+    const Vec2 held = held_near_image(*this, wanted, ray_margin);
+    return undistorted(*this, held) + wanted - held;
+}
+
+Vec2 PinholeModel::pixel_of(Vec2 ideal) const {
+    const Vec2 held = held_near_image(*this, ideal, project_margin), plane = distorted(*this, held) + ideal - held;
+    return {centre.x + focal.x * plane.x, centre.y + focal.y * plane.y};
+}
+
+Vec2 PinholeModel::look_along(Vec3 direction) const {
+    const double depth = std::max(direction.dot(forward), 1e-3 * direction.length());
+    return pixel_of(Vec2{direction.dot(right), direction.dot(down)} * (1 / depth));
+}
+
+Vec3 PinholeModel::ray(Vec2 pixel) const {
+    const Vec2 plane = ideal(pixel);
+    const Vec3 direction = down.cross(forward) * plane.x + forward.cross(right) * plane.y + right.cross(down);
+    return direction * std::copysign(1 / direction.length(), direction.dot(forward));
+}
+
+Vec3 PinholeModel::at_height(Vec2 pixel, double height_m) const {
+    const Vec3 direction = ray(pixel);
+    return position + direction * ((height_m - position.z) / direction.z);
+}
+
+void PinholeModel::aim_at(Vec3 target, Vec3 up) {
+    forward = (target - position).unit();
+    right = forward.cross(up).unit();
+    down = forward.cross(right);
+}
+
+PinholeModel PinholeModel::resized(Size wanted) const {
+    const double x = 1.0 * wanted.width / size.width, y = 1.0 * wanted.height / size.height;
+    PinholeModel lens = *this;
+    lens.size = wanted;
+    lens.focal = {focal.x * x, focal.y * y};
+    lens.centre = {centre.x * x, centre.y * y};
+    return lens;
+}
+
+Vec2 transfer(const PinholeModel& from, const PinholeModel& to, Vec2 pixel, const Surface& surface) {
+    const Vec3 ray = from.ray(pixel);
+    const double gap_m = surface.offset_m - surface.normal.dot(from.position);
+    const double per_m = std::abs(gap_m) > 1e-6 ? std::max(0.0, surface.normal.dot(ray) / gap_m) : 0;
+    return to.look_along(ray + (from.position - to.position) * per_m);
+}
+
+}  // namespace followspot

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <deque>
+
+#include "core/mailbox.h"
+#include "world/frame.h"
+
+namespace followspot {
+
+/// An RGBA copy of a projector frame, as the render thread hands it on.
+struct Projection {
+    /// Of a small copy, whatever the output's shape.
+    static constexpr Size size{480, 360};
+
+    TimePoint photon;
+    Size copied;
+    std::vector<std::uint8_t> pixels;  ///< Has room for the largest copy.
+
+    static Projection with_room_for(Size output) {
+        return {.pixels =
+                    std::vector<std::uint8_t>(4L * std::max(size.width * size.height, output.width * output.height))};
+    }
+};
+
+/// What the projector showed of late, for those who must allow for its light. Any thread but the render thread.
+class ProjectionHistory {
+public:
+    /// The frame's `exposure` is its photon time.
+    void add(Frame frame) {
+        constexpr Duration memory = 600ms;
+        frames_.with([&](std::deque<Frame>& frames) {
+            while (frames.size() > 1 && frames[1].exposure < frame.exposure - memory) frames.pop_front();
+            frames.push_back(std::move(frame));
+        });
+    }
+
+    /// The frame whose light was on the stage at that time. It has no pixels if there was none.
+    Frame at(TimePoint time) {
+        return frames_.with([&](const std::deque<Frame>& frames) {
+            const auto after = std::ranges::upper_bound(frames, time, {}, &Frame::exposure);
+            return after == frames.begin() ? Frame() : after[-1];
+        });
+    }
+
+private:
+    Guarded<std::deque<Frame>> frames_;
+};
+
+/// How much light an 8-bit value stands for, from 0 to 1.
+inline float linear_light(std::uint8_t value) {
+    static const std::array<float, 256> table = [] {
+        std::array<float, 256> lights{};
+        for (std::size_t i = 0; i < lights.size(); ++i) lights[i] = std::pow(static_cast<float>(i) / 255, 2.2F);
+        return lights;
+    }();
+    return table[value];
+}
+
+}  // namespace followspot

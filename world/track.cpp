@@ -1,0 +1,39 @@
+#include "world/track.h"
+
+#include <algorithm>
+
+namespace followspot {
+namespace {
+
+double ramp(TimePoint start, TimePoint time) {
+    return std::clamp(ratio(time - start, fade_time), 0.0, 1.0);
+}
+
+}  // namespace
+
+Vec2 Path::at(Duration ahead) const {
+    constexpr double easing_steps = 4;
+    const auto last = static_cast<double>(points.size() - 1);
+    double steps = std::max(0.0, ratio(ahead, step));
+    if (steps > last - easing_steps) steps = last - easing_steps * (1 - std::tanh((steps - last) / easing_steps + 1));
+    const auto middle = static_cast<std::size_t>(std::clamp(std::floor(steps), 1.0, last - 1));
+    const double t = steps - static_cast<double>(middle);
+    return points[middle - 1] * (t * (t - 1) / 2) + points[middle] * (1 - t * t) +
+           points[middle + 1] * (t * (t + 1) / 2);
+}
+
+Placement place(const Track& track, TimePoint photon, const Prediction& prediction) {
+    const Duration ahead = prediction.on ? photon - track.seen : Duration::zero();
+    const Vec2 centre = track.path.at(ahead);
+    const double growth = (track.path.at(ahead + Path::step) - centre).length() * ratio(prediction.margin, Path::step);
+    const Box box = box_around(centre, track.size + Vec2{growth, growth});
+    Quad corners{{{box.x0, box.y0}, {box.x1, box.y0}, {box.x1, box.y1}, {box.x0, box.y1}}};
+    // Corners move on arcs, so their straight course is not followed far.
+    constexpr double longest_turn_s = 0.15;
+    const double turned_s = longest_turn_s * std::tanh(std::max(0.0, to_seconds(ahead)) / longest_turn_s);
+    for (std::size_t i = 0; track.corners.known && i < corners.size(); ++i)
+        corners[i] = centre + track.corners.offsets[i] + track.corners.rates[i] * turned_s;
+    return {box, static_cast<float>(std::min(ramp(track.fade_in, photon), 1 - ramp(track.fade_out, photon))), corners};
+}
+
+}  // namespace followspot
