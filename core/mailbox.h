@@ -19,7 +19,6 @@ public:
 
     /// The writer's slot, with whatever it held last. It is the writer's alone until `publish`.
     T& draft() { return slots_[back_]; }
-    unsigned draft_index() const { return back_; }
     void publish() { back_ = middle_.exchange(back_ | fresh, std::memory_order_acq_rel) & ~fresh; }
 
     /// The newest published value. It is the reader's alone until the next call.
@@ -28,7 +27,6 @@ public:
             front_ = middle_.exchange(front_, std::memory_order_acq_rel) & ~fresh;
         return slots_[front_];
     }
-    unsigned read_index() const { return front_; }
 
 private:
     static constexpr unsigned fresh = 4;

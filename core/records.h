@@ -18,10 +18,11 @@ struct FrameRecord {
     int nominal_hz = 0;           ///< What the display's mode says; zero if there is none.
     std::optional<Duration> age;  ///< From the exposure of the newest detections to the photon time.
     bool vsync = false;
-    std::uint32_t state = 0;  ///< The serial of the direction that it was drawn by.
+    std::uint32_t state = 0;  ///< The serial of the render state that it was drawn with.
+    unsigned gl_error = 0;    ///< What OpenGL reported after drawing it.
 };
 
-/// One for each piece of work on the capture and inference threads.
+/// One for each piece of work on the capture, observer and tracking threads.
 struct WorkRecord {
     enum class Kind {
         capture,  ///< From exposure to arrival.
@@ -30,7 +31,8 @@ struct WorkRecord {
         cpu_network,
         inference,  ///< A whole frame, from its start; `length` leaves out the time between gaps.
         hand_over,
-        mapping  ///< Of the next interop slot.
+        mapping,  ///< Of the next interop slot.
+        tracking
     };
     Kind kind = Kind::capture;
     TimePoint start;

@@ -23,19 +23,40 @@ void configure_thread(const char* name, Worker::Urgency urgency) {
 Worker::Worker(const char* name, Urgency urgency, std::function<void(const Repeat&)> body) {
     std::promise<void> promise;
     std::future<void> ready = promise.get_future();
-    thread_ = std::jthread(
-        [name, urgency, body = std::move(body), promise = std::move(promise)](const std::stop_token& stop) mutable {
-            configure_thread(name, urgency);
-            try {
-                body([&](const std::function<void()>& step) {
-                    promise.set_value();
-                    while (!stop.stop_requested()) step();
-                });
-            } catch (...) {
-                promise.set_exception(std::current_exception());
-            }
-        });
+    thread_ = std::jthread([this, name, urgency, body = std::move(body),
+                            promise = std::move(promise)](const std::stop_token& stop) mutable {
+        configure_thread(name, urgency);
+        bool started = false;
+        try {
+            body([&](const std::function<void()>& step) {
+                started = true;
+                promise.set_value();
+                while (!stop.stop_requested()) {
+                    try {
+                        step();
+                    } catch (const std::exception& error) {
+                        note(error);
+                        std::this_thread::sleep_for(10ms);
+                    }
+                }
+            });
+        } catch (const std::exception& error) {
+            started ? note(error) : promise.set_exception(std::current_exception());
+        }
+    });
     ready.get();
+}
+
+Worker::Worker(const char* name, const std::function<void()>& step)
+    : Worker(name, Urgency::normal, [step](const Repeat& repeat) { repeat(step); }) {}
+
+void Worker::note(const std::exception& error) {
+    failure_.with([&](Failure& failure) { failure = {error.what(), Clock::now()}; });
+}
+
+std::string Worker::failure() const {
+    const Failure failure = failure_.copy();
+    return Clock::now() - failure.time < 1s ? failure.cause : "";
 }
 
 }  // namespace followspot

@@ -9,14 +9,14 @@
 namespace followspot {
 namespace {
 
-Duration measure(Detector& detector) {
+Duration measure(Detector& detector, const std::stop_token& cancelled) {
     // The first run also builds the network, so it is the result only when another would hold up the start.
     constexpr Duration patience = 400ms;
     constexpr int most_runs = 4;
     const Frame grey = make_frame({1280, 720}, 3, std::vector<std::uint8_t>(std::size_t{1280} * 720 * 3, 114));
     const TimePoint start = Clock::now();
     Duration best = Duration::max();
-    for (int run = 0; run < most_runs && Clock::now() - start < patience; ++run) {
+    for (int run = 0; run < most_runs && Clock::now() - start < patience && !cancelled.stop_requested(); ++run) {
         detect(detector, grey, {});
         best = std::min(best, detector.costs().whole);
     }
@@ -25,8 +25,8 @@ Duration measure(Detector& detector) {
 
 }  // namespace
 
-Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend, const CudaOptions& options) {
-    Detectors detectors{.model = std::move(model), .asked = backend};
+Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend, const CudaOptions& options, const std::stop_token& cancelled) {
+    Detectors detectors{.model = std::move(model), .asked = backend, .cuda_device = options.device};
     if (backend != Backend::cpu) {
         try {
             std::unique_ptr<CudaDetector> gpu = make_cuda_detector(detectors.model, options);
@@ -37,15 +37,14 @@ Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend,
             detectors.gpu_note = error.what();
         }
     }
-    if (backend != Backend::cuda) {
+    if (backend != Backend::cuda && !cancelled.stop_requested()) {
         detectors.cpu = make_cpu_detector(detectors.model);
-        detectors.cpu_time = measure(*detectors.cpu);
+        detectors.cpu_time = measure(*detectors.cpu, cancelled);
     }
     return detectors;
 }
 
 BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, std::optional<bool> on_gpu_now) {
-    if (detectors.model && !detectors.model->has_network()) return {false, "it has no network"};
     if (detectors.asked == Backend::cpu) return {false, "the CPU was asked for"};
     if (!detectors.gpu) return {false, detectors.gpu_note};
     if (detectors.asked == Backend::cuda) return {true, detectors.gpu_note + ", as asked"};
@@ -54,11 +53,6 @@ BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, s
     return {scaled(gpu_latency, handicap) <= detectors.cpu_time,
             text(detectors.gpu_note, " needs ", fixed(to_ms(gpu_latency), 1), " ms a frame, the CPU ",
                  fixed(to_ms(detectors.cpu_time), 1), " ms")};
-}
-
-std::string describe(const Detectors& detectors, const BackendChoice& choice) {
-    return text(detectors.model->name, " (", detectors.model->family, ") runs on ",
-                choice.gpu ? "CUDA: " : "the CPU: ", choice.reason);
 }
 
 }  // namespace followspot

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "detect/cuda/cuda_detector.h"
 
 namespace followspot {
@@ -14,10 +16,12 @@ struct Detectors {
     std::string gpu_note;  ///< What the GPU is, or why there is none.
     std::unique_ptr<Detector> cpu;
     Duration cpu_time{};  ///< For one frame, as measured; zero if it has not been.
+    int cuda_device = 0;
 };
 
-/// `automatic` prepares and measures both. Throws if `cuda` was asked for and cannot be had.
-Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend, const CudaOptions& options);
+/// `automatic` prepares and measures both. Throws if `cuda` was asked for and cannot be had. Once it is
+/// cancelled, it returns soon with something of no use.
+Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend, const CudaOptions& options, const std::stop_token& cancelled = {});
 
 struct BackendChoice {
     bool gpu = false;
@@ -26,7 +30,5 @@ struct BackendChoice {
 
 /// `gpu_latency` includes the waiting for gaps. The back end in use is kept unless the other is clearly quicker.
 BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, std::optional<bool> on_gpu_now);
-
-std::string describe(const Detectors& detectors, const BackendChoice& choice);
 
 }  // namespace followspot

@@ -30,7 +30,7 @@ std::optional<double> brightness(const Frame& frame, Vec2 point) {
     return std::lerp(across(static_cast<int>(y)), across(static_cast<int>(y) + 1), y - std::floor(y));
 }
 
-struct Sight {
+struct EdgeImage {
     const Frame& frame;
     const OwnLight& own_light;
 
@@ -42,10 +42,10 @@ struct Sight {
 
 /// How far along `outward` the card ends: where the image darkens most steeply, unless that is only the end of our
 /// light on it and there is a further step. Content that followed its own edge would shrink as the card moves.
-std::optional<double> edge_offset(const Sight& sight, Vec2 start, Vec2 outward, int reach) {
+std::optional<double> edge_offset(const EdgeImage& image, Vec2 start, Vec2 outward, int reach) {
     std::vector<double> profile;
     for (int i = -reach - 2; i <= reach + 2; ++i) {
-        const std::optional<double> value = brightness(sight.frame, start + outward * i);
+        const std::optional<double> value = brightness(image.frame, start + outward * i);
         if (!value && profile.empty()) return std::nullopt;
         profile.push_back(value ? *value : profile.back());
     }
@@ -62,7 +62,7 @@ std::optional<double> edge_offset(const Sight& sight, Vec2 start, Vec2 outward, 
     int inner = best - 2;
     for (int i = best + 2; i < std::ssize(profile) - 2 && drop(i) > -least_step; ++i) {
         if (!is_step(i)) continue;
-        if (!sight.light_ends_at(start + outward * (best - reach - 2), outward)) break;
+        if (!image.light_ends_at(start + outward * (best - reach - 2), outward)) break;
         inner = std::max(i - 2, best + 1);
         best = i;
     }
@@ -79,7 +79,7 @@ struct Edge {
 };
 
 /// Fits offset = a + b * position to the points that agree, so that a hand or a ball over the edge does not count.
-std::optional<Edge> find_edge(const Sight& sight, Vec2 from, Vec2 to, Vec2 centre, int reach) {
+std::optional<Edge> find_edge(const EdgeImage& image, Vec2 from, Vec2 to, Vec2 centre, int reach) {
     const double length = (to - from).length();
     if (!(length > 8 && length < max_image_side)) return std::nullopt;
     const Vec2 along = (to - from) * (1 / length), normal{along.y, -along.x},
@@ -87,7 +87,7 @@ std::optional<Edge> find_edge(const Sight& sight, Vec2 from, Vec2 to, Vec2 centr
     std::vector<Vec2> found;
     for (int i = 0; i < probes_per_side; ++i) {
         const double position = length * (0.12 + 0.76 * i / (probes_per_side - 1));
-        if (const auto offset = edge_offset(sight, from + along * position, outward, reach))
+        if (const auto offset = edge_offset(image, from + along * position, outward, reach))
             found.push_back({position, *offset});
     }
     std::vector<Vec2> agreeing;
@@ -106,7 +106,7 @@ std::optional<Edge> find_edge(const Sight& sight, Vec2 from, Vec2 to, Vec2 centr
 }
 
 /// Counts the edges that it finds. A side with none stays where it is.
-std::optional<Quad> refine_once(const Sight& sight, const Quad& rough, double reach_share, int& found) {
+std::optional<Quad> refine_once(const EdgeImage& image, const Quad& rough, double reach_share, int& found) {
     const Vec2 centre = (rough[0] + rough[1] + rough[2] + rough[3]) * 0.25;
     const double reach = reach_share * (rough[0] - rough[2]).length();
     if (!(reach < max_image_side)) return std::nullopt;
@@ -114,7 +114,7 @@ std::optional<Quad> refine_once(const Sight& sight, const Quad& rough, double re
     found = 0;
     for (std::size_t side = 0; side < 4; ++side) {
         const Vec2 from = rough[side], to = rough[(side + 1) % 4];
-        const std::optional<Edge> edge = find_edge(sight, from, to, centre, std::max(4, static_cast<int>(reach)));
+        const std::optional<Edge> edge = find_edge(image, from, to, centre, std::max(4, static_cast<int>(reach)));
         edges[side] = edge.value_or(Edge{from, to - from});
         found += edge ? 1 : 0;
     }
@@ -128,14 +128,14 @@ std::optional<Quad> refine_once(const Sight& sight, const Quad& rough, double re
     return corners;
 }
 
-std::optional<Quad> refine_corners(const Sight& sight, const Quad& rough) {
+std::optional<Quad> refine_corners(const EdgeImage& image, const Quad& rough) {
     // A narrow search is the least easily misled, so wider ones come only when it fails. Each is confirmed up close.
     constexpr double close_share = 0.03;
     for (const double reach_share : {0.07, 0.13, 0.2}) {
         std::optional<Quad> corners = rough;
         int found = 0;
         for (const double share : {reach_share, reach_share, close_share}) {
-            if (corners) corners = refine_once(sight, *corners, share, found);
+            if (corners) corners = refine_once(image, *corners, share, found);
         }
         if (corners && found == 4) return corners;
     }
@@ -144,18 +144,19 @@ std::optional<Quad> refine_corners(const Sight& sight, const Quad& rough) {
 
 }  // namespace
 
-std::optional<Quad> outline_of(const DetectionBlock& block, std::size_t index, const std::string& class_name,
-                               const Frame& frame, const KnownCard& known) {
+std::optional<Quad> outline_of(const Observation& observation, std::size_t index, const KnownCard& known) {
+    const Detection& detection = observation.detections[index];
     Quad rough;
-    if (block.keypoint_count != rough.size() || class_name != card_class) return std::nullopt;
-    std::ranges::transform(std::span(block.keypoints[index], rough.size()), rough.begin(),
+    if (observation.keypoint_count != rough.size() || observation.class_names->at(detection.class_id) != card_class)
+        return std::nullopt;
+    std::ranges::transform(observation.keypoints_of(index), rough.begin(),
                            [](const Keypoint& point) { return Vec2{point.x, point.y}; });
-    const Sight sight{frame, known.own_light};
-    const std::optional<Quad> followed = known.expected ? refine_corners(sight, *known.expected) : std::nullopt;
+    const EdgeImage image{observation.frame, known.own_light};
+    const std::optional<Quad> followed = known.expected ? refine_corners(image, *known.expected) : std::nullopt;
     // The network's corners are the rougher, but its box says whether this is still the card.
     constexpr double least_overlap = 0.7;
-    const bool agrees = followed && iou(bounds_of(*followed), block.items[index].box) >= least_overlap;
-    return agrees ? followed : refine_corners(sight, rough);
+    const bool agrees = followed && iou(bounds_of(*followed), detection.box) >= least_overlap;
+    return agrees ? followed : refine_corners(image, rough);
 }
 
 Box bounds_of(const Quad& quad) {

@@ -4,8 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "world/frame.h"
-#include "world/track.h"
+#include "world/observation.h"
 
 namespace followspot {
 
@@ -24,8 +23,7 @@ struct KnownCard {
 /// For a detection of that class with four keypoints: where the straight edges near its corners meet, in the full
 /// image, since a network sees it too small for that. The card must be lighter than what is behind it. Nothing if four
 /// such edges are not found, or for any other detection.
-std::optional<Quad> outline_of(const DetectionBlock& block, std::size_t index, const std::string& class_name,
-                               const Frame& frame, const KnownCard& known = {});
+std::optional<Quad> outline_of(const Observation& observation, std::size_t index, const KnownCard& known = {});
 
 Box bounds_of(const Quad& quad);
 

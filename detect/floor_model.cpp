@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
-#include "detect/patch_observer.h"
+#include "detect/patches.h"
 
 namespace followspot {
 namespace {
@@ -27,22 +27,36 @@ std::optional<float> quantile_where(const cv::Mat_<float>& values, const cv::Mat
 
 }  // namespace
 
-FloorModel::FloorModel(const std::optional<Calibration>& calibration, std::shared_ptr<ProjectionHistory> projections)
-    : calibration_(calibration), projections_(std::move(projections)) {
-    if (calibration_) calibration_->height_m = 0;
+Vec2 FloorModel::pixel_of(int column, int row, Size image) const {
+    return {(column + 0.5) * image.width / seen_.cols, (row + 0.5) * image.height / seen_.rows};
 }
 
-void FloorModel::start_again(const Frame& frame) {
-    floor_ = seen_.clone();
+void FloorModel::change_view(const Frame& frame) {
+    const Plane learned = std::exchange(floor_, seen_.clone());
     objects_ = cv::Mat::zeros(seen_.size(), CV_8U);
-    places_.clear();
-    for (int y = 0; y < seen_.rows; ++y) {
-        for (int x = 0; x < seen_.cols; ++x)
-            places_.push_back(
-                to_output(calibration_, frame.framing,
-                          {(x + 0.5) * frame.size.width / seen_.cols, (y + 0.5) * frame.size.height / seen_.rows}));
+    if (learned.empty() || frame.source != view_.source) {
+        strength_ = 0;
+        view_.exposure = frame.exposure;
+        return;
     }
-    exposure_ = frame.exposure;
+    const Affine from_sensor = view_.framing.to_sensor.inverse();
+    for (int row = 0; row < floor_.rows; ++row) {
+        for (int column = 0; column < floor_.cols; ++column) {
+            const Vec2 old = from_sensor(frame.framing.to_sensor(pixel_of(column, row, frame.size)));
+            const cv::Point cell(cvFloor(old.x * learned.cols / view_.size.width),
+                                 cvFloor(old.y * learned.rows / view_.size.height));
+            if (cv::Rect({}, learned.size()).contains(cell)) floor_(row, column) = learned(cell);
+        }
+    }
+}
+
+void FloorModel::find_places(std::size_t camera) {
+    const Sightline to_floor{*venue_, camera, view_.framing, Surface()};
+    places_.clear();
+    for (int row = 0; row < seen_.rows; ++row) {
+        for (int column = 0; column < seen_.cols; ++column)
+            places_.push_back(to_floor.to_output(pixel_of(column, row, view_.size)));
+    }
 }
 
 FloorModel::Plane FloorModel::projected_at(TimePoint time) const {
@@ -57,7 +71,7 @@ FloorModel::Plane FloorModel::projected_at(TimePoint time) const {
     return light;
 }
 
-FloorModel::Sight FloorModel::look(const Frame& frame) {
+FloorModel::Comparison FloorModel::compare(const Frame& frame, const std::shared_ptr<const Venue>& venue, std::size_t camera) {
     cv::Mat small;
     cv::resize(grey_of(frame), small,
                {working_width, std::clamp(working_width * frame.size.height / frame.size.width, 1, 4 * working_width)},
@@ -65,8 +79,10 @@ FloorModel::Sight FloorModel::look(const Frame& frame) {
     seen_.create(small.size());
     std::transform(small.data, small.data + small.total(), seen_[0],
                    [](std::uint8_t value) { return linear_light(value) + noise_floor; });
-    if (floor_.size() != seen_.size()) start_again(frame);
-    interval_ = frame.exposure - std::exchange(exposure_, frame.exposure);
+    const bool other_view = !same_view(frame, view_);
+    if (other_view) change_view(frame);
+    interval_ = frame.exposure - std::exchange(view_, without_pixels(frame)).exposure;
+    if (std::exchange(venue_, venue) != venue || other_view) find_places(camera);
 
     // Neither the time nor the place of our own light is known exactly, so it is known only to lie between these.
     const Plane before = projected_at(frame.exposure - timing_doubt),

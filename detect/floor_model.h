@@ -2,8 +2,8 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "world/calibration.h"
 #include "world/projections.h"
+#include "world/venue.h"
 
 namespace followspot {
 
@@ -16,17 +16,18 @@ public:
     /// Enough cells to measure something on.
     static constexpr int least_cells = 20;
 
-    FloorModel(const std::optional<Calibration>& calibration, std::shared_ptr<ProjectionHistory> projections);
+    explicit FloorModel(std::shared_ptr<ProjectionHistory> projections) : projections_(std::move(projections)) {}
 
-    struct Sight {
+    struct Comparison {
         cv::Mat unlit;             ///< By the projector.
         cv::Mat visible;           ///< Brighter than the camera's noise.
         cv::Mat as_unlit, as_lit;  ///< Looks like the floor in a shadow, and like the floor under that light.
     };
 
-    /// The first frame is taken for the floor. The others also correct the room's light and the projector's strength,
-    /// from wherever the last call of `learn` was told that no object is.
-    Sight look(const Frame& frame);
+    /// A source's first frame is taken for the floor. The others also correct the room's light and the projector's
+    /// strength, from wherever the last call of `learn` was told that no object is. What has been learned is turned
+    /// and cropped with the image.
+    Comparison compare(const Frame& frame, const std::shared_ptr<const Venue>& venue, std::size_t camera);
 
     /// Blends the unlit parts of the last frame into the floor, but for `objects`.
     void learn(const cv::Mat& objects, Duration learning_time);
@@ -34,17 +35,19 @@ public:
 private:
     using Plane = cv::Mat_<float>;
 
-    void start_again(const Frame& frame);
+    Vec2 pixel_of(int column, int row, Size image) const;
+    void change_view(const Frame& frame);
+    void find_places(std::size_t camera);
     Plane projected_at(TimePoint time) const;
 
-    std::optional<Calibration> calibration_;
+    std::shared_ptr<const Venue> venue_;
+    Frame view_;  ///< The last frame, without its pixels.
     std::shared_ptr<ProjectionHistory> projections_;
     std::vector<Vec2> places_;  ///< Of each cell's floor, in the output.
     Plane seen_;
     Plane floor_;  ///< Under the room's light alone.
     cv::Mat unlit_, objects_;
     float strength_ = 0;  ///< The projector's white over the room's light.
-    TimePoint exposure_;
     Duration interval_{};
 };
 

@@ -1,25 +1,29 @@
+// Finds what differs from the floor as it first was, for a camera that looks down. It follows daylight, never learns
+// an object that stands still, and allows for the projector's light.
+
 #include <opencv2/imgproc.hpp>
 
 #include "detect/floor_model.h"
-#include "detect/patch_observer.h"
-#include "detect/simple_detectors.h"
+#include "detect/patches.h"
+#include "show/observer_type.h"
 
 namespace followspot {
 namespace {
 
-class FloorDetector final : public MaskDetector {
+class FloorObserver final : public FrameObserver {
 public:
-    explicit FloorDetector(FloorModel floor) : MaskDetector(FloorModel::least_cells), floor_(std::move(floor)) {}
+    explicit FloorObserver(const ObserverRequest& request)
+        : FrameObserver(request.name, "floor difference", {"object"}), floor_(request.projections) {}
 
 private:
-    cv::Mat mark(const Frame& frame) override {
+    std::vector<Detection> find(const Frame& frame, const ObserverLinks& links) override {
         constexpr Duration learning_time = 5s;
-        const FloorModel::Sight sight = floor_.look(frame);
-        cv::Mat mask = ~(sight.as_unlit | sight.as_lit);
+        const FloorModel::Comparison seen = floor_.compare(frame, links.venue, links.camera);
+        cv::Mat mask = ~(seen.as_unlit | seen.as_lit);
         cv::morphologyEx(mask, mask, cv::MORPH_OPEN, cv::Mat::ones(2, 2, CV_8U));
         cv::morphologyEx(mask, mask, cv::MORPH_CLOSE, cv::Mat::ones(5, 5, CV_8U));
         floor_.learn(mask, learning_time);
-        return mask;
+        return patches_of(mask, frame.size, FloorModel::least_cells);
     }
 
     FloorModel floor_;
@@ -27,9 +31,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Detector> make_floor_detector(const std::optional<Calibration>& calibration,
-                                              std::shared_ptr<ProjectionHistory> projections) {
-    return std::make_unique<FloorDetector>(FloorModel(calibration, std::move(projections)));
-}
+extern const ObserverType floor_observer{.name = "floor",
+                                         .label = "What differs from the floor",
+                                         .make = make_observer<FloorObserver>,
+                                         .needs_projections = true};
 
 }  // namespace followspot

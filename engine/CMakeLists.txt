@@ -1,2 +1,2 @@
 followspot_module(engine
-    PUBLIC followspot_calibrate followspot_detect followspot_io followspot_render followspot_track followspot_sim)
+    PUBLIC followspot_calibrate followspot_detect followspot_io followspot_media followspot_render followspot_track)

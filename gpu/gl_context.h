@@ -31,7 +31,15 @@ public:
     /// On the thread where the context is current.
     virtual void set_swap_interval(int /*refreshes*/) {}
     virtual void swap() {}
+    /// The driver has reset the GPU, and every context of this system must be made anew.
+    virtual bool is_lost() const;
 };
+
+/// The current context's oldest error, which is then cleared; zero if there is none.
+unsigned take_gl_error();
+
+/// One of those, in words.
+std::string describe_gl_error(unsigned error);
 
 /// Keeps a context current on this thread for a scope.
 class CurrentContext {

@@ -13,9 +13,14 @@ namespace followspot {
 namespace {
 
 EGLContext create_context(EGLDisplay display, EGLContext share) {
-    constexpr std::array<EGLint, 7> attributes{
-        EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
-        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+    // clang-format off
+    constexpr std::array<EGLint, 9> attributes{
+        EGL_CONTEXT_MAJOR_VERSION, 4,
+        EGL_CONTEXT_MINOR_VERSION, 5,
+        EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+        EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET,
+        EGL_NONE};
+    // clang-format on
     eglBindAPI(EGL_OPENGL_API);
     return eglCreateContext(display, EGL_NO_CONFIG_KHR, share, attributes.data());
 }

@@ -2,6 +2,8 @@
 
 #include <glad/gl.h>
 
+#include <utility>
+
 #include "gpu/cuda_interop.h"
 
 namespace followspot {
@@ -23,7 +25,8 @@ InteropRing::InteropRing() {
 
 InteropRing::~InteropRing() = default;
 
-bool InteropRing::connect_cuda() {
+bool InteropRing::connect_cuda(int device) {
+    if (std::exchange(device_, device) != device) cuda_.reset();
     if (!cuda_) cuda_ = make_cuda_interop(buffers_);
     return cuda_ && cuda_->shares_buffers();
 }
@@ -32,39 +35,37 @@ void InteropRing::disconnect_cuda() {
     cuda_.reset();
 }
 
+bool InteropRing::has_room() {
+    // A slot that is free stays the next one, since it may be mapped already.
+    for (std::size_t tried = 0; tried < slot_count; ++tried, next_ = (next_ + 1) % slot_count) {
+        if (leases_[next_].expired()) return true;
+    }
+    return false;
+}
+
 bool InteropRing::needs_mapping() const {
     return cuda_ && cuda_->shares_buffers() && !cuda_->is_mapped();
 }
 
 void InteropRing::map_next() {
-    cuda_->map(tracks_.draft_index());
+    cuda_->map(next_);
 }
 
-bool InteropRing::publish(const TrackSet& tracks, const DetectionBlock& host, const DetectionBlock* device) {
-    const unsigned slot = tracks_.draft_index();
+SlotLease InteropRing::fill(const DetectionBlock& host, const DetectionBlock* device) {
+    if (!has_room()) fail("every slot for detections is in use");
     const std::size_t bytes = used_bytes(host);
-    const bool shared = device != nullptr && connect_cuda();
-    if (shared) {
+    if (device != nullptr && cuda_->shares_buffers()) {
         map_next();
         cuda_->fill(device, bytes);
     } else {
         if (cuda_) cuda_->give_back();
         const DetectionBlock& whole = device != nullptr && host.has_masks != 0 ? cuda_->download(device, bytes) : host;
-        glNamedBufferSubData(buffers_[slot].name(), 0, static_cast<GLsizeiptr>(bytes), &whole);
+        glNamedBufferSubData(buffers_[next_].name(), 0, static_cast<GLsizeiptr>(bytes), &whole);
         finish_gl(Clock::now());
     }
-    TrackSet& draft = tracks_.draft() = tracks;
-    // The shaders add to the slot's box, which is not always the one that the tracker was given.
-    for (Track& track : std::span(draft.items).first(draft.count)) {
-        if (track.detection >= 0) track.measured = host.items[track.detection].box;
-    }
-    tracks_.publish();
-    return shared;
-}
-
-InteropRing::Slot InteropRing::newest() {
-    const TrackSet& tracks = tracks_.read();
-    return {tracks, buffers_[tracks_.read_index()].name()};
+    SlotLease lease = std::make_shared<const DetectionSlot>(DetectionSlot{buffers_[next_].name(), ++sequence_});
+    leases_[next_] = lease;
+    return lease;
 }
 
 }  // namespace followspot

@@ -206,8 +206,12 @@ void OscInbox::add_status_request(const OscMessage& message, const Endpoint& sen
     requests_.status_to.push_back(to);
 }
 
-void carry_out(const OscRequests& requests, Show& show, const ShaderInputs& inputs, WarningLimiter& warnings,
+std::vector<Command> commands_for(const OscRequests& requests, const Show& current, const ShaderInputs& inputs, WarningLimiter& warnings,
                TimePoint now) {
+    std::vector<Command> commands;
+    if (requests.changes.empty() && requests.cues.empty()) return commands;
+    // Each is tried on a copy, since what one may set depends on those before it.
+    Show show = current;
     const auto attempt = [&](const std::string& subject, const auto& work) {
         try {
             work();
@@ -217,12 +221,17 @@ void carry_out(const OscRequests& requests, Show& show, const ShaderInputs& inpu
     };
     for (const OscRequests::Change& change : requests.changes) {
         attempt(change.path, [&] {
-            const Control control = control_at(show, with_look_name(show, change.path), inputs);
+            const std::string path = with_look_name(show, change.path);
+            const Control control = control_at(show, path, inputs);
             check_allowed(control.parameter);
-            control.assign(from_fader(control.parameter, change.value));
+            const Value value = from_fader(control.parameter, change.value);
+            control.assign(value);
+            commands.emplace_back(SetValue{path, value});
         });
     }
     for (const OscRequests::Cue& cue : requests.cues) attempt("cue", [&] { take_cue(cue, show); });
+    if (show.settings.look != current.settings.look) commands.emplace_back(GoToCue{static_cast<long>(show.current_look())});
+    return commands;
 }
 
 }  // namespace followspot

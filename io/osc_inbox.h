@@ -5,17 +5,17 @@
 #include "core/warning_limiter.h"
 #include "io/osc.h"
 #include "io/udp.h"
-#include "show/show.h"
+#include "show/command.h"
 
 namespace followspot {
 
-/// Between two takings. Settings and cues are not counted: they are never left out.
+/// Between two calls of `take`. Settings and cues are not counted: they are never left out.
 inline constexpr std::size_t most_look_changes = 256, most_status_requests = 16;
 /// A time tag further ahead, or more messages than this waiting for theirs, and a message is carried out at once.
 inline constexpr Duration longest_osc_wait = 10s;
 inline constexpr std::size_t most_waiting_messages = 256;
 
-/// What has been asked over OSC, boiled down.
+/// What has been asked over OSC, without repeats.
 struct OscRequests {
     struct Change {
         std::string path;
@@ -56,8 +56,8 @@ private:
     std::multimap<TimePoint, std::pair<OscMessage, Endpoint>> waiting_;
 };
 
-/// Makes the changes that can be made, and complains of the others.
-void carry_out(const OscRequests& requests, Show& show, const ShaderInputs& inputs, WarningLimiter& warnings,
+/// The changes and cues that this show can take, as commands. Warns of the others.
+std::vector<Command> commands_for(const OscRequests& requests, const Show& current, const ShaderInputs& inputs, WarningLimiter& warnings,
                TimePoint now);
 
 }  // namespace followspot

@@ -24,9 +24,10 @@ std::string short_name(const std::string& name) {
     return name.substr(0, length);
 }
 
-SentTrack in_output(const Track& track, const Framing& framing, const Aim& aim, TimePoint now) {
-    const auto mapped = [&](Vec2 pixel) { return to_output(aim.calibration, framing, pixel, track.surface); };
-    const Vec2 centre = place(track, now, {aim.prediction.on}).box.centre();
+SentTrack in_output(const Track& track, const WorldState& world, TimePoint now) {
+    const Sightline sightline = world.sightline(track);
+    const auto mapped = [&](Vec2 pixel) { return sightline.to_output(pixel); };
+    const Vec2 centre = place(track, now, {world.prediction.on}).box.centre();
     const Affine local = Affine::near(centre, mapped);
     const Vec2 across = local.per_x * track.size.x, down = local.per_y * track.size.y;
     const auto velocity_at = [&](Duration ahead) {
@@ -45,13 +46,13 @@ SentTrack in_output(const Track& track, const Framing& framing, const Aim& aim, 
 
 }  // namespace
 
-std::vector<SentTrack> tracks_to_send(const TrackSet& tracks, const Aim& aim, std::span<const std::string> names,
+std::vector<SentTrack> tracks_to_send(const WorldState& world,
                                       TimePoint now) {
     std::vector<SentTrack> all;
-    for (const Track& track : tracks.tracks()) {
+    for (const Track& track : world.tracks) {
         if (now >= track.fade_out) continue;
-        SentTrack sent = in_output(track, tracks.framing, aim, now);
-        if (track.class_id < std::ssize(names)) sent.name = short_name(names[track.class_id]);
+        SentTrack sent = in_output(track, world, now);
+        sent.name = short_name(std::string(world.class_name(track)));
         if (bring_inside(sent.centre.x, sent.size.x) && bring_inside(sent.centre.y, sent.size.y))
             all.push_back(std::move(sent));
     }

@@ -3,8 +3,7 @@
 // Tracks as other programs get them. docs/network.md lists the messages.
 
 #include "io/osc.h"
-#include "render/render_state.h"
-#include "world/track.h"
+#include "world/world_state.h"
 
 namespace followspot {
 
@@ -26,7 +25,7 @@ struct SentTrack {
 
 /// Where the tracks are at `now`, so that a receiver need not know our delay. Leaves out those whose light has begun
 /// to fade, and those outside the output.
-std::vector<SentTrack> tracks_to_send(const TrackSet& tracks, const Aim& aim, std::span<const std::string> names,
+std::vector<SentTrack> tracks_to_send(const WorldState& world,
                                       TimePoint now);
 
 enum class TrackProtocol { osc, tuio };

@@ -43,7 +43,9 @@ public:
             options_.open_controls = [this] { return open_v4l2_controls(device_.copy()); };
         set_controls(options_.controls);
         about(name_, [&] {
-            while (!first_frame_) first_frame_ = pull();
+            for (; !first_frame_; first_frame_ = pull()) {
+                if (options_.cancelled.stop_requested()) fail("it is no longer wanted");
+            }
         });
     }
 

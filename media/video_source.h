@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <stop_token>
 
 #include "core/error.h"
 #include "media/camera.h"
@@ -14,6 +15,7 @@ struct VideoOptions {
     CameraControls controls;
     /// Opens the source's controls. By default only a V4L2 camera has any.
     std::function<std::unique_ptr<ControlPort>()> open_controls;
+    std::stop_token cancelled;  ///< Ends the wait for the first frame.
 };
 
 /// Throws, naming the source and the cause, unless it delivers a first frame. After that it

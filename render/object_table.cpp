@@ -17,12 +17,18 @@ constexpr Duration speed_smoothing = 80ms;
 constexpr std::size_t vec4_bytes = 16, anchors = 1 + max_keypoints;
 constexpr std::size_t memory_bytes = (max_keypoints + anchors + 1) * vec4_bytes;
 
+std::array<float, 2> floats_of(Vec2 point) {
+    return {static_cast<float>(point.x), static_cast<float>(point.y)};
+}
+
 }  // namespace
 
-ObjectTable::ObjectTable(Size output)
+ObjectTable::ObjectTable(Size output, std::size_t projector)
     : output_(output),
+      projector_(projector),
       remember_program_(make_compute_program({objects_glsl(true), glsl("remember.comp")})),
       field_program_(make_compute_program({objects_glsl(true), glsl("field.comp")})),
+      empty_slot_(make_buffer(sizeof(DetectionBlock))),
       moment_buffer_(make_buffer(sizeof(Moment))),
       object_buffer_(make_buffer(max_objects * sizeof(GpuObject))),
       memories_(make_buffer(max_objects * memory_bytes)),
@@ -64,17 +70,19 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
     object.velocity = object.velocity * kept + (map.per_x * velocity.x + map.per_y * velocity.y) * (1 - kept);
 
     gpu.box = placed.box;
-    gpu.surface = track.surface;
-    std::ranges::transform(placed.corners, gpu.corners.begin(), [](Vec2 corner) {
-        return std::array{static_cast<float>(corner.x), static_cast<float>(corner.y)};
-    });
+    const auto [normal, offset_m] = track.surface.value_or(Surface{{}, 0});
+    std::ranges::copy(std::array{normal.x, normal.y, normal.z, offset_m}, gpu.surface.begin());
+    std::ranges::transform(placed.corners, gpu.corners.begin(), floats_of);
     gpu.speed = static_cast<float>(std::hypot(object.velocity.x * aspect, object.velocity.y));
     gpu.detection = track.detection;
     gpu.mirrored = across.x * down.y < across.y * down.x ? 1 : 0;
-    gpu.keypoint_shifts = track.keypoint_shifts;
+    gpu.keypoint_shifts = {};
+    std::ranges::transform(track.pose, gpu.keypoint_shifts.begin(),
+                           [](const Joint& joint) { return floats_of(joint.jitter * -1); });
 }
 
-void ObjectTable::update(const InteropRing::Slot& slot, TimePoint photon, Duration elapsed, const Aim& aim) {
+void ObjectTable::update(const LitWorld& lit, TimePoint photon, Duration elapsed) {
+    const WorldState& world = *lit.world;
     for (std::size_t i = 0; i < objects_.size(); ++i) {
         ScreenObject& object = objects_[i];
         object.age += elapsed;
@@ -86,34 +94,36 @@ void ObjectTable::update(const InteropRing::Slot& slot, TimePoint photon, Durati
         gpu_objects_[i].age_s = static_cast<float>(to_seconds(std::min(object.age, 2 * history_length)));
     }
     const auto take = [&](std::size_t index, const Track& track) {
-        const Placement placed = place(track, photon, aim.prediction);
-        const Affine map = Affine::near(placed.box.centre(), [&](Vec2 pixel) {
-            return to_output(aim.calibration, slot.tracks.framing, pixel, track.surface);
-        });
+        const Placement placed = place(track, photon, world.prediction);
+        const Sightline sightline = world.sightline(track);
+        const Affine map =
+            Affine::near(placed.box.centre(), [&](Vec2 pixel) { return sightline.to_output(pixel, projector_); });
         const Duration ahead = photon - track.seen;
         const Vec2 step = track.path.at(ahead + Path::step) - track.path.at(ahead);
         follow(index, track, map, placed, step * (1 / to_seconds(Path::step)), elapsed);
     };
     // Those that have a place keep it, before any is given to a newcomer.
     std::bitset<max_tracks> is_new;
-    for (std::size_t i = 0; i < slot.tracks.count; ++i) {
+    for (std::size_t i = 0; i < world.tracks.size(); ++i) {
         const auto known = std::ranges::find_if(objects_, [&](const ScreenObject& object) {
-            return object.id == slot.tracks.items[i].id && object.serial != 0 && !object.tracked;
+            return object.id == world.tracks[i].id && object.serial != 0 && !object.tracked;
         });
         is_new[i] = known == objects_.end();
-        if (!is_new[i]) take(known - objects_.begin(), slot.tracks.items[i]);
+        if (!is_new[i]) take(known - objects_.begin(), world.tracks[i]);
     }
-    for (std::size_t i = 0; i < slot.tracks.count; ++i) {
-        if (is_new[i]) take(make_room(), slot.tracks.items[i]);
+    for (std::size_t i = 0; i < world.tracks.size(); ++i) {
+        if (is_new[i]) take(make_room(), world.tracks[i]);
     }
     for (ScreenObject& object : objects_) {
         if (object.absence > history_length) object = {};
     }
     while (!objects_.empty() && objects_.back().serial == 0) objects_.pop_back();
 
-    sequence_ = slot.tracks.sequence;
-    warped_ = aim.calibration.has_value();
-    warp_.use(aim.calibration, slot.tracks.framing);
+    static_assert(max_cameras == 1, "the shaders know one camera's lens");
+    const DetectionSlot slot = lit.slot ? *lit.slot : DetectionSlot{empty_slot_.name()};
+    sequence_ = slot.sequence;
+    warped_ = world.venue->cameras.front().calibrated;
+    warp_.use({*world.venue, 0, world.framings.front()}, projector_);
     // Binding the slot anew is what makes another context's writes to it visible here.
     const std::array buffers{slot.buffer, object_buffer_.name(), memories_.name(), history_.name()};
     glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, buffers.size(), buffers.data());

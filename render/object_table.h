@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "gpu/interop_ring.h"
 #include "render/glsl.h"
 #include "render/render_state.h"
 #include "render/warp/warp.h"
@@ -25,10 +24,10 @@ struct ScreenObject {
 /// pose, outline, and the way that they came. Render thread; after it is made it allocates nothing and never waits.
 class ObjectTable {
 public:
-    explicit ObjectTable(Size output);
+    explicit ObjectTable(Size output, std::size_t projector = 0);
 
     /// Moves everything to where it is at `photon`, and binds what the layers' shaders read.
-    void update(const InteropRing::Slot& slot, TimePoint photon, Duration elapsed, const Aim& aim);
+    void update(const LitWorld& lit, TimePoint photon, Duration elapsed);
 
     /// Binds the outlines of the masks to texture unit 1. They are only worked out while a layer asks for them.
     void use_masks();
@@ -56,7 +55,7 @@ private:
         std::uint32_t id;
         std::int32_t class_id;
         std::uint32_t born, mirrored;
-        decltype(Track::keypoint_shifts) keypoint_shifts;
+        std::array<std::array<float, 2>, max_keypoints> keypoint_shifts;
     };
     struct Moment {
         std::array<float, 2> output_px;
@@ -71,6 +70,7 @@ private:
     void remember(Duration elapsed);
 
     Size output_;
+    std::size_t projector_;
     std::vector<ScreenObject> objects_;
     std::vector<GpuObject> gpu_objects_{max_objects};
     std::uint64_t last_serial_ = 0;
@@ -80,7 +80,7 @@ private:
 
     Warp warp_;
     GlObject remember_program_, field_program_;
-    GlObject moment_buffer_, object_buffer_, memories_, history_, fields_;
+    GlObject empty_slot_, moment_buffer_, object_buffer_, memories_, history_, fields_;
 };
 
 }  // namespace followspot

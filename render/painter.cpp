@@ -19,8 +19,8 @@ void make_black(const RenderTarget& picture) {
 }  // namespace
 
 struct Painter::Parts {
-    Parts(Size size, HangGuard& guard)
-        : canvas(size, GL_RGBA16F), spare(size, GL_RGBA16F), table(size), layers(size, table, post, guard) {}
+    Parts(Size size, HangGuard& guard, std::size_t projector)
+        : canvas(size, GL_RGBA16F), spare(size, GL_RGBA16F), table(size, projector), layers(size, table, post, guard) {}
 
     void draw_looks(const Prepared& prepared, Duration elapsed, const Master& master);
 
@@ -33,8 +33,8 @@ struct Painter::Parts {
     PatternPainter patterns;
 };
 
-Painter::Painter(Size size, LookLoader& looks)
-    : looks_(looks), target_(size), parts_(std::make_unique<Parts>(size, looks.guard())) {
+Painter::Painter(Size size, LookLoader& looks, std::size_t projector)
+    : looks_(looks), target_(size), parts_(std::make_unique<Parts>(size, looks.guard(), projector)) {
     // In software it would add seconds to a first start, and frames are not promised there.
     if (!std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe")) rehearse();
     make_black(parts_->canvas);
@@ -46,11 +46,11 @@ Painter::~Painter() = default;
 
 /// Drivers finish compiling at the first draw, which must not be the moment of a cue or of an entrance.
 void Painter::rehearse() {
-    const GlObject empty_slot = make_buffer(sizeof(DetectionBlock));
-    const auto tracks = std::make_unique<TrackSet>(
-        TrackSet{.sequence = 1, .framing = {.to_whole = {{0.5, 0.5}, {0.01, 0}, {0, 0.01}}}, .count = 1});
-    tracks->items[0] = {.size = {8, 8}, .fade_out = TimePoint() + 1h};
-    parts_->table.update({*tracks, empty_slot.name()}, TimePoint() + 1s, {}, {});
+    const GlObject slot = make_buffer(sizeof(DetectionBlock));
+    const auto world = std::make_shared<WorldState>();
+    world->framings.front().to_sensor = {{0.5, 0.5}, {0.01, 0}, {0, 0.01}};
+    world->tracks.push_back({.size = {8, 8}, .fade_out = TimePoint() + 1h});
+    parts_->table.update({world, std::make_shared<const DetectionSlot>(DetectionSlot{slot.name(), 1})}, TimePoint() + 1s, {});
     parts_->layers.rehearse(parts_->canvas);
     parts_->table.clear();
     parts_->post.test_card(parts_->spare);
@@ -74,7 +74,7 @@ void Painter::Parts::draw_looks(const Prepared& prepared, Duration elapsed, cons
     }
 }
 
-void Painter::draw(const InteropRing::Slot& slot, TimePoint photon, const RenderState& state) {
+void Painter::draw(const LitWorld& lit, TimePoint photon, const RenderState& state) {
     const Prepared& prepared = looks_.newest();
     const Master& master = state.master;
     const Duration elapsed = std::max(photon - last_photon_.value_or(photon), Duration::zero());
@@ -82,7 +82,7 @@ void Painter::draw(const InteropRing::Slot& slot, TimePoint photon, const Render
     looks_.guard().frame_begins();
     glBindVertexArray(parts_->vertex_array.name());
 
-    parts_->table.update(slot, photon, elapsed, state.aim);
+    parts_->table.update(lit, photon, elapsed);
     const bool calibrating = state.pattern.kind != Pattern::Kind::none;
     if (!calibrating) parts_->draw_looks(prepared, elapsed, master);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/interop_ring.h"
+#include "gpu/gl_objects.h"
 #include "render/look_loader.h"
 
 namespace followspot {
@@ -8,14 +8,14 @@ namespace followspot {
 /// Draws the projector's picture off screen. It belongs to the context that was current when it was made.
 class Painter {
 public:
-    Painter(Size size, LookLoader& looks);
+    Painter(Size size, LookLoader& looks, std::size_t projector = 0);
     Painter(const Painter&) = delete;
     Painter& operator=(const Painter&) = delete;
     ~Painter();
 
     /// Puts the look on the tracks, where they will be at `photon`. Allocates nothing, and does not wait for the GPU,
     /// which must have finished the picture before.
-    void draw(const InteropRing::Slot& slot, TimePoint photon, const RenderState& state = {});
+    void draw(const LitWorld& lit, TimePoint photon, const RenderState& state = {});
 
     /// Says that the GPU has finished the picture. If that takes long, the shaders in it are blamed.
     void finished() const;

@@ -8,7 +8,7 @@ RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, const Re
     : output_(output),
       options_(options),
       links_(links),
-      painter_(options.size, links.looks),
+      painter_(options.size, links.looks, options.projector),
       readback_(links.projections, options.size),
       pacer_(from_seconds(1 / (options.rate_hz > 0 ? options.rate_hz : software_rate_hz)), output.has_window()) {
     painter_.set_load(options.load_rounds);
@@ -32,9 +32,9 @@ void RenderLoop::step() {
     const bool copied = state.copy != RenderState::Copy::none;
     record.state = state.serial;
     const TimePoint photon = plan.vblank + state.light_delay;
-    const InteropRing::Slot slot = links_.ring.newest();
-    if (slot.tracks.sequence > 0) record.age = photon - slot.tracks.exposure;
-    painter_.draw(slot, photon, state);
+    const LitWorld& lit = links_.world.read();
+    if (lit.world->exposure != TimePoint()) record.age = photon - lit.world->exposure;
+    painter_.draw(lit, photon, state);
     if (output_.has_window()) painter_.show(output_.window_size());
     if (copied) readback_.start(painter_.target(), state.copy == RenderState::Copy::whole);
     finish_gl(record.wake + last_draw_);
@@ -55,6 +55,8 @@ void RenderLoop::step() {
     record.presentation = pacer_.swapped(swap_start, record.swap_end);
     record.period = pacer_.period();
     record.vsync = pacer_.has_vsync();
+    record.gl_error = take_gl_error();
+    if (output_.is_lost()) lost_ = true;
     links_.records.push(record);
     if (copied) readback_.publish(record.presentation.time + state.light_delay);
 }

@@ -13,10 +13,11 @@ struct RenderOptions {
     Size size;
     double rate_hz = 0;  ///< Zero: the display's refresh, or 120 on the software clock.
     float load_rounds = 0;
+    std::size_t projector = 0;  ///< Its place in the venue.
 };
 
 struct RenderLinks {
-    InteropRing& ring;
+    Mailbox<LitWorld>& world;
     GapBoard& gaps;
     FrameRecords& records;
     Mailbox<RenderState>& state;
@@ -33,6 +34,9 @@ public:
     /// Sleeps until the next frame is due, then draws and presents it.
     void step();
 
+    /// Any thread. The driver has reset the GPU, and this loop will draw nothing more.
+    bool has_lost_context() const { return lost_; }
+
     Frame last_picture() const { return painter_.read_picture(); }
 
 private:
@@ -46,6 +50,7 @@ private:
     Pacer pacer_;
     int refresh_hz_ = -1;
     Duration last_draw_{};
+    std::atomic<bool> lost_ = false;
 };
 
 }  // namespace followspot

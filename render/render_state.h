@@ -2,21 +2,11 @@
 
 // What the rest of the program tells the renderer.
 
-#include <optional>
-
 #include "show/look.h"
-#include "world/calibration.h"
-#include "world/frame.h"
 #include "world/pattern.h"
-#include "world/track.h"
+#include "world/world_state.h"
 
 namespace followspot {
-
-/// How tracks become places in the output.
-struct Aim {
-    std::optional<Calibration> calibration;
-    Prediction prediction;
-};
 
 struct Master {
     double dimmer = 1;
@@ -32,12 +22,17 @@ struct RenderState {
     /// What is read back of each frame.
     enum class Copy { none, small, whole };
 
-    Aim aim;
     Master master;
     Duration light_delay{};  ///< From vblank to photon.
     Pattern pattern;         ///< Replaces the looks. Of the master controls only the blackout acts on it.
     Copy copy = Copy::none;
     std::uint32_t serial = 0;  ///< Comes back in the records of the frames that followed it.
+};
+
+/// What the renderer is to light. Whoever replaces it in its mailbox frees it, so the render thread never does.
+struct LitWorld {
+    SharedWorld world = std::make_shared<const WorldState>();
+    SlotLease slot;  ///< That its tracks' `detection` counts in. May be null.
 };
 
 /// What takes effect once it has been loaded.
@@ -47,7 +42,7 @@ struct LookSet {
     std::string idle_look;  ///< None if it is empty.
     Duration idle_after = 10s;
     std::vector<Polygon> keep_out;
-    std::vector<std::string> class_names;  ///< Of the model in use.
+    std::vector<std::string> class_names;  ///< As the world has them.
 };
 
 }  // namespace followspot

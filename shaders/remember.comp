@@ -24,7 +24,7 @@ void main() {
     vec2 size = box.zw - box.xy;
     float radius = 0.5 * min(size.x, size.y);
     if (anchor == 0) {
-        if (born) memories[object].has_field = 0;
+        if (born) memories[object].has_field = memories[object].joint_count = 0;
         if (objects[object].detection >= 0) memories[object].joint_count = slot.keypoint_count;
     } else {
         joint = updated_joint(object, anchor - 1);

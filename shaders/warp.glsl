@@ -13,7 +13,7 @@ layout(std140, binding = 2) uniform Warp {
     WarpLens camera;
     WarpLens projector;
     mat3 framing;
-    vec4 own_surface;  // All zero if there is no calibration.
+    vec4 own_surface;  // All zero if `framing` leads all the way to the output.
 } warp;
 
 float warp_radial(WarpLens lens, float r2) {

@@ -2,12 +2,15 @@
 
 #include <utility>
 
+#include "show/live_state.h"
+
 namespace followspot {
 
 void History::record(const std::string& what, Show before, Show after, TimePoint now) {
     constexpr std::size_t remembered = 200;
     constexpr Duration one_gesture = 1s;
-    after = with_momentary_of(std::move(after), before);
+    before = without_live_state(std::move(before));
+    after = without_live_state(std::move(after));
     if (after == before) return;
     undone_.clear();
     if (last_edit_ && now - *last_edit_ < one_gesture && next_undo() == what) {

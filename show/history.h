@@ -8,7 +8,7 @@
 
 namespace followspot {
 
-/// Undo and redo for a show. It takes back only what an edit changed, so cues and OSC that came since stay.
+/// Undo and redo for a show. It takes back only what an edit changed, and never live state.
 class History {
 public:
     /// Edits of one name in quick succession, such as a slider's, become one.

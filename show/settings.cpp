@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "core/error.h"
 #include "core/text.h"
+#include "gpu/displays.h"
 #include "show/depth_options.h"
-#include "world/detection.h"
 #include "world/frame.h"
 
 namespace followspot {
@@ -22,13 +23,32 @@ Member<Settings> lengths_field(std::string Settings::* member, Parameter declare
 }
 
 /// Names a file or a device, unless it is one of these words in any letter case.
-Member<Settings> name_field(std::string Settings::* member, std::string_view words, Parameter declared) {
-    Member<Settings> name = field(member, std::move(declared));
-    name.store = [member, known = items_of(words, '|')](Settings& settings, const Value& value) {
+template <typename Owner>
+Member<Owner> name_field(std::string Owner::* member, std::string_view words, Parameter declared) {
+    Member<Owner> name = field(member, std::move(declared));
+    name.store = [member, known = items_of(words, '|')](Owner& owner, const Value& value) {
         const auto& given = std::get<std::string>(value);
-        settings.*member = std::ranges::count(known, lower_case(given)) > 0 ? lower_case(given) : given;
+        owner.*member = std::ranges::count(known, lower_case(given)) > 0 ? lower_case(given) : given;
     };
     return name;
+}
+
+Member<CameraSettings> observers_field(Parameter declared) {
+    Member<CameraSettings> list = field(&CameraSettings::observers, std::move(declared));
+    list.store = [](CameraSettings& camera, const Value& value) {
+        const auto& given = std::get<std::string>(value);
+        if (items_of(given).size() >= max_observers) fail("the limit is ", max_observers - 1, " beside the model");
+        camera.observers = given;
+    };
+    return list;
+}
+
+template <typename Item>
+Member<Settings> first_of(std::vector<Item> Settings::* list, const Member<Item>& member) {
+    return {member, [list, get = member.get](const Settings& settings) { return get((settings.*list).front()); },
+            [list, store = member.store](Settings& settings, const Value& value) {
+                store((settings.*list).front(), value);
+            }};
 }
 
 }  // namespace
@@ -37,78 +57,80 @@ std::span<const SettingDeclaration> setting_declarations() {
     using enum Parameter::Kind;
     // clang-format off
     static const std::vector<SettingDeclaration> declarations{
-        {name_field(&Settings::source, "sim", {"camera.source", file, "sim for the simulated stage, a video file, /dev/videoN, a camera's name, a URL, gst:PIPELINE, tuio:PORT or a recording"}), "--source"},
-        {field(&Settings::camera_size, {"camera.size", size, "The fastest camera mode of at least this size is used", 1, max_image_side}), "--camera-size"},
-        {field(&Settings::exposure, {"camera.exposure", whole, "In the driver's units, usually 0.1 ms; -1 is automatic", -1, 1e6}), "--exposure"},
-        {field(&Settings::gain, {"camera.gain", whole, "In the driver's units; -1 is automatic", -1, 1e6}), "--gain"},
-        {field(&Settings::focus, {"camera.focus", whole, "In the driver's units; -1 is automatic", -1, 1e6}), "--focus"},
-        {field(&Settings::white_balance, {"camera.white_balance", whole, "In kelvin; -1 is automatic", -1, 1e6}), "--white-balance"},
-        {field(&Settings::rotate, {"camera.rotate", choice, "Turns the image clockwise before detection", 0, 0, {"0", "90", "180", "270"}}), "--rotate"},
-        {field(&Settings::mirror, {.name = "camera.mirror", .help = "Mirrors the image after turning it"}), "--mirror"},
-        {field(&Settings::crop, {"camera.crop", areas, "LEFT,TOP,RIGHT,BOTTOM from 0 to 1 of the unturned image; by default the projected area"}), "--crop"},
-        {field(&Settings::ignore, {"camera.ignore", areas, "Areas of the unturned image in which nothing is detected"}), "--ignore"},
+        {first_of(&Settings::cameras, name_field(&CameraSettings::source, simulated_source, {"camera.source", file, "Where the images come from: sim (the simulated stage), /dev/videoN, a camera's name, a video file, a recording, a URL, gst:PIPELINE or tuio:PORT"})), "--source"},
+        {first_of(&Settings::cameras, field(&CameraSettings::size, {"camera.size", size, "The smallest image size to accept; the camera runs in its fastest mode of at least this size", 1, max_image_side})), "--camera-size"},
+        {first_of(&Settings::cameras, field(&CameraSettings::exposure, {"camera.exposure", whole, "Exposure time in the camera's own units, usually 0.1 ms; -1 is automatic", -1, 1e6})), "--exposure"},
+        {first_of(&Settings::cameras, field(&CameraSettings::gain, {"camera.gain", whole, "Gain in the camera's own units; -1 is automatic", -1, 1e6})), "--gain"},
+        {first_of(&Settings::cameras, field(&CameraSettings::focus, {"camera.focus", whole, "Focus in the camera's own units; -1 is automatic", -1, 1e6})), "--focus"},
+        {first_of(&Settings::cameras, field(&CameraSettings::white_balance, {"camera.white_balance", whole, "White balance in kelvin; -1 is automatic", -1, 1e6})), "--white-balance"},
+        {first_of(&Settings::cameras, field(&CameraSettings::rotate, {"camera.rotate", choice, "Rotates the image clockwise before detection, in degrees", 0, 0, {"0", "90", "180", "270"}})), "--rotate"},
+        {first_of(&Settings::cameras, field(&CameraSettings::mirror, {.name = "camera.mirror", .help = "Mirrors the image after rotating it"})), "--mirror"},
+        {first_of(&Settings::cameras, field(&CameraSettings::crop, {"camera.crop", areas, "Detect only in this area: LEFT,TOP,RIGHT,BOTTOM, from 0 to 1 of the image before rotation; by default the projected area"})), "--crop"},
+        {first_of(&Settings::cameras, field(&CameraSettings::ignore, {"camera.ignore", areas, "Areas in which nothing is detected, in the image before rotation"})), "--ignore"},
+        {first_of(&Settings::cameras, observers_field({"camera.observers", file, "More ways to find objects, used together with the model: model files, blobs, floor or tuio:PORT, separated by commas"})), "--observers"},
 
-        {name_field(&Settings::model, "builtin|blobs|floor", {"model.file", file, "An .onnx file, a Darknet .cfg or .weights, a name from 'models list', builtin, blobs or floor"}), "--model"},
-        {field(&Settings::weights, {"model.weights", file, "A Darknet model's weights, when they lie elsewhere"}), "--weights"},
-        {field(&Settings::names, {"model.names", file, "Class names, one a line; missing names become numbers"}), "--names"},
-        {field(&Settings::model_size, {"model.size", whole, "The input's side, for a cfg or a dynamic ONNX file; 0 keeps the model's own", 0, max_image_side}), "--size"},
-        {field(&Settings::resize, {"model.resize", choice, "How the image is fitted to the input", 0, 0, {"auto", "stretch", "letterbox", "top-left"}}), "--resize"},
-        {field(&Settings::channel_order, {"model.channel_order", choice, "The order of the input's colours", 0, 0, {"auto", "rgb", "bgr"}}), "--channel-order"},
-        {field(&Settings::pixel_range, {"model.pixel_range", choice, "The input's value for white", 0, 0, {"auto", "1", "255"}}), "--pixel-range"},
-        {field(&Settings::backend, {"model.backend", choice, "Where the network runs; auto measures both", 0, 0, {"auto", "cuda", "cpu"}}), "--backend"},
-        {field(&Settings::precision, {"model.precision", choice, "On CUDA; auto is FP16 from Turing on", 0, 0, {"auto", "fp16", "fp32"}}), "--precision"},
-        {field(&Settings::cuda_device, {"model.cuda_device", whole, "Which GPU runs the network", 0, 63}), "--cuda-device"},
+        {name_field(&Settings::model, built_in_name, {"model.file", file, "What finds the objects: builtin, blobs, floor, a name from 'models list', an .onnx file, or a Darknet .cfg or .weights"}), "--model"},
+        {field(&Settings::weights, {"model.weights", file, "A Darknet model's weights file, if it is not found automatically"}), "--weights"},
+        {field(&Settings::names, {"model.names", file, "A file of class names, one on each line; a class with no name goes by its number"}), "--names"},
+        {field(&Settings::model_size, {"model.size", whole, "The model's input size in pixels, for a Darknet cfg or a dynamic ONNX file; 0 keeps the model's own", 0, max_image_side}), "--size"},
+        {field(&Settings::resize, {"model.resize", choice, "How the image is fitted to the model's input", 0, 0, {"auto", "stretch", "letterbox", "top-left"}}), "--resize"},
+        {field(&Settings::channel_order, {"model.channel_order", choice, "The colour order that the model expects", 0, 0, {"auto", "rgb", "bgr"}}), "--channel-order"},
+        {field(&Settings::pixel_range, {"model.pixel_range", choice, "The pixel value that the model expects for white", 0, 0, {"auto", "1", "255"}}), "--pixel-range"},
+        {field(&Settings::backend, {"model.backend", choice, "Whether the model runs on the NVIDIA GPU (cuda) or the CPU; auto times both and uses the faster", 0, 0, {"auto", "cuda", "cpu"}}), "--backend"},
+        {field(&Settings::precision, {"model.precision", choice, "The number format on the GPU; auto uses FP16 on Turing and newer cards", 0, 0, {"auto", "fp16", "fp32"}}), "--precision"},
+        {field(&Settings::cuda_device, {"model.cuda_device", whole, "Which NVIDIA GPU runs the model, counted from 0", 0, 63}), "--cuda-device"},
 
-        {field(&Settings::threshold, {"detect.threshold", number, "The score that a detection needs", 0, 1}), "--threshold"},
-        {field(&Settings::iou, {"detect.iou", number, "Of two boxes of a class that overlap by more, the worse goes", 0, 1}), "--iou"},
-        {field(&Settings::max_detections, {"detect.max", whole, "The most detections in one image", 1, max_detections}), "--max"},
-        {field(&Settings::blob_level, {"detect.blob_level", number, "How bright a pixel must be for the model blobs", 0, 1}), "--blob-level"},
+        {field(&Settings::threshold, {"detect.threshold", number, "The lowest score that counts as a detection; raise it if false objects are lit", 0, 1}), "--threshold"},
+        {field(&Settings::iou, {"detect.iou", number, "If two boxes of one class overlap by more than this, the one with the lower score is dropped", 0, 1}), "--iou"},
+        {field(&Settings::max_detections, {"detect.max", whole, "The maximum number of detections in one image", 1, max_detections}), "--max"},
+        {field(&Settings::blob_level, {"detect.blob_level", number, "How bright a pixel must be for the blobs detector to find it", 0, 1}), "--blob-level"},
         {field(&Settings::classes, {.name = "track.classes", .help = "The classes to light, separated by commas; all if empty"}), "--classes"},
-        {field(&Settings::steady, {.name = "track.steady", .help = "Classes that keep their course, as walkers do; by default the tracker finds out"}), "--steady"},
-        {field(&Settings::agile, {.name = "track.agile", .help = "Classes that dart about, as balls do"}), "--agile"},
-        {field(&Settings::predict, {.name = "track.predict", .help = "Put the light where the object will be when it lands"}), "--predict"},
-        {field(&Settings::margin_ms, {"track.margin_ms", number, "Widen the light by as far as the object moves in this time", 0, 500}), "--margin-ms"},
-        {field(&Settings::hold_s, {"track.hold_s", number, "How long the light waits for a lost object", 0, 60}), "--hold-s"},
-        {field(&Settings::drop_ghosts, {.name = "track.drop_ghosts", .help = "With a calibration, take our own light neither for an object nor for a card's edge"}), "--drop-ghosts"},
+        {field(&Settings::steady, {.name = "track.steady", .help = "Classes that move smoothly, such as person; by default the tracker works this out"}), "--steady"},
+        {field(&Settings::agile, {.name = "track.agile", .help = "Classes that change direction quickly, such as ball"}), "--agile"},
+        {field(&Settings::predict, {.name = "track.predict", .help = "Aim the light where the object will be when the light arrives"}), "--predict"},
+        {field(&Settings::margin_ms, {"track.margin_ms", number, "Widens the light by the distance that the object moves in this time", 0, 500}), "--margin-ms"},
+        {field(&Settings::hold_s, {"track.hold_s", number, "How long the light stays on after its object is lost", 0, 60}), "--hold-s"},
+        {field(&Settings::drop_ghosts, {.name = "track.drop_ghosts", .help = "Stops projected light from being mistaken for an object or for a card's edge; needs a calibration"}), "--drop-ghosts"},
 
-        {field(&Settings::depth, {"depth.mode", choice, "Where objects are: at a height, standing on the floor, or in an upright plane", 0, 0, {"height", "feet", "upright"}}), "--depth"},
-        {field(&Settings::height_m, {"depth.height_m", number, "Of objects above the calibrated floor; -1 is the calibration's own", -1, 100}), "--height"},
-        {lengths_field(&Settings::heights, {.name = "depth.heights", .help = "Heights by class, in metres, such as card=1.1,ball=0.3"}), "--heights"},
-        {lengths_field(&Settings::sizes, {.name = "depth.sizes", .help = "Longest sides by class, in metres, from which their depth follows, such as card=0.3"}), "--sizes"},
-        {field(&Settings::upright_m, {"depth.upright_m", number, "From the camera to the upright plane, along the floor", 0.1, 200}), "--upright"},
+        {field(&Settings::depth, {"depth.mode", choice, "Where objects are: at a fixed height, standing on the floor (feet), or in one vertical plane (upright)", 0, 0, {"height", "feet", "upright"}}), "--depth"},
+        {field(&Settings::height_m, {"depth.height_m", number, "The height of objects above the floor; -1 uses the height in the calibration file", -1, 100}), "--height"},
+        {lengths_field(&Settings::heights, {.name = "depth.heights", .help = "A height in metres for each class, such as card=1.1,ball=0.3"}), "--heights"},
+        {lengths_field(&Settings::sizes, {.name = "depth.sizes", .help = "The longest side of each class in metres, used to work out its distance, such as card=0.3"}), "--sizes"},
+        {field(&Settings::upright_m, {"depth.upright_m", number, "For the upright mode: the distance along the floor from the camera to the objects", 0.1, 200}), "--upright"},
 
-        {name_field(&Settings::scene, scene_names, {"sim.scene", file, "demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, or a CSV file of t,x,y"}), "--scene"},
-        {field(&Settings::sim_camera_hz, {"sim.camera_hz", number, "The simulated camera's rate; 0 is 60, or 30 in a show drawn in software", 0, 240}), "--sim-camera-hz"},
-        {field(&Settings::sim_delay_ms, {"sim.delay_ms", number, "From its exposure until its frame arrives", 0, 400}), "--sim-delay-ms"},
-        {field(&Settings::sim_infrared, {.name = "sim.infrared", .help = "It is mono, and blind to the projector"}), "--sim-infrared"},
+        {name_field(&Settings::scene, scene_names, {"sim.scene", file, "What the simulated stage shows: demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, or a CSV file of t,x,y"}), "--scene"},
+        {field(&Settings::sim_camera_hz, {"sim.camera_hz", number, "The simulated camera's frame rate; 0 means 60, or 30 if OpenGL draws on the CPU", 0, 240}), "--sim-camera-hz"},
+        {field(&Settings::sim_delay_ms, {"sim.delay_ms", number, "The simulated camera's delay, from exposure until the frame arrives", 0, 400}), "--sim-delay-ms"},
+        {field(&Settings::sim_infrared, {.name = "sim.infrared", .help = "Makes the simulated camera infrared: mono, and unable to see the projection"}), "--sim-infrared"},
 
-        {name_field(&Settings::display, "window|none", {"output.display", file, "The projector: a connector such as HDMI-1, its identity as doctor prints it, window, or none; by default a second display, or a window"}), "--display"},
-        {field(&Settings::output_size, {"output.size", size, "By default the projector's own, or 1920x1080", 1, max_image_side}), "--output-size"},
-        {field(&Settings::rate_hz, {"output.rate", number, "Frames a second; 0 is the display's refresh, or 120 on the software clock", 0, 1000}), "--rate"},
-        {field(&Settings::calibration, {"output.calibration", file, "The calibration file; with none the camera's image is stretched over the output"}), "--calibration"},
-        {field(&Settings::light_delay_ms, {"output.delay_ms", number, "From the start of scan-out until the light lands, unless the calibration has measured it", 0, 500}), "--light-delay-ms"},
-        {field(&Settings::trim_ms, {"output.trim_ms", number, "Added to that delay; raise it if the light trails", -200, 200}), "--trim-ms"},
-        {field(&Settings::keep_out, {"output.keep_out", areas, "Areas of the output that never get light"}), "--keep-out"},
-        {field(&Settings::gamma, {"output.gamma", number, "The projector's gamma", 1, 3}), "--gamma"},
-        {field(&Settings::prime_offload, {.name = "output.prime_offload", .help = "Draw on a hybrid laptop's NVIDIA GPU"}), "--prime-offload"},
-        {field(&Settings::governor, {.name = "output.governor", .help = "Launch inference only in the gaps between draws"}), "--governor"},
+        {first_of(&Settings::outputs, name_field(&OutputSettings::display, followspot::text(window_display, '|', no_display), {"output.display", file, "The projector: a connector such as HDMI-1, a name that 'followspot doctor' prints, window, or none; by default the second display, or else a window"})), "--display"},
+        {first_of(&Settings::outputs, field(&OutputSettings::size, {"output.size", size, "The picture's size in pixels; by default the projector's resolution, or 1920x1080", 1, max_image_side})), "--output-size"},
+        {first_of(&Settings::outputs, field(&OutputSettings::rate_hz, {"output.rate", number, "Frames a second; 0 uses the display's refresh rate, or 120 on the software clock", 0, 1000})), "--rate"},
+        {first_of(&Settings::outputs, field(&OutputSettings::calibration, {"output.calibration", file, "The calibration file; without one, the camera's image is stretched over the output"})), "--calibration"},
+        {first_of(&Settings::outputs, field(&OutputSettings::light_delay_ms, {"output.delay_ms", number, "The projector's delay, from receiving a frame to showing it; not used once calibration has measured the delay", 0, 500})), "--light-delay-ms"},
+        {first_of(&Settings::outputs, field(&OutputSettings::trim_ms, {"output.trim_ms", number, "Added to the projector's delay; raise it if the light trails behind moving objects", -200, 200})), "--trim-ms"},
+        {first_of(&Settings::outputs, field(&OutputSettings::keep_out, {"output.keep_out", areas, "Areas of the output that never get light"})), "--keep-out"},
+        {first_of(&Settings::outputs, field(&OutputSettings::gamma, {"output.gamma", number, "The projector's gamma", 1, 3})), "--gamma"},
+        {first_of(&Settings::outputs, field(&OutputSettings::prime_offload, {.name = "output.prime_offload", .help = "On a laptop with two GPUs, draw on the NVIDIA one"})), "--prime-offload"},
+        {first_of(&Settings::outputs, field(&OutputSettings::governor, {.name = "output.governor", .help = "Runs the model only in the gaps between projector frames, so that it does not delay them"})), "--governor"},
 
-        {field(&Settings::look, {.name = "master.look", .help = "The look that is shown; by default the first"}), "--look"},
-        {field(&Settings::idle_look, {.name = "master.idle_look", .help = "The look for when nobody is there"}), "--idle-look"},
-        {field(&Settings::idle_after_s, {"master.idle_after_s", number, "How long the stage is empty before the idle look", 0, 3600}), "--idle-after-s"},
-        {field(&Settings::search_light, {"master.search_light", number, "A wash by which objects are found on a dark stage", 0, 1}), "--search-light"},
-        {field(&Settings::dimmer, {"master.dimmer", number, "Dims everything", 0, 1}), "--dimmer"},
+        {field(&Settings::look, {.name = "master.look", .help = "The look that is showing; by default the first"}), "--look"},
+        {field(&Settings::idle_look, {.name = "master.idle_look", .help = "The look to show when the stage is empty"}), "--idle-look"},
+        {field(&Settings::idle_after_s, {"master.idle_after_s", number, "How long the stage must be empty before the idle look starts", 0, 3600}), "--idle-after-s"},
+        {field(&Settings::search_light, {"master.search_light", number, "A wash over the whole stage, so that the camera can find objects in the dark", 0, 1}), "--search-light"},
+        {field(&Settings::dimmer, {"master.dimmer", number, "Dims the whole output", 0, 1}), "--dimmer"},
         {field(&Settings::blackout, {.name = "master.blackout", .help = "No light at all"}), "--blackout"},
-        {field(&Settings::freeze, {.name = "master.freeze", .help = "Holds the picture as it is"}), "--freeze"},
-        {field(&Settings::test_card, {.name = "master.test_card", .help = "A card for focus and aim in place of the show"}), "--test-card"},
+        {field(&Settings::freeze, {.name = "master.freeze", .help = "Holds the picture still"}), "--freeze"},
+        {field(&Settings::test_card, {.name = "master.test_card", .help = "Shows a test card for focusing and aiming, in place of the look"}), "--test-card"},
 
-        {field(&Settings::osc_port, {"network.osc_port", whole, "The UDP port for OSC control; 0 is off", 0, 65535}), "--osc-port"},
-        {field(&Settings::osc_address, {"network.osc_address", file, "The address of this machine on which OSC and TUIO are taken; 0.0.0.0 is all"}), "--osc-address"},
-        {field(&Settings::osc_tracks, {"network.osc_tracks", file, "HOST:PORT to which tracks are sent as plain OSC"}), "--osc-tracks"},
-        {field(&Settings::tuio, {"network.tuio", file, "HOST:PORT to which tracks are sent as TUIO"}), "--tuio"},
+        {field(&Settings::osc_port, {"network.osc_port", whole, "The UDP port on which to listen for OSC commands; 0 is off", 0, 65535}), "--osc-port"},
+        {field(&Settings::osc_address, {"network.osc_address", file, "The local address on which to listen for OSC and TUIO; 127.0.0.1 accepts this machine only, and 0.0.0.0 every network"}), "--osc-address"},
+        {field(&Settings::osc_tracks, {"network.osc_tracks", file, "Sends the objects' positions to this HOST:PORT as plain OSC"}), "--osc-tracks"},
+        {field(&Settings::tuio, {"network.tuio", file, "Sends the objects' positions to this HOST:PORT as TUIO"}), "--tuio"},
+        {field(&Settings::send, {"network.send", file, "Sends the objects' positions to these destinations: osc://HOST:PORT or tuio://HOST:PORT, separated by commas"}), "--send"},
 
-        {field(&Settings::kiosk_overlay, {.name = "kiosk.overlay", .help = "Statistics on the projector"}), "--overlay"},
-        {field(&Settings::watchdog_s, {"kiosk.watchdog_s", number, "The kiosk restarts an engine that makes no progress for this long", 1, 600}), "--watchdog-s"},
+        {field(&Settings::kiosk_overlay, {.name = "kiosk.overlay", .help = "Shows frame-rate statistics on the projector"}), "--overlay"},
+        {field(&Settings::watchdog_s, {"kiosk.watchdog_s", number, "The kiosk restarts the show if drawing or detection hangs for this long", 1, 600}), "--watchdog-s"},
     };
     // clang-format on
     return declarations;
@@ -118,6 +140,19 @@ const SettingDeclaration* find_setting(std::string_view path) {
     const std::span<const SettingDeclaration> all = setting_declarations();
     const auto found = std::ranges::find(all, path, &Parameter::name);
     return found == all.end() ? nullptr : &*found;
+}
+
+bool is_among(std::string_view path, std::span<const std::string_view> paths) {
+    return std::ranges::any_of(
+        paths, [&](std::string_view one) { return one.ends_with('.') ? path.starts_with(one) : path == one; });
+}
+
+std::string values_text(const Settings& settings, std::span<const std::string_view> paths) {
+    std::string values;
+    for (const SettingDeclaration& setting : setting_declarations()) {
+        if (is_among(setting.name, paths)) values += value_text(setting.get(settings)) + '\n';
+    }
+    return values;
 }
 
 }  // namespace followspot

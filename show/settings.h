@@ -1,19 +1,25 @@
 #pragma once
 
 #include "show/parameter.h"
+#include "world/detection.h"
 
 namespace followspot {
 
 /// The names of the simulator's scenes, separated by '|'.
 inline constexpr const char* scene_names = "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers|front";
 
+/// The value of `camera.source` that stands for the simulated stage.
+inline constexpr const char* simulated_source = "sim";
+
 /// The value of `output.display` for which nothing is shown but the console's previews.
 inline constexpr std::string_view no_display = "none";
 
-/// Everything that a user can set but the looks, with its default. `setting_declarations` says what each one means.
-struct Settings {
-    std::string source = "sim";
-    Size camera_size{1280, 720};
+/// With `model.file`, which is the first.
+inline constexpr std::size_t max_observers = 4;
+
+struct CameraSettings {
+    std::string source = simulated_source;
+    Size size{1280, 720};
     int exposure = -1;
     int gain = -1;
     int focus = -1;
@@ -22,8 +28,32 @@ struct Settings {
     bool mirror = false;
     std::string crop;
     std::string ignore;
+    std::string observers;
 
-    std::string model = "builtin";
+    bool is_simulated() const { return source == simulated_source; }
+    bool operator==(const CameraSettings&) const = default;
+};
+
+struct OutputSettings {
+    std::string display;
+    Size size;
+    double rate_hz = 0;
+    std::string calibration;
+    double light_delay_ms = 8;
+    double trim_ms = 0;
+    std::string keep_out;
+    double gamma = 2.2;
+    bool prime_offload = true;
+    bool governor = true;
+
+    bool operator==(const OutputSettings&) const = default;
+};
+
+/// Everything that a user can set but the looks, with its default. `setting_declarations` says what each one means.
+struct Settings {
+    std::vector<CameraSettings> cameras{1};  ///< Never empty. The paths camera.KEY are the first's.
+
+    std::string model = built_in_name;
     std::string weights;
     std::string names;
     int model_size = 0;
@@ -57,16 +87,7 @@ struct Settings {
     double sim_delay_ms = 32;
     bool sim_infrared = false;
 
-    std::string display;
-    Size output_size;
-    double rate_hz = 0;
-    std::string calibration;
-    double light_delay_ms = 8;
-    double trim_ms = 0;
-    std::string keep_out;
-    double gamma = 2.2;
-    bool prime_offload = true;
-    bool governor = true;
+    std::vector<OutputSettings> outputs{1};  ///< Never empty. The paths output.KEY are the first's.
 
     std::string look;
     std::string idle_look;
@@ -81,6 +102,7 @@ struct Settings {
     std::string osc_address = "127.0.0.1";
     std::string osc_tracks;
     std::string tuio;
+    std::string send;
 
     bool kiosk_overlay = false;
     double watchdog_s = 5;
@@ -97,5 +119,11 @@ std::span<const SettingDeclaration> setting_declarations();
 
 /// Null if no setting has this path.
 const SettingDeclaration* find_setting(std::string_view path);
+
+/// Whether a setting's path is one of these, or lies under one that ends in a dot.
+bool is_among(std::string_view path, std::span<const std::string_view> paths);
+
+/// The values of those settings, as text that differs whenever one of them does.
+std::string values_text(const Settings& settings, std::span<const std::string_view> paths);
 
 }  // namespace followspot

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "show/live_state.h"
 
 namespace followspot {
 namespace {
@@ -133,28 +134,19 @@ Control control_at(Show& show, std::string_view path, const ShaderInputs& inputs
 std::string merge(const Show& base, const Show& theirs, Show& mine) {
     std::string both;
     const auto take = [&](const std::string& name, const auto& old, const auto& edited, const auto& own) {
-        if (edited != old && own != old && own != edited) both += (both.empty() ? "" : ", ") + name;
+        if (edited != old && own != old && own != edited && !is_live(name)) both += (both.empty() ? "" : ", ") + name;
         return edited != old ? edited : own;
     };
+    const Show own = mine;
     for (const SettingDeclaration& setting : setting_declarations())
         setting.store(mine.settings, take(setting.name, setting.get(base.settings), setting.get(theirs.settings),
                                           setting.get(mine.settings)));
     mine.looks = take("the looks", base.looks, theirs.looks, mine.looks);
-    for (std::string* use : {&mine.settings.look, &mine.settings.idle_look}) {
-        if (std::ranges::count(mine.looks, *use, &Look::name) == 0) use->clear();
-    }
+    const bool other_cue =
+        theirs.settings.look != base.settings.look && theirs.settings.look != cue_among(theirs.looks, base);
+    mine.settings.look = cue_among(mine.looks, other_cue ? theirs : own);
+    if (std::ranges::count(mine.looks, mine.settings.idle_look, &Look::name) == 0) mine.settings.idle_look.clear();
     return both;
-}
-
-bool is_momentary(const SettingDeclaration& setting) {
-    return setting.name == "master.blackout" || setting.name == "master.freeze" || setting.name == "master.test_card";
-}
-
-Show with_momentary_of(Show show, const Show& other) {
-    for (const SettingDeclaration& setting : setting_declarations()) {
-        if (is_momentary(setting)) setting.store(show.settings, setting.get(other.settings));
-    }
-    return show;
 }
 
 }  // namespace followspot

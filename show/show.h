@@ -44,13 +44,9 @@ Control layer_control(Layer& layer, std::string_view key, const ShaderInputs& in
 Control content_control(Layer& layer, const Parameter& parameter);
 std::vector<Parameter> parameters_of(const Layer& layer, const ShaderInputs& inputs);
 
-/// Takes what has changed from `base` to `theirs` into `mine`. Returns the names of what had changed there too.
+/// Takes what has changed from `base` to `theirs` into `mine`. Returns the names of what had changed there too,
+/// leaving out live state. The cue follows its look through a change of name.
 std::string merge(const Show& base, const Show& theirs, Show& mine);
-
-/// Blackout, freeze and the test card are states of a performance: pressing them changes nothing that is saved or
-/// undone.
-bool is_momentary(const SettingDeclaration& setting);
-Show with_momentary_of(Show show, const Show& other);
 
 template <typename Named>
 std::vector<std::string> names_of(const Named& things) {

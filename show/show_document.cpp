@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "show/live_state.h"
 #include "show/show_file.h"
 #include "show/toml.h"
 
@@ -50,7 +51,7 @@ void ShowDocument::adopt(std::string content) {
 }
 
 bool ShowDocument::is_saved(const Show& current) const {
-    return with_momentary_of(current, saved_) == saved_;
+    return without_live_state(current) == without_live_state(saved_);
 }
 
 std::optional<Show> ShowDocument::poll(const Show& current, TimePoint now, bool disk_wins) {
@@ -96,12 +97,14 @@ void ShowDocument::save(const Show& current, bool overwrite) {
 }
 
 void ShowDocument::save_as(const Show& current, const std::filesystem::path& file) {
-    Show stored = with_momentary_of(current, in_file_);
+    Show stored = with_live_state_of(current, in_file_);
     Overrides kept;
     for (const auto& override : overrides_) {
         const SettingDeclaration& setting = *find_setting(override.first);
-        if (setting.get(current.settings) != setting.get(saved_.settings)) continue;
-        setting.store(stored.settings, setting.get(in_file_.settings));
+        if (!is_live(setting.name)) {
+            if (setting.get(current.settings) != setting.get(saved_.settings)) continue;
+            setting.store(stored.settings, setting.get(in_file_.settings));
+        }
         kept.push_back(override);
     }
     std::string content = about(file.string(), [&] { return show_text(stored, file.parent_path(), text_); });
@@ -111,7 +114,9 @@ void ShowDocument::save_as(const Show& current, const std::filesystem::path& fil
     file_ = file;
     overrides_ = std::move(kept);
     in_file_ = std::move(stored);
-    saved_ = with_momentary_of(current, saved_);
+    saved_ = with_live_state_of(current, saved_);
+    // A flag's look may have been renamed since, and must still be found when the file is read again.
+    for (auto& [path, value] : overrides_) value = find_setting(path)->get(saved_.settings);
     text_ = last_seen_ = std::move(content);
     settled_ = true;
     conflict_.clear();

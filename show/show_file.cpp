@@ -29,13 +29,26 @@ std::string key_of(const std::string& path) {
 struct Folder {
     fs::path path;
 
+    /// Each observer in a list is named as the model is.
+    template <typename Convert>
+    static Value each_observer(const Value& list, Convert convert) {
+        std::string converted;
+        for (const std::string& item : items_of(value_text(list)))
+            converted += (converted.empty() ? "" : ",") + value_text(convert(*find_setting("model.file"), item));
+        return converted;
+    }
+
     Value opened(const Parameter& parameter, const Value& written) const {
+        if (parameter.name == "camera.observers")
+            return each_observer(written, std::bind_front(&Folder::opened, this));
         if (!names_file(parameter, written)) return written;
         return (path / std::get<std::string>(written)).lexically_normal().string();
     }
 
     /// What lies outside the folder does not move with it, and keeps its whole path.
     Value written(const Parameter& parameter, const Value& opened) const {
+        if (parameter.name == "camera.observers")
+            return each_observer(opened, std::bind_front(&Folder::written, this));
         if (!names_file(parameter, opened)) return opened;
         const fs::path whole = fs::absolute(std::get<std::string>(opened)).lexically_normal();
         const std::string relative = whole.lexically_relative(path);
@@ -159,7 +172,7 @@ bool names_file(const Parameter& parameter, const Value& value) {
     if (parameter.kind != Parameter::Kind::file || words.empty()) return false;
     if (parameter.name == "output.display" || parameter.name.starts_with("network.")) return false;
     const bool has_scheme = words.find(':') < words.find_first_of("/. ");
-    if (parameter.name == "camera.source") return lower_case(words) != "sim" && !has_scheme;
+    if (parameter.name == "camera.source") return lower_case(words) != simulated_source && !has_scheme;
     const bool takes_names = parameter.name == "model.file" || parameter.name == "sim.scene";
     return !takes_names || words.find_first_of("/.") != std::string::npos;
 }

@@ -12,13 +12,13 @@ using Mode = DepthOptions::Mode;
 
 constexpr Duration longest_jump = 900ms;
 
-bool knows_sizes(const Calibration& calibration) {
-    return calibration.known > Known::plane && calibration.camera_measured;
+bool knows_sizes(const VenueCamera& camera) {
+    return camera.known > Known::plane && camera.lens_measured;
 }
 
-bool looks_along_floor(const Calibration& calibration) {
+bool looks_along_floor(const VenueCamera& camera) {
     constexpr double steepest = -0.94;
-    return calibration.known > Known::plane && calibration.camera.forward.z > steepest;
+    return camera.known > Known::plane && camera.lens.forward.z > steepest;
 }
 
 /// The middles of its left, right, top and bottom sides.
@@ -29,38 +29,38 @@ std::array<Vec2, 4> sides_of(const Box& box) {
 
 }  // namespace
 
-std::string shortfall(const DepthOptions& options, const std::optional<Calibration>& calibration) {
+std::string depth_problem(const DepthOptions& options, const VenueCamera& camera) {
     const bool stands = options.mode != Mode::height;
     if (!stands && options.height_m.value_or(0) == 0 && options.heights_m.empty() && options.sizes_m.empty()) return "";
-    if (!calibration || calibration->known <= Known::plane)
+    if (camera.known <= Known::plane)
         return "the depth settings have no effect until there is a 3D calibration, or a pass on a raised board";
-    if (!options.sizes_m.empty() && !knows_sizes(*calibration))
+    if (!options.sizes_m.empty() && !knows_sizes(camera))
         return "depth.sizes has no effect until there is a 3D calibration, or an imported camera lens";
-    if (stands && !looks_along_floor(*calibration))
+    if (stands && !looks_along_floor(camera))
         return "depth.mode has no effect, since the camera looks down from above: give a height instead";
     return "";
 }
 
-DepthEstimator::DepthEstimator(const Calibration& calibration, DepthOptions options)
-    : calibration_(calibration), options_(std::move(options)) {
-    if (!knows_sizes(calibration)) options_.sizes_m.clear();
-    if (looks_along_floor(calibration)) {
-        heading_ = Vec3{calibration.camera.forward.x, calibration.camera.forward.y, 0}.unit();
+void DepthEstimator::configure(const VenueCamera& camera, DepthOptions options) {
+    const PinholeModel& lens = camera.lens;
+    if ((lens.position - camera_.position).length() + (lens.forward - camera_.forward).length() > 0) stances_.clear();
+    camera_ = lens;
+    options_ = std::move(options);
+    if (!knows_sizes(camera)) options_.sizes_m.clear();
+    if (looks_along_floor(camera)) {
+        heading_ = Vec3{lens.forward.x, lens.forward.y, 0}.unit();
     } else {
         options_.mode = Mode::height;
     }
 }
 
-void DepthEstimator::operator()(TrackSet& tracks, std::span<const std::string> class_names) {
-    std::erase_if(stances_, [&](const auto& entry) {
-        return std::ranges::find(tracks.tracks(), entry.first, &Track::id) == tracks.tracks().end();
-    });
-    for (Track& track : std::span(tracks.items.data(), tracks.count)) {
-        const bool is_named = track.class_id >= 0 && track.class_id < std::ssize(class_names);
-        const auto [normal, offset_m] =
-            surface_of(track, tracks.framing, is_named ? lower_case(class_names[track.class_id]) : "")
-                .value_or(Surface{{}, 0});
-        std::ranges::copy(std::array{normal.x, normal.y, normal.z, offset_m}, track.surface.begin());
+void DepthEstimator::locate(WorldState& world, std::size_t camera) {
+    std::erase_if(stances_,
+                  [&](const auto& entry) { return std::ranges::count(world.tracks, entry.first, &Track::id) == 0; });
+    for (Track& track : world.tracks) {
+        if (track.camera != camera) continue;
+        track.surface = surface_of(track, world.framings[camera], lower_case(world.class_name(track)));
+        track.position = world.sightline(track).to_venue(track.path.points.front());
     }
 }
 
@@ -75,28 +75,26 @@ std::optional<Surface> DepthEstimator::surface_of(const Track& track, const Fram
 
 Vec2 DepthEstimator::in_sensor(const Framing& framing, Vec2 pixel) const {
     const Vec2 place = framing.to_sensor(pixel);
-    return {place.x * calibration_.camera.size.width, place.y * calibration_.camera.size.height};
+    return {place.x * camera_.size.width, place.y * camera_.size.height};
 }
 
 Surface DepthEstimator::from_size(const Track& track, const Framing& framing, double size_m) const {
-    const PinholeModel& camera = calibration_.camera;
     // A box grows as the card in it turns, and its corners stay as far apart.
     Quad corners = place(track, track.seen, {.on = false}).corners;
-    for (Vec2& corner : corners) corner = camera.ideal(in_sensor(framing, corner));
+    for (Vec2& corner : corners) corner = camera_.ideal(in_sensor(framing, corner));
     const auto [a, b, c, d] = corners;
     const double span = std::max({(b - a + c - d).length() / 2, (d - a + c - b).length() / 2, 1e-4});
-    return {camera.forward, camera.forward.dot(camera.position) + size_m / span};
+    return {camera_.forward, camera_.forward.dot(camera_.position) + size_m / span};
 }
 
 std::optional<Surface> DepthEstimator::from_feet(const Track& track, const Framing& framing) {
     constexpr double toes_m = 0.1, least_slope = 0.02, nearest_m = 0.5;
     constexpr Box in_view{0.005, 0.005, 0.995, 0.995};
-    const PinholeModel& camera = calibration_.camera;
-    const auto ray_at = [&](Vec2 pixel) { return camera.ray(in_sensor(framing, pixel)); };
+    const auto ray_at = [&](Vec2 pixel) { return camera_.ray(in_sensor(framing, pixel)); };
     const Vec2 feet = std::ranges::min(sides_of(track.measured), {}, [&](Vec2 side) { return ray_at(side).z; });
     const Vec3 ray = ray_at(feet);
     if (ray.z < -least_slope) {
-        const double measured_m = toes_m - camera.position.z * ray.dot(heading_) / ray.z;
+        const double measured_m = toes_m - camera_.position.z * ray.dot(heading_) / ray.z;
         const Course first{measured_m, 0, track.seen};
         Stance& stance = stances_.try_emplace(track.id, Stance{first, first}).first->second;
         // A box that the image's edge cuts off does not end at the feet.
@@ -116,7 +114,7 @@ void DepthEstimator::follow(Stance& stance, double measured_m, TimePoint seen) c
     const Duration away = seen - course.time;
     if (away <= 0s) return;
     const double seconds = to_seconds(away), surprise_m = measured_m - course.at(seen);
-    const double lift_m = calibration_.camera.position.z * surprise_m / measured_m;
+    const double lift_m = camera_.position.z * surprise_m / measured_m;
     if (lift_m > stance.peak_m || lift_m < stance.low_m - fall_m)
         std::tie(stance.low_m, stance.low_time) = std::tie(lift_m, seen);
     stance.peak_m = std::max(stance.peak_m, lift_m);
@@ -137,7 +135,7 @@ void DepthEstimator::follow(Stance& stance, double measured_m, TimePoint seen) c
 }
 
 Surface DepthEstimator::upright_at(double distance_m) const {
-    return {heading_, heading_.dot(calibration_.camera.position) + distance_m};
+    return {heading_, heading_.dot(camera_.position) + distance_m};
 }
 
 }  // namespace followspot

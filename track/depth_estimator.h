@@ -4,21 +4,21 @@
 #include <string>
 
 #include "show/depth_options.h"
-#include "world/calibration.h"
-#include "world/track.h"
+#include "world/world_state.h"
 
 namespace followspot {
 
-/// What of these options the calibration cannot do, in words for the operator; empty if it can do all.
-std::string shortfall(const DepthOptions& options, const std::optional<Calibration>& calibration);
+/// Which of these options the camera's calibration cannot serve, in words for the operator; empty if it can serve all.
+std::string depth_problem(const DepthOptions& options, const VenueCamera& camera);
 
-/// Says which plane each track is lit in; made for `InferenceOptions::finish`. Inference thread only. What the
-/// calibration cannot do is left out.
+/// Says where in the venue one camera's tracks are, and which plane each is lit in. Options that the calibration
+/// cannot serve are left out. Reads no clock.
 class DepthEstimator {
 public:
-    DepthEstimator(const Calibration& calibration, DepthOptions options);
+    /// What has been learned of each track is kept, unless the camera has moved.
+    void configure(const VenueCamera& camera, DepthOptions options);
 
-    void operator()(TrackSet& tracks, std::span<const std::string> class_names);
+    void locate(WorldState& world, std::size_t camera);
 
 private:
     /// Of a figure on the floor, along the camera's heading.
@@ -43,7 +43,7 @@ private:
     void follow(Stance& stance, double measured_m, TimePoint seen) const;
     Surface upright_at(double distance_m) const;
 
-    Calibration calibration_;
+    PinholeModel camera_;
     DepthOptions options_;
     Vec3 heading_;
     std::map<std::uint32_t, Stance> stances_;

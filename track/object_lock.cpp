@@ -1,31 +1,36 @@
 #include "track/object_lock.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace followspot {
 
-void ObjectLock::apply(TrackSet& tracks) {
+void ObjectLock::apply(std::vector<Track>& tracks) {
     if (id_ == 0) return;
-    const std::span<const Track> all = tracks.tracks();
+    std::vector<Track> all = std::exchange(tracks, {});
     auto own = std::ranges::find(all, id_, &Track::id);
-    if (own == all.end() || own->detection < 0) {
+    if (own == all.end() && class_id_ < 0) {
+        id_ = 0;
+        tracks = std::move(all);
+        return;
+    }
+    if (own == all.end() || own->missed) {
         const auto unlikeness = [&](const Track& track) -> double {
-            if (track.id <= newest_other_ || track.class_id != class_id_ || track.detection < 0) return INFINITY;
+            if (track.id <= newest_other_ || track.class_id != class_id_ || track.missed) return INFINITY;
             return (track.measured.centre() - last_.centre()).length() +
                    (track.measured.size() - last_.size()).length();
         };
         const auto heir = std::ranges::min_element(all, {}, unlikeness);
         if (heir != all.end() && std::isfinite(unlikeness(*heir))) own = heir;
     }
-    tracks.count = own == all.end() ? 0 : 1;
     if (own == all.end()) return;
-    if (own->detection >= 0 || class_id_ < 0) {
+    if (!own->missed || class_id_ < 0) {
         newest_other_ = std::max(newest_other_, std::ranges::max(all, {}, &Track::id).id);
         id_ = own->id;
         class_id_ = own->class_id;
         last_ = own->measured;
     }
-    tracks.items[0] = *own;
+    tracks.push_back(*own);
 }
 
 }  // namespace followspot

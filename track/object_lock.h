@@ -13,8 +13,11 @@ public:
 
     std::uint32_t id() const { return id_; }
 
-    /// Removes all other tracks.
-    void apply(TrackSet& tracks);
+    /// Negative until the object has been seen.
+    int class_id() const { return class_id_; }
+
+    /// Removes all other tracks. A lock on an identity that is not among the first tracks that it is given lets go.
+    void apply(std::vector<Track>& tracks);
 
 private:
     std::uint32_t id_;

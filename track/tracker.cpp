@@ -23,7 +23,7 @@ constexpr double double_overlap = 0.25;
 /// One that overlaps a held light by more is its object, though after a long hold that could be anywhere.
 constexpr double held_overlap = 0.5;
 
-constexpr Duration longest_wait_for_detector = 2s;
+constexpr Duration longest_wait_for_observer = 2s;
 constexpr std::size_t max_candidates = 2 * std::size_t{max_tracks};
 
 }  // namespace
@@ -32,15 +32,14 @@ void Tracker::Candidate::smooth_pose(std::span<const Keypoint> seen, Duration el
     // A small step is the detector's jitter and is averaged; a large one is a limb, and is followed at once.
     constexpr double jitter_share = 0.04;
     constexpr Duration averaging = 100ms;
-    const bool fresh = pose.size() != seen.size();
-    pose.resize(seen.size());
+    const bool fresh = track.pose.size() != seen.size();
+    track.pose.resize(seen.size());
     for (std::size_t i = 0; i < seen.size(); ++i) {
-        const Vec2 offset = Vec2{seen[i].x, seen[i].y} - track.measured.centre(), step = offset - pose[i];
+        const Vec2 offset = Vec2{seen[i].x, seen[i].y} - track.measured.centre(), step = offset - track.pose[i].offset;
         const double kept = fresh ? 0
                                   : std::exp(-ratio(elapsed, averaging) -
                                              std::pow(step.length() / (jitter_share * track.size.length()), 2));
-        pose[i] = offset - step * kept;
-        track.keypoint_shifts[i] = {static_cast<float>(-step.x * kept), static_cast<float>(-step.y * kept)};
+        track.pose[i] = {offset - step * kept, step * kept, seen[i].confidence};
     }
 }
 
@@ -55,15 +54,23 @@ void Tracker::Candidate::follow_corners(std::span<const Keypoint> seen, const st
     track.corners = corners.corners();
 }
 
-std::vector<int> Tracker::match(std::span<const Detection> detections) const {
+bool Tracker::Step::covers(const Candidate& candidate) const {
+    return candidate.track.camera == observation.camera &&
+           (classes.empty() || std::ranges::binary_search(classes, candidate.track.class_id));
+}
+
+std::vector<int> Tracker::match(const Step& step) const {
+    const std::vector<Detection>& detections = step.observation.detections;
+    const TimePoint previous = state_.observers[step.observation.observer].exposure.value_or(TimePoint());
     std::vector<Pairing> offers;
-    for (int row = 0; row < std::ssize(candidates_); ++row) {
-        const Candidate& candidate = candidates_[row];
-        const double handicap = absence_cost_per_s * to_seconds(set_->exposure - candidate.track.seen) +
-                                (candidate.track.id == 0 ? unproven_cost : 0);
+    for (int row = 0; row < std::ssize(state_.candidates); ++row) {
+        const Candidate& candidate = state_.candidates[row];
+        if (!step.covers(candidate)) continue;
+        const double handicap = absence_cost_per_s * to_seconds(std::max(previous - candidate.track.seen, Duration())) +
+                                (candidate.confirmed ? 0 : unproven_cost);
         std::optional<Box> waiting;
-        if (candidate.track.detection < 0 && set_->exposure < candidate.track.fade_out)
-            waiting = place(candidate.track, set_->exposure).box;
+        if (candidate.track.missed && previous < candidate.track.fade_out)
+            waiting = place(candidate.track, previous).box;
         for (int column = 0; column < std::ssize(detections); ++column) {
             const Detection& detection = detections[column];
             if (detection.score <= 0 || detection.class_id != candidate.track.class_id) continue;
@@ -73,80 +80,168 @@ std::vector<int> Tracker::match(std::span<const Detection> detections) const {
             if (affinity > 0) offers.push_back({row, column, std::max(affinity - handicap, affinity / 100)});
         }
     }
-    return best_assignment(offers, static_cast<int>(candidates_.size()), static_cast<int>(detections.size()));
+    return best_assignment(offers, static_cast<int>(state_.candidates.size()), static_cast<int>(detections.size()));
 }
 
-void Tracker::accept(Candidate& candidate, const Detection& detection, TimePoint exposure, TimePoint now) {
+void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration elapsed) {
+    const Observation& observation = step.observation;
+    const Habits& habits = state_.observers[observation.observer];
+    const Detection& detection = observation.detections[index];
     Track& track = candidate.track;
     // Light that has begun to fade comes back from where it is.
-    track.fade_in = now - scaled(fade_time, track.id == 0 ? 0 : place(track, now).opacity);
-    track.fade_out = now + std::max(hold_, std::min(3 * interval_, longest_wait_for_detector));
+    track.fade_in = step.now - scaled(fade_time, candidate.confirmed ? place(track, step.now).opacity : 0);
+    track.fade_out = step.now + std::max(hold_, std::min(3 * habits.interval, longest_wait_for_observer));
     track.score = detection.score;
     track.measured = detection.box;
     track.path = candidate.target.path();
     track.size = candidate.target.size();
-    track.seen = exposure;
-    candidate.evidence += evidence_floor + std::pow(std::min(detection.score / sure_score_, 1.0), evidence_power);
-    if (track.id == 0 && candidate.evidence >= evidence_needed) track.id = ++last_id_;
+    track.seen = candidate.time;
+    track.missed = false;
+    if (observation.observer == 0) track.detection = index;
+    candidate.last = {observation.observer, observation.frame.exposure, index};
+    candidate.evidence += evidence_floor + std::pow(std::min(detection.score / habits.sure_score, 1.0), evidence_power);
+    candidate.confirmed = candidate.evidence >= evidence_needed;
+    // The pose is kept against the first observer's keypoints, which are those that the shaders draw.
+    if (observation.observer == 0 || (observation.keypoint_count > 0 && track.detection < 0))
+        candidate.smooth_pose(observation.keypoints_of(index), elapsed);
+    candidate.follow_corners(observation.keypoints_of(index),
+                             observation.outlines.empty() ? std::nullopt : observation.outlines[index]);
 }
 
-const TrackSet& Tracker::update(std::span<const Detection> detections, const Frame& frame, TimePoint now,
-                                const DetectionBlock* keypoints, std::span<const std::optional<Quad>> outlines) {
-    const TimePoint exposure = frame.exposure;
-    if (std::exchange(camera_, frame.size) != frame.size) candidates_.clear();
-    if (!detections.empty())
-        sure_score_ +=
-            0.2 * (std::max<double>(std::ranges::max(detections, {}, &Detection::score).score, least_sure_score) -
-                   sure_score_);
-    const Duration elapsed =
-        set_->sequence == 0 ? Duration::zero() : std::max(exposure - set_->exposure, Duration::zero());
-    interval_ =
-        interval_ == Duration::zero() ? elapsed : interval_ + (std::min(elapsed, 2 * interval_) - interval_) / 4;
-    std::erase_if(candidates_, [&](const Candidate& candidate) {
-        const Duration absence = exposure - candidate.track.seen;
-        return absence > (candidate.track.id == 0 ? scaled(interval_, 2.5)
-                                                  : std::max({shortest_memory, hold_ + fade_time, 4 * interval_}));
-    });
-    for (Candidate& candidate : candidates_) candidate.target.advance(to_seconds(elapsed));
-
-    const std::vector<int> matches = match(detections);
-    std::vector<bool> taken(detections.size());
-    for (std::size_t row = 0; row < matches.size(); ++row) {
-        Candidate& candidate = candidates_[row];
-        candidate.track.detection = matches[row];
-        if (matches[row] < 0) continue;
-        taken[matches[row]] = true;
-        candidate.target.correct(detections[matches[row]].box);
-        accept(candidate, detections[matches[row]], exposure, now);
+/// Returns the time since that observer's last observation.
+Duration Tracker::learn_habits(const Observation& observation) {
+    if (observation.observer >= state_.observers.size()) state_.observers.resize(observation.observer + 1);
+    Habits& habits = state_.observers[observation.observer];
+    if (!observation.detections.empty()) {
+        const double best = std::ranges::max(observation.detections, {}, &Detection::score).score;
+        habits.sure_score += 0.2 * (std::max(best, least_sure_score) - habits.sure_score);
     }
-    for (int index = 0; index < std::ssize(detections) && candidates_.size() < max_candidates; ++index) {
+    const TimePoint exposure = observation.frame.exposure;
+    const Duration elapsed = std::max(exposure - habits.exposure.value_or(exposure), Duration::zero());
+    habits.interval +=
+        habits.interval == Duration::zero() ? elapsed : (std::min(elapsed, 2 * habits.interval) - habits.interval) / 4;
+    return elapsed;
+}
+
+void Tracker::apply(const Step& step) {
+    const Observation& observation = step.observation;
+    const std::vector<Detection>& detections = observation.detections;
+    const TimePoint exposure = observation.frame.exposure;
+    std::vector<Candidate>& candidates = state_.candidates;
+    const Duration elapsed = learn_habits(observation);
+    std::erase_if(candidates, [&](const Candidate& candidate) {
+        const Duration interval = state_.observers[candidate.last.observer].interval;
+        if (!candidate.confirmed && !step.covers(candidate)) return exposure - candidate.track.seen > shortest_memory;
+        return exposure - candidate.track.seen >
+               (candidate.confirmed ? std::max({shortest_memory, hold_ + fade_time, 4 * interval})
+                                    : scaled(interval, 2.5));
+    });
+    for (Candidate& candidate : candidates) {
+        if (observation.observer == 0) candidate.track.detection = -1;
+        if (!step.covers(candidate)) continue;
+        candidate.target.advance(to_seconds(std::max(exposure - candidate.time, Duration::zero())));
+        candidate.time = std::max(candidate.time, exposure);
+    }
+
+    const std::vector<int> matches = match(step);
+    std::vector<int> taken;
+    for (std::size_t row = 0; row < matches.size(); ++row) {
+        Candidate& candidate = candidates[row];
+        if (candidate.last.observer == observation.observer) candidate.track.missed = true;
+        if (matches[row] < 0) continue;
+        taken.push_back(matches[row]);
+        candidate.target.correct(detections[matches[row]].box);
+        accept(candidate, step, matches[row], elapsed);
+    }
+    for (int index = 0; index < std::ssize(detections) && candidates.size() < max_candidates; ++index) {
         const Detection& detection = detections[index];
-        const auto doubles = [&](const Candidate& other) {
-            return other.track.detection >= 0 && other.track.class_id == detection.class_id &&
-                   iou(other.track.measured, detection.box) > double_overlap;
+        const auto doubles = [&](int other) {
+            return other == index || (detections[other].class_id == detection.class_id &&
+                                      iou(detections[other].box, detection.box) > double_overlap);
         };
-        if (taken[index] || detection.score <= 0 || std::ranges::any_of(candidates_, doubles)) continue;
+        if (detection.score <= 0 || std::ranges::any_of(taken, doubles)) continue;
         const Motion motion =
             detection.class_id < std::ssize(motion_) ? motion_[detection.class_id] : Motion::automatic;
-        accept(candidates_.emplace_back(
-                   Candidate{{detection.box, motion}, {.class_id = detection.class_id, .detection = index}}),
-               detection, exposure, now);
+        candidates.push_back({{detection.box, motion},
+                              {.class_id = detection.class_id, .camera = observation.camera},
+                              exposure,
+                              {observation.observer, exposure, index}});
+        accept(candidates.back(), step, index, elapsed);
+        taken.push_back(index);
     }
+    state_.observers[observation.observer].exposure = exposure;
+}
 
-    set_->count = 0;
-    for (Candidate& candidate : candidates_) {
-        if (const int index = candidate.track.detection; keypoints != nullptr && index >= 0) {
-            const std::span seen(keypoints->keypoints[index], keypoints->keypoint_count);
-            candidate.smooth_pose(seen, elapsed);
-            candidate.follow_corners(seen, outlines.empty() ? std::nullopt : outlines[index]);
-        }
-        if (candidate.track.id != 0 && now < candidate.track.fade_out + fade_time && set_->count < max_tracks)
-            set_->items[set_->count++] = candidate.track;
+void Tracker::follow_view(const Observation& observation) {
+    if (observation.camera >= views_.size()) views_.resize(observation.camera + 1);
+    if (same_view(std::exchange(views_[observation.camera], observation.frame), observation.frame)) return;
+    std::erase_if(state_.candidates, [&](const Candidate& one) { return one.track.camera == observation.camera; });
+    history_.clear();
+}
+
+/// Applies a step, and keeps it if another observer has yet to report on an earlier time.
+void Tracker::remember(Step step) {
+    const TimePoint exposure = step.observation.frame.exposure;
+    TimePoint settled = exposure;
+    for (std::size_t other = 0; other < state_.observers.size(); ++other) {
+        const std::optional<TimePoint> last = state_.observers[other].exposure;
+        if (other != step.observation.observer && last)
+            settled = std::min(settled, std::max(*last, exposure - longest_delay));
     }
-    ++set_->sequence;
-    set_->exposure = exposure;
-    set_->framing = frame.framing;
-    return *set_;
+    while (!history_.empty() && history_.front().observation.frame.exposure <= settled) history_.pop_front();
+    if (settled < exposure) step.before = state_;
+    apply(step);
+    if (settled < exposure) history_.push_back(std::move(step));
+}
+
+void Tracker::replay_with(Step late) {
+    const auto first = std::ranges::upper_bound(history_, late.observation.frame.exposure, {},
+                                                [](const Step& step) { return step.observation.frame.exposure; });
+    std::vector<Step> newer(std::make_move_iterator(first), std::make_move_iterator(history_.end()));
+    history_.erase(first, history_.end());
+    const State before = std::exchange(state_, std::move(newer.front().before));
+    remember(std::move(late));
+    for (Step& step : newer) remember(std::move(step));
+    keep_identities(before.candidates);
+}
+
+/// An object that was confirmed in a replayed step has been published already, and keeps the identity that it got.
+void Tracker::keep_identities(std::span<const Candidate> before) {
+    const auto id_of = [](const Candidate& candidate) { return candidate.track.id; };
+    for (const Candidate& old : before) {
+        if (old.track.id == 0 || std::ranges::count(state_.candidates, old.track.id, id_of) > 0) continue;
+        const auto same = std::ranges::find_if(state_.candidates, [&](const Candidate& candidate) {
+            return candidate.track.id == 0 && (candidate.first == old.first || candidate.last == old.last);
+        });
+        if (same != state_.candidates.end()) same->track.id = old.track.id;
+    }
+}
+
+void Tracker::update(const Observation& observation, TimePoint now, std::vector<int> classes) {
+    Step step{observation, now, std::move(classes)};
+    step.observation.frame.pixels.reset();
+    step.observation.slot.reset();
+    follow_view(step.observation);
+    const bool late = !history_.empty() && observation.frame.exposure < history_.back().observation.frame.exposure;
+    late ? replay_with(std::move(step)) : remember(std::move(step));
+    for (Candidate& candidate : state_.candidates) {
+        if (candidate.confirmed && candidate.track.id == 0) candidate.track.id = ++last_id_;
+    }
+}
+
+std::vector<Track> Tracker::tracks(TimePoint now) const {
+    std::vector<Track> lit;
+    for (const Candidate& candidate : state_.candidates) {
+        if (candidate.track.id != 0 && now < candidate.track.fade_out + fade_time && lit.size() < max_tracks)
+            lit.push_back(candidate.track);
+    }
+    return lit;
+}
+
+void Tracker::renumber_classes(std::span<const int> numbers) {
+    for (Candidate& candidate : state_.candidates) candidate.track.class_id = numbers[candidate.track.class_id];
+    std::erase_if(state_.candidates, [](const Candidate& candidate) { return candidate.track.class_id < 0; });
+    history_.clear();
 }
 
 }  // namespace followspot

@@ -1,40 +1,56 @@
 #pragma once
 
-#include <memory>
-#include <vector>
+#include <deque>
 
 #include "track/box_filter.h"
 #include "track/corner_filter.h"
-#include "world/frame.h"
+#include "world/observation.h"
 
 namespace followspot {
 
 /// Gives detections lasting identities, and each identity a path ahead. Looks at no later frame, and reads no clock.
 class Tracker {
 public:
+    /// An observation is applied at its own exposure if it comes no later than this.
+    static constexpr Duration longest_delay = 2s;
+
     /// Sets how each class moves, for objects that appear from now on; one that is not listed is `automatic`.
     void declare_motion(std::vector<Motion> by_class) { motion_ = std::move(by_class); }
 
-    /// How long a lost object keeps its light. A slow detector is given a few of its frames in any case.
+    /// How long a lost object keeps its light. A slow observer is given a few of its frames in any case.
     void set_hold(Duration hold) { hold_ = hold; }
 
-    /// A detection with no score is passed over. Exposures must not go back. Fades are timed from `now`.
-    /// `keypoints` has those of the detections, in the same order, and `outlines` any corners that were refined.
-    /// The result lives until the next call.
-    const TrackSet& update(std::span<const Detection> detections, const Frame& frame, TimePoint now,
-                           const DetectionBlock* keypoints = nullptr,
-                           std::span<const std::optional<Quad>> outlines = {});
+    /// Each observer's exposures must not go back. One that is older than another observer's is applied at its own
+    /// time, and the newer ones are replayed. Fades are timed from `now`. `classes` are those that the observer can
+    /// find, in rising order, or empty for all. The tracks of a camera whose view has changed are dropped.
+    void update(const Observation& observation, TimePoint now, std::vector<int> classes = {});
+
+    /// Those that have light, in the order in which they appeared.
+    std::vector<Track> tracks(TimePoint now) const;
+
+    /// Gives each class its new number, by its old one. The tracks of one that gets -1 are dropped.
+    void renumber_classes(std::span<const int> numbers);
 
     /// How many identities have been given out.
     std::uint32_t tracks_seen() const { return last_id_; }
 
 private:
-    /// An object gets its identity, and its light, only once there is enough evidence of it.
+    /// Names one detection of one observation.
+    struct DetectionKey {
+        std::size_t observer = 0;
+        TimePoint exposure;
+        int index = 0;
+        bool operator==(const DetectionKey&) const = default;
+    };
+
+    /// An object is confirmed, and gets its identity and its light, only once there is enough evidence of it.
     struct Candidate {
         BoxFilter target;
         Track track;
+        TimePoint time;  ///< That `target` has been advanced to.
+        DetectionKey first, last;
         double evidence = 0;
-        std::vector<Vec2> pose;  ///< Its keypoints, from the centre of its box.
+        bool confirmed = false;
         CornerFilter corners;
         TimePoint corners_seen;
 
@@ -42,16 +58,41 @@ private:
         void follow_corners(std::span<const Keypoint> seen, const std::optional<Quad>& refined);
     };
 
-    std::vector<int> match(std::span<const Detection> detections) const;
-    void accept(Candidate& candidate, const Detection& detection, TimePoint exposure, TimePoint now);
+    /// What an observer has been like of late.
+    struct Habits {
+        std::optional<TimePoint> exposure;
+        Duration interval{};
+        double sure_score = 1;  ///< What it gives to the object that it is surest of.
+    };
+
+    struct State {
+        std::vector<Candidate> candidates;
+        std::vector<Habits> observers;
+    };
+
+    struct Step {
+        Observation observation;  ///< Without its pixels and its slot.
+        TimePoint now;
+        std::vector<int> classes;
+        State before;
+
+        bool covers(const Candidate& candidate) const;
+    };
+
+    void follow_view(const Observation& observation);
+    void replay_with(Step late);
+    void remember(Step step);
+    void apply(const Step& step);
+    Duration learn_habits(const Observation& observation);
+    std::vector<int> match(const Step& step) const;
+    void accept(Candidate& candidate, const Step& step, int index, Duration elapsed);
+    void keep_identities(std::span<const Candidate> before);
 
     std::vector<Motion> motion_;
-    std::vector<Candidate> candidates_;
     Duration hold_ = 400ms;
-    Size camera_;
-    double sure_score_ = 1;  ///< What this detector gives to the object that it is surest of.
-    Duration interval_{};    ///< Between frames, of late.
-    std::unique_ptr<TrackSet> set_ = std::make_unique<TrackSet>();
+    std::vector<Frame> views_;  ///< Each camera's last frame, without its pixels.
+    State state_;
+    std::deque<Step> history_;  ///< By exposure: the steps that a slower observer may yet come before.
     std::uint32_t last_id_ = 0;
 };
 

@@ -1,22 +1,8 @@
 #include "world/calibration.h"
 
 #include <algorithm>
-#include <type_traits>
 
 namespace followspot {
-
-static_assert(std::is_trivially_copyable_v<Calibration>);
-
-Vec2 to_output(const std::optional<Calibration>& calibration, const Framing& framing, Vec2 pixel,
-               const std::array<float, 4>& surface) {
-    if (!calibration) return framing.to_whole(pixel);
-    const Size camera = calibration->camera.size, projector = calibration->projector.size;
-    const Vec2 sensor = framing.to_sensor(pixel);
-    const Surface given{{surface[0], surface[1], surface[2]}, surface[3]};
-    const Vec2 lit = calibration->map({sensor.x * camera.width, sensor.y * camera.height},
-                                      given.normal.dot(given.normal) > 0 ? given : calibration->own_surface());
-    return {lit.x / projector.width, lit.y / projector.height};
-}
 
 Box projected_area(const Calibration& calibration) {
     constexpr Box whole{0, 0, 1, 1};

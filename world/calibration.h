@@ -7,7 +7,7 @@
 
 namespace followspot {
 
-/// How the camera's pixels relate to the projector's. A plain value, since the render thread copies it.
+/// How the camera's pixels relate to the projector's.
 ///
 /// Every method gives two lenses over the floor z = 0, and `known` says how much of that was measured.
 struct Calibration {
@@ -32,11 +32,6 @@ struct Calibration {
     /// From a camera pixel to a projector pixel, both counted from their images' corners.
     Vec2 map(Vec2 pixel, const Surface& surface) const { return transfer(camera, projector, pixel, surface); }
 };
-
-/// From the image that detection sees to the output, whose corners are (0, 0) and (1, 1). `surface` is a track's.
-/// With no calibration the whole image, as it is turned, is stretched over the output.
-Vec2 to_output(const std::optional<Calibration>& calibration, const Framing& framing, Vec2 pixel,
-               const std::array<float, 4>& surface = {});
 
 /// The part of the sensor's image, from (0, 0) to (1, 1), in which the projector can light things at the calibration's
 /// own height. All of it if the two do not overlap, or if the camera looks along the floor, at things that stand up.

@@ -8,6 +8,9 @@
 
 namespace followspot {
 
+/// The name of the model that is compiled in, which finds balls, and cards with their corners.
+inline constexpr const char* built_in_name = "builtin";
+
 inline constexpr int max_detections = 512;
 inline constexpr int max_keypoints = 32;
 /// A mask is a square of this many cells a side, stretched over its detection's box.

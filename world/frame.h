@@ -24,9 +24,20 @@ struct Frame {
     TimePoint exposure;
     std::uint64_t number = 0;  ///< Counts a source's frames from 1.
     Framing framing;           ///< Set by `apply_view`.
+    std::uint32_t source = 0;  ///< Counts the sources that its camera has had.
 
     const std::uint8_t* row(int y) const { return pixels.get() + static_cast<std::ptrdiff_t>(y) * stride_bytes; }
 };
+
+/// Whether each pixel of the two shows the same place.
+inline bool same_view(const Frame& a, const Frame& b) {
+    return a.source == b.source && a.size == b.size && a.framing.to_sensor == b.framing.to_sensor;
+}
+
+inline Frame without_pixels(Frame frame) {
+    frame.pixels.reset();
+    return frame;
+}
 
 /// Takes over tightly packed rows.
 Frame make_frame(Size size, int channels, std::vector<std::uint8_t> pixels);
@@ -41,7 +52,7 @@ inline const std::uint8_t* pixel_at(const Frame& picture, Vec2 place) {
 /// The mean place of all the light in a picture, in pixels; nothing if it is black.
 std::optional<Vec2> centre_of_light(const Frame& picture);
 
-/// Hands frames from capture to inference. The newest frame wins. Any thread but the render thread.
+/// Hands frames from capture to the observers. The newest frame wins. Any thread but the render thread.
 class NewestFrame {
 public:
     /// Numbers the frame and replaces the one held.

@@ -7,6 +7,7 @@
 #define FOLLOWSPOT_HOST_DEVICE inline
 #endif
 
+#include <array>
 #include <cmath>
 
 namespace followspot {
@@ -25,12 +26,20 @@ struct Vec2 {
     Vec2 operator-(Vec2 other) const { return {x - other.x, y - other.y}; }
     Vec2 operator*(double factor) const { return {x * factor, y * factor}; }
     double length() const { return std::hypot(x, y); }
+    bool operator==(const Vec2&) const = default;
 };
 
 struct Affine {
     Vec2 origin, per_x{1, 0}, per_y{0, 1};
 
     Vec2 operator()(Vec2 point) const { return origin + per_x * point.x + per_y * point.y; }
+    bool operator==(const Affine&) const = default;
+
+    Affine inverse() const {
+        const double scale = 1 / (per_x.x * per_y.y - per_x.y * per_y.x);
+        const Vec2 x = Vec2{per_y.y, -per_x.y} * scale, y = Vec2{-per_y.x, per_x.x} * scale;
+        return {x * -origin.x - y * origin.y, x, y};
+    }
 
     /// The affine map that agrees with `map` around a pixel.
     template <typename Map>
@@ -39,6 +48,8 @@ struct Affine {
         return {there - per_x * pixel.x - per_y * pixel.y, per_x, per_y};
     }
 };
+
+using Quad = std::array<Vec2, 4>;
 
 /// Where the pixels of an image that was turned and cropped lie, in squares from (0, 0) to (1, 1).
 struct Framing {

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
+#include <optional>
+#include <vector>
 
 #include "core/time.h"
 #include "world/detection.h"
+#include "world/pinhole_model.h"
 
 namespace followspot {
 
@@ -20,8 +22,6 @@ struct Path {
     Vec2 at(Duration ahead) const;
 };
 
-using Quad = std::array<Vec2, 4>;
-
 /// Of an object with four keypoints, clockwise in the image from what was the top left when it was first seen.
 struct Corners {
     bool known = false;
@@ -29,35 +29,32 @@ struct Corners {
     Quad rates{};    ///< Of those, each second.
 };
 
-/// One followed object, in camera pixels, as it was when last seen.
+/// One keypoint of a pose.
+struct Joint {
+    Vec2 offset;  ///< From the centre of its box, without the observer's jitter.
+    Vec2 jitter;  ///< From there to where it was detected.
+    float confidence = 0;
+};
+
+/// One followed object as it was when last seen. Its path and its parts are in its camera's pixels.
 struct Track {
     std::uint32_t id = 0;  ///< From 1; never reused.
     int class_id = 0;
     float score = 0;
-    int detection = -1;  ///< Its entry in the detections published with it; negative if it was not seen there.
-    Box measured{};      ///< The box last detected.
-    Path path;           ///< Of its centre.
+    /// Its entry, with its mask, in the slot of the first observer's last observation; negative if it has none there.
+    int detection = -1;
+    bool missed = false;  ///< By the last observation of the observer that saw it last.
+    std::size_t camera = 0;
+    Box measured{};  ///< The box last detected.
+    Path path;       ///< Of its centre.
     Vec2 size;
-    /// The plane that it is lit in, on the calibration's stage: x, y and z of its normal, and its offset along that.
-    /// All zero for the calibration's own plane.
-    std::array<float, 4> surface{};
-    /// Added to its detection's keypoints, these take out their jitter. They then move with the box.
-    std::array<std::array<float, 2>, max_keypoints> keypoint_shifts{};
+    std::optional<Surface> surface;  ///< The plane that it is lit in, if that is not the venue's first.
+    Vec3 position;                   ///< Of its centre, in the venue.
+    std::vector<Joint> pose;         ///< Empty unless an observer gives keypoints.
     Corners corners;
     TimePoint seen;      ///< The exposure that the values above belong to.
     TimePoint fade_in;   ///< When its light starts to come up.
     TimePoint fade_out;  ///< When its light starts to go, unless it is seen again.
-};
-
-/// All tracks after one camera frame.
-struct TrackSet {
-    std::uint32_t sequence = 0;  ///< Counts publications from 1.
-    TimePoint exposure;
-    Framing framing;
-    std::size_t count = 0;
-    std::array<Track, max_tracks> items;
-
-    std::span<const Track> tracks() const { return {items.data(), count}; }
 };
 
 inline constexpr Duration fade_time = 200ms;

@@ -12,11 +12,6 @@ Vec2 unturned(const View& view, Vec2 point) {
     return point;
 }
 
-Vec2 turned(const View& view, Vec2 point) {
-    for (int turn = 0; turn < view.quarter_turns; ++turn) point = {1 - point.y, point.x};
-    return {view.mirror ? 1 - point.x : point.x, point.y};
-}
-
 std::vector<std::uint8_t> resampled(const Frame& frame, Size size, const Affine& to_sensor) {
     std::vector<std::uint8_t> pixels(static_cast<std::size_t>(size.width) * size.height * frame.channels);
     auto out = pixels.begin();
@@ -29,6 +24,11 @@ std::vector<std::uint8_t> resampled(const Frame& frame, Size size, const Affine&
 }
 
 }  // namespace
+
+Vec2 turned(const View& view, Vec2 point) {
+    for (int turn = 0; turn < view.quarter_turns; ++turn) point = {1 - point.y, point.x};
+    return {view.mirror ? 1 - point.x : point.x, point.y};
+}
 
 Frame apply_view(const View& view, const Frame& frame) {
     const auto span_of = [](float low, float high, int length) {
@@ -54,6 +54,7 @@ Frame apply_view(const View& view, const Frame& frame) {
     } else {
         result = make_frame(size, frame.channels, resampled(frame, size, framing.to_sensor));
         result.exposure = frame.exposure;
+        result.source = frame.source;
     }
     result.framing = framing;
     return result;

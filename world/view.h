@@ -12,6 +12,9 @@ struct View {
     Box crop{0, 0, 1, 1};
 };
 
+/// From the unit square of the sensor to that of the turned image, before it is cropped.
+Vec2 turned(const View& view, Vec2 point);
+
 /// The frame as detection should see it, with the framing that leads back to the sensor.
 Frame apply_view(const View& view, const Frame& frame);
 

@@ -3,15 +3,13 @@
 #include <filesystem>
 #include <functional>
 
+#include "core/gpu_turns.h"
 #include "detect/model/detector.h"
 #include "detect/model/model.h"
 
 namespace followspot {
 
 enum class Precision { automatic, fp16, fp32 };
-
-/// Runs GPU work of about this length to its end, when the GPU can be spared. During a show that is in a gap.
-using GpuTurn = std::function<void(Duration cost, const std::function<void()>& work)>;
 
 struct CudaOptions {
     int device = 0;

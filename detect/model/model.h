@@ -41,7 +41,6 @@ struct Model {
     TensorId prototypes = -1;         ///< Of masks, if the model has them.
     std::vector<std::string> names;   ///< One for each class.
 
-    bool has_network() const { return !graph.nodes.empty(); }
     const Shape& input() const { return graph.shape(0); }
 
     /// The tensors that the head reads, each once, in the order of the levels.
@@ -85,8 +84,7 @@ struct ModelSource {
     bool seeded_weights = false;  ///< A cfg with no weights gets random ones, for benchmarks.
 };
 
-/// The name of the model that is compiled in, which finds balls, and cards with their corners.
-inline constexpr const char* built_in_name = "builtin";
+/// The one that `built_in_name` stands for.
 Model built_in_model();
 
 /// Throws one line that names the file and the cause.

@@ -59,14 +59,19 @@ Columns from_stage(const PinholeModel& lens) {
 
 Warp::Warp() : block_(make_buffer(sizeof(Block))) {}
 
-void Warp::use(const std::optional<Calibration>& calibration, const Framing& framing) {
-    const auto& [origin, per_x, per_y] = calibration ? framing.to_sensor : framing.to_whole;
+void Warp::use(const Sightline& sightline, std::size_t projector) {
+    const VenueCamera& camera = sightline.venue.cameras[sightline.camera];
+    // The unit plane's map is affine, which spares every vertex the lenses.
+    const auto [origin, per_x, per_y] =
+        camera.calibrated ? sightline.framing.to_sensor
+                          : Affine::near({}, [&](Vec2 pixel) { return sightline.to_output(pixel, projector); });
     Block block{.framing = {{{per_x.x, per_x.y, 0, 0}, {per_y.x, per_y.y, 0, 0}, {origin.x, origin.y, 1, 0}}}};
-    if (calibration) {
-        block.camera = block_of(calibration->camera, PinholeModel::ray_margin, to_stage(calibration->camera));
-        block.projector =
-            block_of(calibration->projector, PinholeModel::project_margin, from_stage(calibration->projector));
-        block.own_surface = {0, 0, 1, calibration->height_m};
+    if (camera.calibrated) {
+        const PinholeModel& lens = sightline.venue.projectors[projector];
+        const auto& [normal, offset_m] = sightline.surface;
+        block.camera = block_of(camera.lens, PinholeModel::ray_margin, to_stage(camera.lens));
+        block.projector = block_of(lens, PinholeModel::project_margin, from_stage(lens));
+        block.own_surface = {normal.x, normal.y, normal.z, offset_m};
     }
     glNamedBufferSubData(block_.name(), 0, sizeof block, &block);
     glBindBufferBase(GL_UNIFORM_BUFFER, binding, block_.name());

@@ -1,0 +1,223 @@
+#include "detect/model_observer.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/wait.h"
+#include "detect/cpu/cpu_detector.h"
+#include "gpu/cuda_device.h"
+
+namespace followspot {
+namespace {
+
+constexpr Duration choice_interval = 1s;
+// Staging copies a frame, so it waits unless there is this long until the GPU next needs us.
+constexpr Duration staging_time = 600us;
+
+class ModelObserver final : public Observer {
+public:
+    explicit ModelObserver(Detectors detectors)
+        : detectors_(std::move(detectors)),
+          status_{detectors_.model->name, detectors_.model->family, make_class_names(detectors_.model->names)} {
+        if (detectors_.gpu) gpu_governor_ = Governor(detectors_.gpu->costs());
+        adopt(choose_backend(detectors_, detectors_.gpu ? detectors_.gpu->costs().whole : 0s, std::nullopt));
+    }
+
+    ObserverStatus status() const override { return status_; }
+
+    std::optional<TimePoint> step(const ObserverLinks& links, TimePoint now) override {
+        try {
+            if (std::exchange(links_, &links) == nullptr) start(now);
+            const std::optional<TimePoint> next = advance(now);
+            if (next && *next - now > staging_time) stage_newest();
+            return next;
+        } catch (const std::exception& error) {
+            launch_.reset();
+            next_slice_ = 0;
+            current_ = staged_;
+            if (!status_.on_gpu) throw;
+            fall_back_to_cpu(error.what());
+            return now;
+        }
+    }
+
+    void stop() override {
+        // A frame that is partly read would keep the next from being staged.
+        const bool under_way = std::exchange(next_slice_, 0) > 0;
+        const std::optional<Launch> launch = std::exchange(launch_, std::nullopt);
+        staged_ = current_ = {};
+        links_ = nullptr;
+        while (launch && !detector().finished()) pause_for_event(launch->expected_end);
+        interrupted_ = under_way;
+    }
+
+private:
+    struct Launch {
+        std::size_t first;
+        TimePoint start, expected_end;
+        std::unique_lock<std::mutex> turn;
+    };
+
+    Detector& detector() const { return *(status_.on_gpu ? detectors_.gpu : detectors_.cpu); }
+    Governor& governor() { return status_.on_gpu ? gpu_governor_ : cpu_governor_; }
+    Gap gap() const { return shares_gpu_ ? links_->turns.gap() : Gap(); }
+
+    void start(TimePoint now) {
+        const bool has_device = detectors_.gpu && detectors_.gpu->device_result() != nullptr;
+        if (has_device) use_cuda_device(detectors_.cuda_device);
+        const bool connects = has_device && links_->slots != nullptr;
+        connected_ = connects && links_->slots->connect_cuda(detectors_.cuda_device);
+        shares_gpu_ = detectors_.gpu && (!connects || connected_);
+        if (std::exchange(interrupted_, false) && status_.on_gpu) run_whole(detector());
+        choose(now, std::nullopt);
+    }
+
+    void adopt(const BackendChoice& choice) {
+        status_.on_gpu = choice.gpu;
+        status_.reason = choice.reason;
+        status_.interop = choice.gpu && connected_;
+    }
+
+    void choose(TimePoint now, std::optional<bool> on_gpu_now) {
+        next_choice_ = now + choice_interval;
+        adopt(choose_backend(detectors_, gpu_governor_.expected_latency(gap(), now), on_gpu_now));
+        if (on_gpu_now != status_.on_gpu) staged_ = {.number = current_.number};
+    }
+
+    std::optional<TimePoint> advance(TimePoint now) {
+        if (launch_) return collect_launch() ? now : launch_->expected_end;
+        if (next_slice_ == 0) {
+            if (now >= next_choice_) choose(now, status_.on_gpu);
+            if (SlotWriter* slots = links_->slots) {
+                if (!slots->has_room()) return now + 2 * spin_time;
+                if (status_.on_gpu && slots->needs_mapping())
+                    return when_it_fits(mapping_time_, WorkRecord::Kind::mapping, now, [&] { slots->map_next(); });
+            }
+            // Staging takes time, so what fits the gap is decided in the next step.
+            if (stage_newest()) return now;
+            if (staged_.number == current_.number) return std::nullopt;
+        }
+        if (next_slice_ < governor().slice_count()) return launch_slices(now);
+
+        SlotLease slot;
+        const TimePoint next = when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] {
+            if (links_->slots != nullptr) slot = links_->slots->fill(detector().result(), detector().device_result());
+            next_slice_ = 0;
+        });
+        if (next_slice_ == 0) deliver(std::move(slot));
+        return next;
+    }
+
+    TimePoint launch_slices(TimePoint now) {
+        const bool on_gpu = status_.on_gpu;
+        std::unique_lock<std::mutex> turn = on_gpu ? links_->turns.try_take() : std::unique_lock<std::mutex>();
+        if (on_gpu && !turn) return now + 2 * spin_time;
+        const Gap free = on_gpu ? gap() : Gap();
+        const std::size_t count = governor().slices_to_launch(next_slice_, free, now);
+        if (count == 0) return Governor::next_chance(free, now);
+        if (next_slice_ == 0) {
+            current_ = staged_;
+            inference_ = {WorkRecord::Kind::inference, now};
+        }
+        launch_ = Launch{next_slice_, now, now + governor().cost(next_slice_, count), std::move(turn)};
+        detector().launch(next_slice_, count);
+        next_slice_ += count;
+        return launch_->expected_end;
+    }
+
+    TimePoint when_it_fits(Duration& cost, WorkRecord::Kind kind, TimePoint now, const std::function<void()>& work) {
+        if (status_.on_gpu && !gpu_governor_.may_start(cost, gap(), now)) return Governor::next_chance(gap(), now);
+        const TimePoint start = Clock::now();
+        work();
+        const Duration time = Clock::now() - start;
+        if (status_.on_gpu) cost += (std::min(time, 2 * cost) - cost) / (time > cost ? 4 : 16);
+        links_->records.push({kind, start, time});
+        return now;
+    }
+
+    bool stage_newest() {
+        Frame newest = links_->frames.get();
+        if (newest.number == staged_.number || !detector().can_stage()) return false;
+        const TimePoint start = Clock::now();
+        staged_ = std::move(newest);
+        detector().stage(staged_, links_->options);
+        links_->records.push({WorkRecord::Kind::upload, start, Clock::now() - start});
+        return true;
+    }
+
+    bool collect_launch() {
+        const std::optional<std::span<const Duration>> times = detector().finished();
+        if (!times) return false;
+        const Duration total = std::reduce(times->begin(), times->end());
+        inference_.length += total;
+        if (status_.on_gpu) {
+            gpu_governor_.observe(launch_->first, next_slice_ - launch_->first, *times);
+            WorkRecord slice{WorkRecord::Kind::slice, launch_->start, {}, static_cast<std::uint32_t>(launch_->first)};
+            for (const Duration time : *times) {
+                slice.length = time;
+                links_->records.push(slice);
+                slice.start += time;
+                ++slice.index;
+            }
+        } else {
+            links_->records.push({WorkRecord::Kind::cpu_network, launch_->start, total});
+            detectors_.cpu_time += (total - detectors_.cpu_time) / 8;
+        }
+        launch_.reset();
+        return true;
+    }
+
+    void deliver(SlotLease slot) {
+        const DetectionBlock& found = detector().result();
+        Observation observation = observation_of(found, current_, status_.class_names);
+        observation.may_be_own_light = true;
+        observation.slot = std::move(slot);
+        links_->deliver(std::move(observation));
+        links_->records.push(inference_);
+        if (found.overflow != 0 && !std::exchange(warned_overflow_, true))
+            links_->notify(Severity::warning, text("one image had more than ", max_candidates,
+                                                   " possible objects, and only the best are kept; raise the threshold"));
+        constexpr std::size_t now_and_then = 20;
+        if (gpu_governor_.oversized_count() > now_and_then && !std::exchange(warned_oversized_, true))
+            links_->notify(Severity::warning,
+                           "drawing leaves the model too little of the GPU, so frames may be late; use a simpler look "
+                           "or a lower rate");
+    }
+
+    void fall_back_to_cpu(const std::string& cause) {
+        links_->notify(Severity::warning, cause + "; the CPU carries on");
+        status_.gpu_failed = true;
+        if (links_->slots != nullptr) links_->slots->disconnect_cuda();
+        detectors_.gpu.reset();
+        detectors_.gpu_note = cause;
+        if (!detectors_.cpu) detectors_.cpu = make_cpu_detector(detectors_.model);
+        choose(Clock::now(), true);
+    }
+
+    Detectors detectors_;
+    ObserverStatus status_;
+    const ObserverLinks* links_ = nullptr;  ///< From the first step until `stop`.
+    bool connected_ = false;                ///< CUDA writes the slots itself.
+    bool shares_gpu_ = false;               ///< With OpenGL.
+    bool interrupted_ = false;
+    Governor gpu_governor_{{}};
+    Governor cpu_governor_{{{0s}}};
+    TimePoint next_choice_;
+
+    Frame staged_;
+    Frame current_;  ///< Under way if `next_slice_` is above zero.
+    std::size_t next_slice_ = 0;
+    WorkRecord inference_;
+    std::optional<Launch> launch_;
+    Duration hand_over_time_ = 200us, mapping_time_ = 400us;
+    bool warned_oversized_ = false, warned_overflow_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> observe_with(Detectors detectors) {
+    return std::make_unique<ModelObserver>(std::move(detectors));
+}
+
+}  // namespace followspot

@@ -1,0 +1,54 @@
+#pragma once
+
+// What the console, the show's file, the kiosk and every input ask of a running show.
+
+#include "show/show.h"
+#include "world/calibration.h"
+
+namespace followspot {
+
+/// `path` is one that `control_at` takes.
+struct SetValue {
+    std::string path;
+    Value value;
+};
+
+/// Fades to the look at this place, or the nearest that there is.
+struct GoToCue {
+    long index = 0;
+};
+
+/// Changes what differs between the two, and leaves whatever else has changed since `before`.
+struct EditShow {
+    Show before, after;
+};
+
+/// Another show, at its own cue and dimmer, with no lock. A blackout, a freeze and the test card hold.
+struct OpenShow {
+    Show show;
+};
+
+/// Lights only this object, and finds it again if it returns under a new identity. Zero lights all.
+struct LockTo {
+    std::uint32_t id = 0;
+};
+
+/// Aims the first output through this in place of the show's calibration, until it is given nothing.
+struct TryCalibration {
+    std::optional<Calibration> calibration;
+};
+
+struct ShowHealth {
+    double fps = 0;
+    double min_fps = 0;   ///< In the last minute.
+    std::string problem;  ///< "PART: CAUSE"; empty if all is well.
+};
+
+/// `answer` is called on the control thread, after the commands before this one have been carried out.
+struct AskHealth {
+    std::function<void(const ShowHealth&)> answer;
+};
+
+using Command = std::variant<SetValue, GoToCue, EditShow, OpenShow, LockTo, TryCalibration, AskHealth>;
+
+}  // namespace followspot

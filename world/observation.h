@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+
+#include "world/detection.h"
+#include "world/frame.h"
+
+namespace followspot {
+
+/// By class number. Never null, and never changed: other names come under another pointer.
+using ClassNames = std::shared_ptr<const std::vector<std::string>>;
+
+inline ClassNames make_class_names(std::vector<std::string> names = {}) {
+    return std::make_shared<const std::vector<std::string>>(std::move(names));
+}
+
+/// An OpenGL buffer that holds an observation's DetectionBlock, masks and all, for the shaders.
+struct DetectionSlot {
+    unsigned buffer = 0;         ///< Zero for none.
+    std::uint32_t sequence = 0;  ///< Counts fillings from 1.
+};
+
+/// The buffer is not written again while this is held.
+using SlotLease = std::shared_ptr<const DetectionSlot>;
+
+/// What one observer found at one moment, in the pixels of `frame`.
+struct Observation {
+    Frame frame;  ///< Its exposure is the observation's.
+    ClassNames class_names = make_class_names();
+    std::vector<Detection> detections;  ///< One with no score is passed over.
+    std::size_t keypoint_count = 0;     ///< For each detection.
+    std::vector<Keypoint> keypoints;
+    std::vector<std::optional<Quad>> outlines;  ///< Empty, or for each detection its corners if they were refined.
+    bool may_be_own_light = false;              ///< The observer can take the projector's light for an object.
+    SlotLease slot;
+
+    std::size_t camera = 0;
+    std::size_t observer = 0;  ///< Among those of all cameras. The shaders read the slots of number 0.
+
+    std::span<const Keypoint> keypoints_of(std::size_t detection) const {
+        return std::span(keypoints).subspan(detection * keypoint_count, keypoint_count);
+    }
+};
+
+/// All of a block but its masks.
+inline Observation observation_of(const DetectionBlock& block, Frame frame, ClassNames class_names) {
+    Observation observation{std::move(frame),
+                            std::move(class_names),
+                            {block.items, block.items + block.count},
+                            block.keypoint_count};
+    for (const auto& points : std::span(block.keypoints, block.count))
+        observation.keypoints.insert(observation.keypoints.end(), points, points + block.keypoint_count);
+    return observation;
+}
+
+}  // namespace followspot
