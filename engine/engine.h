@@ -1,99 +1,99 @@
 #pragma once
 
-#include <future>
-
-#include "core/worker.h"
 #include "engine/capture.h"
-#include "engine/status.h"
-#include "render/render_loop.h"
+#include "engine/observer_thread.h"
+#include "engine/output.h"
+#include "engine/tracking_thread.h"
 
 namespace followspot {
 
-struct EngineSetup {
-    std::unique_ptr<Source> source;
-    std::optional<Detectors> detectors;  ///< Without them the engine only draws.
-    View view;
-    InferenceOptions inference;
-    /// Gets the copies that the direction asks for.
-    std::shared_ptr<ProjectionHistory> projections = std::make_shared<ProjectionHistory>();
-    int cuda_device = 0;
+/// All that can be changed from one frame to the next.
+struct EngineOptions {
+    std::vector<View> views{1};  ///< For each camera.
+    DetectOptions detect;
+    TrackingOptions tracking;
     bool governed = true;
-    RenderOptions render;
-    RenderState state;
-    LookSet look_set;
-    std::filesystem::path state_folder;
-    TelemetryOptions recording;
-    std::shared_ptr<Telemetry> telemetry;  ///< Of an engine before this one, to go on with.
 };
 
-/// Joins capture, inference, loading and drawing, each on a thread of its own. Main thread only, but where it says
-/// otherwise. The threads need nothing from it once they run, so it may hang without harm to the projector.
+/// What the threads work with, opened and loaded.
+struct EngineParts {
+    struct Camera {
+        std::shared_ptr<Source> source;                   ///< Null while it is being opened,
+        std::vector<std::shared_ptr<Observer>> observers;  ///< as any of these may be. There is at least one.
+    };
+    std::vector<Camera> cameras;
+    std::vector<std::shared_ptr<Sink>> sinks;
+};
+
+/// Joins capture, observers, tracking and drawing, each on a thread of its own. It knows nothing of settings. Made,
+/// destroyed, and its outputs opened and closed, on the main thread, which may then hang without harm to the
+/// projector. Any thread may call the rest, but not while the outputs are being opened or closed.
 class Engine {
 public:
-    /// Starts the show, or throws. `gl` must outlive the engine.
-    Engine(GlSystem& gl, EngineSetup setup, Notify notify);
+    /// Nothing is observed or drawn until the outputs are opened.
+    Engine(const TelemetryOptions& telemetry, std::size_t cameras, Notify notify);
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
     ~Engine();
 
-    /// Handles the window's events. False once the run has had its length or the window has been closed.
-    bool poll();
+    /// Closes any that are open first. Sources, observers and tracks carry on. Throws, and then has none.
+    /// `gl` must outlive the outputs.
+    void open_outputs(GlSystem& gl, std::span<const OutputSetup> setups, const std::filesystem::path& state_folder = {});
+
+    /// Returns the first output's last frame. The status is then final.
+    Frame close_outputs();
+
+    /// A part that is replaced is let go within a step of its thread, and freed by whoever holds it last.
+    void use(EngineParts parts);
+    void configure(const EngineOptions& options);
+    void lock_to(std::uint32_t id) { tracking_.lock_to(id); }
 
     EngineStatus status();
 
-    /// Loads a model beside the running one and then changes over; if that fails, warns and keeps the old one.
-    /// `load` runs on another thread, and must do its GPU work in the turns that it is given.
-    /// False while another model is still loading.
-    bool change_model(std::function<Detectors(const GpuTurn&)> load);
+    /// False once the run has had its length or a window has been closed.
+    bool is_running() const;
 
-    std::shared_ptr<const Model> model() const { return inference_ ? inference_->status().model : nullptr; }
-
-    void set_inference(InferenceOptions options);
-    void set_governed(bool governed) { turns_.set_governed(governed); }
-
-    /// Any thread. Changes what the renderer is told, and returns the serial that its frames will carry.
-    std::uint32_t direct(const std::function<void(RenderState&)>& change);
-
-    /// Any thread may use these parts as their own contracts allow, until `stop`.
-    Capture& capture() { return capture_; }
-    Telemetry& telemetry() { return *telemetry_; }
-    LookLoader& looks() { return *looks_; }
-    GlContext& output() { return *output_; }
-    Size output_size() const { return output_size_; }
-
-    /// Ends the show, after which `status` is final. Returns the last projector frame.
-    Frame stop();
+    Capture& capture(std::size_t camera = 0) { return cameras_[camera].capture; }
+    Output& output(std::size_t index = 0) { return outputs_.at(index); }
+    std::size_t output_count() const { return outputs_.size(); }
+    Telemetry& telemetry() { return telemetry_; }
+    GpuTurns& turns() { return turns_; }
+    const std::shared_ptr<ProjectionHistory>& projections() const { return projections_; }
 
 private:
-    void start_inference(EngineSetup& setup);
-    void start_looks(EngineSetup& setup);
-    void start_drawing(const RenderOptions& options);
-    void start_projections(std::shared_ptr<ProjectionHistory> history);
-    void load_model(const std::function<Detectors(const GpuTurn&)>& load);
-    bool is_loading() const;
+    struct Camera {
+        Capture capture;
+        WorkRecords unread{1};
+        std::optional<Worker> thread;
+    };
+    struct ObserverPlace {
+        WorkRecords unread{1};
+        std::optional<ObserverThread> thread;
+    };
+    struct Unread {
+        GapBoard gaps;
+        FrameRecords frames{1};
+    };
 
-    GlSystem& gl_;
+    void start_observers();
+
     Notify notify_;
-    Size output_size_;
-    std::shared_ptr<Telemetry> telemetry_;
-    Capture capture_;
-    Guarded<RenderState> state_;
-    Mailbox<RenderState> states_;
-    Mailbox<Projection> projections_;
-    GapBoard gaps_;
-    GpuTurns turns_{gaps_};
-    std::unique_ptr<GlContext> hidden_, loading_context_, output_;
-    std::optional<InteropRing> ring_;
-    std::optional<InferenceLoop> inference_;
-    std::optional<LookLoader> looks_;
-    InferenceStatus last_inference_;
-    Frame last_picture_;
+    Telemetry telemetry_;  ///< Of the first camera, observer and output.
+    GpuTurns turns_;
+    std::shared_ptr<ProjectionHistory> projections_ = std::make_shared<ProjectionHistory>();
+    std::deque<Camera> cameras_;
+    TrackingThread tracking_;
 
-    std::atomic<bool> stopping_ = false;
-    std::atomic<TimePoint> inference_step_ = Clock::now();
-    std::future<void> loading_;
-    std::optional<Worker> capture_thread_, inference_thread_, looks_thread_, render_thread_, telemetry_thread_,
-        projection_thread_;
+    std::mutex mutex_;  ///< For the next five.
+    EngineParts parts_;
+    EngineOptions options_;
+    std::unique_ptr<GlContext> slot_context_;
+    std::deque<ObserverPlace> observers_;  ///< By `observer_number`.
+    std::vector<CameraStatus> last_cameras_;
+
+    std::deque<Unread> unread_;
+    std::deque<Output> outputs_;
+    std::optional<Worker> telemetry_thread_;
 };
 
 }  // namespace followspot

@@ -1,67 +1,43 @@
 #pragma once
 
-// From settings to the parts of an engine.
+// From settings to the plain values that the engine takes.
 
 #include "engine/engine.h"
-#include "io/tuio_input.h"
-#include "show/settings.h"
-#include "sim/stage.h"
+#include "engine/simulator.h"
+#include "show/show.h"
 
 namespace followspot {
 
-ModelSource model_source(const Settings& settings);
-CudaOptions cuda_options(const Settings& settings);
-DetectOptions detect_options(const Settings& settings);
-Backend backend_of(const Settings& settings);
+/// For each output, the calibration that it aims through, if any.
+using Calibrations = std::vector<std::optional<Calibration>>;
 
-CameraControls camera_controls(const Settings& settings);
-Master master_of(const Settings& settings);
-Prediction prediction_of(const Settings& settings);
-Duration light_delay_of(const Settings& settings, const std::optional<Calibration>& calibration);
+/// What the settings leave to the graphics system.
+struct Graphics {
+    Graphics() = default;
+    explicit Graphics(const GlSystem& gl) : natural_size(gl.natural_size()), in_software(gl.draws_in_software()) {}
 
-inline bool is_simulated(const Settings& settings) {
-    return settings.source == "sim";
-}
-
-/// Whether the source gives objects and not images, so that no model is needed.
-inline bool brings_tracks(const Settings& settings) {
-    return settings.source.starts_with(tuio_prefix);
-}
-
-/// With the output and the rates that the simulated stage needs, if that is the source and they are not set.
-Settings suited_to_source(Settings settings, const GlSystem& gl);
-
-StageOptions stage_options(const Settings& settings);
-
-/// What the source and detection share with the rest of the show.
-struct PerceptionContext {
-    std::optional<Calibration> calibration;
-    std::shared_ptr<ProjectionHistory> projections = std::make_shared<ProjectionHistory>();
-    TuioInput tuio;  ///< Stands in for the camera and the model.
+    Size natural_size{1920, 1080};
+    bool in_software = false;
 };
 
-/// Loads the model and prepares its back ends, doing any GPU work in `turn`.
-Detectors load_detectors(const Settings& settings, const PerceptionContext& lighting = {},
-                         const GpuTurn& turn = CudaOptions().turn);
+bool is_simulated(const Settings& settings);
+CameraControls camera_controls(const CameraSettings& camera);
 
-/// They find nothing, and stand in while a model loads.
-Detectors no_detectors();
+/// A calibration also crops the image to the projected area, unless the settings crop it.
+EngineOptions engine_options(const Settings& settings, const Calibrations& calibrations);
+
+/// The look set has no class names yet.
+OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations& calibrations, const Graphics& graphics);
 
 /// Blocks until there is a first frame, or throws.
-std::unique_ptr<Source> open_source(const Settings& settings, const PerceptionContext& lighting, const Notify& notify,
-                                    bool show_audience = false);
+std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify,
+                                    const std::stop_token& cancelled = {});
 
-/// From the settings' file, or the simulated stage's own, or nothing.
-std::optional<Calibration> load_calibration(const Settings& settings);
+/// From an output's file, or the simulated stage's own, or nothing.
+std::optional<Calibration> load_calibration(const Settings& settings, std::size_t output, const Simulator* simulator);
 
 /// Rescaled to this camera, if its size is known, and this output. Throws, naming the file, if it cannot serve them.
-Calibration fitted_calibration(const Calibration& calibration, const Settings& settings, Size camera, Size output);
-
-/// Aims the light through the lighting's calibration, keeps the network from following that light, and crops the
-/// image to the projected area unless the settings crop it.
-void use_calibration(EngineSetup& setup, const Settings& settings, const PerceptionContext& lighting);
-
-/// Everything but the source, the detectors and the recording.
-EngineSetup basic_setup(const Settings& settings, const GlSystem& gl);
+Calibration fitted_calibration(const Calibration& calibration, const Settings& settings, std::size_t output,
+                               Size camera_size, Size output_size);
 
 }  // namespace followspot

@@ -1,17 +1,40 @@
 #pragma once
 
-#include "detect/inference_loop.h"
 #include "engine/telemetry.h"
 #include "media/source.h"
+#include "world/observer.h"
+#include "world/world_state.h"
 
 namespace followspot {
 
-struct EngineStatus {
+/// Its name is empty while its thread has no observer.
+struct ObserverReport : ObserverStatus {
+    std::string failure;  ///< What it has thrown since its last observation.
+    Duration silence{};   ///< Since its thread last took a step. It grows while the observer hangs.
+};
+
+struct CameraStatus {
     SourceStatus source;
-    InferenceStatus inference;
+    std::vector<ObserverReport> observers;  ///< Never empty.
+    Frame frame;                            ///< Of the newest observation.
+};
+
+struct EngineStatus {
+    std::vector<CameraStatus> cameras{{.observers = {{}}}};
+    SharedWorld world = std::make_shared<const WorldState>();
+    std::uint32_t tracks_seen = 0;
+    std::uint32_t locked = 0;
     RunStatistics run;
-    bool loading_model = false;
-    Duration inference_silence{};  ///< Since that thread last took a step. It grows while a detector hangs.
+    std::string tracking_failure, output_failure;  ///< Within the last second.
+
+    const ObserverReport& first_observer() const { return cameras.front().observers.front(); }
+
+    /// Of all observers.
+    Duration longest_silence() const;
+    bool gpu_failed() const;
+
+    /// Why objects are not being found or followed; empty if they are.
+    std::string detection_failure() const;
 };
 
 }  // namespace followspot

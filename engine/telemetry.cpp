@@ -4,11 +4,12 @@
 #include <utility>
 
 #include "core/text.h"
+#include "gpu/gl_context.h"
 
 namespace followspot {
 namespace {
 
-enum TraceThread { render_thread = 1, display_row, capture_thread, inference_thread, gpu_row };
+enum TraceThread { render_thread = 1, display_row, capture_thread, inference_thread, gpu_row, tracking_thread };
 
 std::string ms_text(Duration time) {
     return fixed(to_ms(time), 4);
@@ -40,14 +41,14 @@ Telemetry::Telemetry(const TelemetryOptions& options, Notify notify) : options_(
     trace_ = std::make_unique<CappedFile>(options.trace, options.cap_bytes, "\n]}\n", notify_);
     trace_->write(R"({"traceEvents":[{"ph":"M","pid":1,"name":"process_name","args":{"name":"followspot"}})");
     int thread = render_thread;
-    for (const char* name : {"render", "display", "capture", "inference", "GPU slices"}) {
+    for (const char* name : {"render", "display", "capture", "inference", "GPU slices", "tracking"}) {
         trace_->write(text(",\n", R"({"ph":"M","pid":1,"tid":)", thread++, R"(,"name":"thread_name","args":{"name":")",
                            name, R"("}})"));
     }
 }
 
 void Telemetry::drain() {
-    for (WorkRecords* queue : {&capture, &inference}) {
+    for (WorkRecords* queue : {&capture, &inference, &tracking}) {
         while (const std::optional<WorkRecord> record = queue->pop()) take(*record);
     }
     while (const std::optional<FrameRecord> record = frames.pop()) take(*record);
@@ -56,6 +57,7 @@ void Telemetry::drain() {
 void Telemetry::take(const FrameRecord& record) {
     const Presentation& shown = record.presentation;
     note_state(record);
+    note_gl_error(record);
     if (shown.frame_time == 0s || finished_) return;
     if (!start_) start_ = shown.time - shown.frame_time + options_.warm_up;
     const Duration elapsed = shown.time - *start_, draw = record.draw_end - record.wake;
@@ -86,12 +88,24 @@ void Telemetry::take(const WorkRecord& record) {
             break;
         case upload: trace("stage", inference_thread, record.start, record.length); break;
         case cpu_network: trace("network", inference_thread, record.start, record.length); break;
-        case hand_over: trace("track and hand over", inference_thread, record.start, record.length); break;
+        case hand_over: trace("hand over", inference_thread, record.start, record.length); break;
         case mapping: trace("map the next slot", inference_thread, record.start, record.length); break;
+        case WorkRecord::Kind::tracking: trace("track", tracking_thread, record.start, record.length); break;
         case slice:
             trace("slice", gpu_row, record.start, record.length, text(R"(,"args":{"slice":)", record.index, "}"));
             break;
     }
+}
+
+void Telemetry::note_gl_error(const FrameRecord& record) {
+    if (record.gl_error == 0) return;
+    gl_error_time_ = record.swap_end;
+    if (gl_error_.exchange(record.gl_error) != record.gl_error)
+        notify_(Severity::warning, text("the projector's picture may be wrong: ", describe_gl_error(record.gl_error)));
+}
+
+std::string Telemetry::recent_gl_error() const {
+    return gl_error_ != 0 && Clock::now() - gl_error_time_.load() < 1s ? describe_gl_error(gl_error_) : "";
 }
 
 void Telemetry::check_rate(const FrameRecord& record) {
@@ -140,7 +154,7 @@ RunStatistics Telemetry::Totals::summary() const {
 
 RunStatistics Telemetry::statistics() {
     RunStatistics run = totals_.with([](const Totals& totals) { return totals.summary(); });
-    run.dropped_records = frames.dropped() + capture.dropped() + inference.dropped();
+    run.dropped_records = frames.dropped() + capture.dropped() + inference.dropped() + tracking.dropped();
     return run;
 }
 
@@ -161,7 +175,7 @@ RecentTiming Telemetry::recent(Duration length) {
 void Telemetry::note_state(const FrameRecord& record) {
     constexpr std::size_t remembered = 256;
     states_.with([&](auto& shown) {
-        if (!shown.empty() && shown.back().first > record.state) shown.clear();  // The engine has restarted.
+        if (!shown.empty() && shown.back().first > record.state) shown.clear();  // The output has restarted.
         if (shown.empty() || shown.back().first < record.state)
             shown.emplace_back(record.state, record.presentation.time);
         if (shown.size() > remembered) shown.pop_front();

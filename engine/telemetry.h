@@ -46,6 +46,7 @@ public:
     FrameRecords frames{1 << 14};
     WorkRecords capture{1 << 12};
     WorkRecords inference{1 << 15};
+    WorkRecords tracking{1 << 12};
 
     /// Empties the queues. One thread at a time.
     void drain();
@@ -59,8 +60,11 @@ public:
     RunStatistics take_period();
     RecentTiming recent(Duration length);
 
-    /// Any thread. The vblank of the first frame that followed a recent direction; nothing if none has yet.
+    /// Any thread. The vblank of the first frame that was drawn with a recent render state; nothing if none has yet.
     std::optional<TimePoint> first_shown(std::uint32_t state);
+
+    /// Any thread. What OpenGL has reported within the last second, in words.
+    std::string recent_gl_error() const;
 
 private:
     struct Totals {
@@ -76,6 +80,7 @@ private:
     void take(const FrameRecord& record);
     void take(const WorkRecord& record);
     void note_state(const FrameRecord& record);
+    void note_gl_error(const FrameRecord& record);
     void check_rate(const FrameRecord& record);
     void trace(const char* name, int thread, TimePoint start, Duration length, const std::string& details = {});
 
@@ -87,6 +92,8 @@ private:
     std::atomic<bool> finished_ = false;
     bool warned_rate_ = false;
     Guarded<Totals> totals_, period_;
+    std::atomic<unsigned> gl_error_ = 0;
+    std::atomic<TimePoint> gl_error_time_ = TimePoint();
     Guarded<TimingLog> recent_;
     Guarded<std::deque<std::pair<std::uint32_t, TimePoint>>> states_;
 };

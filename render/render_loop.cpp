@@ -56,7 +56,6 @@ void RenderLoop::step() {
     record.period = pacer_.period();
     record.vsync = pacer_.has_vsync();
     record.gl_error = take_gl_error();
-    if (output_.is_lost()) lost_ = true;
     links_.records.push(record);
     if (copied) readback_.publish(record.presentation.time + state.light_delay);
 }

@@ -34,9 +34,6 @@ public:
     /// Sleeps until the next frame is due, then draws and presents it.
     void step();
 
-    /// Any thread. The driver has reset the GPU, and this loop will draw nothing more.
-    bool has_lost_context() const { return lost_; }
-
     Frame last_picture() const { return painter_.read_picture(); }
 
 private:
@@ -50,7 +47,6 @@ private:
     Pacer pacer_;
     int refresh_hz_ = -1;
     Duration last_draw_{};
-    std::atomic<bool> lost_ = false;
 };
 
 }  // namespace followspot

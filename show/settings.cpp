@@ -6,7 +6,7 @@
 #include "core/text.h"
 #include "gpu/displays.h"
 #include "show/depth_options.h"
-#include "world/frame.h"
+#include "world/observation.h"
 
 namespace followspot {
 namespace {
@@ -140,6 +140,13 @@ const SettingDeclaration* find_setting(std::string_view path) {
     const std::span<const SettingDeclaration> all = setting_declarations();
     const auto found = std::ranges::find(all, path, &Parameter::name);
     return found == all.end() ? nullptr : &*found;
+}
+
+void choose_model(Settings& settings, const std::string& model) {
+    for (const char* path :
+         {"model.weights", "model.names", "model.size", "model.resize", "model.channel_order", "model.pixel_range"})
+        find_setting(path)->store(settings, find_setting(path)->fallback);
+    find_setting("model.file")->store(settings, model);
 }
 
 bool is_among(std::string_view path, std::span<const std::string_view> paths) {

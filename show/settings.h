@@ -14,9 +14,6 @@ inline constexpr const char* simulated_source = "sim";
 /// The value of `output.display` for which nothing is shown but the console's previews.
 inline constexpr std::string_view no_display = "none";
 
-/// With `model.file`, which is the first.
-inline constexpr std::size_t max_observers = 4;
-
 struct CameraSettings {
     std::string source = simulated_source;
     Size size{1280, 720};
@@ -119,6 +116,9 @@ std::span<const SettingDeclaration> setting_declarations();
 
 /// Null if no setting has this path.
 const SettingDeclaration* find_setting(std::string_view path);
+
+/// Also takes back what was set for the model's file before, such as its size and its weights.
+void choose_model(Settings& settings, const std::string& model);
 
 /// Whether a setting's path is one of these, or lies under one that ends in a dot.
 bool is_among(std::string_view path, std::span<const std::string_view> paths);

@@ -5,6 +5,12 @@
 
 namespace followspot {
 
+void ObjectLock::renumber_classes(std::span<const int> numbers) {
+    if (class_id_ < 0) return;
+    class_id_ = numbers[class_id_];
+    if (class_id_ < 0) id_ = 0;
+}
+
 void ObjectLock::apply(std::vector<Track>& tracks) {
     if (id_ == 0) return;
     std::vector<Track> all = std::exchange(tracks, {});

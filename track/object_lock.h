@@ -13,8 +13,8 @@ public:
 
     std::uint32_t id() const { return id_; }
 
-    /// Negative until the object has been seen.
-    int class_id() const { return class_id_; }
+    /// As in `Tracker`. It lets go if its object's class is no more.
+    void renumber_classes(std::span<const int> numbers);
 
     /// Removes all other tracks. A lock on an identity that is not among the first tracks that it is given lets go.
     void apply(std::vector<Track>& tracks);

@@ -7,6 +7,14 @@
 
 namespace followspot {
 
+/// For each camera.
+inline constexpr std::size_t max_observers = 4;
+
+/// Each camera has a range of numbers, so that a change to one renumbers no observer of another.
+constexpr std::size_t observer_number(std::size_t camera, std::size_t place) {
+    return camera * max_observers + place;
+}
+
 /// By class number. Never null, and never changed: other names come under another pointer.
 using ClassNames = std::shared_ptr<const std::vector<std::string>>;
 
@@ -35,7 +43,7 @@ struct Observation {
     SlotLease slot;
 
     std::size_t camera = 0;
-    std::size_t observer = 0;  ///< Among those of all cameras. The shaders read the slots of number 0.
+    std::size_t observer = 0;  ///< Its `observer_number`. The shaders read the slots of number 0.
 
     std::span<const Keypoint> keypoints_of(std::size_t detection) const {
         return std::span(keypoints).subspan(detection * keypoint_count, keypoint_count);

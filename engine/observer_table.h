@@ -1,0 +1,18 @@
+#pragma once
+
+#include "show/observer_type.h"
+
+namespace followspot {
+
+std::span<const ObserverType* const> observer_types();
+
+/// By its name in any letter case. A name that no type has is a model's file.
+const ObserverType& observer_type(const std::string& name);
+
+/// Whether a camera's source is an observer that needs no images, and takes the model's place.
+bool is_observer(const std::string& source);
+
+/// One for each of a camera's observers. The settings of the model's file belong to the first alone.
+std::vector<ObserverRequest> observer_requests(const Settings& settings, std::size_t camera);
+
+}  // namespace followspot

@@ -1,0 +1,87 @@
+#include "engine/output.h"
+
+#include <utility>
+
+namespace followspot {
+
+using enum Worker::Urgency;
+
+Output::Output(GlSystem& gl, const OutputSetup& setup, OutputLinks links)
+    : links_(std::move(links)),
+      size_(setup.render.size),
+      projections_(Projection::with_room_for(size_)),
+      loading_context_(gl.make_hidden_context()),
+      context_(gl.make_output(size_)) {
+    change_state([&](RenderState& state) { state = setup.state; });
+    start(setup, gl.draws_in_software());
+}
+
+Output::~Output() {
+    stop();
+}
+
+void Output::start(const OutputSetup& setup, bool in_software) {
+    looks_thread_.emplace("looks", normal, [this, &setup, in_software](const Worker::Repeat& repeat) {
+        const CurrentContext current(*loading_context_);
+        looks_.emplace(LoaderOptions{size_, links_.notify, links_.state_folder});
+        looks_->offer(setup.look_set);
+        looks_->get_ready(in_software);
+        repeat([this] {
+            std::this_thread::sleep_for(2ms);
+            looks_->step(Clock::now());
+        });
+        looks_.reset();
+    });
+    projection_thread_.emplace("projections", normal, [this](const Worker::Repeat& repeat) {
+        TimePoint last_photon;
+        repeat([&] { keep_projection(last_photon); });
+    });
+    // Drawing in software would starve everything else of the CPU if it ran in real time.
+    render_thread_.emplace("render", in_software ? normal : real_time, [this, &setup](const Worker::Repeat& repeat) {
+        const CurrentContext current(*context_);
+        RenderLoop loop(*context_, setup.render, {world_, links_.gaps, links_.records, states_, *looks_, projections_});
+        repeat([&] {
+            loop.step();
+            if (context_->is_lost()) lost_ = true;
+        });
+        links_.gaps.post({});
+        last_picture_ = loop.last_picture();
+    });
+}
+
+void Output::keep_projection(TimePoint& last_photon) {
+    std::this_thread::sleep_for(2ms);
+    const Projection& newest = projections_.read();
+    if (std::exchange(last_photon, newest.photon) == newest.photon) return;
+    const auto first = newest.pixels.begin();
+    Frame frame = make_frame(newest.copied, 4, {first, first + 4L * newest.copied.width * newest.copied.height});
+    frame.exposure = newest.photon;
+    links_.projections->add(std::move(frame));
+}
+
+std::uint32_t Output::change_state(const std::function<void(RenderState&)>& change) {
+    return state_.with([&](RenderState& state) {
+        const std::uint32_t serial = state.serial + 1;
+        change(state);
+        state.serial = serial;
+        states_.draft() = state;
+        states_.publish();
+        return serial;
+    });
+}
+
+std::string Output::failure() const {
+    for (const std::optional<Worker>* thread : {&render_thread_, &looks_thread_, &projection_thread_}) {
+        if (std::string cause = *thread ? (*thread)->failure() : ""; !cause.empty()) return cause;
+    }
+    return {};
+}
+
+Frame Output::stop() {
+    render_thread_.reset();
+    projection_thread_.reset();
+    looks_thread_.reset();
+    return last_picture_;
+}
+
+}  // namespace followspot

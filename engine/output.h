@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/worker.h"
+#include "render/render_loop.h"
+
+namespace followspot {
+
+struct OutputSetup {
+    RenderOptions render;
+    RenderState state;
+    LookSet look_set;
+};
+
+struct OutputLinks {
+    GapBoard& gaps;
+    FrameRecords& records;
+    std::shared_ptr<ProjectionHistory> projections;  ///< Gets the copies that the render state asks for.
+    std::filesystem::path state_folder;
+    Notify notify;
+};
+
+/// One projector's threads: drawing, loading looks, and keeping copies of what was drawn. Made, stopped and destroyed
+/// on the main thread; any thread may call the rest until it has been stopped.
+class Output {
+public:
+    /// Starts drawing, or throws. `gl` must outlive it.
+    Output(GlSystem& gl, const OutputSetup& setup, OutputLinks links);
+    Output(const Output&) = delete;
+    Output& operator=(const Output&) = delete;
+    ~Output();
+
+    /// Changes what the renderer is told, and returns the serial that its frames will carry.
+    std::uint32_t change_state(const std::function<void(RenderState&)>& change);
+    RenderState state() const { return state_.copy(); }
+
+    /// For the tracking thread to write.
+    Mailbox<LitWorld>& world() { return world_; }
+    LookLoader& looks() { return *looks_; }
+    const GlContext& context() const { return *context_; }
+    Size size() const { return size_; }
+
+    /// The driver has reset the GPU, so this output must be made anew.
+    bool is_lost() const { return lost_; }
+    /// What one of its threads has thrown within the last second.
+    std::string failure() const;
+
+    /// Returns the last projector frame.
+    Frame stop();
+
+private:
+    void start(const OutputSetup& setup, bool in_software);
+    void keep_projection(TimePoint& last_photon);
+
+    OutputLinks links_;
+    Size size_;
+    Guarded<RenderState> state_;
+    Mailbox<RenderState> states_;
+    Mailbox<LitWorld> world_;
+    Mailbox<Projection> projections_;
+    std::unique_ptr<GlContext> loading_context_, context_;
+    std::optional<LookLoader> looks_;
+    Frame last_picture_;
+    std::atomic<bool> lost_ = false;
+    std::optional<Worker> looks_thread_, projection_thread_, render_thread_;
+};
+
+}  // namespace followspot

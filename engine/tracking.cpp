@@ -1,0 +1,141 @@
+#include "engine/tracking.h"
+
+#include <algorithm>
+
+#include "detect/card_corners.h"
+
+namespace followspot {
+
+Tracking::Tracking(std::shared_ptr<ProjectionHistory> projections) : projections_(std::move(projections)) {
+    configure({});
+}
+
+void Tracking::configure(TrackingOptions options) {
+    options_ = std::move(options);
+    const std::vector<VenueCamera>& cameras = options_.venue->cameras;
+    frames_.resize(cameras.size());
+    depths_.resize(cameras.size());
+    for (std::size_t i = 0; i < cameras.size(); ++i) depths_[i].configure(cameras[i], options_.depth);
+    ghost_filters_.resize(cameras.size() * max_observers);
+    tracker_.set_hold(options_.hold);
+    std::vector<ClassNames> names = classes_.by_observer();
+    names.resize(ghost_filters_.size());
+    for (std::size_t observer = 0; observer < names.size(); ++observer) {
+        if (!names[observer] || (!is_in_use(observer) && !names[observer]->empty())) names[observer] = make_class_names();
+    }
+    if (names != classes_.by_observer()) use_classes(std::move(names));
+    apply_class_options();
+}
+
+bool Tracking::is_in_use(std::size_t observer) const {
+    const std::size_t camera = observer / max_observers;
+    return camera < frames_.size() && observer % max_observers < options_.observers[camera];
+}
+
+void Tracking::use_classes(std::vector<ClassNames> by_observer) {
+    ClassTable classes(std::move(by_observer));
+    const std::vector<std::string>&before = *classes_.names(), &after = *classes.names();
+    std::vector<int> numbers(before.size());
+    for (int old = 0; old < std::ssize(before); ++old)
+        numbers[old] = old < std::ssize(after) && after[old] == before[old] ? old : classes.find(before[old]);
+    tracker_.renumber_classes(numbers);
+    lock_.renumber_classes(numbers);
+    classes_ = std::move(classes);
+}
+
+void Tracking::apply_class_options() {
+    const auto mark = [&](const std::vector<std::string>& names, auto& by_class, auto value) {
+        for (const std::string& name : names) {
+            if (const int number = classes_.find(name); number >= 0) by_class[number] = value;
+        }
+    };
+    followed_.assign(classes_.names()->size(), options_.followed.empty());
+    mark(options_.followed, followed_, true);
+    std::vector<Motion> motion(followed_.size(), Motion::automatic);
+    mark(options_.steady, motion, Motion::steady);
+    mark(options_.agile, motion, Motion::agile);
+    tracker_.declare_motion(std::move(motion));
+}
+
+void Tracking::drop_unwanted(Observation& observation) {
+    if (options_.drop_ghosts && observation.may_be_own_light && options_.venue->cameras[observation.camera].calibrated) {
+        GhostFilter& filter = ghost_filters_[observation.observer];
+        if (!filter) filter = make_ghost_filter(projections_);
+        filter(observation, options_.venue);
+    }
+    const std::vector<int>& numbers = classes_.numbers(observation.observer);
+    for (Detection& detection : observation.detections) {
+        const Vec2 centre = observation.frame.framing.to_sensor(detection.box.centre());
+        const auto covers = [&](const Polygon& area) { return contains(area, centre); };
+        detection.class_id = numbers.at(detection.class_id);
+        if (!followed_[detection.class_id] || std::ranges::any_of(options_.ignored[observation.camera], covers))
+            detection.score = 0;
+    }
+    observation.class_names = classes_.names();
+}
+
+void Tracking::refine_corners(Observation& observation) const {
+    if (observation.keypoint_count != std::tuple_size_v<Quad>) return;
+    const TimePoint exposure = observation.frame.exposure;
+    const bool knows_light = options_.drop_ghosts && options_.venue->cameras[observation.camera].calibrated;
+    const auto known_of = [&](const Detection& detection) -> KnownCard {
+        const auto own = std::ranges::find_if(world_->tracks, [&](const Track& track) {
+            return track.camera == observation.camera && track.corners.known &&
+                   track.measured.contains(detection.box.centre());
+        });
+        if (own == world_->tracks.end()) return {};
+        const auto own_light = [sightline = world_->sightline(*own), shown = projections_->at(exposure)](Vec2 pixel) {
+            const std::uint8_t* beam = pixel_at(shown, sightline.to_output(pixel));
+            return beam != nullptr ? linear_light(*std::max_element(beam, beam + 3)) : 0;
+        };
+        return {place(*own, exposure).corners, knows_light ? OwnLight(own_light) : nullptr};
+    };
+    observation.outlines.resize(observation.detections.size());
+    for (std::size_t index = 0; index < observation.detections.size(); ++index) {
+        Detection& detection = observation.detections[index];
+        if (detection.score <= 0) continue;
+        const std::optional<Quad> outline = outline_of(observation, index, known_of(detection));
+        if (outline) detection.box = bounds_of(*outline);
+        observation.outlines[index] = outline;
+    }
+}
+
+bool Tracking::take(Observation observation, TimePoint now) {
+    if (!is_in_use(observation.observer)) return false;
+    Frame& newest = frames_[observation.camera];
+    if (!same_view(newest, observation.frame)) {
+        // A slow observer may still be reporting on the image as it was before.
+        if (observation.frame.number < newest.number) return false;
+        lock_ = ObjectLock();
+        newest = observation.frame;
+    }
+    if (observation.frame.exposure >= newest.exposure) newest = observation.frame;
+    if (observation.class_names != classes_.by_observer()[observation.observer]) {
+        std::vector<ClassNames> names = classes_.by_observer();
+        names[observation.observer] = observation.class_names;
+        use_classes(std::move(names));
+        apply_class_options();
+    }
+    drop_unwanted(observation);
+    refine_corners(observation);
+    std::vector<int> covered = classes_.numbers(observation.observer);
+    std::ranges::sort(covered);
+    tracker_.update(observation, now, std::move(covered));
+    return true;
+}
+
+SharedWorld Tracking::world(TimePoint now) {
+    WorldState world{{}, options_.venue, {}, classes_.names(), options_.prediction, tracker_.tracks(now)};
+    for (const Frame& frame : frames_) {
+        world.exposure = std::max(world.exposure, frame.exposure);
+        world.framings.push_back(frame.framing);
+    }
+    for (Track& track : world.tracks) {
+        if (world.class_name(track) != card_class) track.corners = {};
+    }
+    for (std::size_t camera = 0; camera < depths_.size(); ++camera) depths_[camera].locate(world, camera);
+    lock_.apply(world.tracks);
+    return world_ = std::make_shared<const WorldState>(std::move(world));
+}
+
+}  // namespace followspot

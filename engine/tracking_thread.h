@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+
+#include "core/records.h"
+#include "core/worker.h"
+#include "engine/tracking.h"
+#include "io/sink.h"
+#include "render/render_state.h"
+
+namespace followspot {
+
+/// Runs tracking as observations arrive, and hands each new world to the outputs and the sinks. It outlasts a restart
+/// of the outputs. Any thread but a render thread may call it, and none waits for tracking.
+class TrackingThread {
+public:
+    struct Report {
+        SharedWorld world = std::make_shared<const WorldState>();
+        std::vector<Frame> frames;
+        std::uint32_t tracks_seen = 0;
+        std::uint32_t locked = 0;
+    };
+
+    TrackingThread(std::shared_ptr<ProjectionHistory> projections, WorkRecords& records);
+
+    /// Replaces one of the same observer that is still waiting.
+    void deliver(Observation observation);
+
+    void configure(TrackingOptions options);
+    void lock_to(std::uint32_t id);
+    void use_sinks(std::vector<std::shared_ptr<Sink>> sinks);
+
+    /// Waits until nothing more is written to the mailboxes before. Slots that were delivered earlier are not passed
+    /// on, since they belong to the OpenGL contexts of those outputs.
+    void use_outputs(std::vector<Mailbox<LitWorld>*> outputs);
+
+    Report report() const { return report_.copy(); }
+    std::string failure() const { return thread_.failure(); }
+
+private:
+    struct Inbox {
+        std::deque<Observation> observations;
+        std::optional<TrackingOptions> options;
+        std::optional<std::uint32_t> lock;
+        std::vector<std::shared_ptr<Sink>> sinks;
+        bool has_news = false;
+    };
+
+    void post(const std::function<void(Inbox&)>& change);
+    void step();
+
+    WorkRecords& records_;
+    std::mutex inbox_mutex_;
+    std::condition_variable posted_;
+    Inbox inbox_;
+
+    std::mutex step_mutex_;  ///< Held while the next three are in use.
+    Tracking tracking_;
+    std::vector<Mailbox<LitWorld>*> outputs_;
+    SlotLease slot_;
+
+    Guarded<Report> report_;
+    Worker thread_;
+};
+
+}  // namespace followspot
