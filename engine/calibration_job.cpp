@@ -9,7 +9,7 @@ CalibrationJob::CalibrationJob(LiveShow& live, std::function<CalibrationResult(R
         if (cancelled_) fail("It was cancelled.");
         progress_.with([&](Progress& shown) { shown = {share, doing}; });
     });
-    verdict_ = std::async(std::launch::async, [procedure = std::move(procedure), made = std::move(made)]() mutable {
+    result_ = std::async(std::launch::async, [procedure = std::move(procedure), made = std::move(made)]() mutable {
         const std::unique_ptr<Rig> rig = std::move(made);
         try {
             return procedure(*rig);
@@ -20,8 +20,8 @@ CalibrationJob::CalibrationJob(LiveShow& live, std::function<CalibrationResult(R
 }
 
 std::optional<CalibrationResult> CalibrationJob::take() {
-    if (!verdict_.valid() || verdict_.wait_for(0s) != std::future_status::ready) return std::nullopt;
-    return verdict_.get();
+    if (!result_.valid() || result_.wait_for(0s) != std::future_status::ready) return std::nullopt;
+    return result_.get();
 }
 
 }  // namespace followspot

@@ -33,7 +33,7 @@ public:
 private:
     std::atomic<bool> cancelled_ = false;
     Guarded<Progress> progress_;
-    std::future<CalibrationResult> verdict_;
+    std::future<CalibrationResult> result_;
 };
 
 }  // namespace followspot

@@ -1,18 +1,27 @@
 #include "engine/capture.h"
 
 #include <thread>
+#include <utility>
 
 namespace followspot {
 
 void Capture::use(std::shared_ptr<Source> source) {
     input_.with([&](Input& input) {
-        input.count += input.source != source ? 1 : 0;
+        if (input.source == source) return;
+        ++input.count;
+        input.controls.reset();
         input.source.swap(source);
     });
 }
 
 void Capture::set_view(const View& view) {
     input_.with([&](Input& input) { input.view = view; });
+}
+
+void Capture::set_controls(const CameraControls& controls) {
+    input_.with([&](Input& input) {
+        if (input.source && std::exchange(input.controls, controls) != controls) input.source->set_controls(controls);
+    });
 }
 
 SourceStatus Capture::status() const {

@@ -19,6 +19,9 @@ public:
     void use(std::shared_ptr<Source> source);
     void set_view(const View& view);
 
+    /// They are sent to the source when either is new.
+    void set_controls(const CameraControls& controls);
+
     std::shared_ptr<Source> source() const { return input_.copy().source; }
     SourceStatus status() const;
 
@@ -30,6 +33,7 @@ private:
         std::shared_ptr<Source> source;
         std::uint32_t count = 0;
         View view;
+        std::optional<CameraControls> controls;  ///< That this source has been sent.
     };
 
     Guarded<Input> input_;

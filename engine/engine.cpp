@@ -9,7 +9,8 @@ Engine::Engine(const TelemetryOptions& telemetry, std::size_t cameras, Notify no
       telemetry_(telemetry, notify_),
       cameras_(cameras),
       tracking_(projections_, telemetry_.tracking),
-      parts_{std::vector<EngineParts::Camera>(cameras, {.observers = {nullptr}})} {
+      parts_{std::vector<EngineParts::Camera>(cameras, {.observers = {nullptr}})},
+      last_cameras_(cameras) {
     for (Camera& camera : cameras_) {
         WorkRecords& records = &camera == &cameras_.front() ? telemetry_.capture : camera.unread;
         camera.thread.emplace("capture", [&] { camera.capture.step(records); });
@@ -50,7 +51,7 @@ Frame Engine::close_outputs() {
     // The slots go with the first observer's thread, so drawing ends before it.
     Frame picture;
     for (auto output = outputs_.rbegin(); output != outputs_.rend(); ++output) picture = output->stop();
-    std::vector<CameraStatus> last = status().cameras;
+    std::vector<CameraStatus> last = cameras();
     {
         const std::lock_guard lock(mutex_);
         last_cameras_ = std::move(last);
@@ -114,19 +115,21 @@ bool Engine::is_running() const {
 
 EngineStatus Engine::status() {
     const TrackingThread::Report tracked = tracking_.report();
-    EngineStatus status{{}, tracked.world, tracked.tracks_seen, tracked.locked, telemetry_.statistics(),
+    EngineStatus status{cameras(), tracked.world, tracked.tracks_seen, tracked.locked, telemetry_.statistics(),
                         tracking_.failure(), telemetry_.recent_gl_error()};
     for (const Output& output : outputs_) {
         if (status.output_failure.empty()) status.output_failure = output.failure();
     }
+    return status;
+}
+
+std::vector<CameraStatus> Engine::cameras() {
+    const TrackingThread::Report tracked = tracking_.report();
     const std::lock_guard lock(mutex_);
-    if (observers_.empty()) {
-        status.cameras = last_cameras_;
-        status.cameras.resize(cameras_.size(), {.observers = {{}}});
-        return status;
-    }
+    if (observers_.empty()) return last_cameras_;
+    std::vector<CameraStatus> cameras;
     for (std::size_t index = 0; index < cameras_.size(); ++index) {
-        CameraStatus& camera = status.cameras.emplace_back(CameraStatus{capture(index).status()});
+        CameraStatus& camera = cameras.emplace_back(CameraStatus{capture(index).status(), {}});
         for (std::size_t place = 0; place < parts_.cameras[index].observers.size(); ++place)
             camera.observers.push_back(observers_[observer_number(index, place)].thread->report());
         if (index < tracked.frames.size()) camera.frame = tracked.frames[index];
@@ -136,7 +139,7 @@ EngineStatus Engine::status() {
         if (camera.source.problem.empty()) camera.source.problem = first.input_problem;
         if (camera.source.fps == 0) camera.source.fps = first.input_fps;
     }
-    return status;
+    return cameras;
 }
 
 }  // namespace followspot

@@ -49,6 +49,10 @@ public:
     void lock_to(std::uint32_t id) { tracking_.lock_to(id); }
 
     EngineStatus status();
+    std::vector<CameraStatus> cameras();
+
+    /// The driver has reset the GPU, so the outputs must be opened anew, on another GL system.
+    bool is_lost() const { return std::ranges::any_of(outputs_, &Output::is_lost); }
 
     /// False once the run has had its length or a window has been closed.
     bool is_running() const;

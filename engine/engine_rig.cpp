@@ -13,17 +13,17 @@ public:
         : engine_(engine), simulated_(simulated), progress_(std::move(progress)), in_use_(std::move(in_use)) {}
 
     ~EngineRig() override {
-        engine_.direct([&](RenderState& state) {
+        engine_.output().change_state([&](RenderState& state) {
             state.pattern = {};
             if (state.copy == RenderState::Copy::whole) state.copy = RenderState::Copy::small;
         });
         if (locked_) locked_->lock_exposure(false);
     }
 
-    Size output_size() const override { return engine_.output_size(); }
+    Size output_size() const override { return engine_.output().size(); }
 
     TimePoint project(const Pattern& pattern) override {
-        const std::uint32_t serial = engine_.direct([&](RenderState& state) {
+        const std::uint32_t serial = engine_.output().change_state([&](RenderState& state) {
             if (state.master.blackout) fail("the blackout is on; turn it off to calibrate");
             state.pattern = pattern;
             if (simulated_) state.copy = RenderState::Copy::whole;

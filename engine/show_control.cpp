@@ -1,150 +1,277 @@
 #include "engine/show_control.h"
 
-#include "engine/live_show.h"
-#include "io/osc_inbox.h"
-#include "io/track_sender.h"
+#include <utility>
+
+#include "core/text.h"
+#include "show/user_folders.h"
 
 namespace followspot {
 namespace {
 
-constexpr Duration retry_interval = 1s;
+/// For what changes without a command: files, the camera's size, the classes.
+constexpr Duration check_interval = 50ms;
 
-/// The OSC port, which a thread of its own keeps empty, so that no burst overflows it.
-class OscPort {
-public:
-    OscPort(const Endpoint& endpoint, const Notify& notify)
-        : socket_(UdpSocket::Role::listen, endpoint),
-          inbox_(notify),
-          thread_("osc", Worker::Urgency::normal,
-                  [this](const Worker::Repeat& repeat) { repeat([this] { step(); }); }) {}
-
-    OscRequests take() {
-        const std::lock_guard lock(mutex_);
-        return inbox_.take(Clock::now());
-    }
-
-    void send(const OscMessage& message, const Endpoint& to) const { socket_.send(osc_bytes(message), to); }
-
-private:
-    void step() {
-        const std::optional<Datagram> datagram = socket_.receive(50ms);
-        const std::lock_guard lock(mutex_);
-        if (datagram) inbox_.receive(*datagram, Clock::now());
-    }
-
-    UdpSocket socket_;
-    std::mutex mutex_;
-    OscInbox inbox_;
-    Worker thread_;
+template <typename... Visitors>
+struct Overloaded : Visitors... {
+    using Visitors::operator()...;
 };
+template <typename... Visitors>
+Overloaded(Visitors...) -> Overloaded<Visitors...>;
 
-std::string health_of(LiveShow& live, bool is_drawing) {
-    const EngineStatus status = live.engine().status();
-    if (live.gl().waits_for_display()) return "projector: it is not connected";
-    if (!is_drawing) return "projector: no frames are drawn";
-    if (!status.source.problem.empty()) return "camera: " + status.source.problem;
-    if (to_seconds(status.inference_silence) > live.show().settings.watchdog_s) return "detector: it has stopped";
-    return "ok";
+std::string unknown_classes(const Settings& settings, const ClassTable& classes) {
+    for (const char* path : {"track.classes", "track.steady", "track.agile"}) {
+        for (const std::string& name : items_of(value_text(find_setting(path)->get(settings)))) {
+            if (classes.find(name) < 0)
+                return text(path, ": the detector has no class ", excerpt(name), suggestion(name, *classes.names()));
+        }
+    }
+    return {};
 }
 
-OscMessage status_of(LiveShow& live) {
-    const RecentTiming timing = live.engine().telemetry().recent(1s);
+}  // namespace
+
+bool ControlStatus::is_settled() const {
+    return !outputs_due && std::ranges::none_of(unapplied, [](const Unapplied& change) { return change.cause.empty(); });
+}
+
+ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine& engine, GlSystem& gl, Notify notify)
+    : engine_(engine), notify_(std::move(notify)), options_(options), graphics_(gl) {
+    want(show);
+    reconciler_.emplace(
+        document_.settings,
+        RecipeContext{engine.turns(), engine.projections(), notify_, options.simulator, graphics_.in_software,
+                      options.previews, false, options.wrap_source},
+        options.patient,
+        [this](const Settings& settings, const Calibrations& stored) { aiming_.check_replacement(settings, stored); });
+    for (const ShowParts parts = reconciler_->parts(); const EngineParts::Camera& camera : parts.engine.cameras) {
+        for (const std::shared_ptr<Observer>& observer : camera.observers)
+            observers_classes_.push_back(observer ? observer->status().class_names : make_class_names());
+    }
+    use_parts();
+    if (const std::optional<Calibration>& stored = aiming_.stored.front(); !options.patient && stored && stored->maps()) {
+        engine.capture().sensor.wait_for_newer(0, Clock::now() + 2s);
+        aiming_.fit(reconciler_->running(), sizes());
+        if (!aiming_.problem().empty()) fail(aiming_.problem());
+    }
+    open_outputs(gl, document_.settings);
+}
+
+ShowControl::~ShowControl() {
+    engine_.close_outputs();
+    engine_.use(ShowParts(reconciler_->running()).engine);
+    inputs_.clear();
+}
+
+void ShowControl::want(const Show& show) {
+    live_ = live_state_of(show);
+    document_ = without_live_state(show);
+    wanted_ = show;
+    has_news_ = true;
+}
+
+void ShowControl::carry_out(const Command& command) {
+    Show show = wanted_;
+    const ShaderInputs inputs = std::bind_front(&ShowControl::shader_inputs, this);
+    std::visit(Overloaded{[&](const SetValue& set) { control_at(show, set.path, inputs).assign(set.value); },
+                          [&](const GoToCue& cue) { show.go_to_cue(cue.index); },
+                          [&](const EditShow& edit) { merge(edit.before, edit.after, show); },
+                          [&](const OpenShow& open) {
+                              const LiveState opening = live_state_of(open.show);
+                              show = with_live_state(open.show, {opening.cue, opening.dimmer, live_.blackout,
+                                                                 live_.freeze, live_.test_card});
+                              engine_.lock_to(0);
+                          },
+                          [&](const LockTo& lock) { engine_.lock_to(lock.id); },
+                          [&](const TryCalibration& trial) { aiming_.on_trial = trial.calibration; },
+                          [&](const AskHealth& ask) { ask.answer(health()); }},
+               command);
+    if (!std::holds_alternative<AskHealth>(command)) want(show);
+}
+
+bool ShowControl::step(TimePoint now) {
+    for (const std::shared_ptr<Input>& input : inputs_) {
+        for (const Command& command : input->take(wanted_, std::bind_front(&ShowControl::shader_inputs, this), now))
+            carry_out(command);
+    }
+    if (!has_news_ && now < next_check_) return false;
+    bool changed = std::exchange(has_news_, false);
+    if (reconciler_->update(document_.settings, now)) {
+        use_parts();
+        changed = true;
+    }
+    next_check_ = now + (reconciler_->is_busy() ? check_interval / 5 : check_interval);
+    follow_outputs(now);
+    if (follow_classes() || changed || sizes() != fitted_sizes_) steer();
+    return true;
+}
+
+void ShowControl::use_parts() {
+    ShowParts parts = reconciler_->parts();
+    aiming_.stored = std::move(parts.calibrations);
+    inputs_ = std::move(parts.inputs);
+    engine_.use(std::move(parts.engine));
+}
+
+bool ShowControl::follow_classes() {
+    std::vector<ClassNames> classes;
+    for (const CameraStatus& camera : engine_.cameras()) {
+        for (const ObserverReport& observer : camera.observers) {
+            if (observer.name.empty()) return false;
+            classes.push_back(observer.class_names);
+        }
+    }
+    return std::exchange(observers_classes_, classes) != classes;
+}
+
+Show ShowControl::running_show() const {
+    Show show = with_live_state({reconciler_->running(), document_.looks}, live_);
+    if (options_.simulator != nullptr) show.settings = options_.simulator->adapt(show.settings, graphics_.in_software);
+    return show;
+}
+
+Aiming::Sizes ShowControl::sizes() const {
+    Aiming::Sizes sizes{engine_.capture().size()};
+    for (std::size_t index = 0; index < document_.settings.outputs.size(); ++index) {
+        const Size asked = reconciler_->running().outputs[index].size;
+        sizes.outputs.push_back(index < engine_.output_count() ? engine_.output(index).size()
+                                : asked.width > 0              ? asked
+                                                               : graphics_.natural_size);
+    }
+    return sizes;
+}
+
+std::vector<OutputSetup> ShowControl::output_setups(const Show& show) const {
+    const ClassTable classes(observers_classes_);
+    std::vector<OutputSetup> setups;
+    for (std::size_t index = 0; index < show.settings.outputs.size(); ++index) {
+        OutputSetup& setup = setups.emplace_back(output_setup(show, index, aiming_.in_use(), graphics_));
+        setup.look_set.class_names = *classes.names();
+        if (options_.previews) setup.state.copy = RenderState::Copy::small;
+    }
+    return setups;
+}
+
+void ShowControl::warn_of(std::string& last, const std::string& problem) const {
+    if (std::exchange(last, problem) != problem && !problem.empty()) notify_(Severity::warning, problem);
+}
+
+void ShowControl::steer() {
+    const Show show = running_show();
+    const Settings& settings = show.settings;
+    fitted_sizes_ = sizes();
+    aiming_.fit(settings, fitted_sizes_);
+    const std::vector<OutputSetup> setups = output_setups(show);
+    for (std::size_t index = 0; index < engine_.output_count(); ++index) {
+        Output& output = engine_.output(index);
+        output.change_state([&](RenderState& state) {
+            // A calibration's pattern, and its need for whole copies, are not settings.
+            const RenderState before = std::exchange(state, setups[index].state);
+            state.pattern = before.pattern;
+            if (before.copy == RenderState::Copy::whole) state.copy = before.copy;
+        });
+        if (std::exchange(look_sets_[index], setups[index].look_set) != look_sets_[index])
+            output.looks().offer(look_sets_[index]);
+    }
+    const EngineOptions options = engine_options(settings, aiming_.in_use());
+    engine_.configure(options);
+    for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera)
+        engine_.capture(camera).set_controls(camera_controls(settings.cameras[camera]));
+
+    const std::string& misfit = aiming_.problem();
+    warn_of(last_misfit_, misfit.empty() ? "" : misfit + "; the camera's image is stretched over the output instead");
+    warn_of(last_depth_problem_, depth_problem(options.tracking.depth, options.tracking.venue->cameras.front()));
+    if (const ClassTable classes(observers_classes_); !classes.names()->empty())
+        warn_of(last_class_problem_, unknown_classes(settings, classes));
+}
+
+std::string ShowControl::outputs_key(const Settings& settings) const {
+    const Simulator* simulator = options_.simulator;
+    return values_text(simulator != nullptr ? simulator->adapt(settings, graphics_.in_software) : settings, output_paths);
+}
+
+void ShowControl::follow_outputs(TimePoint now) {
+    const Settings& running = reconciler_->running();
+    const Settings trial = with_values_of(running, document_.settings, output_paths);
+    if (outputs_key(trial) != refused_key_) refused_key_.clear();
+    const Settings& due = refused_key_.empty() ? trial : running;
+    const bool lost = engine_.output_count() == 0 || engine_.is_lost();
+    if (lost ? now >= outputs_retry_at_ : outputs_key(due) != open_key_ && outputs_key(due) != refused_key_) {
+        outputs_due_ = due;
+        return;
+    }
+    outputs_due_.reset();
+    if (!lost) reconciler_->take_outputs_of(due);
+}
+
+void ShowControl::open_outputs(GlSystem& gl, const Settings& settings) {
+    if (engine_.is_lost()) notify_(Severity::warning, "the driver has reset the GPU; starting the projector again");
+    engine_.close_outputs();
+    graphics_ = Graphics(gl);
+    const Settings before = reconciler_->running();
+    reconciler_->take_outputs_of(settings);
+    try {
+        steer();
+        const std::vector<OutputSetup> setups = output_setups(running_show());
+        engine_.open_outputs(gl, setups, state_folder());
+        look_sets_.clear();
+        for (const OutputSetup& setup : setups) look_sets_.push_back(setup.look_set);
+    } catch (...) {
+        reconciler_->take_outputs_of(before);
+        throw;
+    }
+    open_key_ = outputs_key(reconciler_->running());
+    outputs_due_.reset();
+}
+
+void ShowControl::refuse_outputs(const Settings& settings, const std::string& cause) {
+    const std::string changed = differing_paths(settings, reconciler_->running(), output_paths);
+    const Unapplied refusal{changed.empty() ? "output.display" : changed, cause};
+    if (refused_key_.empty() || refusal != refusal_)
+        notify_(Severity::warning,
+                text(refusal.setting, ": ", cause, changed.empty() ? "; trying again" : "; the show goes on as it was"));
+    refusal_ = refusal;
+    refused_key_ = outputs_key(settings);
+    outputs_retry_at_ = Clock::now() + (changed.empty() ? 1s : 0s);
+    follow_outputs(Clock::now());
+}
+
+std::vector<Parameter> ShowControl::shader_inputs(const std::string& file) const {
+    return engine_.output_count() > 0 ? engine_.output().looks().inputs_of(file) : std::vector<Parameter>();
+}
+
+ShowHealth ShowControl::health() const {
+    const EngineStatus status = engine_.status();
+    const RecentTiming timing = engine_.telemetry().recent(1s);
     const std::vector<FrameRecord>& frames = timing.frames;
     const bool is_drawing = frames.size() > 1 && Clock::now() - frames.back().presentation.time < 2s;
     const double rate = is_drawing ? fps(to_ms(frames.back().presentation.time - frames.front().presentation.time) /
                                          static_cast<double>(frames.size() - 1))
                                    : 0;
-    return {"/followspot/status",
-            {rate, std::min(rate, fps(to_ms(timing.slowest_in_minute))), health_of(live, is_drawing)}};
-}
-
-/// Where tracks go in one protocol.
-struct Outlet {
-    const char* path;
-    std::string Settings::* setting;
-    std::shared_ptr<TrackSender> sender;
-    std::string destination;
-};
-
-}  // namespace
-
-struct ShowControl::State {
-    State(LiveShow& show, Notify tell) : live(show), notify(std::move(tell)) {}
-
-    /// `trouble` is told what cannot be had.
-    void follow(const Settings& settings, const std::function<void(const std::string&)>& trouble) {
-        for (Outlet& outlet : outlets) {
-            const std::string& wanted = settings.*outlet.setting;
-            if (std::exchange(outlet.destination, wanted) == wanted) continue;
-            try {
-                outlet.sender->send_to(wanted.empty() ? std::nullopt : std::optional(parse_destination(wanted)));
-            } catch (const Error& error) {
-                outlet.sender->send_to(std::nullopt);
-                trouble(text(outlet.path, ": ", error.what()));
-            }
+    const auto problem = [&]() -> std::string {
+        if (display_away_) return "projector: it is not connected";
+        if (!is_drawing) return "projector: no frames are drawn";
+        if (!status.output_failure.empty()) return "projector: " + status.output_failure;
+        for (const CameraStatus& camera : status.cameras) {
+            if (!camera.source.problem.empty()) return "camera: " + camera.source.problem;
         }
-        const std::pair wanted(settings.osc_address, settings.osc_port);
-        const bool changed = std::exchange(listening_on, wanted) != wanted;
-        if (changed) port.reset();
-        if (port || settings.osc_port == 0 || (!changed && Clock::now() < retry_at)) return;
-        retry_at = Clock::now() + retry_interval;
-        try {
-            port.emplace(local_endpoint(settings.osc_address, settings.osc_port), notify);
-            notify(Severity::info, text("OSC is taken on UDP port ", settings.osc_port, " of ", settings.osc_address));
-        } catch (const Error& error) {
-            if (changed) trouble(text("OSC: ", error.what()));
-        }
-    }
-
-    void follow_with_warnings() {
-        follow(live.show().settings, [&](const std::string& cause) { notify(Severity::warning, cause); });
-    }
-
-    bool obey(const OscRequests& requests) {
-        if (requests.changes.empty() && requests.cues.empty()) return false;
-        Show show = live.show();
-        const auto inputs = [&](const std::string& file) { return live.engine().looks().inputs_of(file); };
-        carry_out(requests, show, inputs, warnings, Clock::now());
-        if (show == live.show()) return false;
-        live.apply(show);
-        return true;
-    }
-
-    LiveShow& live;
-    Notify notify;
-    WarningLimiter warnings{notify};
-    std::array<Outlet, 2> outlets{
-        {{"network.osc_tracks", &Settings::osc_tracks, std::make_shared<TrackSender>(TrackProtocol::osc, notify)},
-         {"network.tuio", &Settings::tuio, std::make_shared<TrackSender>(TrackProtocol::tuio, notify)}}};
-    std::pair<std::string, int> listening_on;
-    std::optional<OscPort> port;
-    TimePoint retry_at;
-};
-
-ShowControl::ShowControl(LiveShow& live, Notify notify, bool patient)
-    : state_(std::make_unique<State>(live, std::move(notify))) {
-    if (!patient) state_->follow(live.show().settings, [](const std::string& cause) { fail(cause); });
-    live.listen_to_tracks([senders = std::array{state_->outlets[0].sender, state_->outlets[1].sender}](
-                              const TrackSet& tracks, const Aim& aim, std::span<const std::string> names) {
-        for (const auto& sender : senders) sender->offer(tracks, aim, names);
-    });
+        if (to_seconds(status.longest_silence()) > document_.settings.watchdog_s) return "detector: it has stopped";
+        return status.detection_failure().empty() ? "" : "detector: " + status.detection_failure();
+    };
+    return {rate, std::min(rate, fps(to_ms(timing.slowest_in_minute))), problem()};
 }
 
-ShowControl::~ShowControl() {
-    state_->live.listen_to_tracks({});
-}
-
-bool ShowControl::poll() {
-    State& state = *state_;
-    state.follow_with_warnings();
-    if (!state.port) return false;
-    const OscRequests requests = state.port->take();
-    const bool changed = state.obey(requests);
-    if (!requests.status_to.empty()) {
-        const OscMessage status = status_of(state.live);
-        for (const Endpoint& asker : requests.status_to) state.port->send(status, asker);
-    }
-    return changed;
+ControlStatus ShowControl::status() const {
+    ControlStatus status{wanted_,
+                         with_live_state({reconciler_->running(), {}}, live_).settings,
+                         reconciler_->unapplied(),
+                         aiming_.stored,
+                         aiming_.in_use(),
+                         aiming_.problem(),
+                         fitted_sizes_.outputs,
+                         engine_.output_count() > 0 ? engine_.output().state().light_delay : Duration(),
+                         outputs_due_};
+    if (!refused_key_.empty() && refused_key_ != open_key_) status.unapplied.push_back(refusal_);
+    return status;
 }
 
 }  // namespace followspot

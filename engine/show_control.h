@@ -1,30 +1,98 @@
 #pragma once
 
-#include <memory>
-
-#include "core/error.h"
+#include "engine/aiming.h"
+#include "engine/reconciler.h"
+#include "show/live_state.h"
 
 namespace followspot {
 
-class LiveShow;
+struct ControlOptions {
+    const Simulator* simulator = nullptr;
+    bool previews = false;  ///< Keep copies of the output, and the audience's view of the simulated stage.
+    bool patient = false;   ///< Wait for a source or a port that cannot be opened at the start, in place of failing.
+    /// Wraps each source that is opened, as a recording does.
+    std::function<std::unique_ptr<Source>(std::unique_ptr<Source>)> wrap_source;
+};
 
-/// A show's side of the network: takes its orders over OSC and sends its tracks, as its `network` settings say.
-/// Main thread only. It is the show's one listener to tracks, and must go before the show does.
+struct ControlStatus {
+    Show show;         ///< As it is wanted, with the live state as its `master` values.
+    Settings running;  ///< Likewise.
+    std::vector<Unapplied> unapplied;
+    Calibrations stored_calibrations, calibrations;
+    std::string calibration_problem;  ///< Why a stored calibration is not in use.
+    std::vector<Size> output_sizes;
+    Duration light_delay{};  ///< Of the first output.
+    /// The settings for which the main thread should make the outputs anew.
+    std::optional<Settings> outputs_due;
+
+    /// Every change has been applied or has failed.
+    bool is_settled() const;
+};
+
+/// The control thread's work: carries out commands, and steers the engine toward the show that is wanted. One thread
+/// at a time. Only the constructor, the destructor and `open_outputs` wait, and they belong to the main thread,
+/// which may also ask for `shader_inputs` at any time.
 class ShowControl {
 public:
-    /// Throws if the OSC port cannot be had or a destination is not HOST:PORT, unless `patient`. Then, and whenever
-    /// the settings change later, that is a warning, and the port is tried until it opens.
-    ShowControl(LiveShow& live, Notify notify, bool patient = false);
+    /// Opens and loads everything and starts the outputs, or throws one line for what is wrong.
+    ShowControl(const Show& show, const ControlOptions& options, Engine& engine, GlSystem& gl, Notify notify);
     ShowControl(const ShowControl&) = delete;
     ShowControl& operator=(const ShowControl&) = delete;
     ~ShowControl();
 
-    /// Call it about a hundred times a second. True if OSC has changed the show.
-    bool poll();
+    /// Throws for a value that is wrong, and then changes nothing. It takes effect with the next `step`.
+    void carry_out(const Command& command);
+
+    /// Takes the inputs' commands, and applies what can be applied. True if the status may have changed.
+    bool step(TimePoint now);
+
+    /// If it throws there are no outputs, and the running ones are due again.
+    void open_outputs(GlSystem& gl, const Settings& settings);
+    /// They are not asked for again until their settings have changed.
+    void refuse_outputs(const Settings& settings, const std::string& cause);
+    void set_display_away(bool away) { display_away_ = away; }
+
+    ControlStatus status() const;
+    std::vector<Parameter> shader_inputs(const std::string& file) const;
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    void want(const Show& show);
+    Show running_show() const;
+    std::string outputs_key(const Settings& settings) const;
+    Aiming::Sizes sizes() const;
+    std::vector<OutputSetup> output_setups(const Show& show) const;
+
+    void follow_outputs(TimePoint now);
+    bool follow_classes();
+    void use_parts();
+    void steer();
+    void warn_of(std::string& last, const std::string& problem) const;
+    ShowHealth health() const;
+
+    Engine& engine_;
+    Notify notify_;
+    ControlOptions options_;
+    Graphics graphics_;
+
+    Show document_;  ///< With no live state.
+    LiveState live_;
+    Show wanted_;  ///< The two together.
+    Aiming aiming_;
+    std::optional<Reconciler> reconciler_;
+    std::vector<std::shared_ptr<Input>> inputs_;
+
+    bool has_news_ = false;
+    TimePoint next_check_;
+    Aiming::Sizes fitted_sizes_;
+    std::vector<LookSet> look_sets_;  ///< As they were last offered.
+    std::vector<ClassNames> observers_classes_;
+    std::string last_misfit_, last_depth_problem_, last_class_problem_;
+
+    std::string open_key_, refused_key_;
+    Unapplied refusal_;
+    std::optional<Settings> outputs_due_;
+    TimePoint outputs_retry_at_;
+    bool display_away_ = false;
 };
 
 }  // namespace followspot

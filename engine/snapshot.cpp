@@ -10,10 +10,14 @@ namespace {
 
 using enum Health::Level;
 
-Vec2 undone(const Affine& map, Vec2 place) {
-    const Vec2 offset = place - map.origin;
-    const auto cross = [](Vec2 a, Vec2 b) { return a.x * b.y - a.y * b.x; };
-    return Vec2{cross(offset, map.per_y), cross(map.per_x, offset)} * (1 / cross(map.per_x, map.per_y));
+/// The first change to one of these settings that has failed.
+std::optional<Health> failed_change(const Snapshot& snapshot, std::initializer_list<std::string_view> starts) {
+    for (const Unapplied& change : snapshot.unapplied) {
+        const auto is_about = [&](std::string_view start) { return change.setting.starts_with(start); };
+        if (!change.cause.empty() && std::ranges::any_of(starts, is_about))
+            return Health{doubtful, text("Not applied: ", change.setting, ": ", change.cause, ".")};
+    }
+    return std::nullopt;
 }
 
 /// A stage may be mostly black, so it goes by whether anything at all is well lit.
@@ -31,53 +35,60 @@ bool is_too_dark(const Frame& frame) {
 
 }  // namespace
 
+bool Snapshot::is_loading_model() const {
+    return std::ranges::any_of(unapplied, [](const Unapplied& change) {
+        return change.cause.empty() && (change.setting.starts_with("model.") || change.setting == "camera.observers");
+    });
+}
+
 Vec2 Snapshot::sensor_to_turned(Vec2 place) const {
-    const Framing& framing = status.inference.frame.framing;
-    return framing.to_whole(undone(framing.to_sensor, place));
+    const Framing& framing = camera().frame.framing;
+    return framing.to_whole(framing.to_sensor.inverse()(place));
 }
 
 Vec2 Snapshot::turned_to_sensor(Vec2 place) const {
-    const Framing& framing = status.inference.frame.framing;
-    return framing.to_sensor(undone(framing.to_whole, place));
+    const Framing& framing = camera().frame.framing;
+    return framing.to_sensor(framing.to_whole.inverse()(place));
 }
 
 Vec2 Snapshot::sensor_to_output(Vec2 place) const {
-    return aim.calibration ? to_output(aim.calibration, {}, place) : sensor_to_turned(place);
+    return Sightline{*status.world->venue}.to_output(place);
 }
 
 Vec2 Snapshot::output_to_sensor(Vec2 place) const {
-    if (!aim.calibration) return turned_to_sensor(place);
-    Calibration backward = *aim.calibration;
-    std::swap(backward.camera, backward.projector);
-    return to_output(backward, {}, place);
+    Venue backward = *status.world->venue;
+    std::swap(backward.cameras.front().lens, backward.projectors.front());
+    return Sightline{backward}.to_output(place);
 }
 
 std::string Snapshot::name_of(const Track& track) const {
-    const Model* model = status.inference.model.get();
-    const bool named = model != nullptr && track.class_id < std::ssize(model->names);
-    return text(named ? model->names[track.class_id] + " " : "", track.id);
+    const std::string_view name = status.world->class_name(track);
+    return text(name, name.empty() ? "" : " ", track.id);
 }
 
 Snapshot take_snapshot(LiveShow& live) {
     Engine& engine = live.engine();
+    const std::shared_ptr<const ControlStatus> control = live.control();
     return {engine.status(),
             engine.telemetry().period(),
             engine.telemetry().recent(snapshot_history),
             engine.capture().sensor.get(),
             live.output_picture(),
-            engine.output_size(),
-            live.aim(),
-            live.light_delay(),
-            live.locked(),
-            live.calibration_problem(),
+            control->output_sizes.front(),
+            control->calibrations.front(),
+            control->light_delay,
+            control->calibration_problem,
+            control->unapplied,
             live.gl().waits_for_display()};
 }
 
 Health camera_health(const Snapshot& snapshot) {
-    const SourceStatus& source = snapshot.status.source;
+    const SourceStatus& source = snapshot.camera().source;
     const Frame& frame = snapshot.sensor;
+    const std::optional<Health> failed = failed_change(snapshot, {"camera.source", "camera.size", "sim."});
     if (!source.problem.empty())
-        return {bad, "No picture: " + source.problem + ". Check its cable, or choose another."};
+        return {bad, failed ? failed->words : "No picture: " + source.problem + ". Check its cable, or choose another."};
+    if (failed) return *failed;
     if (!frame.pixels) return {doubtful, "Waiting for the first frame."};
     if (is_too_dark(frame))
         return {doubtful, "The image is too dark. Raise the exposure, the gain or the search light."};
@@ -88,23 +99,26 @@ Health camera_health(const Snapshot& snapshot) {
 Health detector_health(const Snapshot& snapshot) {
     constexpr Duration hung = 3s, slow = 80ms;
     const EngineStatus& status = snapshot.status;
-    const InferenceStatus& inference = status.inference;
-    if (status.inference_silence > hung) return {bad, "It has stopped answering. Save the show and start again."};
-    if (status.loading_model) return {doubtful, "Loading the model."};
-    if (inference.gpu_failed) return {doubtful, "CUDA failed, and the CPU carries on. Start again when you can."};
+    if (status.longest_silence() > hung) return {bad, "It has stopped answering. Save the show and start again."};
+    if (const std::string cause = status.detection_failure(); !cause.empty()) return {bad, "It fails: " + cause + "."};
+    if (snapshot.is_loading_model()) return {doubtful, "Loading the model."};
+    if (const auto failed = failed_change(snapshot, {"model.", "camera.observers"})) return *failed;
+    if (status.gpu_failed()) return {doubtful, "CUDA failed, and the CPU carries on. Start again when you can."};
     const Duration time = snapshot.recent.latency.inference;
-    const std::string speed = text(fixed(to_ms(time), 1), " ms on ", inference.on_gpu ? "CUDA" : "the CPU");
+    const std::string speed = text(fixed(to_ms(time), 1), " ms on ", status.first_observer().on_gpu ? "CUDA" : "the CPU");
     if (time > slow) return {doubtful, "It needs " + speed + ", so the light trails. Choose a smaller model."};
-    const std::size_t count = inference.tracks.size();
+    const std::size_t count = status.world->tracks.size();
     return {good, text(count, count == 1 ? " object, " : " objects, ", speed)};
 }
 
 Health projector_health(const Snapshot& snapshot, const Settings& settings) {
     if (snapshot.waits_for_display) return {bad, "It is unplugged or off. The picture comes back with it."};
+    if (!snapshot.status.output_failure.empty()) return {bad, "Drawing fails: " + snapshot.status.output_failure + "."};
     if (!snapshot.calibration_problem.empty()) return {bad, snapshot.calibration_problem};
     if (settings.blackout) return {doubtful, "Blacked out. Press B to bring the light back."};
     if (settings.freeze) return {doubtful, "Frozen. Press F to let the picture move."};
-    if (!snapshot.aim.calibration) return {doubtful, "Not calibrated, so the light may miss. Press Calibrate."};
+    if (const auto failed = failed_change(snapshot, {"output."})) return *failed;
+    if (!snapshot.calibration) return {doubtful, "Not calibrated, so the light may miss. Press Calibrate."};
     int missed = 0;
     for (const FrameRecord& frame : snapshot.recent.frames) missed += frame.presentation.missed;
     if (missed > 0)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/status.h"
-#include "render/render_state.h"
+#include "engine/unapplied.h"
 #include "show/settings.h"
 
 namespace followspot {
@@ -23,11 +23,14 @@ struct Snapshot {
     RecentTiming recent;
     Frame sensor, output;
     Size output_size;
-    Aim aim;
+    std::optional<Calibration> calibration;  ///< In use.
     Duration light_delay{};
-    std::uint32_t locked = 0;
     std::string calibration_problem;
+    std::vector<Unapplied> unapplied;
     bool waits_for_display = false;
+
+    const CameraStatus& camera() const { return status.cameras.front(); }
+    bool is_loading_model() const;
 
     /// Between the sensor's image and the output, both from (0, 0) to (1, 1), at the calibration's own height.
     Vec2 sensor_to_output(Vec2 place) const;

@@ -15,12 +15,12 @@ struct ObserverReport : ObserverStatus {
 
 struct CameraStatus {
     SourceStatus source;
-    std::vector<ObserverReport> observers;  ///< Never empty.
+    std::vector<ObserverReport> observers{1};  ///< Never empty.
     Frame frame;                            ///< Of the newest observation.
 };
 
 struct EngineStatus {
-    std::vector<CameraStatus> cameras{{.observers = {{}}}};
+    std::vector<CameraStatus> cameras{1};
     SharedWorld world = std::make_shared<const WorldState>();
     std::uint32_t tracks_seen = 0;
     std::uint32_t locked = 0;

@@ -19,6 +19,8 @@ struct CameraControls {
     std::optional<int> gain;
     std::optional<int> focus;
     std::optional<int> white_balance;
+
+    bool operator==(const CameraControls&) const = default;
 };
 
 /// Where frames come from.

@@ -1,5 +1,6 @@
 #include "sim/closed_loop.h"
 
+#include "engine/observer_table.h"
 #include "sim/stage_calibration.h"
 
 namespace followspot {
@@ -10,42 +11,40 @@ Calibration known_calibration(const Stage& stage) {
     return stage.options().lenses ? stage.calibration() : stage_calibration(stage.options().scene);
 }
 
-EngineSetup staged_setup(const Settings& settings, const GlSystem& gl, const PerceptionContext& lighting) {
-    EngineSetup setup = basic_setup(settings, gl);
-    use_calibration(setup, settings, lighting);
-    return setup;
-}
-
 }  // namespace
 
 ClosedLoop::ClosedLoop(const Settings& settings, StageOptions stage, Notify notify)
     : stage_(std::move(stage), projections_, start),
-      setup_(staged_setup(settings, *gl_, {known_calibration(stage_), projections_})),
-      size_(settings.output_size.width > 0 ? settings.output_size : Projection::size),
+      calibrations_{known_calibration(stage_)},
+      output_(output_setup({settings}, 0, calibrations_, {})),
+      size_(settings.outputs.front().size.width > 0 ? settings.outputs.front().size : Projection::size),
       looks_({size_, std::move(notify)}),
       painter_(size_, looks_) {
-    inference_.emplace(load_detectors(settings, {setup_.state.aim.calibration, projections_}), setup_.inference,
-                       InferenceLinks{frames_, turns_, ring_, records_, [](Severity, const std::string&) {}});
+    std::vector<std::unique_ptr<Observer>> observers;
+    for (ObserverRequest& request : observer_requests(settings, 0)) {
+        request.projections = projections_;
+        observers.push_back(observer_type(request.name).make(request));
+    }
+    tracking_.emplace(std::move(observers), engine_options(settings, calibrations_), projections_,
+                      [](Severity, const std::string&) {});
 }
 
 void ClosedLoop::play(LookSet look_set) {
-    look_set.class_names = status().model->names;
+    look_set.class_names = *tracking_->status().class_names;
     looks_.load(std::move(look_set), now_);
     has_look_set_ = true;
 }
 
 Frame ClosedLoop::step() {
-    now_ += from_seconds(1 / (setup_.render.rate_hz > 0 ? setup_.render.rate_hz : software_rate_hz));
+    now_ += from_seconds(1 / (output_.render.rate_hz > 0 ? output_.render.rate_hz : software_rate_hz));
     for (; exposure_ + stage_.options().camera_delay <= now_;
          exposure_ += from_seconds(1 / stage_.options().camera_hz)) {
-        frames_.put(apply_view(setup_.view, stage_.camera_frame(exposure_)));
-        while (inference_->step(now_)) {
-        }
+        tracking_->observe(stage_.camera_frame(exposure_), [this] { return now_; });
     }
-    const TimePoint photon = now_ + setup_.state.light_delay;
+    const TimePoint photon = now_ + output_.state.light_delay;
     if (has_look_set_) looks_.step(now_);
-    if (!content) painter_.draw(ring_.newest(), photon, setup_.state);
-    Frame picture = content ? content(ring_.newest().tracks, photon) : painter_.read_picture();
+    if (!content) painter_.draw(tracking_->lit(), photon, output_.state);
+    Frame picture = content ? content(world(), photon) : painter_.read_picture();
     picture.exposure = photon;
     projections_->add(picture);
     return picture;

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/setup.h"
-#include "sim/stage.h"
+#include "engine/stepped_tracking.h"
+#include "sim/stage_simulator.h"
 
 namespace followspot {
 
@@ -15,17 +16,18 @@ public:
     /// Changes the looks, which are the built-in ones at first, and waits until they have loaded.
     void play(LookSet look_set);
 
-    Master& master() { return setup_.state.master; }
+    Master& master() { return output_.state.master; }
 
     /// Replaces the renderer's picture, for trying other content.
-    std::function<Frame(const TrackSet& tracks, TimePoint photon)> content;
+    std::function<Frame(const WorldState& world, TimePoint photon)> content;
 
     /// Delivers the camera frames that are due, and draws one projector frame, whose `exposure` is its photon time.
     Frame step();
 
     Duration elapsed() const { return now_ - start; }
     Stage& stage() { return stage_; }
-    InferenceStatus status() const { return inference_->status(); }
+    const WorldState& world() const { return *tracking_->lit().world; }
+    std::uint32_t tracks_seen() const { return tracking_->tracking().tracks_seen(); }
 
     /// From the middle of all the light in a picture to the first prop, at the prop's height. Nothing if it is dark.
     std::optional<Vec3> slip(const Frame& picture) const;
@@ -37,19 +39,15 @@ private:
     std::shared_ptr<ProjectionHistory> projections_ = std::make_shared<ProjectionHistory>();
     Stage stage_;
     std::unique_ptr<GlSystem> gl_ = make_headless_gl();
-    EngineSetup setup_;
+    Calibrations calibrations_;
+    OutputSetup output_;
     std::unique_ptr<GlContext> context_ = gl_->make_hidden_context();
     CurrentContext current_{*context_};
-    InteropRing ring_;
     Size size_;
     LookLoader looks_;
     bool has_look_set_ = false;
     Painter painter_;
-    NewestFrame frames_;
-    GapBoard no_forecast_;
-    GpuTurns turns_{no_forecast_};
-    WorkRecords records_{1};
-    std::optional<InferenceLoop> inference_;
+    std::optional<SteppedTracking> tracking_;
 };
 
 }  // namespace followspot

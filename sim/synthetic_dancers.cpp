@@ -108,13 +108,12 @@ void SyntheticDancers::detect(double seconds, DetectionBlock& block) const {
     }
 }
 
-void SyntheticDancers::track(double seconds, TimePoint now, TrackSet& tracks) const {
-    ++tracks.sequence;
-    tracks.exposure = now;
-    tracks.framing.to_whole = tracks.framing.to_sensor = {{}, {1.0 / image_.width, 0}, {0, 1.0 / image_.height}};
-    tracks.count = count_;
+void SyntheticDancers::track(double seconds, TimePoint now, WorldState& world) const {
+    world.exposure = now;
+    world.framings.front().to_sensor = {{}, {1.0 / image_.width, 0}, {0, 1.0 / image_.height}};
+    world.tracks.resize(count_);
     for (int dancer = 0; dancer < count_; ++dancer) {
-        Track& track = tracks.items[dancer] = {.id = dancer + 1U,
+        Track& track = world.tracks[dancer] = {.id = dancer + 1U,
                                                .detection = dancer,
                                                .size = box_of(dancer, seconds).size(),
                                                .seen = now,

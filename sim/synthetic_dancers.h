@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "world/track.h"
+#include "world/world_state.h"
 
 namespace followspot {
 
@@ -16,7 +16,7 @@ public:
     void detect(double seconds, DetectionBlock& block) const;
 
     /// Tracks for that block, seen at `now` and fully lit.
-    void track(double seconds, TimePoint now, TrackSet& tracks) const;
+    void track(double seconds, TimePoint now, WorldState& world) const;
 
 private:
     /// From (0, 0) to (1, 1) across a dancer's box.

@@ -1,0 +1,137 @@
+#include "engine/recipes.h"
+
+#include "core/text.h"
+#include "engine/observer_table.h"
+#include "io/osc_input.h"
+
+namespace followspot {
+namespace {
+
+std::string saved_at(std::span<const std::filesystem::path> files) {
+    std::string times;
+    for (const std::filesystem::path& file : files) {
+        std::error_code missing;
+        times += text(last_write_time(file, missing).time_since_epoch().count(), ' ', file_size(file, missing), ' ');
+    }
+    return times;
+}
+
+/// `make` returns a pointer to `Made`, and `install` takes one.
+template <typename Made, typename Make, typename Install>
+Recipe completed(Recipe recipe, Make make, Install install) {
+    recipe.key = recipe.setting + '\n' + recipe.key;
+    recipe.make = [make](const std::stop_token& cancelled) -> Part { return std::shared_ptr<Made>(make(cancelled)); };
+    recipe.install = [install](const Part& part, ShowParts& parts) {
+        install(std::static_pointer_cast<Made>(part), parts);
+    };
+    return recipe;
+}
+
+Recipe calibration_recipe(const Settings& settings, std::size_t output, const RecipeContext& context) {
+    using Stored = std::optional<Calibration>;
+    const std::filesystem::path file = settings.outputs[output].calibration;
+    return completed<Stored>(
+        {"output.calibration", text(output, file, is_simulated(settings) ? settings.scene : ""), saved_at({&file, 1})},
+        [=, simulator = context.simulator](const std::stop_token&) {
+            return std::make_unique<Stored>(load_calibration(settings, output, simulator));
+        },
+        [output](const std::shared_ptr<Stored>& stored, ShowParts& parts) { parts.calibrations[output] = *stored; });
+}
+
+Recipe observer_recipe(ObserverRequest request, std::size_t camera, std::size_t place, const RecipeContext& context) {
+    const ObserverType& type = observer_type(request.name);
+    const bool is_source = request.name == request.settings.cameras[camera].source;
+    request.projections = context.projections;
+    request.during_show = context.during_show;
+    return completed<Observer>(
+        {place > 0   ? "camera.observers"
+         : is_source ? "camera.source"
+                     : "model.file",
+         text(observer_number(camera, place), ' ', request.name, '\n', values_text(request.settings, type.settings)),
+         type.files != nullptr ? saved_at(type.files(request)) : "", type.needs_images ? "" : lower_case(request.name),
+         !type.needs_images},
+        [request, &type, &turns = context.turns](const std::stop_token& cancelled) {
+            ObserverRequest own = request;
+            own.cancelled = cancelled;
+            own.turn = [&](Duration cost, const std::function<void()>& work) {
+                if (cancelled.stop_requested()) fail("it is no longer wanted");
+                turns.run_in_gap(cost, work);
+            };
+            return type.make(own);
+        },
+        [camera, place](const std::shared_ptr<Observer>& observer, ShowParts& parts) {
+            parts.engine.cameras[camera].observers[place] = observer;
+        });
+}
+
+Recipe source_recipe(const Settings& settings, std::size_t index, const RecipeContext& context) {
+    constexpr std::array<std::string_view, 1> stage_settings{"sim."};
+    const CameraSettings& camera = settings.cameras[index];
+    const bool is_device = !camera.is_simulated() && !is_observer(camera.source);
+    const std::string how =
+        camera.is_simulated() ? values_text(settings, stage_settings) : text(camera.size.width, 'x', camera.size.height);
+    return completed<Source>(
+        {"camera.source", text("images ", index, ' ', camera.source, '\n', how), "", is_device ? camera.source : "",
+         !camera.is_simulated()},
+        [=](const std::stop_token& cancelled) {
+            const Simulator* simulator = context.simulator;
+            if (camera.is_simulated() && simulator == nullptr) fail("this program has no simulated stage");
+            std::unique_ptr<Source> source =
+                camera.is_simulated() ? simulator->open(simulator->adapt(settings, context.draws_in_software),
+                                                        context.projections, context.previews)
+                                      : open_source(camera, context.notify, cancelled);
+            return context.wrap_source ? context.wrap_source(std::move(source)) : std::move(source);
+        },
+        [index](const std::shared_ptr<Source>& source, ShowParts& parts) {
+            parts.engine.cameras[index].source = source;
+        });
+}
+
+Recipe sink_recipe(const std::string& setting, const std::string& address, const RecipeContext& context) {
+    return completed<Sink>(
+        {setting, address, "", "", true},
+        [=, notify = context.notify](const std::stop_token&) {
+            return about(setting, [&] { return make_sink(address, notify); });
+        },
+        [](const std::shared_ptr<Sink>& sink, ShowParts& parts) {
+            if (std::ranges::count(parts.engine.sinks, sink) == 0) parts.engine.sinks.push_back(sink);
+        });
+}
+
+Recipe osc_recipe(const Settings& settings, const RecipeContext& context) {
+    return completed<Input>(
+        {"network.osc_port", text(settings.osc_address, ' ', settings.osc_port), "", text("osc ", settings.osc_port),
+         true},
+        [address = settings.osc_address, port = settings.osc_port, notify = context.notify](const std::stop_token&) {
+            return listen_for_osc(address, port, notify);
+        },
+        [](const std::shared_ptr<Input>& input, ShowParts& parts) { parts.inputs.push_back(input); });
+}
+
+}  // namespace
+
+ShowParts::ShowParts(const Settings& settings) : calibrations(settings.outputs.size()) {
+    for (const CameraSettings& camera : settings.cameras)
+        engine.cameras.emplace_back().observers.resize(1 + items_of(camera.observers).size());
+}
+
+std::vector<Recipe> recipes_for(const Settings& settings, const RecipeContext& context) {
+    std::vector<Recipe> recipes;
+    for (std::size_t output = 0; output < settings.outputs.size(); ++output)
+        recipes.push_back(calibration_recipe(settings, output, context));
+    for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera) {
+        std::size_t place = 0;
+        for (ObserverRequest& request : observer_requests(settings, camera))
+            recipes.push_back(observer_recipe(std::move(request), camera, place++, context));
+        recipes.push_back(source_recipe(settings, camera, context));
+    }
+    if (!settings.osc_tracks.empty())
+        recipes.push_back(sink_recipe("network.osc_tracks", "osc://" + settings.osc_tracks, context));
+    if (!settings.tuio.empty()) recipes.push_back(sink_recipe("network.tuio", "tuio://" + settings.tuio, context));
+    for (const std::string& address : items_of(settings.send))
+        recipes.push_back(sink_recipe("network.send", address, context));
+    if (settings.osc_port != 0) recipes.push_back(osc_recipe(settings, context));
+    return recipes;
+}
+
+}  // namespace followspot

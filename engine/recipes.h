@@ -1,0 +1,45 @@
+#pragma once
+
+// Which parts a show's settings call for, and how each is made.
+
+#include "engine/jobs.h"
+#include "engine/setup.h"
+#include "io/input.h"
+
+namespace followspot {
+
+struct ShowParts {
+    EngineParts engine;
+    Calibrations calibrations;  ///< As they are stored.
+    std::vector<std::shared_ptr<Input>> inputs;
+
+    /// With a place for each camera, observer and output.
+    explicit ShowParts(const Settings& settings);
+};
+
+struct Recipe {
+    std::string setting;  ///< The path of the one that asks for it.
+    std::string key;      ///< Two recipes with one key make the same part,
+    std::string files;    ///< unless this, which says when its files were saved, differs.
+    std::string device;   ///< What it holds that only one part can have at a time, if anything.
+    /// It depends on something outside, such as a cable or a port, so it is tried until it works.
+    bool may_come_later = false;
+    Jobs::Make make;
+    std::function<void(const Part& part, ShowParts& parts)> install;
+};
+
+struct RecipeContext {
+    GpuTurns& turns;
+    std::shared_ptr<ProjectionHistory> projections;
+    Notify notify;
+    const Simulator* simulator = nullptr;
+    bool draws_in_software = false;
+    bool previews = false;
+    bool during_show = false;
+    std::function<std::unique_ptr<Source>(std::unique_ptr<Source>)> wrap_source;
+};
+
+/// In the order in which they are made at the start.
+std::vector<Recipe> recipes_for(const Settings& settings, const RecipeContext& context);
+
+}  // namespace followspot

@@ -1,0 +1,211 @@
+#include "engine/reconciler.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace followspot {
+namespace {
+
+using Paths = std::vector<std::string_view>;
+
+constexpr Duration retry_interval = 1s;
+/// A fader patched to a setting asks for a new part many times a second, and a cancelled job takes a moment to end.
+constexpr std::size_t most_threads = 12;
+
+/// The model comes before the source, since a source that brings its own objects has no use for it.
+const std::vector<Paths>& groups() {
+    static const std::vector<Paths> all = [] {
+        std::vector<Paths> listed{{"model."},
+                                  {"camera.observers"},
+                                  {"camera.source", "camera.size", "sim."},
+                                  {"output.calibration"},
+                                  {"network.osc_port", "network.osc_address"},
+                                  {"network.osc_tracks"},
+                                  {"network.tuio"},
+                                  {"network.send"}};
+        Paths rest;
+        for (const SettingDeclaration& setting : setting_declarations()) {
+            const auto lists = [&](const Paths& group) { return is_among(setting.name, group); };
+            if (std::ranges::none_of(listed, lists) && !is_among(setting.name, output_paths))
+                rest.push_back(setting.name);
+        }
+        listed.push_back(std::move(rest));
+        return listed;
+    }();
+    return all;
+}
+
+bool has_key(std::span<const Recipe> recipes, const std::string& key) {
+    return std::ranges::count(recipes, key, &Recipe::key) > 0;
+}
+
+}  // namespace
+
+Settings with_values_of(Settings settings, const Settings& other, std::span<const std::string_view> paths) {
+    for (const SettingDeclaration& setting : setting_declarations()) {
+        if (is_among(setting.name, paths)) setting.store(settings, setting.get(other));
+    }
+    return settings;
+}
+
+std::string differing_paths(const Settings& a, const Settings& b, std::span<const std::string_view> paths) {
+    std::string differing;
+    for (const SettingDeclaration& setting : setting_declarations()) {
+        if (is_among(setting.name, paths) && setting.get(a) != setting.get(b))
+            differing += (differing.empty() ? "" : ", ") + setting.name;
+    }
+    return differing;
+}
+
+Reconciler::Reconciler(Settings settings, RecipeContext context, bool patient, CalibrationCheck check)
+    : context_(std::move(context)),
+      check_(std::move(check)),
+      running_(std::move(settings)),
+      recipes_(recipes_for(running_, context_)) {
+    for (const Recipe& recipe : recipes_) {
+        if (!patient || !recipe.may_come_later) parts_[recipe.key] = {recipe.make({}), recipe.files, recipe.device};
+    }
+    context_.during_show = true;
+}
+
+Reconciler::~Reconciler() {
+    for (const auto& [key, attempt] : attempts_) {
+        if (attempt.job) jobs_.cancel(attempt.job);
+    }
+}
+
+ShowParts Reconciler::parts() const {
+    ShowParts parts(running_);
+    for (const Recipe& recipe : recipes_) {
+        if (const auto found = parts_.find(recipe.key); found != parts_.end()) recipe.install(found->second.part, parts);
+    }
+    return parts;
+}
+
+bool Reconciler::update(const Settings& wanted, TimePoint now) {
+    now_ = now;
+    changed_ = false;
+    unapplied_.clear();
+    last_warnings_ = std::exchange(warnings_, {});
+    for (auto& [key, attempt] : attempts_) attempt.wanted = false;
+    recipes_ = recipes_for(running_, context_);
+    for (const Paths& group : groups()) update_group(with_values_of(running_, wanted, group), group);
+    restore_missing();
+    std::erase_if(attempts_, [&](const auto& entry) {
+        if (!entry.second.wanted && entry.second.job) jobs_.cancel(entry.second.job);
+        return !entry.second.wanted;
+    });
+    return changed_;
+}
+
+void Reconciler::update_group(const Settings& trial, std::span<const std::string_view> paths) {
+    const std::vector<Recipe> recipes = trial == running_ ? recipes_ : recipes_for(trial, context_);
+    std::vector<Recipe> needed;
+    bool displaces = false;
+    for (const Recipe& recipe : recipes) {
+        const auto running = parts_.find(recipe.key);
+        const bool saved_anew =
+            running != parts_.end() && running->second.files != recipe.files && is_among(recipe.setting, paths);
+        if (has_key(recipes_, recipe.key) && !saved_anew) continue;
+        if (!has_key(needed, recipe.key)) needed.push_back(recipe);
+        displaces |= !recipe.device.empty() && std::ranges::count(recipes_, recipe.device, &Recipe::device) > 0;
+    }
+    if (needed.empty() && trial == running_) return;
+
+    // Trying again would take the running part from the show each time.
+    std::optional<std::string> cause = prepare(needed, !displaces);
+    if (!cause && is_among("output.calibration", paths) && !needed.empty()) {
+        ShowParts tried = parts();
+        for (const Recipe& recipe : needed) recipe.install(attempts_.at(recipe.key + recipe.files).job->part, tried);
+        try {
+            check_(trial, tried.calibrations);
+        } catch (const Error& error) {
+            cause = error.what();
+        }
+    }
+    if (cause) {
+        const std::string changed = differing_paths(trial, running_, paths);
+        return report(changed.empty() ? needed.front().setting : changed, *cause, "the show goes on as it was");
+    }
+    for (const Recipe& recipe : needed) install(recipe);
+    std::erase_if(parts_, [&](const auto& entry) {
+        const bool is_old = !has_key(recipes, entry.first);
+        if (is_old) jobs_.retire(entry.second.device, entry.second.part);
+        return is_old;
+    });
+    running_ = trial;
+    recipes_ = recipes;
+    changed_ = true;
+}
+
+/// Those that were not there at the start, or were closed for a change that then failed.
+void Reconciler::restore_missing() {
+    for (const Recipe& recipe : recipes_) {
+        const auto takes_device = [&](const auto& entry) {
+            const Attempt& other = entry.second;
+            return other.wanted && other.job && !recipe.device.empty() && other.job->device == recipe.device;
+        };
+        if (parts_.contains(recipe.key) || std::ranges::any_of(attempts_, takes_device)) continue;
+        if (const std::optional<std::string> cause = prepare({recipe}, true)) {
+            report(recipe.setting, *cause, "waiting for it");
+        } else {
+            install(recipe);
+        }
+    }
+}
+
+/// Makes them one after the other, and first those that are likeliest to fail. Returns nothing once all are ready, and
+/// otherwise why not, which is empty while none has failed.
+std::optional<std::string> Reconciler::prepare(std::vector<Recipe> needed, bool may_retry) {
+    std::ranges::stable_sort(needed, std::greater(), &Recipe::may_come_later);
+    for (const Recipe& recipe : needed) {
+        const auto found = attempts_.find(recipe.key + recipe.files);
+        if (found == attempts_.end()) continue;
+        Attempt& attempt = found->second;
+        if (attempt.job && attempt.job->is_done() && !attempt.job->part)
+            attempt = {nullptr, attempt.job->failure, now_ + retry_interval};
+        const bool tries_again = may_retry && recipe.may_come_later && now_ >= attempt.retry_at;
+        if (attempt.job || attempt.failure.empty() || tries_again) continue;
+        // Only the failure is kept, and the parts that were made before it are freed.
+        attempt.wanted = true;
+        return attempt.failure;
+    }
+    std::optional<std::string> cause;
+    for (const Recipe& recipe : needed) {
+        Attempt& attempt = attempts_[recipe.key + recipe.files];
+        attempt.wanted = true;
+        if (!cause && !attempt.job && jobs_.busy() < most_threads) {
+            close_holder_of(recipe);
+            attempt.job = jobs_.start(recipe.device, recipe.make);
+        }
+        const bool ready = attempt.job && attempt.job->is_done() && attempt.job->part;
+        if (!ready && cause.value_or("").empty()) cause = attempt.failure;
+    }
+    return cause;
+}
+
+void Reconciler::close_holder_of(const Recipe& recipe) {
+    std::erase_if(parts_, [&](const auto& entry) {
+        const bool holds = !recipe.device.empty() && entry.second.device == recipe.device;
+        if (holds) jobs_.retire(recipe.device, entry.second.part);
+        changed_ |= holds;
+        return holds;
+    });
+}
+
+void Reconciler::install(const Recipe& recipe) {
+    const std::shared_ptr<Jobs::Job> job = attempts_.extract(recipe.key + recipe.files).mapped().job;
+    const Running old = std::exchange(parts_[recipe.key], {std::move(job->part), recipe.files, recipe.device});
+    if (old.part) jobs_.retire(old.device, old.part);
+    changed_ = true;
+}
+
+void Reconciler::report(const std::string& setting, const std::string& cause, const char* consequence) {
+    unapplied_.push_back({setting, cause});
+    if (cause.empty()) return;
+    const std::string warning = text(cause.starts_with(setting) ? "" : setting + ": ", cause, "; ", consequence);
+    if (warnings_.insert(warning).second && !last_warnings_.contains(warning))
+        context_.notify(Severity::warning, warning);
+}
+
+}  // namespace followspot

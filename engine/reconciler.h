@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "engine/recipes.h"
+#include "engine/unapplied.h"
+
+namespace followspot {
+
+/// The settings for which the outputs are made anew, on the main thread.
+inline constexpr std::array<std::string_view, 4> output_paths{"output.display", "output.size", "output.rate",
+                                                              "output.prime_offload"};
+
+/// `settings` with the values that `other` has for these paths.
+Settings with_values_of(Settings settings, const Settings& other, std::span<const std::string_view> paths);
+
+/// Those of these paths whose values differ, separated by commas.
+std::string differing_paths(const Settings& a, const Settings& b, std::span<const std::string_view> paths);
+
+/// Brings the settings that are running toward those that are wanted, but for `output_paths`. Settings that belong
+/// together form a group. A group is taken over once every part that it needs is ready, and until then, or if one
+/// cannot be made, its old values and parts stay at work. Never waits. One thread at a time.
+class Reconciler {
+public:
+    /// Says why a calibration that has been read should not replace the one in use, by throwing.
+    using CalibrationCheck = std::function<void(const Settings& settings, const Calibrations& stored)>;
+
+    /// Makes every part before it returns, or throws. If `patient`, those that may come later are left to `update`.
+    Reconciler(Settings settings, RecipeContext context, bool patient, CalibrationCheck check);
+    Reconciler(const Reconciler&) = delete;
+    Reconciler& operator=(const Reconciler&) = delete;
+    /// Cancels what is being made. Waits for that, and for parts that were replaced to be let go.
+    ~Reconciler();
+
+    /// True if the running settings or the parts have changed.
+    bool update(const Settings& wanted, TimePoint now);
+
+    /// Says that the outputs now run with these settings.
+    void take_outputs_of(const Settings& settings) { running_ = with_values_of(running_, settings, output_paths); }
+
+    const Settings& running() const { return running_; }
+    ShowParts parts() const;
+    const std::vector<Unapplied>& unapplied() const { return unapplied_; }
+
+    /// Whether any part is being made or freed.
+    bool is_busy() { return jobs_.busy() > 0; }
+
+private:
+    struct Running {
+        Part part;
+        std::string files, device;
+    };
+    struct Attempt {
+        std::shared_ptr<Jobs::Job> job;
+        std::string failure;  ///< Of the last job that has ended.
+        TimePoint retry_at;
+        bool wanted = true;
+    };
+
+    void update_group(const Settings& trial, std::span<const std::string_view> paths);
+    void restore_missing();
+    std::optional<std::string> prepare(std::vector<Recipe> needed, bool may_retry);
+    void close_holder_of(const Recipe& recipe);
+    void install(const Recipe& recipe);
+    void report(const std::string& setting, const std::string& cause, const char* consequence);
+
+    RecipeContext context_;
+    CalibrationCheck check_;
+    Settings running_;
+    std::vector<Recipe> recipes_;  ///< Of `running_`.
+    std::map<std::string, Running> parts_;
+    std::map<std::string, Attempt> attempts_;
+    std::vector<Unapplied> unapplied_;
+    std::set<std::string> warnings_, last_warnings_;
+    TimePoint now_;
+    bool changed_ = false;
+    Jobs jobs_;
+};
+
+}  // namespace followspot

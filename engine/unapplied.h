@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace followspot {
+
+/// A setting that is wanted, and is not running.
+struct Unapplied {
+    std::string setting;  ///< Its path, or those of several that were changed together.
+    std::string cause;    ///< Empty while it is being opened or loaded for the first time.
+
+    bool operator==(const Unapplied&) const = default;
+};
+
+}  // namespace followspot
