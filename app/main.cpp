@@ -71,20 +71,20 @@ void add_settings(CLI::App& command, Arguments& arguments, std::initializer_list
 void add_show(CLI::App& program, Arguments& arguments) {
     add_settings(program, arguments, {""});
     RunOptions& run = arguments.run;
-    program.add_option("show", arguments.subject, "A show file; flags hold over it. With none, the demo");
+    program.add_option("show", arguments.subject, "A show file; flags override it. Without one, the demo runs");
     program.add_flag("--headless", run.headless, "Draw with no window and no display");
     program.add_flag("--kiosk", arguments.kiosk, "Run unattended, full screen and with no console")
         ->excludes("--headless");
     program.add_option("--seconds", run.seconds, "Stop after this many seconds of output")
         ->check(within(1e-3, longest_run_s));
     program.add_option("--report", run.report, "Write the run's statistics as JSON");
-    program.add_option("--frames-csv", run.frames_csv, "Log every frame");
+    program.add_option("--frames-csv", run.frames_csv, "Write every frame's timing to a CSV file");
     program.add_option("--trace", run.trace, "Write a timeline for ui.perfetto.dev");
     program.add_option("--snapshot", run.snapshot, "Save the last projector frame as PNG");
     program.add_option("--record", run.record, "Record the camera with its time stamps, to replay as a source");
     program
         .add_option("--record-cap-mb", run.record_cap_mb,
-                    text("The most that a recording may take [", run.record_cap_mb, "]"))
+                    text("The largest size of a recording, in MB [", run.record_cap_mb, "]"))
         ->check(within(0.001, 1e9));
     program.callback([&] {
         if (!program.get_subcommands().empty()) return;
@@ -96,7 +96,7 @@ void add_preview(CLI::App& program, PreviewOptions& options) {
     CLI::App& preview = *program.add_subcommand("preview", "Draw one frame of an ISF or Shadertoy shader");
     preview.add_option("shader", options.shader)->required();
     preview.add_option("--output", options.output, "The PNG file to write")->required();
-    preview.add_option("--image", options.image, "What a filter is given");
+    preview.add_option("--image", options.image, "The picture for the shader's image inputs");
     preview.add_option("--size", options.size, "WxH; by default the image's, or 1280x720")
         ->check([](const std::string& size) {
             try {
@@ -116,7 +116,7 @@ void add_preview(CLI::App& program, PreviewOptions& options) {
 }
 
 void add_tools(CLI::App& program, Arguments& arguments) {
-    CLI::App& check = *program.add_subcommand("check", "Say what is wrong with a show and the files that it names");
+    CLI::App& check = *program.add_subcommand("check", "Check a show file and the files that it names");
     check.add_option("show", arguments.subject)->required();
     check.callback([&] { run_check(arguments.subject); });
 
@@ -129,31 +129,31 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     detect.callback([&] { run_detect(arguments.settings, arguments.images, arguments.json, arguments.notify); });
 
     CLI::App& stats = *program.add_subcommand(
-        "stats", "Summarise a frame log: ours, PresentMon's, CapFrameX's, OCAT's or MangoHud's");
+        "stats", "Summarise a frame log from Followspot, PresentMon, CapFrameX, OCAT or MangoHud");
     stats.add_option("log", arguments.subject)->required();
     stats
         .add_option("--rate", arguments.settings.rate_hz,
-                    "The refresh rate, to count a foreign log's missed refreshes; by default its median rate")
+                    "The refresh rate, to estimate missed frames in another program's log; by default its median")
         ->check(within(1.0, 1000.0));
     stats.add_flag("--json", arguments.json, "Print JSON");
     stats.callback([&] { run_stats(arguments.subject, arguments.settings.rate_hz, arguments.json, arguments.notify); });
 
     CLI::App& track = *program.add_subcommand("track", "Track MOTChallenge detections, as a show would");
     track.add_option("detections", arguments.subject)->required();
-    track.add_option("--fps", arguments.fps, "Their frame rate")->required()->check(within(0.1, 1000));
+    track.add_option("--fps", arguments.fps, "The frame rate of the detections")->required()->check(within(0.1, 1000));
     track.add_option("--motion", arguments.motion, "How the objects move")
         ->check(CLI::IsMember({"auto", "steady", "agile"}));
     track.callback([&] { run_track(arguments.subject, arguments.fps, arguments.motion); });
 
     CLI::App& predict = *program.add_subcommand("predict", "Predict positions from rows of id,t,x,y, as a show would");
     predict.add_option("samples", arguments.subject)->required();
-    predict.add_option("--latency-ms", arguments.latency_ms, "How long after its time a sample can be used")
+    predict.add_option("--latency-ms", arguments.latency_ms, "The delay until each sample becomes available")
         ->required()
         ->check(within(0, 10000));
-    predict.add_option("--rate", arguments.fps, "Positions a second")->required()->check(within(0.1, 10000));
+    predict.add_option("--rate", arguments.fps, "Predictions a second")->required()->check(within(0.1, 10000));
     predict.callback([&] { run_predict(arguments.subject, arguments.latency_ms, arguments.fps); });
 
-    CLI::App& doctor = *program.add_subcommand("doctor", "Say what this machine offers and lacks, with remedies");
+    CLI::App& doctor = *program.add_subcommand("doctor", "Check the GPU, displays, cameras and codecs, with remedies");
     doctor.add_flag("--json", arguments.json, "Print JSON");
     doctor.callback([&] { run_doctor(arguments.json); });
 
@@ -175,12 +175,14 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
         return command;
     };
     const auto add_seconds = [&](CLI::App& command) {
-        command.add_option("--seconds", options.seconds, "The length of each row")->check(within(0.1, longest_run_s));
+        command.add_option("--seconds", options.seconds, "Seconds to measure for each row of results")
+            ->check(within(0.1, longest_run_s));
     };
 
-    CLI::App& contention = add("contention", "Draw beside inference under each policy", bench_contention);
+    CLI::App& contention =
+        add("contention", "Compare ways to share the GPU between drawing and inference", bench_contention);
     contention.get_option("--model")->required();
-    contention.add_option("--draw-ms", options.draw_ms, "The lengths of drawing to try")
+    contention.add_option("--draw-ms", options.draw_ms, "The draw times to try, in milliseconds")
         ->delimiter(',')
         ->check(within(0.05, 100.0));
     contention.add_option("--policies", options.policies, "The policies to try; all by default")
@@ -207,7 +209,7 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     swap.get_option("--model")->required();
     swap.add_option("--to", options.other_models, "The models to change to, in turn")->required();
 
-    add("soak", "Change and break a running show, and count what it holds on to", bench_soak)
+    add("soak", "Change and break a running show repeatedly, and report its use of memory and threads", bench_soak)
         .add_option("--seconds", options.seconds, "The length of the run [600]")
         ->check(within(0.1, longest_run_s));
 

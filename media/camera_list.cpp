@@ -107,8 +107,9 @@ std::string find_camera(const std::string& source, const fs::path& devices) {
         }
     }
     fitting.erase(fs::path());
-    if (fitting.empty()) fail("no camera with this in its name, serial number or port is plugged in");
-    if (fitting.size() > 1) fail(fitting.size(), " cameras fit; name one, such as ", fitting.begin()->second.string());
+    if (fitting.empty()) fail("no camera is connected that has this text in its name, serial number or port");
+    if (fitting.size() > 1)
+        fail(fitting.size(), " cameras match; name one, such as ", fitting.begin()->second.string());
     return fitting.begin()->second;
 }
 

@@ -102,7 +102,8 @@ struct Recording::State {
                      arrival.frame.size);
         ++count;
         if (std::exchange(left_out, arrival.left_out) == 0 && left_out > 0)
-            notify(Severity::warning, name + ": the disk or the processor cannot keep up, so frames are left out");
+            notify(Severity::warning,
+                   name + ": the disk or the processor cannot keep up, so the recording skips frames");
     }
 
     void run() {

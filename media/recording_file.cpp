@@ -148,7 +148,8 @@ RecordingWriter::RecordingWriter(std::filesystem::path file, std::uintmax_t cap_
       cap_bytes_(cap_bytes),
       out_(open(file_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
     if (out_.get() >= 0) return;
-    const std::string cause = errno == EEXIST ? "it exists, and a recording never replaces a file" : system_cause();
+    const std::string cause =
+        errno == EEXIST ? "it already exists, and a recording never overwrites a file" : system_cause();
     fail(file_.string(), ": ", cause);
 }
 

@@ -104,7 +104,7 @@ std::string replaceable_text(const std::filesystem::path& file) {
     about(file.string(), [&] {
         if (root.find("format") != nullptr) check_format(root, "calibration", calibration_format);
         if (root.find("known") == nullptr && root.table("projector") == nullptr)
-            fail("it is not a calibration, and is left as it is");
+            fail("it is not a calibration file, so it was not overwritten");
     });
     return content;
 }

@@ -36,11 +36,11 @@ void check_usage(const CalibrateOptions& options) {
 
 void add_calibrate(CLI::App& program, const Notify& notify) {
     CLI::App& command =
-        *program.add_subcommand("calibrate", "Calibrate a show's rig, or solve captures, or import a lens");
+        *program.add_subcommand("calibrate", "Calibrate the camera to the projector, or import a lens file");
     const auto kept = std::make_shared<CalibrateOptions>();
     CalibrateOptions& options = *kept;
     CLI::Option* show =
-        command.add_option("show", options.show, "Project stripes through this show's rig, and save its calibration");
+        command.add_option("show", options.show, "Calibrate this show's camera and projector, and save the result");
     CLI::Option* captures =
         command
             .add_option("--captures", options.captures, "Folders of JPEG or PNG captures, in OpenCV's Gray-code order")
@@ -48,11 +48,11 @@ void add_calibrate(CLI::App& program, const Notify& notify) {
     CLI::Option* imported =
         command.add_option("--import", options.import, "A lens file of OpenCV, ROS or procam-calibration")
             ->excludes(show, captures);
-    captures->needs(add_checked(command, {"--projector", Kind::size, "The projector's size", 16, max_image_side},
+    captures->needs(add_checked(command, {"--projector", Kind::size, "The projector's resolution", 16, max_image_side},
                                 [&](const Value& size) { options.projector = size_from(size); })
                         ->excludes(show));
     add_checked(command,
-                {"--camera-size", Kind::size, "For an imported file that does not give it", 16, max_image_side},
+                {"--camera-size", Kind::size, "The image size, if the imported file has none", 16, max_image_side},
                 [&](const Value& size) { options.camera = size_from(size); })
         ->needs(imported);
 
@@ -65,8 +65,8 @@ void add_calibrate(CLI::App& program, const Notify& notify) {
         if (options.board) options.board->square_m = given < 1 ? given : given / 1000;
     };
     board->needs(add_checked(command,
-                             {"--square", Kind::number, "The side of its squares in millimetres; below 1, in metres",
-                              1e-3, 2000},
+                             {"--square", Kind::number,
+                              "The side of one square in millimetres; a value below 1 is in metres", 1e-3, 2000},
                              set_square)
                      ->needs(board));
 
@@ -76,7 +76,7 @@ void add_calibrate(CLI::App& program, const Notify& notify) {
             {"--raised", Kind::number, "A second pass, on a level board this many metres above the floor", 0.01, 50},
             [&](const Value& metres) { options.raised = RaisedBoard{std::get<double>(metres)}; })
             ->excludes(board, imported);
-    add_checked(command, {"--camera-height", Kind::number, "For that pass, in metres above the floor", 0.1, 100},
+    add_checked(command, {"--camera-height", Kind::number, "The camera's height in metres, for --raised", 0.1, 100},
                 [&](const Value& metres) {
                     if (options.raised) options.raised->camera_height_m = std::get<double>(metres);
                 })
@@ -84,7 +84,7 @@ void add_calibrate(CLI::App& program, const Notify& notify) {
     CLI::Option* latency = command.add_flag("--latency", options.latency, "Only measure the projector's delay")
                                ->needs(show)
                                ->excludes(raised);
-    command.add_flag("--check", options.check, "Only tell whether the rig has moved")
+    command.add_flag("--check", options.check, "Only check whether the rig has moved")
         ->needs(show)
         ->excludes(raised, latency);
     command.add_flag("--headless", options.headless, "Draw with no window, as for the simulated stage")->needs(show);
@@ -107,7 +107,7 @@ void add_map(CLI::App& program) {
     CLI::App& command =
         *program.add_subcommand("map", "Print the projector's x y for each camera x y on standard input");
     command.add_option("--calibration", arguments->file, "The calibration file")->required();
-    add_checked(command, {"--height", Kind::number, "Of the points above the floor, in metres", -100, 100},
+    add_checked(command, {"--height", Kind::number, "The points' height above the floor, in metres", -100, 100},
                 [arguments](const Value& metres) { arguments->height_m = std::get<double>(metres); });
     command.callback([arguments] { run_map(arguments->file, arguments->height_m); });
 }

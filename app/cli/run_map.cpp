@@ -11,9 +11,10 @@ void run_map(const std::filesystem::path& file, std::optional<double> height_m) 
     constexpr double farthest_px = 1e9;
     const Calibration calibration = read_calibration(file);
     if (!calibration.maps())
-        fail(file.string(), ": it holds lenses but no floor yet; calibrate with it to find the floor");
+        fail(file.string(),
+             ": it has lens data but no floor yet; run 'followspot calibrate' with it to find the floor");
     if (calibration.known == Calibration::Known::plane && height_m.value_or(0) != 0)
-        fail(file.string(), ": it knows only one plane; --height needs a 3D calibration, or a pass on a raised board");
+        fail(file.string(), ": it covers only one plane; --height needs a 3D calibration, or a pass on a raised board");
     const Surface surface{.offset_m = height_m.value_or(calibration.height_m)};
 
     about("standard input", [&] {

@@ -12,7 +12,7 @@ void run_stats(const std::filesystem::path& log, double rate_hz, bool json, cons
     const std::string content = read_file(log, limit_mib);
     const FrameLog frames = about(log.string(), [&] { return parse_frame_log(content); });
     if (!frames.stream.empty())
-        notify(Severity::info, "the log holds several swap chains; this is the busiest, " + excerpt(frames.stream));
+        notify(Severity::info, "the log has several swap chains; showing the busiest, " + excerpt(frames.stream));
     const Summary summary = summarise_samples(frames.frame_times_ms);
 
     const double period_ms = rate_hz > 0 ? 1000 / rate_hz : summary.p50_ms;

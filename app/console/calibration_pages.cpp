@@ -103,19 +103,25 @@ QWidget* CalibrationWizard::make_methods_page() {
         {"By hand",
          "For an infrared camera, which cannot see the patterns. Put something that it can see on each projected "
          "cross, and click that in its image.",
-         {{{"crosses", whole, "With more than four, the error can be told", 4, 9, {}, 1.0 * cross_count_},
+         {{{"crosses",
+            whole,
+            "The number of crosses; with five or more, the error can be measured",
+            4,
+            9,
+            {},
+            1.0 * cross_count_},
            [this](double count) { cross_count_ = qRound(count); }}},
          [this] {
              matched_.clear();
              turn_to(Page::by_hand);
          }},
         {"Measure the delay",
-         "Flash and watch, after a change to the projector's mode or the camera's. Prediction then uses what is found.",
+         "Measures the delay that prediction uses. Do this after changing the mode of the projector or camera.",
          {},
          [this] { run([old = *present()](Rig& rig) { return measure_latency(rig, old); }); },
          true},
         {"Was it bumped?",
-         "Tells in a few seconds whether the light still lands where it should. It changes nothing.",
+         "Checks in a few seconds whether the light still lands where it should. It changes nothing.",
          {},
          [this] { run([old = *present()](Rig& rig) { return check_alignment(rig, old); }); },
          true},
@@ -139,7 +145,7 @@ QWidget* CalibrationWizard::make_methods_page() {
         });
         column->addWidget(choice);
         if (!method.needs_floor) continue;
-        set_help(choice, "It needs a calibration to start from");
+        set_help(choice, "Run the automatic calibration first");
         console_.on_snapshot(choice, [=, this] {
             const bool possible = present() && present()->maps();
             choice->setEnabled(possible);
@@ -160,7 +166,7 @@ QWidget* CalibrationWizard::make_running_page() {
 }
 
 QWidget* CalibrationWizard::make_chessboard_page() {
-    solve_ = button("&Solve", "Find both lenses from the poses",
+    solve_ = button("&Solve", "Calculate the calibration from the captured poses",
                     [this] { run([views = views_, old = present()](Rig&) { return solve_lenses(*views, old); }); });
     return page_of(
         "Chessboard",
@@ -183,12 +189,12 @@ QWidget* CalibrationWizard::make_hand_page() {
         "By hand",
         column_of({plain_label("One cross has a ring. Put a marker on it, and click the marker in the camera's image."),
                    crosses_}),
-        {button("Back", "Take back the last click", step_back), nullptr});
+        {button("Back", "Undo the last click", step_back), nullptr});
 }
 
 QWidget* CalibrationWizard::make_verdict_page() {
     summary_->setObjectName("Summary");
-    set_help(overlay_, "Projects crosses, and rings the places where this calibration expects the camera to see them");
+    set_help(overlay_, "Projects crosses, and draws a ring in the camera view where each should appear");
     connect(overlay_, &QCheckBox::clicked, this, [this] { turn_to(Page::verdict); });
     const auto arrow = [this](const char* name, Vec2 shift_px) {
         QPushButton* made = button(name, "Move all the light by one projector pixel", [=, this] { nudge(shift_px); });
@@ -199,7 +205,7 @@ QWidget* CalibrationWizard::make_verdict_page() {
     trial_ = new QWidget;
     auto* column = new QVBoxLayout(trial_);
     column->setContentsMargins(0, 8, 0, 0);
-    column->addWidget(plain_label("The show is aimed through it now, so you can try it."));
+    column->addWidget(plain_label("The show is using this calibration now, so you can try it."));
     column->addLayout(row_of({overlay_, nullptr, plain_label("Nudge", "faint"), arrow("←", {-1, 0}),
                               arrow("↑", {0, -1}), arrow("↓", {0, 1}), arrow("→", {1, 0})}));
     accept_ = button("&Accept", "Use it, and save it with the show", [this] { accept_verdict(); });

@@ -63,7 +63,7 @@ MainWindow::MainWindow(ConsoleModel& console, const std::function<std::string()>
 
     QSettings remembered;
     if (!remembered.contains("layout") && console.show().settings.source == "sim")
-        welcome->offer("This is the demo, on a simulated stage. Set up leads you to your own camera and projector.",
+        welcome->offer("This is the demo, on a simulated stage. Press Set up to use your own camera and projector.",
                        {{"Close", {}}});
     resize(QSize(1500, 900).boundedTo(screen()->availableSize() - QSize(0, 30)));
     first_layout_ = saveState();
@@ -104,7 +104,7 @@ void MainWindow::add_top_bar() {
         button("Set up...", "Camera, projector, model, calibration and look, step by step", [this] { set_up(); });
     console_.on_show(setup, [=, this] { set_role(setup, console_.show().settings.source == "sim" ? "primary" : ""); });
     bar.addWidget(setup);
-    bar.addWidget(button("Calibrate...", "Teach it where the projector's light lands in the camera's image",
+    bar.addWidget(button("Calibrate...", "Measure where the projector's light lands in the camera's image",
                          [this] { calibrate(); }));
     bar.addSeparator();
     add_master_controls(console_, bar, menu);

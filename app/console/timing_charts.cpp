@@ -144,7 +144,7 @@ void draw_timeline(QPainter& painter, const QRectF& area, const Snapshot& snapsh
             block(2, work.start, work.length, theme::accent);
     }
     label(painter, {plot.right(), area.top() + 0.7 * line},
-          QString("%1 ms; a line is a refresh").arg(to_ms(span), 0, 'f', 0), theme::faint, Qt::AlignRight);
+          QString("%1 ms; lines mark refreshes").arg(to_ms(span), 0, 'f', 0), theme::faint, Qt::AlignRight);
 }
 
 void draw_latency_bar(QPainter& painter, const QRectF& area, const Snapshot& snapshot) {
@@ -159,9 +159,9 @@ void draw_latency_bar(QPainter& painter, const QRectF& area, const Snapshot& sna
                    total = std::max(latency.age, known);
     if (total <= 0s) return;
     const int line = painter.fontMetrics().height();
-    const QString title = QString("Exposure to photon: %1 ms").arg(to_ms(total), 0, 'f', 0);
+    const QString title = QString("Camera to light: %1 ms").arg(to_ms(total), 0, 'f', 0);
     label(painter, area.topLeft() + QPointF(6, 0.7 * line), title, theme::text, Qt::AlignLeft);
-    const double left = area.left() + 6 + painter.fontMetrics().horizontalAdvance("Exposure to photon: 000 ms ");
+    const double left = area.left() + 6 + painter.fontMetrics().horizontalAdvance("Camera to light: 000 ms ");
     QRectF piece(left, area.top() + 0.35 * line, 0, 0.7 * line);
     QPointF next(area.left() + 6, area.top() + 1.8 * line);
     for (const Part& part : {Part{"camera", latency.camera, theme::good},

@@ -136,7 +136,7 @@ QWidget* make_timing_panel(ConsoleModel& console, const std::function<std::strin
                                         [&console](const Value& on) { console.set("output.governor", on); });
     governor.widget->setProperty("text", "Governor");
     console.on_show(panel, [governor, &console] { governor.show(console.show().settings.governor); });
-    QPushButton* reset = button("Reset", "Forget the minimum, the lows and the worst frames",
+    QPushButton* reset = button("Reset", "Reset the minimum FPS, the lows and the worst frames",
                                 [&console] { console.telemetry().take_period(); });
     auto* figures = new QVBoxLayout;
     figures->addWidget(make_figures(console));

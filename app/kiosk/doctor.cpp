@@ -55,7 +55,7 @@ bool examine_gpu(Findings& findings) {
                             : Finding{"GPU", "no NVIDIA card, so detection runs on the CPU",
                                       "use a small model such as yolox_nano, or fit an NVIDIA card"});
     findings.push_back(device || !driver.empty() ? Finding{"driver", std::string(trimmed("NVIDIA " + driver))}
-                                                 : Finding{"driver", "NVIDIA's is not loaded",
+                                                 : Finding{"driver", "NVIDIA's driver is not loaded",
                                                            text(card ? "" : "with an NVIDIA card, ", nvidia_remedy)});
     findings.push_back(
         device ? Finding{"CUDA", text("up to ", device->driver_version / 1000, ".", device->driver_version % 1000 / 10,
@@ -94,8 +94,8 @@ bool examine_desktop(Findings& findings) {
     findings.push_back(is_wayland_session() ? Finding{"compositor", "Wayland, where frame timing is not exact",
                                                       "choose an Xorg session at the login screen"}
                        : has_compositor()
-                           ? Finding{"compositor", "one is running; it is asked to leave the projector alone",
-                                     "if --report shows missed frames, turn it off or use the kiosk's own session"}
+                           ? Finding{"compositor", "running; Followspot asks it to bypass the projector's window",
+                                     "if --report shows missed frames, turn it off or start the kiosk at power-on"}
                            : Finding{"compositor", "none"});
     return true;
 }
@@ -112,7 +112,7 @@ void examine_opengl(Findings& findings, bool desktop, bool cuda) {
         const CurrentContext current(*context);
         findings.push_back(cuda && InteropRing().connect_cuda()
                                ? Finding{"interop", "CUDA and OpenGL share buffers"}
-                               : Finding{"interop", "none, so detections are uploaded",
+                               : Finding{"interop", "not available, so detections are copied through the CPU",
                                          cuda ? "plug the projector into the NVIDIA card, or turn PRIME offload on"
                                               : "it needs CUDA"});
     } catch (const Error& error) {
@@ -125,7 +125,7 @@ void examine_scheduling(Findings& findings) {
     getrlimit(RLIMIT_RTPRIO, &limit);
     findings.push_back(
         limit.rlim_cur > 0 || geteuid() == 0
-            ? Finding{"priority", "drawing may run in real time"}
+            ? Finding{"priority", "drawing can use real-time priority"}
             : Finding{"priority", "other programs can delay drawing",
                       text("add '", g_get_user_name(), " - rtprio 1' to /etc/security/limits.conf and log in again")});
 }
@@ -154,7 +154,7 @@ void examine_codecs(Findings& findings) {
     struct Need {
         const char *what, *element, *package;
     };
-    constexpr std::array needs{Need{"video at all", "decodebin", "plugins-base"},
+    constexpr std::array needs{Need{"video decoding", "decodebin", "plugins-base"},
                                Need{"cameras", "v4l2src", "plugins-good"},
                                Need{"MJPEG", "jpegdec", "plugins-good"},
                                Need{"MP4", "qtdemux", "plugins-good"},

@@ -72,9 +72,9 @@ std::optional<Show> KioskShow::poll(const Show& current, TimePoint now) {
         try {
             edited = read_file_show();
             edited->settings.blackout = current.settings.blackout;
-            notify_(Severity::info, text(file_.string(), " is good again, and runs"));
+            notify_(Severity::info, text(file_.string(), " is valid again, and is now running"));
         } catch (const Error& error) {
-            notify_(Severity::warning, text(error.what(), "; the last good show runs on"));
+            notify_(Severity::warning, text(error.what(), "; the last good show keeps running"));
         }
     }
     if (!edited) return std::nullopt;
@@ -93,7 +93,7 @@ void KioskShow::runs_well(TimePoint now, bool ending) {
             create_directories(copies_[which].parent_path());
             save_file(copies_[which], content);
         } catch (const std::exception& error) {
-            notify_(Severity::warning, text(error.what(), "; this show is not kept to fall back on"));
+            notify_(Severity::warning, text(error.what(), "; no fallback copy of this show was saved"));
         }
     }
 }

@@ -30,7 +30,7 @@ std::atomic<bool> interrupted = false;
 
 std::string how_it_ended(int status) {
     return WIFSIGNALED(status)
-               ? text("the engine died of signal ", WTERMSIG(status), " (", g_strsignal(WTERMSIG(status)), ")")
+               ? text("the engine was ended by signal ", WTERMSIG(status), " (", g_strsignal(WTERMSIG(status)), ")")
                : text("the engine ended with status ", WEXITSTATUS(status));
 }
 
@@ -91,7 +91,7 @@ private:
             feed_systemd(now);  // No restart would bring it back.
         } else if (engine_ &&
                    (projector_->connector != command_.connector.data() || projector_->size != engine_size_)) {
-            notify_(Severity::info, "the engine starts again for this display");
+            notify_(Severity::info, "restarting the engine for this display");
             stop_engine();
         }
     }
@@ -203,7 +203,7 @@ Notify open_log_file(const Notify& notify) {
     try {
         return make_rotating_log(state_folder() / "kiosk.log");
     } catch (const std::exception& error) {
-        notify(Severity::warning, text(error.what(), "; the kiosk keeps no log file"));
+        notify(Severity::warning, text(error.what(), "; no log file will be written"));
         return [](Severity, const std::string&) {};
     }
 }
@@ -230,7 +230,7 @@ void run_kiosk(const std::filesystem::path& file, const Overrides& overrides, co
     try {
         Supervisor(show, options.seconds, to_both).run();
     } catch (const std::exception& error) {
-        to_file(Severity::warning, text(error.what(), "; the kiosk ends"));
+        to_file(Severity::warning, text(error.what(), "; the kiosk is exiting"));
         throw;
     }
 }

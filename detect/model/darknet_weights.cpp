@@ -45,7 +45,7 @@ Model DarknetNetwork::with_weights(std::string_view weights) && {
     std::array<std::uint32_t, 3> version{};
     std::memcpy(version.data(), weights.data(), version_bytes);
     constexpr std::uint32_t highest_version = 1000;
-    if (std::max(version[0], version[1]) >= highest_version) fail("it does not start like a Darknet weights file");
+    if (std::max(version[0], version[1]) >= highest_version) fail("its header is not that of a Darknet weights file");
     weights.remove_prefix(version[0] * 10 + version[1] >= 2 ? new_header_bytes : old_header_bytes);
     if (weights.size() != value_count() * sizeof(float))
         fail("its length does not match its header: it is cut short, or belongs to another cfg");

@@ -96,7 +96,7 @@ OnnxBody::View OnnxBody::view(const std::string& name) const {
 void OnnxBody::translate(const OnnxNode& node) {
     for (const std::string& name : node.inputs) {
         if (!name.empty() && !values_.contains(name) && !file_.constants.contains(name))
-            fail("nothing makes its input ", excerpt(name), ": the file is damaged");
+            fail("no layer produces its input ", excerpt(name), ": the file is damaged");
     }
     if (node.inputs.empty()) fail_unsupported();
     const std::string& first = node.inputs[0];

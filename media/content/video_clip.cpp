@@ -132,7 +132,7 @@ struct VideoClip::Player {
         }
         GstSample* first = nullptr;
         g_object_get(sink.get(), "last-sample", &first, nullptr);
-        if (!MiniOwner<GstSample>(first)) fail("it holds no pictures");
+        if (!MiniOwner<GstSample>(first)) fail("it has no video frames");
         return true;
     }
 

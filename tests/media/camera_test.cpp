@@ -116,7 +116,7 @@ TEST_F(Devices, ACameraIsFoundAgainUnderAnotherNumber) {
     EXPECT_EQ(find(cameras[0].identity), "video2");
     EXPECT_EQ(find("camera:a1b2"), "video2");
     EXPECT_EQ(find("camera:usb-0:2:"), "video0");
-    EXPECT_THAT(error_from([&] { find("camera:Stage Cam"); }), HasSubstr("2 cameras fit"));
+    EXPECT_THAT(error_from([&] { find("camera:Stage Cam"); }), HasSubstr("2 cameras match"));
     std::filesystem::remove(scratch.path("video2"));
     EXPECT_THAT(error_from([&] { find("camera:A1B2"); }), HasSubstr("no camera"));
 }
