@@ -33,3 +33,15 @@ function(followspot_embed_text target)
     endforeach()
     target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 endfunction()
+
+# Compiles every file in FOLDER into SOURCE, where `#include "FOLDER.inc"` is a list of {"name", "content"}.
+# Adding a file needs no edit here, and changing one recompiles SOURCE alone.
+function(followspot_embed_folder source folder)
+    file(GLOB files CONFIGURE_DEPENDS LIST_DIRECTORIES false ${PROJECT_SOURCE_DIR}/${folder}/[a-z]*.*[a-z])
+    set(output ${PROJECT_BINARY_DIR}/embedded/${folder}.inc)
+    set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedFolder.cmake)
+    add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM
+        COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DOUTPUT=${output} -P ${script})
+    set_source_files_properties(${source} PROPERTIES
+        OBJECT_DEPENDS ${output} INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/embedded)
+endfunction()

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "render/warp/warp.h"
+#include "show/effect.h"
 #include "show/look.h"
 
 namespace followspot {
@@ -36,7 +37,7 @@ std::string reading_of(const Parameter& parameter, int place) {
 
 std::string_view glsl(std::string_view name) {
     static const std::map<std::string_view, std::string_view> files{
-#include "look_shaders.inc"
+#include "shaders.inc"
     };
     return files.at(name);
 }
@@ -52,15 +53,15 @@ std::string objects_glsl(bool writable) {
                 define("access", writable ? "" : "readonly"), glsl("objects.glsl"));
 }
 
-std::string layer_glsl(std::string_view content) {
+std::string layer_glsl(const Effect& effect) {
     std::string lines =
-        text(objects_glsl(false), define("max_parameters", max_parameters), define("max_limbs", max_limbs),
-             define("ring_sides", ring_sides), define("bones", skeleton_bones), define("max_letters", max_letters),
-             define("letter_aspect", 1.0 * letter_cell.width / letter_cell.height),
+        text(objects_glsl(false), define("max_parameters", max_effect_parameters), define("max_limbs", max_limbs),
+             define("max_letters", max_letters), define("letter_aspect", 1.0 * letter_cell.width / letter_cell.height),
              define("picture_bottom_first", picture_bottom_first), define("picture_in_place", picture_in_place),
              define("picture_premultiplied", picture_premultiplied));
     for (const Parameter& field : layer_fields()) lines += define_choices(field);
-    for (int place = 0; const Parameter& parameter : content_parameters(content))
+    for (const auto& [name, value] : effect.constants) lines += define(name, "(" + value_text(value) + ")");
+    for (int place = 0; const Parameter& parameter : effect.parameters)
         lines += define(parameter.name, reading_of(parameter, place++)) + define_choices(parameter);
     return lines += glsl("layer.glsl");
 }

@@ -9,13 +9,13 @@
 
 namespace followspot {
 
+struct Effect;
+
 /// Beyond the tracks there is room for objects that have gone while their trails have not.
 inline constexpr int max_objects = max_tracks + 64;
 inline constexpr int history_ticks = 256, ticks_per_s = 64;
 /// A mask's cells, and a margin round them.
 inline constexpr int field_side = mask_side * 3 / 2;
-inline constexpr int max_parameters = 12;
-inline constexpr int ring_sides = 40, skeleton_bones = 13;
 inline constexpr int max_letters = 256;
 inline constexpr Size letter_cell{120, 96};
 
@@ -31,7 +31,7 @@ std::string slot_glsl();
 /// That, the calibration and the objects, whose memory is `writable` or not.
 std::string objects_glsl(bool writable);
 
-/// That, and what a layer with this content's parameters needs.
-std::string layer_glsl(std::string_view content);
+/// That, and what a layer with this effect needs.
+std::string layer_glsl(const Effect& effect);
 
 }  // namespace followspot

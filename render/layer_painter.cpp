@@ -7,26 +7,21 @@
 namespace followspot {
 namespace {
 
-constexpr std::array content_names{"spot", "glow", "trail", "particles", "ripples", "skeleton", "label", "image"};
+using Geometry = Effect::Geometry;
+
 constexpr double full_presence = 0xffff;
 
-bool leaves_a_wake(Content content) {
-    return content == Content::trail || content == Content::particles || content == Content::ripples;
+GlObject effect_program(const Effect& effect) {
+    const std::string common =
+        text(layer_glsl(effect), effect.geometry != Geometry::quads ? glsl("shape.glsl") : "", "#line 1\n");
+    return about(std::string(effect.file), [&] {
+        return make_program({"#define VERTEX\n#define VARYING out\n", common, effect.glsl},
+                            {"#define VARYING in\n", common, effect.glsl});
+    });
 }
 
-bool fills_its_shape(Content content) {
-    return content == Content::spot || content >= Content::image;
-}
-
-bool is_drawn_on_a_grid(Content content) {
-    return fills_its_shape(content) || content == Content::glow;
-}
-
-GlObject content_program(std::string_view content, std::string_view file, bool on_a_grid) {
-    const std::string common = layer_glsl(content);
-    const std::string_view shapes = on_a_grid ? glsl("shape.glsl") : "";
-    return make_program({"#define VERTEX\n#define VARYING out\n", common, shapes, glsl(file)},
-                        {"#define VARYING in\n", common, shapes, glsl(file)});
+GlObject cover_program() {
+    return effect_program(read_declaration({.file = "cover.glsl", .glsl = glsl("cover.glsl")}));
 }
 
 /// For light that is already multiplied by its alpha. The canvas stays opaque.
@@ -49,17 +44,9 @@ void advance(Playback& playback, double cycles_per_s, Duration elapsed) {
 }  // namespace
 
 LayerPainter::LayerPainter(Size size, ObjectTable& table, const PostProcessor& post, HangGuard& guard)
-    : objects_(table),
-      post_(post),
-      guard_(guard),
-      cover_program_(content_program("spot", "cover.glsl", true)),
-      cover_(size, GL_R8),
-      below_(size) {
-    programs_.reserve(content_names.size());
-    for (const char* name : content_names) {
-        const auto content = static_cast<Content>(programs_.size());
-        programs_.push_back(content_program(name, content == Content::image ? "picture.glsl" : text(name, ".glsl"),
-                                            is_drawn_on_a_grid(content)));
+    : objects_(table), post_(post), guard_(guard), cover_program_(cover_program()), cover_(size, GL_R8), below_(size) {
+    for (const Effect& effect : effects()) {
+        if (!programs_.contains(effect.file)) programs_.emplace(effect.file, effect_program(effect));
     }
     shader_objects_.reserve(max_objects);
 }
@@ -68,11 +55,11 @@ void LayerPainter::rehearse(const RenderTarget& canvas) {
     const GlObject no_letters = make_buffer(2 * sizeof(float) * max_letters);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, no_letters.name());
     objects_.use_masks();
-    for (const char* name : content_names) {
-        PreparedLayer layer = prepare_layer({.inverse = true, .content = name}, {}, {});
+    for (const Effect& effect : effects()) {
+        PreparedLayer layer = prepare_layer({.inverse = true, .content = std::string(effect.name)}, {}, {});
         layer.playback = std::make_shared<Playback>();
         draw(layer, {}, canvas);
-        draw_content(layer.content, canvas);
+        draw_effect(effect, canvas);
     }
 }
 
@@ -93,7 +80,7 @@ void LayerPainter::choose(const PreparedLayer& layer, Duration elapsed) {
         const double change =
             std::exchange(pick.serial, object.serial) == object.serial ? ratio(elapsed, fade_time) : 1;
         pick.presence = std::clamp(pick.presence + (layer.selection.takes(object) ? change : -change), 0.0, 1.0);
-        if (pick.presence == 0 || (object.opacity == 0 && !leaves_a_wake(layer.content))) continue;
+        if (pick.presence == 0 || (object.opacity == 0 && !layer.effect->outlives_object)) continue;
         style_.chosen[chosen_++] = place | static_cast<std::uint32_t>(pick.presence * full_presence) << 16;
         largest_ = std::max(largest_, object.height_share);
     }
@@ -156,7 +143,7 @@ bool LayerPainter::bind_media(const PreparedLayer& layer, const RenderTarget& ca
         style_.pieces = media.lettering->line_length;
         return use(media.lettering->letters.name(), letter_cell, 0);
     }
-    return layer.content < Content::label;
+    return layer.effect->media == Effect::Media::none;
 }
 
 void LayerPainter::send_style() const {
@@ -180,14 +167,14 @@ void LayerPainter::draw_shapes(const GlObject& program) {
     glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, cells * (2 * cells + 4), shapes);
 }
 
-void LayerPainter::draw_content(Content content, const RenderTarget& canvas) {
-    const GlObject& program = programs_[static_cast<std::size_t>(std::min(content, Content::image))];
+void LayerPainter::draw_effect(const Effect& effect, const RenderTarget& canvas) {
+    const GlObject& program = programs_.at(effect.file);
     canvas.bind();
     use_blend(style_.blend);
     glBindVertexArray(vertex_array_.name());
     glBindTextureUnit(2, cover_.texture.name());
     if (style_.shape == LayerShape::mask) objects_.use_masks();
-    if (is_drawn_on_a_grid(content)) {
+    if (effect.geometry != Geometry::quads) {
         draw_shapes(program);
         return;
     }
@@ -213,10 +200,12 @@ void LayerPainter::draw(const PreparedLayer& layer, Duration elapsed, const Rend
         glBindVertexArray(vertex_array_.name());
         draw_shapes(cover_program_);
     }
-    const bool whole =
-        style_.shape == LayerShape::output && (is_drawn_on_a_grid(layer.content) || layer.content == Content::label);
-    if (whole || (style_.inverse != 0 && fills_its_shape(layer.content))) fill_output(layer);
-    if (chosen_ > 0 && bind_media(layer, canvas)) draw_content(layer.content, canvas);
+    const Effect& effect = *layer.effect;
+    const bool can_span_output = effect.geometry != Geometry::quads || effect.media == Effect::Media::text;
+    if ((style_.shape == LayerShape::output && can_span_output) ||
+        (style_.inverse != 0 && effect.geometry == Geometry::fill))
+        fill_output(layer);
+    if (chosen_ > 0 && bind_media(layer, canvas)) draw_effect(effect, canvas);
 }
 
 }  // namespace followspot

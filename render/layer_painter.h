@@ -25,13 +25,13 @@ private:
     ShaderPicture run_shader(const PreparedLayer& layer, const RenderTarget& canvas);
     void fill_output(const PreparedLayer& layer);
     void draw_shapes(const GlObject& program);
-    void draw_content(Content content, const RenderTarget& canvas);
+    void draw_effect(const Effect& effect, const RenderTarget& canvas);
     void send_style() const;
 
     ObjectTable& objects_;
     const PostProcessor& post_;
     HangGuard& guard_;
-    std::vector<GlObject> programs_;  ///< By content, as far as the image's, which serves the rest.
+    std::map<std::string_view, GlObject> programs_;  ///< By the effect's file.
     GlObject cover_program_;
     GlObject style_buffer_ = make_buffer(sizeof(LayerStyle));
     GlObject vertex_array_ = make_vertex_array();

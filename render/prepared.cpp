@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "render/shader/expression.h"
 
 namespace followspot {
 namespace {
@@ -42,26 +43,27 @@ void choose_limbs(const Layer& layer, LayerStyle& style) {
     std::ranges::transform(limbs, style.limbs.begin(), [](Limb limb) { return std::array{limb[0], limb[1], 0, 0}; });
 }
 
-/// How many pieces the content is made of, and how fast it goes round.
-void set_pace(const Layer& layer, PreparedLayer& prepared) {
-    constexpr double trail_pieces_per_s = 40;
-    const auto number = [&](std::string_view name) { return std::get<double>(parameter_named(layer, name)); };
-    const auto whole = [](double count) { return static_cast<std::int32_t>(std::ceil(count)); };
-    std::int32_t& pieces = prepared.style.pieces;
-    switch (prepared.content) {
-        case Content::glow: prepared.cycles_per_s = number("pulse_hz"); break;
-        case Content::trail: pieces = whole(trail_pieces_per_s * std::max(number("length_s"), 0.3)); break;
-        case Content::particles:
-            pieces = whole(number("count"));
-            prepared.cycles_per_s = 1 / number("life_s");
-            break;
-        case Content::ripples:
-            pieces = ring_sides * whole(number("rate_hz") * number("life_s"));
-            prepared.cycles_per_s = number("rate_hz");
-            break;
-        case Content::skeleton: pieces = skeleton_bones + max_keypoints; break;
-        default: break;
+/// Sets the effect's parameters, and what it derives from them.
+void set_effect_values(const Layer& layer, PreparedLayer& prepared) {
+    const Effect& effect = *prepared.effect;
+    std::map<std::string, double> variables = effect.constants;
+    variables.emplace("max_keypoints", max_keypoints);
+    for (std::size_t index = 0; const Parameter& parameter : effect.parameters) {
+        // A shader layer's parameters belong to the user's shader, even if one has the name of one of the effect's.
+        const Value value = effect.media == Effect::Media::shader ? parameter.fallback : parameter_of(layer, parameter);
+        prepared.style.values[index++] = for_shader(parameter, value);
+        if (const auto* number = std::get_if<double>(&value)) variables.emplace(parameter.name, *number);
     }
+    const auto evaluate = [&](const std::string& expression, double limit) {
+        const double value = evaluate_expression(expression, variables);
+        if (!(value >= 0 && value <= limit)) fail(excerpt(expression), " gives ", value, ", not 0 to ", limit);
+        return value;
+    };
+    about(std::string(effect.file), [&] {
+        constexpr double max_quads = 65536, max_cycle_hz = 1000;
+        prepared.style.pieces = static_cast<std::int32_t>(std::ceil(evaluate(effect.quads, max_quads)));
+        prepared.cycles_per_s = evaluate(effect.cycle_hz, max_cycle_hz);
+    });
 }
 
 std::vector<bool> classes_of(const Layer& layer, std::span<const std::string> names, const Notify& notify) {
@@ -88,7 +90,7 @@ bool Selection::takes(const ScreenObject& object) const {
 }
 
 Value parameter_named(const Layer& layer, std::string_view name) {
-    return parameter_of(layer, *std::ranges::find(content_parameters(layer.content), name, &Parameter::name));
+    return parameter_of(layer, *std::ranges::find(effect_named(layer.content).parameters, name, &Parameter::name));
 }
 
 std::array<float, 4> linear_colour(std::span<const double> shown) {
@@ -98,7 +100,7 @@ std::array<float, 4> linear_colour(std::span<const double> shown) {
 
 PreparedLayer prepare_layer(const Layer& layer, std::span<const std::string> class_names, const Notify& notify) {
     PreparedLayer prepared{
-        .content = choice_of<Content>(layer, "content"),
+        .effect = &effect_named(layer.content),
         .style = {.shape = choice_of<LayerShape>(layer, "shape"),
                   .blend = choice_of<Blend>(layer, "blend"),
                   .inverse = layer.inverse ? 1 : 0,
@@ -106,16 +108,9 @@ PreparedLayer prepare_layer(const Layer& layer, std::span<const std::string> cla
                   .feather = static_cast<float>(layer.feather),
                   .opacity = static_cast<float>(layer.opacity)},
         .selection = {classes_of(layer, class_names, notify), polygons_of(layer.zone), layer.min_size, layer.max_size}};
-    // A shader's picture is put on its shape as an image is, but its parameters are its own.
-    const bool shader = prepared.content == Content::shader;
-    std::ranges::transform(content_parameters(shader ? "image" : layer.content), prepared.style.values.begin(),
-                           [&](const Parameter& parameter) {
-                               return for_shader(parameter,
-                                                 shader ? parameter.fallback : parameter_of(layer, parameter));
-                           });
+    set_effect_values(layer, prepared);
     const bool on_joints = prepared.style.shape == LayerShape::keypoint || prepared.style.shape == LayerShape::limb;
-    if (on_joints && prepared.content != Content::skeleton) choose_limbs(layer, prepared.style);
-    set_pace(layer, prepared);
+    if (on_joints && !prepared.effect->whole_pose) choose_limbs(layer, prepared.style);
     return prepared;
 }
 

@@ -9,6 +9,7 @@
 #include "core/mailbox.h"
 #include "render/object_table.h"
 #include "render/shader/shader.h"
+#include "show/effect.h"
 
 namespace followspot {
 
@@ -41,13 +42,12 @@ struct Media {
 };
 
 /// In the order of the choices in show/look.cpp.
-enum class Content : std::int32_t { spot, glow, trail, particles, ripples, skeleton, label, image, video, shader };
 enum class LayerShape : std::int32_t { ellipse, box, mask, keypoint, limb, quad, output };
 enum class Blend : std::int32_t { screen, add, normal, multiply, lighten };
 
 /// As in layer.glsl.
 struct LayerStyle {
-    std::array<std::array<float, 4>, max_parameters> values{};
+    std::array<std::array<float, 4>, max_effect_parameters> values{};
     std::array<std::array<std::int32_t, 4>, max_limbs> limbs{};
     LayerShape shape = LayerShape::ellipse;
     std::int32_t limb_count = 1;
@@ -87,7 +87,7 @@ struct Playback {
 };
 
 struct PreparedLayer {
-    Content content = Content::spot;
+    const Effect* effect = nullptr;
     LayerStyle style;
     Selection selection;
     double cycles_per_s = 0;

@@ -1,5 +1,9 @@
 // The shapes that an inverse layer keeps off.
 
+/* effect
+geometry = "fill"
+*/
+
 #ifdef VERTEX
 
 void main() { put_shape(0.5 * layer.feather, vec4(1.0)); }

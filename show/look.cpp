@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "show/effect.h"
 #include "world/detection.h"
 
 namespace followspot {
@@ -11,28 +12,12 @@ namespace {
 
 using enum Parameter::Kind;
 using Numbers = std::vector<double>;
-using Parameters = std::vector<Parameter>;
 
-Parameter amount(const char* name, const char* help, double lowest, double highest, double fallback) {
-    return {name, number, help, lowest, highest, {}, fallback};
-}
-
-/// The first is the default.
-Parameter one_of(const char* name, const char* help, const std::vector<std::string>& choices) {
-    return {name, choice, help, 0, 0, choices, choices.front()};
-}
-
-Parameters coloured(const char* colour_by, const Numbers& fallback, const Parameters& own) {
-    // clang-format off
-    Parameters all{
-        {"colour", colour, "Its colour; by speed, the colour at rest", 0, 0, {}, fallback},
-        {"colour_by", choice, "Whether all have one colour, each object its own, or speed decides", 0, 0, {"fixed", "identity", "speed"}, std::string(colour_by)},
-        {"fast_colour", colour, "By speed, the colour at full speed", 0, 0, {}, Numbers{1, 0.35, 0.1, 1}},
-        amount("full_speed", "The speed that counts as fast, in output heights a second", 0.01, 20, 1),
-    };
-    // clang-format on
-    all.insert(all.end(), own.begin(), own.end());
-    return all;
+std::vector<std::string> effect_names() {
+    std::vector<std::string> names;
+    names.reserve(effects().size());
+    for (const Effect& effect : effects()) names.emplace_back(effect.name);
+    return names;
 }
 
 int keypoint_of(std::string_view word) {
@@ -65,7 +50,7 @@ std::span<const Member<Layer>> layer_fields() {
     // clang-format off
     static const std::vector<Member<Layer>> fields{
         field(&Layer::enabled, {.name = "enabled", .help = "Off, the layer is not drawn"}),
-        field(&Layer::content, {.name = "content", .help = "What is drawn", .choices = {"spot", "glow", "trail", "particles", "ripples", "skeleton", "label", "image", "video", "shader"}}),
+        field(&Layer::content, {.name = "content", .help = "What is drawn", .choices = effect_names()}),
         field(&Layer::file, {"file", file, "The image, video or shader"}),
         field(&Layer::shape, {.name = "shape", .help = "Where on an object the content goes; output is the whole picture", .choices = {"ellipse", "box", "mask", "keypoint", "limb", "quad", "output"}}),
         keypoints_field(),
@@ -93,49 +78,9 @@ std::span<const Member<Look>> look_fields() {
 }
 
 std::span<const Parameter> content_parameters(std::string_view content) {
-    // clang-format off
-    static const Parameters media = coloured("fixed", {1, 1, 1, 1}, {
-        one_of("fit", "Whether it is stretched over the shape, cut to cover it, or shown whole", {"stretch", "cover", "contain"}),
-        one_of("rotate", "Turns it clockwise, in degrees", {"0", "90", "180", "270"}),
-        {"mirror", toggle, "Swaps its left and right", 0, 0, {}, false}});
-    static const std::map<std::string, Parameters, std::less<>> contents{
-        {"spot", coloured("fixed", {1, 0.93, 0.8, 1}, {
-            amount("hotspot", "How much brighter the middle is than the rim", 0, 1, 0)})},
-        {"glow", coloured("fixed", {0.2, 0.75, 1, 1}, {
-            amount("width", "Of the bright line, as a share of the shape's radius", 0.01, 1, 0.1),
-            amount("halo", "How far the glow spreads from the line, in radii", 0, 3, 0.6),
-            amount("pulse_hz", "How often it swells; 0 for never", 0, 10, 0)})},
-        {"trail", coloured("fixed", {1, 0.6, 0.2, 1}, {
-            amount("length_s", "How long the light stays behind", 0.05, 4, 0.6),
-            amount("width", "At its head, as a share of the shape's width", 0.02, 4, 1),
-            amount("taper", "How much it narrows toward its end", 0, 1, 0.85)})},
-        {"particles", coloured("fixed", {1, 0.65, 0.25, 1}, {
-            amount("count", "How many an object has in the air at full speed", 1, 1000, 160),
-            amount("at_rest", "The share of those that it has when it stands still", 0, 1, 0.12),
-            amount("life_s", "How long each lasts", 0.1, 4, 1.1),
-            amount("size", "Of each, in output heights", 0.001, 0.1, 0.012),
-            amount("throw", "The share of the object's speed that they leave with", -1, 2, 0.35),
-            amount("spread", "The speed at which they scatter, in output heights a second", 0, 2, 0.22),
-            amount("gravity", "The pull toward the bottom of the picture, in output heights a second squared", -4, 4, 0.15)})},
-        {"ripples", coloured("fixed", {0.35, 0.75, 1, 1}, {
-            amount("rate_hz", "Rings a second", 0.1, 8, 2.5),
-            amount("life_s", "How long each lasts", 0.1, 4, 1.6),
-            amount("reach", "How far each spreads beyond the shape, in output heights", 0.01, 1, 0.16),
-            amount("width", "Of each, in output heights", 0.001, 0.1, 0.012)})},
-        {"skeleton", coloured("fixed", {0.4, 0.9, 1, 1}, {
-            amount("width", "Of the bones, as a share of the object's size", 0.002, 0.2, 0.025),
-            amount("joints", "The size of the joints, in bone widths", 0, 5, 1.8)})},
-        {"label", coloured("fixed", {1, 1, 1, 1}, {
-            {"text", Parameter::Kind::text, "What it says; {class} and {id} stand for the object's", 0, 0, {}, std::string("{class} {id}")},
-            {"font", Parameter::Kind::text, "An installed family, and a style if wanted", 0, 0, {}, std::string("sans-serif:bold")},
-            amount("height", "Of a line, in output heights", 0.01, 1, 0.05),
-            {"offset", point, "From the middle of the shape, right and down, in its half-sizes", -10, 10, {}, Numbers{0, 0}}})},
-        {"image", media},
-        {"video", media},
-    };
-    // clang-format on
-    const auto found = contents.find(content);
-    return found != contents.end() ? found->second : std::span<const Parameter>();
+    const Effect* effect = find_effect(content);
+    if (effect == nullptr || effect->media == Effect::Media::shader) return {};
+    return effect->parameters;
 }
 
 Value parameter_of(const Layer& layer, const Parameter& parameter) {

@@ -7,6 +7,7 @@
 #include "media/content/video_clip.h"
 #include "media/still.h"
 #include "render/shader/shader.h"
+#include "show/effect.h"
 #include "show/show_file.h"
 #include "sim/stage_calibration.h"
 #include "track/depth_estimator.h"
@@ -22,11 +23,11 @@ void check_video(const std::string& file) {
 }
 
 void check_layer(const Layer& layer) {
-    const bool needs_file = layer.content == "image" || layer.content == "video" || layer.content == "shader";
-    if (needs_file && layer.file.empty()) fail("it names no file");
-    if (layer.content == "image") read_rgba_image(layer.file);
-    if (layer.content == "video") check_video(layer.file);
-    if (layer.content != "shader") return;
+    const Effect& effect = effect_named(layer.content);
+    if (effect.reads_file() && layer.file.empty()) fail("it names no file");
+    if (effect.media == Effect::Media::image) read_rgba_image(layer.file);
+    if (effect.media == Effect::Media::video) check_video(layer.file);
+    if (effect.media != Effect::Media::shader) return;
     const ShaderFile shader = read_shader(layer.file);
     const std::vector<Parameter> inputs = shader.parameters();
     for (const auto& set : layer.parameters) {

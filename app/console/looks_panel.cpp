@@ -5,6 +5,7 @@
 #include "app/console/form.h"
 #include "app/console/panels.h"
 #include "app/console/widgets.h"
+#include "show/effect.h"
 
 namespace followspot {
 namespace {
@@ -137,8 +138,7 @@ QWidget* make_layer_list(ConsoleModel& console) {
 }
 
 bool is_about_content(const Layer& layer, const std::string& key) {
-    const bool has_file =
-        layer.content == "image" || layer.content == "video" || layer.content == "shader" || layer.content == "label";
+    const bool has_file = effect_named(layer.content).reads_file();
     return key == "content" || key == "blend" || key == "opacity" || key == "enabled" || (key == "file" && has_file);
 }
 

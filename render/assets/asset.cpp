@@ -44,20 +44,26 @@ std::uint64_t stamp_of(std::span<const std::filesystem::path> files) {
 }
 
 std::string asset_key(const Layer& layer, std::span<const std::string> class_names, const std::string& owner) {
-    std::string key = layer.content + "\n";
-    if (layer.content == "label") {
+    const Effect* effect = find_effect(layer.content);
+    if (effect == nullptr) return "";
+    std::string key = text(static_cast<int>(effect->media), "\n");
+    if (effect->media == Effect::Media::text) {
         for (const std::string& name : class_names) key += name + "\n";
         return key + value_text(parameter_named(layer, "font")) + "\n" + value_text(parameter_named(layer, "text"));
     }
-    if (layer.file.empty()) return "";
-    if (layer.content == "shader") return key + owner + "\n" + layer.file;
-    return layer.content == "image" || layer.content == "video" ? key + layer.file : "";
+    if (!effect->reads_file() || layer.file.empty()) return "";
+    return key + (effect->media == Effect::Media::shader ? owner + "\n" : "") + layer.file;
 }
 
 std::shared_ptr<Asset> make_asset(const Layer& layer, std::span<const std::string> class_names, LoaderTools& tools) {
-    if (layer.content == "label") return make_lettering(layer, class_names, tools);
-    if (layer.content == "shader") return make_shader(layer.file, tools);
-    return layer.content == "image" ? make_still(layer.file, tools) : make_video(layer.file, tools);
+    switch (effect_named(layer.content).media) {
+        case Effect::Media::text: return make_lettering(layer, class_names, tools);
+        case Effect::Media::image: return make_still(layer.file, tools);
+        case Effect::Media::video: return make_video(layer.file, tools);
+        case Effect::Media::shader: return make_shader(layer.file, tools);
+        case Effect::Media::none: break;
+    }
+    return nullptr;
 }
 
 }  // namespace followspot

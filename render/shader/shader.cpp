@@ -8,7 +8,7 @@
 #include "core/text.h"
 #include "media/still.h"
 #include "render/shader/compile.h"
-#include "render/shader/size_expression.h"
+#include "render/shader/expression.h"
 
 namespace followspot {
 namespace {
@@ -109,7 +109,7 @@ void report_unknown(const ShaderFile& file, const ShaderValues& values, const No
 
 int side_of(const std::string& expression, const std::map<std::string, double>& variables) {
     constexpr double rounding_error = 1e-4;  // Inputs are floats.
-    const double side = evaluate_size(expression, variables) + rounding_error;
+    const double side = evaluate_expression(expression, variables) + rounding_error;
     return side >= 1 ? static_cast<int>(std::min<double>(side, max_image_side)) : 1;
 }
 

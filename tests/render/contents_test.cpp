@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "render/glsl.h"
+#include "show/effect.h"
 #include "sim/synthetic_dancers.h"
 #include "tests/render/render_fixture.h"
 
@@ -224,7 +224,7 @@ TEST_F(Contents, TheRehearsalLeavesNoErrorAndNoLight) {
 TEST(Declarations, NoContentHasAParameterNamedAsALayersKeyOrMoreThanFit) {
     const auto fields = layer_fields();
     for (const std::string& content : std::ranges::find(fields, "content", &Parameter::name)->choices) {
-        EXPECT_LE(std::ssize(content_parameters(content)), max_parameters);
+        EXPECT_LE(std::ssize(content_parameters(content)), max_effect_parameters);
         for (const Parameter& parameter : content_parameters(content)) {
             EXPECT_EQ(std::ranges::count(fields, parameter.name, &Parameter::name), 0) << parameter.name;
             EXPECT_EQ(parameter.checked(parameter.fallback), parameter.fallback) << parameter.name;

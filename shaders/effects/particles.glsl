@@ -1,6 +1,23 @@
 // Sparks thrown off by motion. Each is worked out afresh from where its object was when it was born, so they keep no
 // state and cost the same however they move.
 
+/* effect
+geometry = "quads"
+colour = [1, 0.65, 0.25]
+quads = "count"
+cycle_hz = "1 / life_s"
+outlives_object = true
+
+[parameters]
+count = { default = 160, min = 1, max = 1000, help = "Particles per object at full_speed" }
+at_rest = { default = 0.12, min = 0, max = 1, help = "Fraction of the particles shown when the object stands still" }
+life_s = { default = 1.1, min = 0.1, max = 4, help = "Lifetime of a particle, in seconds" }
+size = { default = 0.012, min = 0.001, max = 0.1, help = "Size of a particle, in output heights" }
+throw = { default = 0.35, min = -1, max = 2, help = "Fraction of the object's velocity that a particle starts with" }
+spread = { default = 0.22, min = 0, max = 2, help = "Speed at which particles scatter, in output heights per second" }
+gravity = { default = 0.15, min = -4, max = 4, help = "Downward acceleration, in output heights per second squared" }
+*/
+
 VARYING vec2 local;
 flat VARYING vec4 tint;
 flat VARYING float heat;

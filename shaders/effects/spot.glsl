@@ -1,5 +1,13 @@
 // A pool of light.
 
+/* effect
+geometry = "fill"
+colour = [1, 0.93, 0.8]
+
+[parameters]
+hotspot = { default = 0, min = 0, max = 1, help = "How much brighter the centre is than the edge" }
+*/
+
 #ifdef VERTEX
 
 void main() { put_shape(0.5 * layer.feather, tint_now()); }

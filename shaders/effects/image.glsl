@@ -1,5 +1,14 @@
 // A still, a video frame or a shader's picture, on a shape.
 
+/* effect
+geometry = "fill"
+
+[parameters]
+fit = { default = "stretch", choices = ["stretch", "cover", "contain"], help = "Stretch to the shape, crop to cover it, or show the whole picture" }
+rotate = { default = "0", choices = ["0", "90", "180", "270"], help = "Clockwise rotation, in degrees" }
+mirror = { default = false, help = "Flip left and right" }
+*/
+
 VARYING vec2 in_picture;  // From its top left corner to (1, 1).
 flat VARYING vec2 tile_origin;
 

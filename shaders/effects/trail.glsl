@@ -1,6 +1,18 @@
 // The light that a shape leaves behind. Each piece is a soft disc drawn along a short stretch of its way. Their sum is
 // even round any bend, where a ribbon would fold.
 
+/* effect
+geometry = "quads"
+colour = [1, 0.6, 0.2]
+quads = "40 * max(length_s, 0.3)"
+outlives_object = true
+
+[parameters]
+length_s = { default = 0.6, min = 0.05, max = 4, help = "Length of the trail, in seconds" }
+width = { default = 1, min = 0.02, max = 4, help = "Width at the head, as a fraction of the shape's width" }
+taper = { default = 0.85, min = 0, max = 1, help = "How much the trail narrows toward its tail" }
+*/
+
 VARYING vec2 local;  // Along the piece from its start, and across it.
 flat VARYING float stretch;
 flat VARYING vec2 radii;  // At each end.

@@ -1,5 +1,15 @@
 // Words beside each shape, set from the letters of render/assets/lettering.cpp.
 
+/* effect
+geometry = "quads"
+
+[parameters]
+text = { default = "{class} {id}", help = "The text. {class} and {id} are replaced by the object's class and ID" }
+font = { default = "sans-serif:bold", help = "An installed font family, with an optional style after a colon" }
+height = { default = 0.05, min = 0.01, max = 1, help = "Line height, in output heights" }
+offset = { default = [0, 0], min = -10, max = 10, help = "Right and down from the shape's centre; 1 is its edge" }
+*/
+
 VARYING vec3 in_letters;
 flat VARYING vec4 tint;
 

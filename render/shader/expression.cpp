@@ -1,4 +1,4 @@
-#include "render/shader/size_expression.h"
+#include "render/shader/expression.h"
 
 #include <algorithm>
 #include <charconv>
@@ -92,15 +92,15 @@ struct Parser {
         rest.remove_prefix(name.size());
         if (name.empty()) fail("a number is missing");
         if (take("(")) return call(lower_case(name), list());
-        if (!variables.contains(name)) fail(excerpt(name), " is not WIDTH, HEIGHT or an input");
+        if (!variables.contains(name)) fail("unknown variable ", excerpt(name));
         return variables.at(name);
     }
 };
 
 }  // namespace
 
-double evaluate_size(std::string_view expression, const std::map<std::string, double>& variables) {
-    return about("the size " + excerpt(expression), [&] {
+double evaluate_expression(std::string_view expression, const std::map<std::string, double>& variables) {
+    return about("the expression " + excerpt(expression), [&] {
         if (expression.size() > longest_expression) fail("longer than the limit of ", longest_expression, " bytes");
         Parser parser{expression, variables};
         const double value = parser.sum();

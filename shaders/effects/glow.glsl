@@ -1,5 +1,16 @@
 // A neon line along the shape's edge.
 
+/* effect
+geometry = "outline"
+colour = [0.2, 0.75, 1]
+cycle_hz = "pulse_hz"
+
+[parameters]
+width = { default = 0.1, min = 0.01, max = 1, help = "Width of the bright line, as a fraction of the shape's radius" }
+halo = { default = 0.6, min = 0, max = 3, help = "How far the glow spreads from the line, in shape radii" }
+pulse_hz = { default = 0, min = 0, max = 10, help = "Pulses per second; 0 for a steady glow" }
+*/
+
 #ifdef VERTEX
 
 void main() {

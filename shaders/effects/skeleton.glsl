@@ -1,5 +1,19 @@
 // Bones and joints. A pose of 17 keypoints or more is taken for COCO's, four are joined in a ring, and others are dots.
 
+/* effect
+geometry = "quads"
+colour = [0.4, 0.9, 1]
+quads = "bones + max_keypoints"
+whole_pose = true
+
+[constants]
+bones = 13
+
+[parameters]
+width = { default = 0.025, min = 0.002, max = 0.2, help = "Width of a bone, as a fraction of the object's size" }
+joints = { default = 1.8, min = 0, max = 5, help = "Size of a joint, in bone widths" }
+*/
+
 VARYING vec2 local;  // From the bone's middle, in its radii.
 flat VARYING float half_length;
 flat VARYING vec4 tint;

@@ -1,5 +1,22 @@
 // Rings that spread from where a shape has been, as on water.
 
+/* effect
+geometry = "quads"
+colour = [0.35, 0.75, 1]
+quads = "ring_sides * ceil(rate_hz * life_s)"
+cycle_hz = "rate_hz"
+outlives_object = true
+
+[constants]
+ring_sides = 40
+
+[parameters]
+rate_hz = { default = 2.5, min = 0.1, max = 8, help = "Rings per second" }
+life_s = { default = 1.6, min = 0.1, max = 4, help = "Lifetime of a ring, in seconds" }
+reach = { default = 0.16, min = 0.01, max = 1, help = "How far a ring spreads beyond the shape, in output heights" }
+width = { default = 0.012, min = 0.001, max = 0.1, help = "Width of a ring, in output heights" }
+*/
+
 VARYING vec2 local;  // From the ring's middle.
 flat VARYING float radius;
 flat VARYING float width;

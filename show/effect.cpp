@@ -1,0 +1,140 @@
+#include "show/effect.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "show/toml.h"
+
+namespace followspot {
+namespace {
+
+using Kind = Parameter::Kind;
+using Keys = std::vector<std::string>;
+using Numbers = std::vector<double>;
+
+constexpr double largest_number = 1e9;
+
+/// The declaration, after enough empty lines that errors give the file's line numbers.
+std::string toml_in(std::string_view glsl) {
+    constexpr std::string_view opening = "/* effect\n", closing = "\n*/";
+    const std::size_t begin = glsl.find(opening), end = glsl.find(closing, begin);
+    if (end == std::string_view::npos) fail("it has no declaration between the lines /* effect and */");
+    const std::string_view comment = glsl.substr(begin, end - begin);
+    return std::string(std::ranges::count(glsl.substr(0, begin), '\n'), '\n')
+        .append(comment.substr(opening.size() - 1));
+}
+
+template <typename T>
+T value_or(const TomlTable& table, const char* key, Kind kind, const T& fallback) {
+    return table.find(key) != nullptr ? std::get<T>(table.require({key, kind})) : fallback;
+}
+
+double number_in(const TomlTable& table, const std::string& key) {
+    return std::get<double>(table.require({key, Kind::number, "", -largest_number, largest_number}));
+}
+
+/// A name becomes a GLSL macro, a key of the show file and a part of an OSC address.
+void check_name(const std::string& name, int line, const Effect& effect) {
+    if (name.empty() || name[0] < 'a' ||
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+        fail("line ", line, ": ", excerpt(name), " must start with a letter, and have only a-z, 0-9 and _");
+    if (effect.constants.contains(name) || std::ranges::count(effect.parameters, name, &Parameter::name) > 0)
+        fail("line ", line, ": the name ", name, " is already in use");
+}
+
+/// `object_colour` in layer.glsl reads these.
+std::vector<Parameter> colour_parameters(const Numbers& colour) {
+    // clang-format off
+    return {
+        {"colour", Kind::colour, "The colour. With colour_by speed, the colour at rest", 0, 0, {}, colour},
+        {"colour_by", Kind::choice, "One colour for all, a colour for each object, or a colour that follows speed", 0, 0, {"fixed", "identity", "speed"}, std::string("fixed")},
+        {"fast_colour", Kind::colour, "With colour_by speed, the colour at full_speed", 0, 0, {}, Numbers{1, 0.35, 0.1, 1}},
+        {"full_speed", Kind::number, "The speed that counts as fast, in output heights per second", 0.01, 20, {}, 1.0},
+    };
+    // clang-format on
+}
+
+Kind kind_of(const Value& fallback, bool has_choices) {
+    if (std::holds_alternative<bool>(fallback)) return Kind::toggle;
+    if (std::holds_alternative<double>(fallback)) return Kind::number;
+    if (const auto* numbers = std::get_if<Numbers>(&fallback)) return numbers->size() == 2 ? Kind::point : Kind::colour;
+    return has_choices ? Kind::choice : Kind::text;
+}
+
+Parameter read_parameter(const TomlTable& table) {
+    const TomlEntry* fallback = table.find("default");
+    if (fallback == nullptr) fail("line ", table.place.line, ": ", table.name, " has no default");
+    Parameter parameter{"default", kind_of(fallback->value, table.find("choices") != nullptr)};
+    Keys keys{"default", "help"};
+    if (parameter.kind == Kind::number || parameter.kind == Kind::point) {
+        keys.insert(keys.end(), {"min", "max"});
+        parameter.lowest = number_in(table, "min");
+        parameter.highest = number_in(table, "max");
+    } else if (parameter.kind == Kind::choice) {
+        keys.emplace_back("choices");
+        parameter.choices = items_of(value_text(table.find("choices")->value));
+    }
+    table.allow_only(keys);
+    parameter.help = value_text(table.require({"help", Kind::text}));
+    parameter.fallback = table.require(parameter);
+    parameter.name = table.name;
+    return parameter;
+}
+
+void read_drawing(const TomlTable& root, Effect& effect) {
+    const Keys geometries{"fill", "outline", "quads"};
+    const std::string geometry = value_text(root.require({"geometry", Kind::choice, "", 0, 0, geometries}));
+    effect.geometry = static_cast<Effect::Geometry>(std::ranges::find(geometries, geometry) - geometries.begin());
+    effect.quads = value_or(root, "quads", Kind::text, effect.quads);
+    effect.cycle_hz = value_or(root, "cycle_hz", Kind::text, effect.cycle_hz);
+    effect.outlives_object = value_or(root, "outlives_object", Kind::toggle, false);
+    effect.whole_pose = value_or(root, "whole_pose", Kind::toggle, false);
+}
+
+void read_constants(const TomlTable& table, Effect& effect) {
+    for (const TomlEntry& entry : table.entries) {
+        check_name(entry.key, entry.place.line, effect);
+        effect.constants[entry.key] = number_in(table, entry.key);
+    }
+}
+
+void read_parameters(const TomlTable& table, Effect& effect) {
+    if (!table.entries.empty()) table.entries[0].explain([] { fail("expected { default = ..., help = \"...\" }"); });
+    for (const TomlTable& declared : table.tables) {
+        check_name(declared.name, declared.place.line, effect);
+        if (std::ssize(effect.parameters) == max_effect_parameters)
+            fail("line ", declared.place.line, ": the limit is ", max_effect_parameters,
+                 " parameters, including the colour parameters");
+        effect.parameters.push_back(read_parameter(declared));
+    }
+}
+
+}  // namespace
+
+Effect read_declaration(Effect effect) {
+    about(std::string(effect.file), [&] {
+        const TomlTable root = parse_toml(toml_in(effect.glsl));
+        root.allow_only(Keys{"geometry", "colour", "quads", "cycle_hz", "outlives_object", "whole_pose", "constants",
+                             "parameters"});
+        read_drawing(root, effect);
+        effect.parameters = colour_parameters(value_or(root, "colour", Kind::colour, Numbers{1, 1, 1, 1}));
+        if (const TomlTable* constants = root.table("constants")) read_constants(*constants, effect);
+        if (const TomlTable* parameters = root.table("parameters")) read_parameters(*parameters, effect);
+    });
+    return effect;
+}
+
+const Effect* find_effect(std::string_view name) {
+    const std::span<const Effect> all = effects();
+    const auto found = std::ranges::find(all, lower_case(name), &Effect::name);
+    return found != all.end() ? &*found : nullptr;
+}
+
+const Effect& effect_named(std::string_view name) {
+    const Effect* effect = find_effect(name);
+    if (effect == nullptr) fail("there is no effect named ", excerpt(name));
+    return *effect;
+}
+
+}  // namespace followspot
