@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "render/assets/layer_media.h"
 #include "render/warp/warp.h"
 #include "show/effect.h"
 #include "show/look.h"

@@ -16,8 +16,6 @@ inline constexpr int max_objects = max_tracks + 64;
 inline constexpr int history_ticks = 256, ticks_per_s = 64;
 /// A mask's cells, and a margin round them.
 inline constexpr int field_side = mask_side * 3 / 2;
-inline constexpr int max_letters = 256;
-inline constexpr Size letter_cell{120, 96};
 
 /// Bits that say how a picture is to be read.
 inline constexpr int picture_bottom_first = 1, picture_premultiplied = 2, picture_in_place = 4;

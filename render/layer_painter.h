@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/hang_guard.h"
 #include "render/post_processor.h"
+#include "render/shader/hang_guard.h"
 
 namespace followspot {
 

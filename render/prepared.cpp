@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "render/shader/expression.h"
 
 namespace followspot {
 namespace {
@@ -46,24 +45,15 @@ void choose_limbs(const Layer& layer, LayerStyle& style) {
 /// Sets the effect's parameters, and what it derives from them.
 void set_effect_values(const Layer& layer, PreparedLayer& prepared) {
     const Effect& effect = *prepared.effect;
-    std::map<std::string, double> variables = effect.constants;
-    variables.emplace("max_keypoints", max_keypoints);
-    for (std::size_t index = 0; const Parameter& parameter : effect.parameters) {
+    std::vector<Value> values(effect.parameters.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const Parameter& parameter = effect.parameters[i];
         // A shader layer's parameters belong to the user's shader, even if one has the name of one of the effect's.
-        const Value value = effect.media == Effect::Media::shader ? parameter.fallback : parameter_of(layer, parameter);
-        prepared.style.values[index++] = for_shader(parameter, value);
-        if (const auto* number = std::get_if<double>(&value)) variables.emplace(parameter.name, *number);
+        values[i] = effect.media == Effect::Media::shader ? parameter.fallback : parameter_of(layer, parameter);
+        prepared.style.values[i] = for_shader(parameter, values[i]);
     }
-    const auto evaluate = [&](const std::string& expression, double limit) {
-        const double value = evaluate_expression(expression, variables);
-        if (!(value >= 0 && value <= limit)) fail(excerpt(expression), " gives ", value, ", not 0 to ", limit);
-        return value;
-    };
-    about(std::string(effect.file), [&] {
-        constexpr double max_quads = 65536, max_cycle_hz = 1000;
-        prepared.style.pieces = static_cast<std::int32_t>(std::ceil(evaluate(effect.quads, max_quads)));
-        prepared.cycles_per_s = evaluate(effect.cycle_hz, max_cycle_hz);
-    });
+    prepared.style.pieces = effect.quad_count(values);
+    prepared.cycles_per_s = effect.frequency_hz(values);
 }
 
 std::vector<bool> classes_of(const Layer& layer, std::span<const std::string> names, const Notify& notify) {
@@ -87,10 +77,6 @@ bool Selection::takes(const ScreenObject& object) const {
     return (classes.empty() || (object.class_id < std::ssize(classes) && classes[object.class_id])) &&
            (zone.empty() || std::ranges::any_of(zone, holds)) && object.height_share >= min_size &&
            (max_size == 0 || object.height_share <= max_size);
-}
-
-Value parameter_named(const Layer& layer, std::string_view name) {
-    return parameter_of(layer, *std::ranges::find(effect_named(layer.content).parameters, name, &Parameter::name));
 }
 
 std::array<float, 4> linear_colour(std::span<const double> shown) {

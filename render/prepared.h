@@ -3,43 +3,13 @@
 // Looks as the loader hands them to the render thread: ready to draw, and never changed after. Only the loader's
 // thread frees any of it.
 
-#include <atomic>
 #include <memory>
 
-#include "core/mailbox.h"
+#include "render/assets/layer_media.h"
 #include "render/object_table.h"
-#include "render/shader/shader.h"
 #include "show/effect.h"
 
 namespace followspot {
-
-/// RGBA in display colours, top row first.
-struct Picture {
-    GlObject texture;  ///< It may be larger.
-    Size size;
-};
-
-/// The frames of a video.
-struct VideoTextures {
-    Mailbox<Picture> frames;
-    std::atomic<bool> wanted = false;  ///< Set in every frame in which its look is on.
-};
-
-struct Lettering {
-    GlObject letters;  ///< An array of textures.
-    GlObject lines;    ///< As in label.glsl.
-    int line_length = 0;
-};
-
-/// What a layer's file or text has become. At most one is set; none while it loads, or if it cannot.
-struct Media {
-    std::shared_ptr<const Picture> still;  ///< Its colours are multiplied by its alpha.
-    std::shared_ptr<VideoTextures> video;
-    std::shared_ptr<const Lettering> lettering;
-    std::optional<Shader> shader;
-    bool filters_layers_below = false;
-    std::uint64_t shader_key = 0;  ///< For the hang guard.
-};
 
 /// In the order of the choices in show/look.cpp.
 enum class LayerShape : std::int32_t { ellipse, box, mask, keypoint, limb, quad, output };
@@ -116,9 +86,6 @@ struct Prepared {
     std::shared_ptr<const KeepOut> keep_out;
     std::shared_ptr<const Picture> overlay;
 };
-
-/// The value of one of the parameters of the layer's content.
-Value parameter_named(const Layer& layer, std::string_view name);
 
 /// All but its media and its playback. Warns of a class that the model lacks; throws for text that cannot be read.
 PreparedLayer prepare_layer(const Layer& layer, std::span<const std::string> class_names, const Notify& notify);

@@ -1,10 +1,13 @@
 #include "show/effect.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.h"
 #include "core/text.h"
+#include "show/expression.h"
 #include "show/toml.h"
+#include "world/detection.h"
 
 namespace followspot {
 namespace {
@@ -14,6 +17,19 @@ using Keys = std::vector<std::string>;
 using Numbers = std::vector<double>;
 
 constexpr double largest_number = 1e9;
+constexpr double max_quads = 65536, max_cycle_hz = 1000;
+
+double evaluate(const Effect& effect, const std::string& expression, std::span<const Value> values, double limit) {
+    std::map<std::string, double> variables = effect.constants;
+    variables.emplace("max_keypoints", max_keypoints);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (const auto* number = std::get_if<double>(&values[i])) variables.emplace(effect.parameters[i].name, *number);
+    }
+    const double result = evaluate_expression(expression, variables);
+    if (std::isnan(result) || result < 0 || result > limit)
+        fail(excerpt(expression), " gives ", result, ", which is not from 0 to ", limit);
+    return result;
+}
 
 /// The declaration, after enough empty lines that errors give the file's line numbers.
 std::string toml_in(std::string_view glsl) {
@@ -34,16 +50,19 @@ double number_in(const TomlTable& table, const std::string& key) {
     return std::get<double>(table.require({key, Kind::number, "", -largest_number, largest_number}));
 }
 
+bool fits_in_macro_name(std::string_view word) {
+    return !word.empty() && word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
+}
+
 /// A name becomes a GLSL macro, a key of the show file and a part of an OSC address.
 void check_name(const std::string& name, int line, const Effect& effect) {
-    if (name.empty() || name[0] < 'a' ||
-        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+    if (!fits_in_macro_name(name) || name[0] < 'a')
         fail("line ", line, ": ", excerpt(name), " must start with a letter, and have only a-z, 0-9 and _");
     if (effect.constants.contains(name) || std::ranges::count(effect.parameters, name, &Parameter::name) > 0)
         fail("line ", line, ": the name ", name, " is already in use");
 }
 
-/// `object_colour` in layer.glsl reads these.
+/// `tint_at` in layer.glsl reads these.
 std::vector<Parameter> colour_parameters(const Numbers& colour) {
     // clang-format off
     return {
@@ -71,9 +90,15 @@ Parameter read_parameter(const TomlTable& table) {
         keys.insert(keys.end(), {"min", "max"});
         parameter.lowest = number_in(table, "min");
         parameter.highest = number_in(table, "max");
+        if (parameter.lowest >= parameter.highest)
+            fail("line ", table.place.line, ": ", table.name, " needs a min that is below its max");
     } else if (parameter.kind == Kind::choice) {
         keys.emplace_back("choices");
         parameter.choices = items_of(value_text(table.find("choices")->value));
+        for (const std::string& choice : parameter.choices) {
+            if (!fits_in_macro_name(choice))
+                fail("line ", table.place.line, ": the choice ", excerpt(choice), " must have only a-z, 0-9 and _");
+        }
     }
     table.allow_only(keys);
     parameter.help = value_text(table.require({"help", Kind::text}));
@@ -92,7 +117,15 @@ void read_drawing(const TomlTable& root, Effect& effect) {
     effect.whole_pose = value_or(root, "whole_pose", Kind::toggle, false);
 }
 
+/// Null if the declaration has no such section.
+const TomlTable* section(const TomlTable& root, const char* name) {
+    if (const TomlEntry* entry = root.find(name)) entry->explain([&] { fail("expected a section, [", name, "]"); });
+    return root.table(name);
+}
+
 void read_constants(const TomlTable& table, Effect& effect) {
+    if (!table.tables.empty())
+        fail("line ", table.tables[0].place.line, ": ", table.tables[0].name, " must be a number");
     for (const TomlEntry& entry : table.entries) {
         check_name(entry.key, entry.place.line, effect);
         effect.constants[entry.key] = number_in(table, entry.key);
@@ -110,7 +143,31 @@ void read_parameters(const TomlTable& table, Effect& effect) {
     }
 }
 
+/// A mistake in an expression is reported with its line now, and not at the cue that first uses the effect.
+void check_expressions(const TomlTable& root, const Effect& effect) {
+    std::vector<Value> defaults(effect.parameters.size());
+    std::ranges::transform(effect.parameters, defaults.begin(), &Parameter::fallback);
+    if (const TomlEntry* entry = root.find("quads")) entry->explain([&] { effect.quad_count(defaults); });
+    if (const TomlEntry* entry = root.find("cycle_hz")) entry->explain([&] { effect.frequency_hz(defaults); });
+}
+
+void check_text_parameters(const Effect& effect) {
+    for (const char* name : {"text", "font"}) {
+        const auto found = std::ranges::find(effect.parameters, name, &Parameter::name);
+        if (found == effect.parameters.end() || found->kind != Kind::text)
+            fail("an effect that draws text needs a text parameter named ", name);
+    }
+}
+
 }  // namespace
+
+int Effect::quad_count(std::span<const Value> values) const {
+    return static_cast<int>(std::ceil(evaluate(*this, quads, values, max_quads)));
+}
+
+double Effect::frequency_hz(std::span<const Value> values) const {
+    return evaluate(*this, cycle_hz, values, max_cycle_hz);
+}
 
 Effect read_declaration(Effect effect) {
     about(std::string(effect.file), [&] {
@@ -119,8 +176,10 @@ Effect read_declaration(Effect effect) {
                              "parameters"});
         read_drawing(root, effect);
         effect.parameters = colour_parameters(value_or(root, "colour", Kind::colour, Numbers{1, 1, 1, 1}));
-        if (const TomlTable* constants = root.table("constants")) read_constants(*constants, effect);
-        if (const TomlTable* parameters = root.table("parameters")) read_parameters(*parameters, effect);
+        if (const TomlTable* constants = section(root, "constants")) read_constants(*constants, effect);
+        if (const TomlTable* parameters = section(root, "parameters")) read_parameters(*parameters, effect);
+        check_expressions(root, effect);
+        if (effect.media == Effect::Media::text) check_text_parameters(effect);
     });
     return effect;
 }

@@ -16,7 +16,7 @@ inline constexpr int max_effect_parameters = 12;
 ///     geometry         "fill", "outline" or "quads". Required.
 ///     colour           The default of the parameter `colour`. White if omitted.
 ///     quads, cycle_hz, outlives_object, whole_pose    Optional. See the members below.
-///     [constants]      name = number
+///     [constants]      name = number. A whole number is an int in the GLSL.
 ///     [parameters]     name = { default = ..., help = "..." }
 ///
 /// A parameter's kind follows from its default: a number or a pair of numbers (both need `min` and `max`), a boolean,
@@ -56,6 +56,10 @@ struct Effect {
     std::vector<Parameter> parameters;  ///< The colour parameters that every effect has, then its own.
 
     bool reads_file() const { return media >= Media::image; }
+
+    /// `quads` and `cycle_hz` for one checked value of each parameter. They throw if the result is out of range.
+    int quad_count(std::span<const Value> values) const;
+    double frequency_hz(std::span<const Value> values) const;
 };
 
 /// Every effect, in the order of menus and the reference. Any thread; the first call parses the files.

@@ -93,6 +93,13 @@ Value parameter_of(const Layer& layer, const Parameter& parameter) {
     }
 }
 
+Value parameter_named(const Layer& layer, std::string_view name) {
+    const std::span<const Parameter> parameters = content_parameters(layer.content);
+    const auto found = std::ranges::find(parameters, name, &Parameter::name);
+    if (found == parameters.end()) fail("the effect ", layer.content, " has no parameter ", name);
+    return parameter_of(layer, *found);
+}
+
 std::vector<Limb> limbs_of(std::string_view keypoints) {
     const std::vector<std::string> items = items_of(keypoints);
     if (items.size() > max_limbs) fail("the limit is ", max_limbs, " keypoints or limbs");

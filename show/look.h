@@ -49,6 +49,9 @@ std::span<const Parameter> content_parameters(std::string_view content);
 /// The layer's value for one of its `content_parameters`: the default if it has none, or one that is not accepted.
 Value parameter_of(const Layer& layer, const Parameter& parameter);
 
+/// The same, by the parameter's name. Throws if the layer's effect does not declare it.
+Value parameter_named(const Layer& layer, std::string_view name);
+
 /// The places of two keypoints in a pose. They are the same for a single keypoint.
 using Limb = std::array<int, 2>;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "show/effect.h"
+
 namespace followspot {
 
 Asset::Asset(LoaderTools& tools, std::vector<std::filesystem::path> files) : tools_(tools) {

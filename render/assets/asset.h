@@ -1,7 +1,8 @@
 #pragma once
 
 #include "render/assets/uploader.h"
-#include "render/hang_guard.h"
+#include "render/shader/hang_guard.h"
+#include "show/look.h"
 
 namespace followspot {
 

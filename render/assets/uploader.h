@@ -2,7 +2,7 @@
 
 #include "gpu/mapped_buffer.h"
 #include "gpu/texture_pool.h"
-#include "render/prepared.h"
+#include "render/assets/layer_media.h"
 
 namespace followspot {
 

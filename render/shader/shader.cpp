@@ -8,7 +8,7 @@
 #include "core/text.h"
 #include "media/still.h"
 #include "render/shader/compile.h"
-#include "render/shader/expression.h"
+#include "show/expression.h"
 
 namespace followspot {
 namespace {

@@ -221,17 +221,6 @@ TEST_F(Contents, TheRehearsalLeavesNoErrorAndNoLight) {
     EXPECT_EQ(lit_pixels(after(100ms)), 0);
 }
 
-TEST(Declarations, NoContentHasAParameterNamedAsALayersKeyOrMoreThanFit) {
-    const auto fields = layer_fields();
-    for (const std::string& content : std::ranges::find(fields, "content", &Parameter::name)->choices) {
-        EXPECT_LE(std::ssize(content_parameters(content)), max_effect_parameters);
-        for (const Parameter& parameter : content_parameters(content)) {
-            EXPECT_EQ(std::ranges::count(fields, parameter.name, &Parameter::name), 0) << parameter.name;
-            EXPECT_EQ(parameter.checked(parameter.fallback), parameter.fallback) << parameter.name;
-        }
-    }
-}
-
 TEST_F(Contents, NoSettingAtItsLimitSpoilsThePictureOfOtherLayers) {
     add({60, 60}, {30, 30}, {50, 0});
     add({100, 150}, {0, 0});

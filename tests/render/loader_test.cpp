@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "media/still.h"
-#include "render/hang_guard.h"
+#include "render/shader/hang_guard.h"
 #include "tests/render/render_fixture.h"
 
 namespace followspot::test {

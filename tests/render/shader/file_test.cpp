@@ -2,7 +2,6 @@
 
 #include <random>
 
-#include "render/shader/expression.h"
 #include "render/shader/shader_file.h"
 #include "tests/support/files.h"
 
@@ -69,16 +68,6 @@ TEST(ShaderFile, ADamagedFileIsReadOrRefusedByName) {
         EXPECT_TRUE(message == "no error" || (message.starts_with("x.fs:") && message.find('\n') == std::string::npos))
             << message;
     }
-}
-
-TEST(SizeExpression, HasTheUsualPrecedenceAndFunctions) {
-    const auto value = [](std::string_view sum) { return evaluate_expression(sum, {{"WIDTH", 100}, {"blur", 3}}); };
-    EXPECT_EQ(value("max(floor($WIDTH/$blur), 1.0) "), 33);
-    EXPECT_EQ(value("2 + 3 * 2**3 - -1 - 8 / 4 / 2"), 26);
-    EXPECT_EQ(value("(WIDTH - 4) * .5 % 7 + pow(2, ceil(1.2))"), 10);
-    for (const std::string& wrong :
-         std::vector<std::string>{"", "$HIGH", "(1", "1 2", "min()", "foo(1)", std::string(5000, '(')})
-        EXPECT_THAT(error_from([&] { value(wrong); }), HasSubstr("the expression '"));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "render/hang_guard.h"
+#include "render/shader/hang_guard.h"
 
 #include <condition_variable>
 #include <fstream>

@@ -1,4 +1,4 @@
-#include "render/shader/expression.h"
+#include "show/expression.h"
 
 #include <algorithm>
 #include <charconv>
