@@ -14,20 +14,20 @@ std::span<const Fader::Share> Fader::advance(const Prepared& prepared, bool stag
         const auto found = std::ranges::find(prepared.looks, share.id, &PreparedLook::id);
         share = found != prepared.looks.end() ? Share{found->get(), share.id, share.progress} : Share();
     }
-    auto* rising = std::ranges::find(shares_, wanted, &Share::look);
-    if (rising == shares_.end()) {
-        rising = std::ranges::min_element(shares_, {}, &Share::progress);
-        *rising = {wanted, wanted->id};
+    auto* incoming = std::ranges::find(shares_, wanted, &Share::look);
+    if (incoming == shares_.end()) {
+        incoming = std::ranges::min_element(shares_, {}, &Share::progress);
+        *incoming = {wanted, wanted->id};
     }
     double others = 0;
-    for (const Share& share : shares_) others += &share != rising ? share.progress : 0;
+    for (const Share& share : shares_) others += &share != incoming ? share.progress : 0;
     const bool cut = others == 0 || wanted->fade <= Duration::zero();
-    rising->progress = cut ? 1 : std::min(1.0, rising->progress + ratio(elapsed, wanted->fade));
+    incoming->progress = cut ? 1 : std::min(1.0, incoming->progress + ratio(elapsed, wanted->fade));
 
     double total = 0;
     for (Share& share : shares_) {
-        if (&share != rising && others > 0) share.progress *= (1 - rising->progress) / others;
-        // Eased, since the eye makes much of the first and the last of a look's light.
+        if (&share != incoming && others > 0) share.progress *= (1 - incoming->progress) / others;
+        // Eased, because the eye is most sensitive at the dark end of a fade.
         share.weight = share.progress * share.progress * (3 - 2 * share.progress);
         total += share.weight;
     }

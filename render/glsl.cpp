@@ -12,9 +12,9 @@ namespace followspot {
 namespace {
 
 template <typename T>
-std::string define(std::string name, const T& meaning) {
+std::string define(std::string name, const T& value) {
     std::ranges::transform(name, name.begin(), [](char c) { return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c; });
-    return text("#define ", name, " ", meaning, "\n");
+    return text("#define ", name, " ", value, "\n");
 }
 
 std::string define_choices(const Parameter& parameter) {
@@ -24,8 +24,8 @@ std::string define_choices(const Parameter& parameter) {
     return lines;
 }
 
-std::string reading_of(const Parameter& parameter, int place) {
-    const std::string value = text("layer.values[", place, "]");
+std::string uniform_expression(const Parameter& parameter, int index) {
+    const std::string value = text("layer.parameters[", index, "]");
     switch (parameter.kind) {
         case Parameter::Kind::colour: return text(value);
         case Parameter::Kind::point: return value + ".xy";
@@ -57,13 +57,13 @@ std::string objects_glsl(bool writable) {
 std::string layer_glsl(const Effect& effect) {
     std::string lines =
         text(objects_glsl(false), define("max_parameters", max_effect_parameters), define("max_limbs", max_limbs),
-             define("max_letters", max_letters), define("letter_aspect", 1.0 * letter_cell.width / letter_cell.height),
-             define("picture_bottom_first", picture_bottom_first), define("picture_in_place", picture_in_place),
-             define("picture_premultiplied", picture_premultiplied));
+             define("max_glyphs", max_glyphs), define("glyph_aspect", 1.0 * glyph_cell.width / glyph_cell.height),
+             define("image_bottom_up", image_bottom_up), define("image_screen_space", image_screen_space),
+             define("image_premultiplied", image_premultiplied));
     for (const Parameter& field : layer_fields()) lines += define_choices(field);
     for (const auto& [name, value] : effect.constants) lines += define(name, "(" + value_text(value) + ")");
-    for (int place = 0; const Parameter& parameter : effect.parameters)
-        lines += define(parameter.name, reading_of(parameter, place++)) + define_choices(parameter);
+    for (int index = 0; const Parameter& parameter : effect.parameters)
+        lines += define(parameter.name, uniform_expression(parameter, index++)) + define_choices(parameter);
     return lines += glsl("layer.glsl");
 }
 

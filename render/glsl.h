@@ -1,6 +1,6 @@
 #pragma once
 
-// The looks' shaders, and the figures that they share with the code.
+// The built-in GLSL sources, and the constants that they share with C++.
 
 #include <string>
 #include <string_view>
@@ -11,25 +11,25 @@ namespace followspot {
 
 struct Effect;
 
-/// Beyond the tracks there is room for objects that have gone while their trails have not.
+/// The extra room is for lost objects whose trails are still visible.
 inline constexpr int max_objects = max_tracks + 64;
 inline constexpr int history_ticks = 256, ticks_per_s = 64;
-/// A mask's cells, and a margin round them.
+/// The side of a mask's signed distance field, which has a margin around the mask.
 inline constexpr int field_side = mask_side * 3 / 2;
 
-/// Bits that say how a picture is to be read.
-inline constexpr int picture_bottom_first = 1, picture_premultiplied = 2, picture_in_place = 4;
+/// Bits of `layer.image_flags`.
+inline constexpr int image_bottom_up = 1, image_premultiplied = 2, image_screen_space = 4;
 
 /// A file of the folder `shaders`.
 std::string_view glsl(std::string_view name);
 
-/// The limits and the layout of a slot.
+/// Declares the interop slot.
 std::string slot_glsl();
 
-/// That, the calibration and the objects, whose memory is `writable` or not.
+/// Declares the slot, the calibration and the object table. Its pose and history buffers can be `writable`.
 std::string objects_glsl(bool writable);
 
-/// That, and what a layer with this effect needs.
+/// Declares all of that, the effect's parameters and layer.glsl.
 std::string layer_glsl(const Effect& effect);
 
 }  // namespace followspot

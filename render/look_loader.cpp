@@ -12,7 +12,7 @@ namespace {
 
 struct LayerEntry {
     std::shared_ptr<Asset> asset;
-    std::shared_ptr<Asset> stand_in;  ///< What the layer showed before, until its asset has loaded.
+    std::shared_ptr<Asset> previous_asset;  ///< Shown until `asset` has loaded.
     std::shared_ptr<Playback> playback = std::make_shared<Playback>();
 };
 
@@ -20,7 +20,7 @@ struct LookEntry {
     Look look;
     std::uint32_t id = 0;
     std::vector<LayerEntry> layers;
-    std::shared_ptr<const PreparedLook> prepared;  ///< Null when it must be made again.
+    std::shared_ptr<const PreparedLook> prepared;  ///< Null when it is out of date.
 };
 
 struct Inbox {
@@ -42,11 +42,11 @@ std::shared_ptr<const KeepOut> prepare_keep_out(std::span<const Polygon> areas, 
     return std::make_shared<const KeepOut>(std::move(prepared));
 }
 
-std::shared_ptr<const Picture> prepare_overlay(const Frame& frame, Uploader& uploader) {
+std::shared_ptr<const ImageTexture> prepare_overlay(const Frame& frame, Uploader& uploader) {
     if (frame.channels != 4) fail("an overlay must be RGBA");
-    Picture picture = uploader.make_picture(frame.size);
-    uploader.send_whole(frame, picture);
-    return std::make_shared<const Picture>(std::move(picture));
+    ImageTexture picture = uploader.make_image(frame.size);
+    uploader.upload(frame, picture);
+    return std::make_shared<const ImageTexture>(std::move(picture));
 }
 
 }  // namespace
@@ -55,81 +55,81 @@ class LookLoader::State {
 public:
     explicit State(LoaderOptions options)
         : guard(options.state_folder.empty() ? "" : options.state_folder / "hung-shaders"),
-          tools{options.output, [this](Severity severity, const std::string& message) { say(severity, message); },
-                guard},
+          context{options.output, [this](Severity severity, const std::string& message) { report(severity, message); },
+                  guard},
           notify_(std::move(options.notify)) {
-        adopt(LookSet());
+        apply(LookSet());
         publish();
     }
 
     void step(TimePoint now);
-    void say(Severity severity, const std::string& message);
+    void report(Severity severity, const std::string& message);
 
     Guarded<Inbox> inbox;
     std::atomic<bool> busy = false;
     HangGuard guard;
-    LoaderTools tools;
+    LoaderContext context;
     Mailbox<Prepared> prepared;
 
 private:
-    void adopt(LookSet look_set);
-    LookEntry entry_for(const LookSet& look_set, std::size_t place);
+    void apply(LookSet look_set);
+    LookEntry entry_for(const LookSet& look_set, std::size_t index);
     void find_assets(LookEntry& entry);
     std::shared_ptr<const PreparedLook> prepare(LookEntry& entry);
     void publish();
     Asset* next_to_load();
-    void show_changes_of(const Asset& asset);
+    void republish_users_of(const Asset& asset);
 
     Notify notify_;
-    std::set<std::string> said_;
+    std::set<std::string> reported_;
     LookSet look_set_{.looks = {}};
     std::vector<LookEntry> looks_;
     std::uint32_t last_id_ = 0;
     std::map<std::string, std::weak_ptr<Asset>> assets_;
     std::shared_ptr<const KeepOut> keep_out_;
-    std::shared_ptr<const Picture> overlay_;
+    std::shared_ptr<const ImageTexture> overlay_;
     TimePoint next_file_check_;
 };
 
-/// A look is prepared again at every touch of a slider, and a file may be in many, so nothing is said twice.
-void LookLoader::State::say(Severity severity, const std::string& message) {
-    constexpr std::size_t most_remembered = 1000;
-    if (said_.size() > most_remembered) said_.clear();
-    if (said_.insert(message).second && notify_) notify_(severity, message);
+/// Drops repeated messages: every move of a slider prepares the look again, and many looks can share a file.
+void LookLoader::State::report(Severity severity, const std::string& message) {
+    constexpr std::size_t max_remembered = 1000;
+    if (reported_.size() > max_remembered) reported_.clear();
+    if (reported_.insert(message).second && notify_) notify_(severity, message);
 }
 
-/// The entry of the same name, or else the one in this place if that has been renamed, or else a new one.
-LookEntry LookLoader::State::entry_for(const LookSet& look_set, std::size_t place) {
+/// The entry with the same name; or the one at this index, if the look was renamed; or a new one.
+LookEntry LookLoader::State::entry_for(const LookSet& look_set, std::size_t index) {
     const auto name_of = [](const LookEntry& entry) -> const std::string& { return entry.look.name; };
-    const auto named = std::ranges::find(looks_, look_set.looks[place].name, name_of);
-    const bool renamed = place < looks_.size() && looks_[place].look.layers == look_set.looks[place].layers &&
-                         std::ranges::count(look_set.looks, name_of(looks_[place]), &Look::name) == 0;
+    const auto named = std::ranges::find(looks_, look_set.looks[index].name, name_of);
+    const bool renamed = index < looks_.size() && looks_[index].look.layers == look_set.looks[index].layers &&
+                         std::ranges::count(look_set.looks, name_of(looks_[index]), &Look::name) == 0;
     if (named != looks_.end()) return *named;
-    return renamed ? looks_[place] : LookEntry{.id = ++last_id_};
+    return renamed ? looks_[index] : LookEntry{.id = ++last_id_};
 }
 
 void LookLoader::State::find_assets(LookEntry& entry) {
     entry.layers.resize(entry.look.layers.size());
     for (std::size_t i = 0; i < entry.layers.size(); ++i) {
         const Layer& layer = entry.look.layers[i];
-        const auto twins = std::ranges::count(std::span(entry.look.layers).first(i), layer.file, &Layer::file);
-        const std::string key = asset_key(layer, look_set_.class_names, text(entry.id, " ", twins));
+        const auto earlier_uses = std::ranges::count(std::span(entry.look.layers).first(i), layer.file, &Layer::file);
+        const std::string key = asset_key(layer, look_set_.class_names, text(entry.id, " ", earlier_uses));
         std::shared_ptr<Asset> asset = key.empty() ? nullptr : assets_[key].lock();
-        if (!key.empty() && !asset) assets_[key] = asset = make_asset(layer, look_set_.class_names, tools);
-        LayerEntry& own = entry.layers[i];
-        const Asset *fresh = asset.get(), *old = own.asset.get();
+        if (!key.empty() && !asset) assets_[key] = asset = make_asset(layer, look_set_.class_names, context);
+        LayerEntry& layer_entry = entry.layers[i];
+        const Asset *fresh = asset.get(), *old = layer_entry.asset.get();
         if (fresh != nullptr && old != nullptr && old->has_loaded() && typeid(*fresh) == typeid(*old))
-            own.stand_in = own.asset;
-        own.asset = std::move(asset);
+            layer_entry.previous_asset = layer_entry.asset;
+        layer_entry.asset = std::move(asset);
     }
 }
 
-void LookLoader::State::adopt(LookSet look_set) {
+void LookLoader::State::apply(LookSet look_set) {
     std::vector<LookEntry> entries;
     entries.reserve(look_set.looks.size());
     for (std::size_t i = 0; i < look_set.looks.size(); ++i) entries.push_back(entry_for(look_set, i));
     if (!std::ranges::equal(look_set.keep_out, look_set_.keep_out, same_area))
-        keep_out_ = prepare_keep_out(look_set.keep_out, tools.output);
+        keep_out_ = prepare_keep_out(look_set.keep_out, context.output);
     const bool new_classes = look_set.class_names != look_set_.class_names;
     look_set_ = std::move(look_set);
     for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -147,16 +147,16 @@ std::shared_ptr<const PreparedLook> LookLoader::State::prepare(LookEntry& entry)
     const float alpha = std::exchange(result.background[3], 1.0F);
     for (float& channel : std::span(result.background).first(3)) channel *= alpha;
     for (std::size_t i = 0; i < look.layers.size(); ++i) {
-        LayerEntry& own = entry.layers[i];
-        if (!own.asset || own.asset->has_loaded()) own.stand_in = nullptr;
+        LayerEntry& layer_entry = entry.layers[i];
+        if (!layer_entry.asset || layer_entry.asset->has_loaded()) layer_entry.previous_asset = nullptr;
         const Notify warn = [&](Severity severity, const std::string& message) {
-            say(severity, text("look ", excerpt(look.name), ", layer ", i + 1, ": ", message));
+            report(severity, text("look ", excerpt(look.name), ", layer ", i + 1, ": ", message));
         };
         try {
             PreparedLayer layer = prepare_layer(look.layers[i], look_set_.class_names, warn);
-            if (own.asset) layer.media = own.asset->media_for(look.layers[i]);
-            if (own.stand_in) layer.media = own.stand_in->media();
-            layer.playback = own.playback;
+            if (layer_entry.asset) layer.media = layer_entry.asset->media_for(look.layers[i]);
+            if (layer_entry.previous_asset) layer.media = layer_entry.previous_asset->media();
+            layer.playback = layer_entry.playback;
             if (look.layers[i].enabled) result.layers.push_back(std::move(layer));
         } catch (const Error& error) {
             warn(Severity::warning, error.what());
@@ -176,12 +176,12 @@ void LookLoader::State::publish() {
         if (!look_set_.idle_look.empty() && entry.look.name == look_set_.idle_look) draft.idle = entry.prepared.get();
     }
     prepared.publish();
-    // The slot that came back is one that the renderer has let go.
+    // The render thread has released this slot, so its content is freed here.
     prepared.draft() = {};
     std::erase_if(assets_, [](const auto& item) { return item.second.expired(); });
 }
 
-/// One loads at a time, which bounds the memory. The current look's come first.
+/// One asset loads at a time, which bounds memory use. The current look's assets come first.
 Asset* LookLoader::State::next_to_load() {
     Asset* next = nullptr;
     for (const LookEntry& entry : looks_) {
@@ -193,7 +193,7 @@ Asset* LookLoader::State::next_to_load() {
     return next;
 }
 
-void LookLoader::State::show_changes_of(const Asset& asset) {
+void LookLoader::State::republish_users_of(const Asset& asset) {
     for (LookEntry& entry : looks_) {
         if (std::ranges::any_of(entry.layers, [&](const LayerEntry& layer) { return layer.asset.get() == &asset; }))
             entry.prepared = nullptr;
@@ -203,23 +203,24 @@ void LookLoader::State::show_changes_of(const Asset& asset) {
 
 void LookLoader::State::step(TimePoint now) {
     constexpr Duration file_check_interval = 150ms;
-    Inbox news = inbox.with([](Inbox& box) { return std::exchange(box, {.loading = box.loading}); });
-    if (news.look_set) adopt(std::move(*news.look_set));
-    if (news.overlay) overlay_ = news.overlay->pixels ? prepare_overlay(*news.overlay, tools.uploader) : nullptr;
-    if (news.look_set || news.overlay) publish();
+    Inbox pending = inbox.with([](Inbox& box) { return std::exchange(box, {.loading = box.loading}); });
+    if (pending.look_set) apply(std::move(*pending.look_set));
+    if (pending.overlay)
+        overlay_ = pending.overlay->pixels ? prepare_overlay(*pending.overlay, context.uploader) : nullptr;
+    if (pending.look_set || pending.overlay) publish();
 
     const bool check_files = now >= next_file_check_;
     if (check_files) next_file_check_ = now + file_check_interval;
     for (const auto& item : assets_) {
         const std::shared_ptr<Asset> asset = item.second.lock();
         if (!asset) continue;
-        asset->keep_up(now);
-        if (check_files && asset->reload_if_saved()) said_.clear();
+        asset->update(now);
+        if (check_files && asset->reload_if_saved()) reported_.clear();
     }
-    // What is slow waits for the next step, so that neither the start of a show nor a cue waits for it.
-    Asset* asset = news.look_set ? nullptr : next_to_load();
+    // Loading is left to the next step, so that it delays neither the start of a show nor a cue.
+    Asset* asset = pending.look_set ? nullptr : next_to_load();
     busy = asset != nullptr;
-    if (asset != nullptr && asset->load_some()) show_changes_of(*asset);
+    if (asset != nullptr && asset->load_step()) republish_users_of(*asset);
     busy = next_to_load() != nullptr;
     inbox.with([&](Inbox& box) { box.loading = busy || box.look_set || box.overlay; });
 }
@@ -243,7 +244,7 @@ void LookLoader::set_overlay(const Frame& picture) {
 }
 
 std::vector<Parameter> LookLoader::inputs_of(const std::string& file) const {
-    return state_->tools.shader_inputs.with([&](const auto& inputs) {
+    return state_->context.shader_inputs.with([&](const auto& inputs) {
         const auto found = inputs.find(file);
         return found != inputs.end() ? found->second : std::vector<Parameter>();
     });
@@ -257,7 +258,7 @@ void LookLoader::step(TimePoint now) {
     try {
         state_->step(now);
     } catch (const std::exception& error) {
-        state_->say(Severity::warning, error.what());
+        state_->report(Severity::warning, error.what());
     }
 }
 
@@ -267,14 +268,14 @@ void LookLoader::load(LookSet look_set, TimePoint now) {
 }
 
 void LookLoader::get_ready(bool in_software) {
-    constexpr Duration patience = 2s;
-    const TimePoint end = Clock::now() + patience;
+    constexpr Duration timeout = 2s;
+    const TimePoint end = Clock::now() + timeout;
     step(Clock::now());
     // In software no frame is promised, and memory is the CPU's.
     if (in_software) return;
     for (; is_loading() && Clock::now() < end; std::this_thread::sleep_for(1ms)) step(Clock::now());
-    state_->tools.uploader.stock();
-    Shader::stock(state_->tools.textures, state_->tools.output);
+    state_->context.uploader.stock();
+    Shader::stock(state_->context.textures, state_->context.output);
 }
 
 bool LookLoader::is_busy() const {

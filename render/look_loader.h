@@ -14,12 +14,11 @@ struct Prepared;
 struct LoaderOptions {
     Size output;
     Notify notify;
-    /// Where it is noted which shaders are on trial, so that one that hangs is set aside at the next start. May be
-    /// empty.
+    /// Where shaders that hang the GPU are recorded, so that the next start skips them. May be empty.
     std::filesystem::path state_folder;
 };
 
-/// Does for the render thread all that is slow: compiling, decoding, uploading and freeing.
+/// Does the render thread's slow work: compiling, decoding, uploading and freeing.
 /// Made, stepped and destroyed on one thread with a hidden context current. It must outlive the painter.
 class LookLoader {
 public:
@@ -29,11 +28,11 @@ public:
     LookLoader& operator=(const LookLoader&) = delete;
     ~LookLoader();
 
-    /// Any thread, and as often as wanted. What has not changed stays loaded, and plays on.
+    /// Any thread, at any rate. Unchanged layers stay loaded and keep playing.
     void offer(LookSet look_set);
 
     /// Any thread. An RGBA picture for the output's top left corner, over everything but a blackout, a calibration
-    /// pattern and the keep-outs; none removes it.
+    /// pattern and the keep-outs; an empty frame removes it.
     void set_overlay(const Frame& picture);
 
     /// Any thread. The inputs of a shader that has been loaded, as parameters.
@@ -42,19 +41,19 @@ public:
     /// Any thread. False once all that was offered has been loaded, or has failed to.
     bool is_loading() const;
 
-    /// Loads what was offered, reloads files that have changed, and keeps videos ahead. Never throws.
+    /// Loads what was offered, reloads files that have changed, and uploads video frames. Never throws.
     void step(TimePoint now);
 
-    /// Offers and steps until all is loaded, for those who draw on the same thread.
+    /// Offers and steps until all is loaded, for callers that draw on the same thread.
     void load(LookSet look_set, TimePoint now);
 
-    /// Before the first frame of a show: loads for a moment, and readies what later loading would hold up a frame for.
+    /// Before a show's first frame: loads briefly, and preallocates textures whose allocation would stall a frame.
     void get_ready(bool in_software);
 
     /// Any thread; never waits. A driver may keep other contexts waiting while a file is being loaded.
     bool is_busy() const;
 
-    /// Render thread only; never waits. What the call before returned is given up.
+    /// Render thread only; never waits. Invalidates the previous call's result.
     const Prepared& newest();
 
     HangGuard& guard();

@@ -7,7 +7,7 @@
 namespace followspot {
 namespace {
 
-std::int32_t place_among(const Parameter& parameter, const Value& value) {
+std::int32_t choice_index(const Parameter& parameter, const Value& value) {
     const std::string word = std::get<std::string>(parameter.checked(value));
     return static_cast<std::int32_t>(std::ranges::find(parameter.choices, word) - parameter.choices.begin());
 }
@@ -15,15 +15,15 @@ std::int32_t place_among(const Parameter& parameter, const Value& value) {
 template <typename Choice>
 Choice choice_of(const Layer& layer, std::string_view key) {
     const Member<Layer>& declared = *std::ranges::find(layer_fields(), key, &Parameter::name);
-    return static_cast<Choice>(place_among(declared, declared.get(layer)));
+    return static_cast<Choice>(choice_index(declared, declared.get(layer)));
 }
 
-std::array<float, 4> for_shader(const Parameter& parameter, const Value& value) {
+std::array<float, 4> uniform_value(const Parameter& parameter, const Value& value) {
     using enum Parameter::Kind;
     switch (parameter.kind) {
         case toggle: return {std::get<bool>(value) ? 1.0F : 0.0F};
         case number: return {static_cast<float>(std::get<double>(value))};
-        case choice: return {static_cast<float>(place_among(parameter, value))};
+        case choice: return {static_cast<float>(choice_index(parameter, value))};
         case colour: return linear_colour(std::get<std::vector<double>>(value));
         case point: {
             const auto& pair = std::get<std::vector<double>>(value);
@@ -33,16 +33,16 @@ std::array<float, 4> for_shader(const Parameter& parameter, const Value& value) 
     }
 }
 
-void choose_limbs(const Layer& layer, LayerStyle& style) {
+void set_limbs(const Layer& layer, LayerUniforms& uniforms) {
     std::vector<Limb> limbs = limbs_of(layer.keypoints);
     if (limbs.empty())
-        limbs = limbs_of(style.shape == LayerShape::limb ? "left_elbow-left_wrist, right_elbow-right_wrist"
-                                                         : "left_wrist, right_wrist");
-    style.limb_count = static_cast<std::int32_t>(limbs.size());
-    std::ranges::transform(limbs, style.limbs.begin(), [](Limb limb) { return std::array{limb[0], limb[1], 0, 0}; });
+        limbs = limbs_of(uniforms.shape == LayerShape::limb ? "left_elbow-left_wrist, right_elbow-right_wrist"
+                                                            : "left_wrist, right_wrist");
+    uniforms.limb_count = static_cast<std::int32_t>(limbs.size());
+    std::ranges::transform(limbs, uniforms.limbs.begin(), [](Limb limb) { return std::array{limb[0], limb[1], 0, 0}; });
 }
 
-/// Sets the effect's parameters, and what it derives from them.
+/// Sets the effect's parameters, and the quad count and frequency that follow from them.
 void set_effect_values(const Layer& layer, PreparedLayer& prepared) {
     const Effect& effect = *prepared.effect;
     std::vector<Value> values(effect.parameters.size());
@@ -50,10 +50,10 @@ void set_effect_values(const Layer& layer, PreparedLayer& prepared) {
         const Parameter& parameter = effect.parameters[i];
         // A shader layer's parameters belong to the user's shader, even if one has the name of one of the effect's.
         values[i] = effect.media == Effect::Media::shader ? parameter.fallback : parameter_of(layer, parameter);
-        prepared.style.values[i] = for_shader(parameter, values[i]);
+        prepared.uniforms.parameters[i] = uniform_value(parameter, values[i]);
     }
-    prepared.style.pieces = effect.quad_count(values);
-    prepared.cycles_per_s = effect.frequency_hz(values);
+    prepared.uniforms.element_count = effect.quad_count(values);
+    prepared.cycle_hz = effect.frequency_hz(values);
 }
 
 std::vector<bool> classes_of(const Layer& layer, std::span<const std::string> names, const Notify& notify) {
@@ -72,31 +72,32 @@ std::vector<bool> classes_of(const Layer& layer, std::span<const std::string> na
 
 }  // namespace
 
-bool Selection::takes(const ScreenObject& object) const {
-    const auto holds = [&](const Polygon& area) { return contains(area, object.position); };
+bool ObjectFilter::matches(const ScreenObject& object) const {
+    const auto contains_object = [&](const Polygon& area) { return contains(area, object.position); };
     return (classes.empty() || (object.class_id < std::ssize(classes) && classes[object.class_id])) &&
-           (zone.empty() || std::ranges::any_of(zone, holds)) && object.height_share >= min_size &&
+           (zone.empty() || std::ranges::any_of(zone, contains_object)) && object.height_share >= min_size &&
            (max_size == 0 || object.height_share <= max_size);
 }
 
-std::array<float, 4> linear_colour(std::span<const double> shown) {
-    const auto light = [&](std::size_t channel) { return static_cast<float>(std::pow(shown[channel], 2.2)); };
-    return {light(0), light(1), light(2), static_cast<float>(shown[3])};
+std::array<float, 4> linear_colour(std::span<const double> display_colour) {
+    const auto light = [&](std::size_t channel) { return static_cast<float>(std::pow(display_colour[channel], 2.2)); };
+    return {light(0), light(1), light(2), static_cast<float>(display_colour[3])};
 }
 
 PreparedLayer prepare_layer(const Layer& layer, std::span<const std::string> class_names, const Notify& notify) {
     PreparedLayer prepared{
         .effect = &effect_named(layer.content),
-        .style = {.shape = choice_of<LayerShape>(layer, "shape"),
-                  .blend = choice_of<Blend>(layer, "blend"),
-                  .inverse = layer.inverse ? 1 : 0,
-                  .scale = static_cast<float>(layer.scale),
-                  .feather = static_cast<float>(layer.feather),
-                  .opacity = static_cast<float>(layer.opacity)},
-        .selection = {classes_of(layer, class_names, notify), polygons_of(layer.zone), layer.min_size, layer.max_size}};
+        .uniforms = {.shape = choice_of<LayerShape>(layer, "shape"),
+                     .blend = choice_of<Blend>(layer, "blend"),
+                     .inverse = layer.inverse ? 1 : 0,
+                     .scale = static_cast<float>(layer.scale),
+                     .feather = static_cast<float>(layer.feather),
+                     .opacity = static_cast<float>(layer.opacity)},
+        .filter = {classes_of(layer, class_names, notify), polygons_of(layer.zone), layer.min_size, layer.max_size}};
     set_effect_values(layer, prepared);
-    const bool on_joints = prepared.style.shape == LayerShape::keypoint || prepared.style.shape == LayerShape::limb;
-    if (on_joints && !prepared.effect->whole_pose) choose_limbs(layer, prepared.style);
+    const bool on_keypoints =
+        prepared.uniforms.shape == LayerShape::keypoint || prepared.uniforms.shape == LayerShape::limb;
+    if (on_keypoints && !prepared.effect->whole_pose) set_limbs(layer, prepared.uniforms);
     return prepared;
 }
 

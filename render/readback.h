@@ -20,7 +20,7 @@ private:
     Mailbox<Projection>& out_;
     RenderTarget small_{Projection::size}, whole_;
     Size copied_;
-    MappedBuffer back_;
+    MappedBuffer pixel_buffer_;
 };
 
 }  // namespace followspot

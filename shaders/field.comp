@@ -1,5 +1,5 @@
-// Turns each mask in the slot into distances from its outline, in radii of its box and negative inside.
-// Distances along rows come first; a cell then only has to look down its column.
+// Turns each mask in the slot into a signed distance field, in radii of its box and negative inside.
+// The distance transform is separable: first along rows, then along columns.
 
 layout(local_size_x = FIELD_SIDE) in;
 layout(binding = 0, r16f) writeonly uniform image2DArray fields;
@@ -8,7 +8,7 @@ const int margin = (FIELD_SIDE - MASK_SIDE) / 2;
 const int rows = MASK_SIDE + 2;  // An empty one closes the outline at each end.
 const float far = 200.0;
 
-// For each cell, its smoothed mask less a half, and the distance along its row to the outline.
+// For each cell, its smoothed mask minus the threshold, and the distance along its row to the outline.
 shared uint cells[rows][FIELD_SIDE];
 
 float level_at(int row, int column) { return unpackHalf2x16(cells[row][column]).x; }
@@ -41,7 +41,7 @@ void main() {
     int object = int(gl_WorkGroupID.x), column = int(gl_LocalInvocationID.x), detection = objects[object].detection;
     bool masked = slot.has_masks != 0 && detection >= 0;
 
-    // Smoothing rounds off the steps of a mask that is only ever on or off.
+    // Smoothing removes the stair steps of a binary mask.
     vec3 sums = vec3(0.0);
     for (int row = 0; masked && row < rows; ++row) {
         ivec2 cell = ivec2(column - margin, row);

@@ -1,6 +1,6 @@
 // Runs a user's vertex shader on a quad, and moves the result into the object's tile.
 
-out vec2 isf_place;
+out vec2 isf_uv;
 flat out int isf_instance;
 
 int isf_index = gl_InstanceID;
@@ -17,7 +17,7 @@ void main_isf();
 void main() {
     isf_vertShaderInit();
     main_isf();
-    isf_place = isf_FragNormCoord;
+    isf_uv = isf_FragNormCoord;
     isf_instance = gl_InstanceID;
     vec2 shift = isf_tile(gl_InstanceID) * 2.0 + 1.0 - float(isf_pass.y);
     gl_Position.xy = (gl_Position.xy + shift * gl_Position.w) / float(isf_pass.y);

@@ -22,14 +22,14 @@ vec2 isf_tile(int index) {
     return vec2(index % isf_pass.y, index / isf_pass.y);
 }
 
-// Functions, not macros: a file may well have a variable called `texture`. No picture has mipmaps to be biased.
+// Functions, not macros: a file may well have a variable called `texture`. Bias is ignored, as there are no mipmaps.
 vec2 IMG_SIZE(sampler2D image) { return vec2(textureSize(image, 0)); }
-vec4 IMG_NORM_PIXEL(sampler2D image, vec2 place) { return textureLod(image, place, 0.0); }
-vec4 IMG_NORM_PIXEL(sampler2D image, vec2 place, float bias) { return IMG_NORM_PIXEL(image, place); }
+vec4 IMG_NORM_PIXEL(sampler2D image, vec2 uv) { return textureLod(image, uv, 0.0); }
+vec4 IMG_NORM_PIXEL(sampler2D image, vec2 uv, float bias) { return IMG_NORM_PIXEL(image, uv); }
 vec4 IMG_PIXEL(sampler2D image, vec2 pixel) { return IMG_NORM_PIXEL(image, pixel / IMG_SIZE(image)); }
 vec4 IMG_PIXEL(sampler2D image, vec2 pixel, float bias) { return IMG_PIXEL(image, pixel); }
 
-// GLSL leaves whole powers of negative numbers undefined, and drivers differ, but files count on them.
+// GLSL leaves integer powers of negative numbers undefined, and drivers differ, but published shaders rely on them.
 float isf_pow(float x, float y) {
     bool mirrored = x < 0.0 && y == floor(y);
     float size = y == 0.0 ? 1.0 : pow(mirrored ? -x : x, y);

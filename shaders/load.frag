@@ -1,4 +1,4 @@
-// Arithmetic that stands in for heavy content in the benchmarks, and adds no visible light.
+// Arithmetic that simulates a heavy effect in the benchmarks, and adds no visible light.
 
 layout(location = 0) uniform float rounds;
 

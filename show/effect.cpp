@@ -62,7 +62,7 @@ void check_name(const std::string& name, int line, const Effect& effect) {
         fail("line ", line, ": the name ", name, " is already in use");
 }
 
-/// `tint_at` in layer.glsl reads these.
+/// `tint_for_speed` in layer.glsl reads these.
 std::vector<Parameter> colour_parameters(const Numbers& colour) {
     // clang-format off
     return {

@@ -26,17 +26,17 @@ int keypoint_of(std::string_view word) {
         "right_wrist,left_hip,right_hip,left_knee,right_knee,left_ankle,right_ankle");
     const auto named = std::ranges::find(names, lower_case(word));
     if (named != names.end()) return static_cast<int>(named - names.begin());
-    const double place = parse_number(word).value_or(-1);
-    if (place < 0 || place >= max_keypoints || place != std::floor(place))
+    const double index = parse_number(word).value_or(-1);
+    if (index < 0 || index >= max_keypoints || index != std::floor(index))
         fail(excerpt(word), " is not a keypoint's name or a number below ", max_keypoints, suggestion(word, names));
-    return static_cast<int>(place);
+    return static_cast<int>(index);
 }
 
 Member<Layer> keypoints_field() {
     Member<Layer> declared =
         field(&Layer::keypoints, {.name = "keypoints",
-                                  .help = "For the shapes keypoint and limb: names or numbers, as in 'nose, "
-                                          "left_elbow-left_wrist'; the wrists or the forearms if empty"});
+                                  .help = "For the shapes keypoint and limb: keypoint names or numbers, as in 'nose, "
+                                          "left_elbow-left_wrist'. Empty means the wrists, or the forearms"});
     declared.store = [](Layer& layer, const Value& value) {
         limbs_of(std::get<std::string>(value));
         layer.keypoints = std::get<std::string>(value);
@@ -49,20 +49,20 @@ Member<Layer> keypoints_field() {
 std::span<const Member<Layer>> layer_fields() {
     // clang-format off
     static const std::vector<Member<Layer>> fields{
-        field(&Layer::enabled, {.name = "enabled", .help = "Off, the layer is not drawn"}),
-        field(&Layer::content, {.name = "content", .help = "What is drawn", .choices = effect_names()}),
-        field(&Layer::file, {"file", file, "The image, video or shader"}),
-        field(&Layer::shape, {.name = "shape", .help = "Where on an object the content goes; output is the whole picture", .choices = {"ellipse", "box", "mask", "keypoint", "limb", "quad", "output"}}),
+        field(&Layer::enabled, {.name = "enabled", .help = "Turn off to hide the layer"}),
+        field(&Layer::content, {.name = "content", .help = "The effect that the layer draws", .choices = effect_names()}),
+        field(&Layer::file, {"file", file, "The image, video or shader file"}),
+        field(&Layer::shape, {.name = "shape", .help = "The area of each object that is lit. The shape output fills the whole projection", .choices = {"ellipse", "box", "mask", "keypoint", "limb", "quad", "output"}}),
         keypoints_field(),
-        field(&Layer::scale, {"scale", number, "The size of the shape; at 1 it fits the object", 0.05, 10}),
-        field(&Layer::feather, {"feather", number, "The width of its soft edge, as a share of its radius", 0, 1}),
-        field(&Layer::inverse, {.name = "inverse", .help = "Lights everything but the shapes"}),
-        field(&Layer::blend, {.name = "blend", .help = "How it joins the layers below", .choices = {"screen", "add", "normal", "multiply", "lighten"}}),
-        field(&Layer::opacity, {"opacity", number, "How strongly it is drawn", 0, 1}),
-        field(&Layer::classes, {.name = "classes", .help = "The classes that it lights, separated by commas; all if empty"}),
-        field(&Layer::zone, {"zone", areas, "Areas of the output in which an object must be; anywhere if empty"}),
-        field(&Layer::min_size, {"min_size", number, "The least that an object's longer side may be, in output heights", 0, 4}),
-        field(&Layer::max_size, {"max_size", number, "The most that it may be; 0 for no limit", 0, 4}),
+        field(&Layer::scale, {"scale", number, "Size of the shape; 1 fits the object", 0.05, 10}),
+        field(&Layer::feather, {"feather", number, "Width of the soft edge, as a fraction of the shape's radius", 0, 1}),
+        field(&Layer::inverse, {.name = "inverse", .help = "Light everything except the shapes"}),
+        field(&Layer::blend, {.name = "blend", .help = "Blend mode with the layers below", .choices = {"screen", "add", "normal", "multiply", "lighten"}}),
+        field(&Layer::opacity, {"opacity", number, "Opacity of the layer; 0 is invisible", 0, 1}),
+        field(&Layer::classes, {.name = "classes", .help = "Light only objects of these classes, separated by commas. Empty means all"}),
+        field(&Layer::zone, {"zone", areas, "Light only objects inside these areas of the output. Empty means anywhere"}),
+        field(&Layer::min_size, {"min_size", number, "Ignore objects whose longer side is below this, in output heights", 0, 4}),
+        field(&Layer::max_size, {"max_size", number, "Ignore objects whose longer side is above this, in output heights; 0 for no limit", 0, 4}),
     };
     // clang-format on
     return fields;
@@ -70,9 +70,9 @@ std::span<const Member<Layer>> layer_fields() {
 
 std::span<const Member<Look>> look_fields() {
     static const std::vector<Member<Look>> fields{
-        field(&Look::name, {.name = "name", .help = "What cues and OSC call it"}),
-        field(&Look::fade_s, {"fade_s", number, "The length of the cross-fade into it", 0, 600}),
-        field(&Look::background, {.name = "background", .help = "The colour behind its layers"}),
+        field(&Look::name, {.name = "name", .help = "The look's name in cues and OSC messages"}),
+        field(&Look::fade_s, {"fade_s", number, "Cross-fade time into this look, in seconds", 0, 600}),
+        field(&Look::background, {.name = "background", .help = "Background colour, behind the layers"}),
     };
     return fields;
 }
@@ -88,7 +88,7 @@ Value parameter_of(const Layer& layer, const Parameter& parameter) {
     try {
         return found != layer.parameters.end() ? parameter.checked(found->second) : parameter.fallback;
     } catch (const Error&) {
-        // It was meant for a content that the layer had before.
+        // The value was set for the layer's previous effect.
         return parameter.fallback;
     }
 }

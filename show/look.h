@@ -8,7 +8,7 @@ namespace followspot {
 
 inline constexpr std::size_t max_looks = 64, max_layers = 16;
 
-/// Which objects get light, in what shape, and of what. `layer_fields` says what each member means.
+/// Which objects are lit, in what shape, and with which effect. `layer_fields` says what each member means.
 struct Layer {
     bool enabled = true;
     std::string classes;
@@ -24,7 +24,7 @@ struct Layer {
     std::string file;
     std::string blend = "screen";
     double opacity = 1;
-    /// Of its content. One that is not here has its default.
+    /// The effect's parameters. A missing one has its default.
     std::map<std::string, Value> parameters;
 
     bool operator==(const Layer&) const = default;
@@ -43,16 +43,16 @@ struct Look {
 std::span<const Member<Layer>> layer_fields();
 std::span<const Member<Look>> look_fields();
 
-/// Of a built-in content, or of media. A shader declares its own.
+/// The parameters of the effect with this name. None for a shader, which declares its own inputs.
 std::span<const Parameter> content_parameters(std::string_view content);
 
-/// The layer's value for one of its `content_parameters`: the default if it has none, or one that is not accepted.
+/// The layer's value for one of its `content_parameters`: the default if its value is missing or invalid.
 Value parameter_of(const Layer& layer, const Parameter& parameter);
 
 /// The same, by the parameter's name. Throws if the layer's effect does not declare it.
 Value parameter_named(const Layer& layer, std::string_view name);
 
-/// The places of two keypoints in a pose. They are the same for a single keypoint.
+/// The indices of two keypoints in a pose. They are the same for a single keypoint.
 using Limb = std::array<int, 2>;
 
 inline constexpr std::size_t max_limbs = 16;
@@ -60,7 +60,8 @@ inline constexpr std::size_t max_limbs = 16;
 /// Reads a list such as "nose, 9, left_elbow-left_wrist". Throws.
 std::vector<Limb> limbs_of(std::string_view keypoints);
 
-/// Ready-made looks, with every built-in content. A show with no looks of its own has these, and starts in the first.
+/// Ready-made looks, with every effect that needs no file. A show with no looks of its own has these, and starts in the
+/// first.
 std::vector<Look> built_in_looks();
 
 }  // namespace followspot

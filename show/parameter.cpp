@@ -12,7 +12,7 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-constexpr std::size_t longest_text = 16384;
+constexpr std::size_t max_text_bytes = 16384;
 
 std::string shortest(double number) {
     std::array<char, 32> digits{};
@@ -51,7 +51,7 @@ bool all_within(const Numbers& numbers, double lowest, double highest) {
     return std::ranges::all_of(numbers, [&](double number) { return number >= lowest && number <= highest; });
 }
 
-bool all_whole(const Numbers& numbers) {
+bool all_integers(const Numbers& numbers) {
     return std::ranges::all_of(numbers, [](double number) { return number == std::floor(number); });
 }
 
@@ -67,7 +67,7 @@ std::optional<Value> converted(const Parameter& parameter, const Value& value) {
             break;
         case whole:
         case number:
-            if (numbers.size() == 1 && in_range() && (parameter.kind == number || all_whole(numbers)))
+            if (numbers.size() == 1 && in_range() && (parameter.kind == number || all_integers(numbers)))
                 return numbers[0];
             break;
         case choice:
@@ -78,7 +78,7 @@ std::optional<Value> converted(const Parameter& parameter, const Value& value) {
         case size:
             if (word.empty()) return std::string();
             if (numbers.size() != 2) numbers = numbers_in(word, 'x');
-            if (numbers.size() == 2 && in_range() && all_whole(numbers))
+            if (numbers.size() == 2 && in_range() && all_integers(numbers))
                 return shortest(numbers[0]) + "x" + shortest(numbers[1]);
             break;
         case colour:
@@ -113,7 +113,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 Value Parameter::checked(const Value& value) const {
-    if (value_text(value).size() > longest_text) fail("longer than the limit of ", longest_text, " bytes");
+    if (value_text(value).size() > max_text_bytes) fail("longer than the limit of ", max_text_bytes, " bytes");
     std::optional<Value> result = converted(*this, value);
     if (!result) fail(excerpt(value_text(value)), " is not ", hint());
     return *result;
@@ -197,8 +197,8 @@ std::vector<std::string> items_of(std::string_view list, char separator) {
 }
 
 std::string suggestion(std::string_view wrong, std::span<const std::string> names) {
-    constexpr std::size_t longest_name = 64;
-    const std::string word = lower_case(wrong.substr(0, longest_name));
+    constexpr std::size_t max_name_length = 64;
+    const std::string word = lower_case(wrong.substr(0, max_name_length));
     const auto distance = [&](const std::string& name) {
         const std::string known = lower_case(name);
         return word.size() > 2 && known.find(word) != std::string::npos ? 1 : edit_distance(word, known);

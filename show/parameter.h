@@ -18,14 +18,14 @@ using Value = std::variant<bool, double, std::string, std::vector<double>>;
 /// Red, green, blue and alpha from 0 to 1, as a display shows them: not in linear light.
 using Colour = std::array<double, 4>;
 
-/// In a picture whose corners are (0, 0) and (1, 1).
+/// In normalised image coordinates, from (0, 0) to (1, 1).
 using Polygon = std::vector<Vec2>;
 
 inline constexpr std::size_t max_polygons = 16, max_polygon_corners = 32;
 
 /// Something that a user can set, declared once: files, flags, OSC, widgets and the reference derive from this.
 struct Parameter {
-    /// Each with the form that `checked` returns.
+    /// The comments give the type that `checked` returns.
     enum class Kind {
         toggle,  ///< bool.
         whole,   ///< double.
@@ -46,7 +46,7 @@ struct Parameter {
     std::vector<std::string> choices;
     Value fallback;
 
-    /// The value in this kind's own form. Text is read as it would be typed, and a number can be a switch.
+    /// Validates the value and converts it to this kind's type. Text is parsed, and 0 or 1 can set a toggle.
     /// Throws, saying what would be accepted.
     Value checked(const Value& value) const;
 
@@ -58,7 +58,7 @@ struct Parameter {
 template <typename Owner>
 struct Member : Parameter {
     std::function<Value(const Owner&)> get;
-    std::function<void(Owner&, const Value&)> store;  ///< Of a checked value.
+    std::function<void(Owner&, const Value&)> store;  ///< Takes a checked value.
 
     /// Throws as `checked` does, and then leaves the owner as it was.
     void assign(Owner& owner, const Value& value) const { store(owner, checked(value)); }

@@ -7,19 +7,19 @@
 
 namespace followspot {
 
-Asset::Asset(LoaderTools& tools, std::vector<std::filesystem::path> files) : tools_(tools) {
+Asset::Asset(LoaderContext& context, std::vector<std::filesystem::path> files) : context_(context) {
     watch(std::move(files));
 }
 
 void Asset::watch(std::vector<std::filesystem::path> files) {
     if (files == files_) return;
     files_ = std::move(files);
-    loaded_stamp_ = last_stamp_ = stamp_of(files_);
+    loaded_fingerprint_ = last_fingerprint_ = fingerprint_of(files_);
 }
 
-bool Asset::load_some() {
+bool Asset::load_step() {
     try {
-        if (!load_part()) return false;
+        if (!do_load_step()) return false;
     } catch (const std::exception& error) {
         warn(error.what());
     }
@@ -30,19 +30,19 @@ bool Asset::load_some() {
 
 bool Asset::reload_if_saved() {
     if (loading_ || files_.empty()) return false;
-    const std::uint64_t stamp = stamp_of(files_);
-    loading_ = std::exchange(last_stamp_, stamp) == stamp && stamp != loaded_stamp_;
-    if (loading_) loaded_stamp_ = stamp;
+    const std::uint64_t fingerprint = fingerprint_of(files_);
+    loading_ = std::exchange(last_fingerprint_, fingerprint) == fingerprint && fingerprint != loaded_fingerprint_;
+    if (loading_) loaded_fingerprint_ = fingerprint;
     return loading_;
 }
 
-std::uint64_t stamp_of(std::span<const std::filesystem::path> files) {
-    std::string facts;
+std::uint64_t fingerprint_of(std::span<const std::filesystem::path> files) {
+    std::string metadata;
     std::error_code missing;
     for (const std::filesystem::path& file : files)
-        facts += text(absolute(file, missing).lexically_normal(), file_size(file, missing), " ",
-                      last_write_time(file, missing).time_since_epoch().count());
-    return std::hash<std::string>()(facts) | 1U;
+        metadata += text(absolute(file, missing).lexically_normal(), file_size(file, missing), " ",
+                         last_write_time(file, missing).time_since_epoch().count());
+    return std::hash<std::string>()(metadata) | 1U;
 }
 
 std::string asset_key(const Layer& layer, std::span<const std::string> class_names, const std::string& owner) {
@@ -57,12 +57,13 @@ std::string asset_key(const Layer& layer, std::span<const std::string> class_nam
     return key + (effect->media == Effect::Media::shader ? owner + "\n" : "") + layer.file;
 }
 
-std::shared_ptr<Asset> make_asset(const Layer& layer, std::span<const std::string> class_names, LoaderTools& tools) {
+std::shared_ptr<Asset> make_asset(const Layer& layer, std::span<const std::string> class_names,
+                                  LoaderContext& context) {
     switch (effect_named(layer.content).media) {
-        case Effect::Media::text: return make_lettering(layer, class_names, tools);
-        case Effect::Media::image: return make_still(layer.file, tools);
-        case Effect::Media::video: return make_video(layer.file, tools);
-        case Effect::Media::shader: return make_shader(layer.file, tools);
+        case Effect::Media::text: return make_text_asset(layer, class_names, context);
+        case Effect::Media::image: return make_image_asset(layer.file, context);
+        case Effect::Media::video: return make_video_asset(layer.file, context);
+        case Effect::Media::shader: return make_shader_asset(layer.file, context);
         case Effect::Media::none: break;
     }
     return nullptr;

@@ -7,7 +7,7 @@
 namespace followspot {
 
 /// What assets need from their loader.
-struct LoaderTools {
+struct LoaderContext {
     Size output;
     Notify notify;
     HangGuard& guard;
@@ -16,7 +16,7 @@ struct LoaderTools {
     Guarded<std::map<std::string, std::vector<Parameter>>> shader_inputs;
 };
 
-/// What a layer needs from outside the program, kept loaded and up to date. Loader's thread only.
+/// A layer's image, video, shader or text. It is reloaded when its files change. Loader thread only.
 class Asset {
 public:
     Asset(const Asset&) = delete;
@@ -24,52 +24,53 @@ public:
     virtual ~Asset() = default;
 
     bool is_loading() const { return loading_; }
-    /// Or has failed to, at least once.
+    /// True once a load has ended, even in failure.
     bool has_loaded() const { return loaded_; }
 
-    /// Does a part of the loading that is small, where it can be. True if that was the last. A failure is a warning.
-    bool load_some();
+    /// Does one short step of loading. True if it was the last. A failure is reported as a warning.
+    bool load_step();
 
-    /// Starts loading again if one of its files has changed, and has been left alone since the last call.
+    /// Starts loading again if one of its files has changed, but not since the previous call: it may be half written.
     bool reload_if_saved();
 
-    /// Called at every step.
-    virtual void keep_up(TimePoint /*now*/) {}
+    /// Called at every step of the loader.
+    virtual void update(TimePoint /*now*/) {}
 
-    const Media& media() const { return media_; }
-    virtual const Media& media_for(const Layer& /*layer*/) { return media_; }
+    const LayerMedia& media() const { return media_; }
+    virtual const LayerMedia& media_for(const Layer& /*layer*/) { return media_; }
 
 protected:
-    Asset(LoaderTools& tools, std::vector<std::filesystem::path> files);
+    Asset(LoaderContext& context, std::vector<std::filesystem::path> files);
 
-    /// True when it is done. It may throw. Either way, the next call is the start of a new loading.
-    virtual bool load_part() = 0;
+    /// True when it is done. It may throw. After either, the next call starts a new load.
+    virtual bool do_load_step() = 0;
 
     void watch(std::vector<std::filesystem::path> files);
-    void warn(const std::string& message) const { tools_.notify(Severity::warning, message); }
+    void warn(const std::string& message) const { context_.notify(Severity::warning, message); }
 
-    LoaderTools& tools_;
-    Media media_;
+    LoaderContext& context_;
+    LayerMedia media_;
 
 private:
     std::vector<std::filesystem::path> files_;
-    std::uint64_t loaded_stamp_ = 0, last_stamp_ = 0;
+    std::uint64_t loaded_fingerprint_ = 0, last_fingerprint_ = 0;
     bool loading_ = true, loaded_ = false;
 };
 
-/// Changes when any of the files is saved, made or removed. Never zero.
-std::uint64_t stamp_of(std::span<const std::filesystem::path> files);
+/// Changes when any of the files is saved, created or removed. Never zero.
+std::uint64_t fingerprint_of(std::span<const std::filesystem::path> files);
 
-/// Layers with the same key share an asset, and one with none needs none. A shader has values and buffers of its own,
-/// so it is shared only by layers with the same `owner`.
+/// Layers with the same key share an asset, and the key is empty if the layer needs none. A shader has values and
+/// buffers of its own, so it is shared only by layers with the same `owner`.
 std::string asset_key(const Layer& layer, std::span<const std::string> class_names, const std::string& owner);
 
 /// For a layer that has a key. Loads nothing yet.
-std::shared_ptr<Asset> make_asset(const Layer& layer, std::span<const std::string> class_names, LoaderTools& tools);
+std::shared_ptr<Asset> make_asset(const Layer& layer, std::span<const std::string> class_names, LoaderContext& context);
 
-std::shared_ptr<Asset> make_still(const std::string& file, LoaderTools& tools);
-std::shared_ptr<Asset> make_video(const std::string& file, LoaderTools& tools);
-std::shared_ptr<Asset> make_shader(const std::string& file, LoaderTools& tools);
-std::shared_ptr<Asset> make_lettering(const Layer& layer, std::span<const std::string> class_names, LoaderTools& tools);
+std::shared_ptr<Asset> make_image_asset(const std::string& file, LoaderContext& context);
+std::shared_ptr<Asset> make_video_asset(const std::string& file, LoaderContext& context);
+std::shared_ptr<Asset> make_shader_asset(const std::string& file, LoaderContext& context);
+std::shared_ptr<Asset> make_text_asset(const Layer& layer, std::span<const std::string> class_names,
+                                       LoaderContext& context);
 
 }  // namespace followspot

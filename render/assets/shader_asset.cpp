@@ -7,12 +7,12 @@ namespace {
 
 class ShaderAsset final : public Asset {
 public:
-    ShaderAsset(const std::string& file, LoaderTools& tools)
-        : Asset(tools, {file, vertex_file_of(file)}), file_(file) {}
+    ShaderAsset(const std::string& file, LoaderContext& context)
+        : Asset(context, {file, vertex_file_of(file)}), file_(file) {}
 
-    const Media& media_for(const Layer& layer) override {
+    const LayerMedia& media_for(const Layer& layer) override {
         if (media_.shader && layer.parameters != values_)
-            media_.shader = media_.shader->with(layer.parameters, tools_.notify);
+            media_.shader = media_.shader->with(layer.parameters, context_.notify);
         values_ = layer.parameters;
         const auto given = values_.find(input_name_);
         media_.filters_layers_below = is_filter_ && (given == values_.end() || value_text(given->second).empty());
@@ -20,21 +20,21 @@ public:
     }
 
 private:
-    /// Whatever goes wrong, the last good shader stays.
-    bool load_part() override {
+    /// After any failure, the last good shader stays in use.
+    bool do_load_step() override {
         const ShaderFile file = read_shader(file_);
         watch(file.files_to_watch());
-        const std::uint64_t key = stamp_of(std::array<std::filesystem::path, 2>{file_, vertex_file_of(file_)});
-        if (tools_.guard.is_set_aside(key))
-            fail(file_, ": set aside, since it hung the output; it is tried again when the file is saved");
-        tools_.guard.try_out(
-            key, [&] { media_.shader = Shader(file, tools_.output, values_, tools_.notify, tools_.textures); });
+        const std::uint64_t key = fingerprint_of(std::array<std::filesystem::path, 2>{file_, vertex_file_of(file_)});
+        if (context_.guard.is_quarantined(key))
+            fail(file_, ": not loaded, because it froze the output last time; save the file to try it again");
+        context_.guard.run_trial(
+            key, [&] { media_.shader = Shader(file, context_.output, values_, context_.notify, context_.textures); });
         media_.shader_key = key;
 
         is_filter_ = file.is_filter();
         const auto image = std::ranges::find(file.inputs, ShaderInput::Type::image, &ShaderInput::type);
         input_name_ = image != file.inputs.end() ? image->parameter.name : "";
-        tools_.shader_inputs.with([&](auto& inputs) { inputs[file_] = file.parameters(); });
+        context_.shader_inputs.with([&](auto& inputs) { inputs[file_] = file.parameters(); });
         return true;
     }
 
@@ -46,8 +46,8 @@ private:
 
 }  // namespace
 
-std::shared_ptr<Asset> make_shader(const std::string& file, LoaderTools& tools) {
-    return std::make_shared<ShaderAsset>(file, tools);
+std::shared_ptr<Asset> make_shader_asset(const std::string& file, LoaderContext& context) {
+    return std::make_shared<ShaderAsset>(file, context);
 }
 
 }  // namespace followspot

@@ -6,31 +6,31 @@
 
 namespace followspot {
 
-/// Brings pictures to the GPU without holding up the projector's context. Loader's thread only.
+/// Uploads images in chunks, so that the projector's context does not stall. Loader thread only.
 class Uploader {
 public:
     Uploader(Size output, TexturePool pool);
 
-    /// Pictures up to this size lie in the corner of a square, so that one kind of spare serves them all.
-    int sheet_side() const { return side_; }
+    /// Images up to this size use the corner of a square texture, so that one size of pooled texture serves them all.
+    int texture_side() const { return side_; }
 
-    /// Readies a few of those.
+    /// Preallocates a few of those textures.
     void stock();
 
     /// With mipmaps, and undefined content.
-    Picture make_picture(Size size) const;
+    ImageTexture make_image(Size size) const;
 
-    /// Sends RGBA rows from `first_row` on, as many as hold up no frame, and returns the row that comes next.
-    int send_rows(const Frame& frame, const Picture& picture, int level, int first_row);
+    /// Uploads one chunk of RGBA rows, starting at `first_row`. Returns the next row to upload.
+    int upload_rows(const Frame& frame, const ImageTexture& image, int level, int first_row);
 
-    /// With its mipmaps. It is there when this returns.
-    void send_whole(const Frame& frame, const Picture& picture);
+    /// Uploads the whole frame and generates mipmaps. Blocks until the GPU has finished.
+    void upload(const Frame& frame, const ImageTexture& image);
 
 private:
     int side_;
     TexturePool pool_;
-    /// For rows from ordinary memory, NVIDIA's driver first makes a copy of the whole texture there.
-    MappedBuffer ring_;
+    /// For an upload from client memory, NVIDIA's driver first copies the whole texture to the host.
+    MappedBuffer staging_;
     std::size_t used_ = 0;
 };
 

@@ -19,12 +19,12 @@ struct Failure {
 };
 
 /// An object's first error, unless its status is good.
-std::optional<CompilerMessage> error_of(GLuint object, GLenum status, PFNGLGETSHADERIVPROC ask,
+std::optional<CompilerMessage> error_of(GLuint object, GLenum status, PFNGLGETSHADERIVPROC get_parameter,
                                         PFNGLGETSHADERINFOLOGPROC read_log) {
     GLint good = GL_FALSE, length = 0;
-    ask(object, status, &good);
+    get_parameter(object, status, &good);
     if (good != GL_FALSE) return std::nullopt;
-    ask(object, GL_INFO_LOG_LENGTH, &length);
+    get_parameter(object, GL_INFO_LOG_LENGTH, &length);
     std::vector<char> log(length + 1);
     read_log(object, length, nullptr, log.data());
     return first_error(log.data());
@@ -42,17 +42,17 @@ std::optional<Failure> add_stage(GLuint program, GLenum stage, const std::string
 }
 
 std::optional<Failure> build(GLuint program, const ShaderFile::Code& code, const ShaderFile& shader) {
-    const std::filesystem::path &file = shader.path, beside = vertex_file_of(file);
+    const std::filesystem::path &file = shader.path, vertex_file = vertex_file_of(file);
     if (auto failure = add_stage(program, GL_FRAGMENT_SHADER, code.fragment, file)) return failure;
-    if (auto failure = add_stage(program, GL_VERTEX_SHADER, code.vertex, beside)) return failure;
+    if (auto failure = add_stage(program, GL_VERTEX_SHADER, code.vertex, vertex_file)) return failure;
     glLinkProgram(program);
     auto error = error_of(program, GL_LINK_STATUS, glGetProgramiv, glGetProgramInfoLog);
     if (error && shader.lacks_vertex_file)
-        error->cause += text("; it may need ", beside.filename().string(), " beside it");
+        error->cause += text("; it may need ", vertex_file.filename().string(), " in the same folder");
     return error ? std::optional(Failure{file, *error}) : std::nullopt;
 }
 
-std::string in_users_words(std::string cause) {
+std::string with_original_names(std::string cause) {
     cause = std::regex_replace(cause, std::regex(text(renamed_suffix, "\\b|isf_(?=pow\\b)")), "");
     return std::regex_replace(cause, std::regex("isf_Frag(Color|Coord|Data)"), "gl_Frag$1");
 }
@@ -68,9 +68,9 @@ CompilerMessage first_error(std::string_view log) {
         std::smatch parts;
         if (!std::regex_match(start, parts, error)) continue;
         const double number = parse_number(text(parts[1], parts[2], parts[3])).value_or(0);
-        return {number < first_own_line ? static_cast<int>(number) : 0, in_users_words(parts[4])};
+        return {number < first_generated_line ? static_cast<int>(number) : 0, with_original_names(parts[4])};
     }
-    return {0, "the driver refuses it: " + excerpt(trimmed(log))};
+    return {0, "the graphics driver cannot compile it: " + excerpt(trimmed(log))};
 }
 
 GlObject compile_program(const ShaderFile& file) {

@@ -79,8 +79,8 @@ GlslSource::GlslSource(std::string_view content, bool is_vertex) {
     read_tokens(plain_lines(content));
     read_directives();
     rename(is_vertex);
-    if (!is_vertex) adopt_output();
-    survey();
+    if (!is_vertex) redirect_output();
+    collect_names();
     replace_pow();
     zero_variables();
 }
@@ -124,7 +124,7 @@ void GlslSource::read_tokens(std::string_view content) {
     }
 }
 
-/// The version is ours to choose, and it has all that the usual extensions gave.
+/// Drops #version and #extension: GLSL 4.50 includes the usual extensions.
 void GlslSource::read_directives() {
     int dropped_line = 0;
     for (std::size_t i = 0; i < tokens_.size(); ++i) {
@@ -163,7 +163,7 @@ void GlslSource::rename(bool is_vertex) {
 }
 
 /// A file that declares its own output writes to ours instead.
-void GlslSource::adopt_output() {
+void GlslSource::redirect_output() {
     for (std::size_t i = 0; i < code_.size(); ++i) {
         const std::size_t type = i + (is_precision(at(i + 1)) ? 2 : 1);
         if (at(i) != "out" || !tokens_[code_[i]].global || at(type) != "vec4" || at(type + 2) != ";") continue;
@@ -178,14 +178,14 @@ void GlslSource::adopt_output() {
     }
 }
 
-void GlslSource::survey() {
+void GlslSource::collect_names() {
     for (const Token& token : tokens_) {
         if (is_word(token.text)) words_.insert(token.text);
     }
     for (std::size_t i = 0; i < code_.size(); ++i) {
         if (starts_function(i)) {
             functions_.insert(at(i + 1));
-            // Many count on Shadertoy's colour starting as zero.
+            // Many shaders rely on Shadertoy's colour starting as zero.
             if (at(i + 1) == "mainImage" && at(i + 3) == "out") tokens_[code_[i + 3]].text = "inout";
         } else if (tokens_[code_[i]].global && is_plain_type(at(i)) && is_word(at(i + 1))) {
             variables_.insert(at(i + 1));
@@ -207,7 +207,7 @@ void GlslSource::replace_pow() {
     }
 }
 
-/// Browsers and Apple's drivers start variables at zero, and files count on it.
+/// Browsers and Apple's drivers start variables at zero, and published shaders rely on it.
 void GlslSource::zero_variables() {
     bool in_members = false;
     for (std::size_t i = 0; i < code_.size(); ++i) {
@@ -237,7 +237,7 @@ bool GlslSource::has_varyings() const {
     return std::ranges::any_of(code_, [&](std::size_t i) { return tokens_[i].global && tokens_[i].text == "in"; });
 }
 
-void GlslSource::make_room_for(Names given) {
+void GlslSource::remove_declarations_of(Names given) {
     for (std::size_t i = 0, last = 0; i < code_.size(); i = last + 1) {
         bool varies = false;
         for (last = i; last < code_.size() && at(last) != ";" && at(last) != "{" && at(last) != "}"; ++last)

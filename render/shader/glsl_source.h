@@ -9,7 +9,7 @@ namespace followspot {
 
 using Names = std::set<std::string, std::less<>>;
 
-/// What is added to a name of the user's that cannot stay as it is.
+/// Appended to a user's identifier that clashes with a keyword or a built-in.
 inline constexpr std::string_view renamed_suffix = "_isf";
 
 /// The name under which GLSL 4.50 accepts a variable.
@@ -37,8 +37,8 @@ public:
     /// True if it declares a variable that the stage before it sets.
     bool has_varyings() const;
 
-    /// Removes the file's own declarations of the variables that it is given, and lets constants depend on them.
-    void make_room_for(Names given);
+    /// Removes the file's own declarations of variables that we supply, and drops `const` where it depends on them.
+    void remove_declarations_of(Names given);
 
     /// With `hide_built_ins` a function of the file's own hides every built-in one of its name, as in GLSL 1.20.
     /// Drivers differ on whether a later version allows that.
@@ -46,7 +46,7 @@ public:
 
 private:
     struct Token {
-        std::string space;  ///< Before it.
+        std::string space;  ///< The white space before it.
         std::string text;
         int line = 0;
         bool in_directive = false;
@@ -56,8 +56,8 @@ private:
     void read_tokens(std::string_view content);
     void read_directives();
     void rename(bool is_vertex);
-    void adopt_output();
-    void survey();
+    void redirect_output();
+    void collect_names();
     void replace_pow();
     void zero_variables();
     void zero_declarators(std::size_t type);

@@ -8,22 +8,21 @@
 namespace followspot {
 namespace {
 
-/// A hang that is seen earns them all at once. A start that ends in the middle of a trial earns one, since that may be
-/// a crash of the driver as well as a hand on the switch.
-constexpr int strikes_to_set_aside = 3;
+/// A detected hang counts as all of them. An exit during a trial counts as one, because a driver crash cannot be told
+/// from a power cut.
+constexpr int strikes_to_quarantine = 3;
 
-/// Time is counted in looks at the frame, so that a machine that was asleep is not taken for one that hung.
-constexpr int patient_checks = 10;
-/// A driver may end a hang by dropping the context, so one that lasted this long stays noted though it ended.
-constexpr int unforgivable_checks = 6 * patient_checks;
-/// Compiling may be slow, and while the output goes on there is no hurry.
-constexpr int trial_checks = 20 * patient_checks;
+/// Time is counted in watchdog checks, so that a suspended machine is not mistaken for a hung one.
+constexpr int checks_per_timeout = 10;
+/// A driver may end a hang by dropping the context, so a hang this long stays on record even if it ends.
+constexpr int permanent_hang_checks = 6 * checks_per_timeout;
+/// Compiling may be slow, so a trial gets longer while frames are still being drawn.
+constexpr int trial_timeout_checks = 20 * checks_per_timeout;
 
 }  // namespace
 
-HangGuard::HangGuard(std::filesystem::path folder, Duration patience)
-    : folder_(std::move(folder)), patience_(patience) {
-    if (!folder_.empty()) watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
+HangGuard::HangGuard(std::filesystem::path folder, Duration timeout) : folder_(std::move(folder)), timeout_(timeout) {
+    if (!folder_.empty()) watchdog_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
 
 int HangGuard::strikes(std::uint64_t key) const {
@@ -43,16 +42,16 @@ void HangGuard::set_strikes(std::uint64_t key, int count) const {
     }
 }
 
-bool HangGuard::is_set_aside(std::uint64_t key) const {
-    return strikes(key) >= strikes_to_set_aside;
+bool HangGuard::is_quarantined(std::uint64_t key) const {
+    return strikes(key) >= strikes_to_quarantine;
 }
 
-void HangGuard::try_out(std::uint64_t key, const std::function<void()>& trial) {
+void HangGuard::run_trial(std::uint64_t key, const std::function<void()>& trial) {
     set_strikes(key, strikes(key) + 1);
-    on_trial_ = key;
+    trial_key_ = key;
     const auto end = [&] {
-        on_trial_ = 0;
-        if (condemned_ != key) set_strikes(key, 0);
+        trial_key_ = 0;
+        if (hung_trial_ != key) set_strikes(key, 0);
     };
     try {
         trial();
@@ -75,7 +74,7 @@ void HangGuard::frame_draws(std::uint64_t key) {
 }
 
 std::vector<std::uint64_t> HangGuard::suspects() const {
-    if (const std::uint64_t key = on_trial_; key != 0) return {key};
+    if (const std::uint64_t key = trial_key_; key != 0) return {key};
     return {drawn_.begin(), drawn_.begin() + drawn_count_};
 }
 
@@ -84,21 +83,21 @@ void HangGuard::watch(const std::stop_token& stop) {
     std::unique_lock lock(mutex);
     std::condition_variable_any sleep;
     std::uint64_t last_frame = 0, last_trial = 0;
-    int frame_checks = 0, checks_on_trial = 0;
-    std::vector<std::uint64_t> accused;
+    int frame_checks = 0, trial_checks = 0;
+    std::vector<std::uint64_t> blamed;
     while (!stop.stop_requested()) {
-        sleep.wait_for(lock, stop, patience_ / patient_checks, [] { return false; });
-        const std::uint64_t frame = frame_, trial = on_trial_;
+        sleep.wait_for(lock, stop, timeout_ / checks_per_timeout, [] { return false; });
+        const std::uint64_t frame = frame_, trial = trial_key_;
         frame_checks = std::exchange(last_frame, frame) == frame && frame != 0 ? frame_checks + 1 : 0;
-        checks_on_trial = std::exchange(last_trial, trial) == trial && trial != 0 ? checks_on_trial + 1 : 0;
-        if (accused.empty() && (frame_checks == patient_checks || checks_on_trial == trial_checks)) {
-            accused = suspects();
-            for (const std::uint64_t key : accused) set_strikes(key, strikes_to_set_aside);
-        } else if (frame_checks == unforgivable_checks) {
-            condemned_ = trial;
-            accused.clear();
-        } else if (frame_checks == 0 && checks_on_trial < trial_checks) {
-            for (const std::uint64_t key : std::exchange(accused, {})) set_strikes(key, 0);
+        trial_checks = std::exchange(last_trial, trial) == trial && trial != 0 ? trial_checks + 1 : 0;
+        if (blamed.empty() && (frame_checks == checks_per_timeout || trial_checks == trial_timeout_checks)) {
+            blamed = suspects();
+            for (const std::uint64_t key : blamed) set_strikes(key, strikes_to_quarantine);
+        } else if (frame_checks == permanent_hang_checks) {
+            hung_trial_ = trial;
+            blamed.clear();
+        } else if (frame_checks == 0 && trial_checks < trial_timeout_checks) {
+            for (const std::uint64_t key : std::exchange(blamed, {})) set_strikes(key, 0);
         }
     }
 }

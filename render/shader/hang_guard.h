@@ -11,17 +11,17 @@
 
 namespace followspot {
 
-/// Notes on disk which shaders were being drawn when the GPU stopped answering, so that the next start can leave them
-/// out. A program that is merely killed leaves no such note. A shader's key stands for its file as it now is.
+/// A watchdog. It records on disk which shaders were being drawn when the GPU hung, so that the next start can
+/// quarantine them. Killing the program records nothing. A shader's key is a fingerprint of its file's current version.
 class HangGuard {
 public:
     /// With no folder it does nothing. Otherwise it watches from a thread of its own.
-    explicit HangGuard(std::filesystem::path folder, Duration patience = 1500ms);
+    explicit HangGuard(std::filesystem::path folder, Duration timeout = 1500ms);
 
-    bool is_set_aside(std::uint64_t key) const;
+    bool is_quarantined(std::uint64_t key) const;
 
-    /// Loader's thread. Runs a shader's first compilation and draw, and passes on what that throws.
-    void try_out(std::uint64_t key, const std::function<void()>& trial);
+    /// Loader thread. Runs a shader's first compilation and draw, and rethrows any failure.
+    void run_trial(std::uint64_t key, const std::function<void()>& trial);
 
     /// Render thread; these only store numbers. A frame is over when the GPU has finished it.
     void frame_begins();
@@ -35,12 +35,12 @@ private:
     void set_strikes(std::uint64_t key, int count) const;
 
     std::filesystem::path folder_;
-    Duration patience_;
+    Duration timeout_;
     std::uint64_t frames_ = 0;
-    std::atomic<std::uint64_t> frame_ = 0, on_trial_ = 0, condemned_ = 0;  ///< Zero for none.
+    std::atomic<std::uint64_t> frame_ = 0, trial_key_ = 0, hung_trial_ = 0;  ///< Zero for none.
     std::array<std::atomic<std::uint64_t>, 64> drawn_{};
     std::atomic<std::size_t> drawn_count_ = 0;
-    std::jthread watcher_;
+    std::jthread watchdog_;
 };
 
 }  // namespace followspot

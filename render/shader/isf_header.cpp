@@ -37,7 +37,7 @@ std::size_t copy_string(std::string_view rest, bool is_latin1, std::string& stri
     return std::min(i + 1, rest.size());
 }
 
-/// Mends what other hosts let pass: comments, commas before a bracket, `.5` and `1.`, and line ends in strings.
+/// Repairs what other ISF hosts tolerate: comments, commas before a bracket, `.5` and `1.`, and line ends in strings.
 std::string strict_json(std::string_view loose) {
     const Json as_string = loose;
     const bool is_latin1 = as_string.dump(-1, ' ', false, Json::error_handler_t::ignore) !=
@@ -161,7 +161,7 @@ Numbers colour_of(const Json& value) {
 ShaderInput input_of(const Json& entry) {
     static const std::map<std::string, std::pair<Type, Kind>> types{
         {"event", {Type::event, Kind::toggle}},  {"bool", {Type::toggle, Kind::toggle}},
-        {"long", {Type::whole, Kind::whole}},    {"int", {Type::whole, Kind::whole}},
+        {"long", {Type::integer, Kind::whole}},  {"int", {Type::integer, Kind::whole}},
         {"float", {Type::number, Kind::number}}, {"point2d", {Type::point, Kind::point}},
         {"color", {Type::colour, Kind::colour}}, {"image", {Type::image, Kind::file}},
         {"audio", {Type::audio, Kind::file}},    {"audiofft", {Type::spectrum, Kind::file}}};
@@ -174,7 +174,7 @@ ShaderInput input_of(const Json& entry) {
     switch (input.type) {
         case Type::event: parameter.fallback = false; break;
         case Type::toggle: parameter.fallback = is_set(member(entry, "DEFAULT")); break;
-        case Type::whole: read_long(entry, input); break;
+        case Type::integer: read_long(entry, input); break;
         case Type::number: parameter.fallback = read_range(entry, 1, parameter)[0]; break;
         case Type::point: parameter.fallback = read_range(entry, 2, parameter); break;
         case Type::colour: parameter.fallback = colour_of(member(entry, "DEFAULT")); break;

@@ -16,7 +16,7 @@ namespace {
 using Type = ShaderInput::Type;
 using Vec4 = std::array<float, 4>;
 
-// As shaders/isf_common.glsl has them.
+// As in shaders/isf_common.glsl.
 constexpr GLuint objects_binding = 7;
 struct IsfObject {
     std::array<float, 6> position_velocity_size;
@@ -27,7 +27,7 @@ struct IsfObject {
 constexpr std::int64_t buffer_limit_mib = 2048;
 constexpr int trial_side = 8;
 constexpr Size silence_size{256, 2};
-constexpr Duration longest_step = 1s;
+constexpr Duration max_time_step = 1s;
 
 struct Texture {
     /// Transparent black.
@@ -66,9 +66,9 @@ SharedTexture load_image(const TexturePool& pool, const std::filesystem::path& f
     const Texture decoded(pool, picture.size, GL_RGBA8);
     glTextureSubImage2D(decoded.name(), 0, 0, 0, picture.size.width, picture.size.height, GL_RGBA, GL_UNSIGNED_BYTE,
                         picture.pixels.get());
-    auto upright = std::make_shared<const Texture>(pool, stretched.value_or(picture.size), GL_RGBA8, wrap);
-    copy(ShaderCanvas(), {decoded.name(), decoded.size}, *upright);
-    return upright;
+    auto bottom_up = std::make_shared<const Texture>(pool, stretched.value_or(picture.size), GL_RGBA8, wrap);
+    copy(ShaderCanvas(), {decoded.name(), decoded.size}, *bottom_up);
+    return bottom_up;
 }
 
 /// The value that the user gave an input, or its default. A menu also takes the number behind a label.
@@ -103,7 +103,7 @@ void report_unknown(const ShaderFile& file, const ShaderValues& values, const No
     std::ranges::transform(file.inputs, names.begin(), [](const ShaderInput& input) { return input.parameter.name; });
     for (const auto& [name, value] : values) {
         if (std::ranges::count(names, name) == 0)
-            warn(Severity::warning, text("it has no input ", excerpt(name), suggestion(name, names)));
+            warn(Severity::warning, text("the shader has no input named ", excerpt(name), suggestion(name, names)));
     }
 }
 
@@ -113,7 +113,7 @@ int side_of(const std::string& expression, const std::map<std::string, double>& 
     return side >= 1 ? static_cast<int>(std::min<double>(side, max_image_side)) : 1;
 }
 
-/// Asking for it takes a lock, so the render thread cannot.
+/// This takes a lock, so it is not for the render thread.
 std::chrono::seconds local_time_offset() {
     const std::time_t now = std::time(nullptr);
     std::tm local{};
@@ -130,7 +130,7 @@ Vec4 date_now(std::chrono::seconds offset) {
             std::chrono::duration<float>(now - midnight).count()};
 }
 
-IsfObject upright(const ShaderObject& object) {
+IsfObject to_isf_object(const ShaderObject& object) {
     const auto narrow = [](auto... numbers) { return std::array{static_cast<float>(numbers)...}; };
     return {narrow(object.position.x, 1 - object.position.y, object.velocity.x, -object.velocity.y, object.size.x,
                    object.size.y),
@@ -145,8 +145,8 @@ struct Shader::Program {
           file(source),
           code(compile_program(source)),
           output(pool, size, GL_RGBA16),
-          sent(source.inputs.size()),
-          held(source.inputs.size()) {}
+          uniform_values(source.inputs.size()),
+          previous_values(source.inputs.size()) {}
 
     GLint uniform(const char* name) const { return glGetUniformLocation(code.name(), name); }
 
@@ -156,47 +156,48 @@ struct Shader::Program {
     Texture output;
     GlObject objects = make_buffer(max_shader_objects * sizeof(IsfObject));
     std::vector<SharedTexture> imported;
-    GLint size_at = uniform("isf_size"), pass_at = uniform("isf_pass"), counts_at = uniform("isf_counts"),
-          clock_at = uniform("isf_clock"), date_at = uniform("isf_date"), values_at = uniform("isf_values");
+    GLint size_location = uniform("isf_size"), pass_location = uniform("isf_pass"),
+          counts_location = uniform("isf_counts"), clock_location = uniform("isf_clock"),
+          date_location = uniform("isf_date"), values_location = uniform("isf_values");
 
-    // The rest is the drawing thread's.
+    // The rest is for the render thread only.
     std::uint64_t frames = 0;
     Duration origin{}, last_time{};
-    std::vector<Vec4> sent;
-    std::vector<float> held;  ///< Each event's switch in the frame before.
+    std::vector<Vec4> uniform_values;
+    std::vector<float> previous_values;  ///< For detecting the rising edge of an event input.
 };
 
-/// A pass reads the front and draws into the back, which then becomes the front.
+/// A ping-pong buffer: a pass reads the front and draws into the back, and then they swap.
 struct Shader::Buffer {
     Buffer(const TexturePool& pool, Size size, GLenum format)
         : textures{Texture(pool, size, format), Texture(pool, size, format)} {}
 
-    const Texture& front() const { return textures[turn]; }
-    const Texture& back() const { return textures[1 - turn]; }
+    const Texture& front() const { return textures[front_index]; }
+    const Texture& back() const { return textures[1 - front_index]; }
 
     std::array<Texture, 2> textures;
-    int turn = 0;  ///< The drawing thread's.
+    int front_index = 0;  ///< Render thread only.
 };
 
 /// All that depends on the values of the inputs.
-struct Shader::Setup {
+struct Shader::Bindings {
     std::vector<Vec4> numbers;                    ///< For each input.
-    std::map<std::string, SharedTexture> images;  ///< By file; the empty name is the caller's picture.
-    std::vector<SharedTexture> pictures;          ///< For the first texture units.
+    std::map<std::string, SharedTexture> images;  ///< By file; the empty name is `ShaderFrame::input`.
+    std::vector<SharedTexture> samplers;          ///< For the first texture units.
     std::vector<std::shared_ptr<Buffer>> buffers;
-    const Texture* given = nullptr;  ///< Null if no input shows the caller's picture.
+    const Texture* layer_input = nullptr;  ///< Null if no input reads `ShaderFrame::input`.
     std::chrono::seconds time_offset = local_time_offset();
 
-    void add_picture(const Program& program, const ShaderInput& input, const std::string& file, const Setup& before);
-    void add_buffers(const Program& program, const Setup& before);
+    void add_sampler(const Program& program, const ShaderInput& input, const std::string& file, const Bindings& before);
+    void add_buffers(const Program& program, const Bindings& before);
 };
 
-void Shader::Setup::add_picture(const Program& program, const ShaderInput& input, const std::string& file,
-                                const Setup& before) {
+void Shader::Bindings::add_sampler(const Program& program, const ShaderInput& input, const std::string& file,
+                                   const Bindings& before) {
     if (input.type != Type::image) {
-        pictures.push_back(std::make_shared<const Texture>(program.pool, silence_size, GL_RGBA16));
+        samplers.push_back(std::make_shared<const Texture>(program.pool, silence_size, GL_RGBA16));
         const float level = input.type == Type::audio ? 0.5F : 0;
-        pictures.back()->fill({level, level, level, 1});
+        samplers.back()->fill({level, level, level, 1});
         return;
     }
     const GLint wrap = program.file.shadertoy ? GL_REPEAT : GL_CLAMP_TO_EDGE;
@@ -207,14 +208,14 @@ void Shader::Setup::add_picture(const Program& program, const ShaderInput& input
     if (!image) {
         image = file.empty() ? std::make_shared<const Texture>(program.pool, size, GL_RGBA8, wrap)
                              : load_image(program.pool, program.file.path.parent_path() / file,
-                                          program.file.assumes_own_size ? std::optional(size) : std::nullopt, wrap);
+                                          program.file.assumes_output_size ? std::optional(size) : std::nullopt, wrap);
     }
-    if (file.empty()) given = image.get();
+    if (file.empty()) layer_input = image.get();
     images[file] = image;
-    pictures.push_back(image);
+    samplers.push_back(image);
 }
 
-void Shader::Setup::add_buffers(const Program& program, const Setup& before) {
+void Shader::Bindings::add_buffers(const Program& program, const Bindings& before) {
     const ShaderFile& file = program.file;
     std::map<std::string, double> variables{{"WIDTH", program.output.size.width},
                                             {"HEIGHT", program.output.size.height}};
@@ -252,56 +253,56 @@ ShaderCanvas::ShaderCanvas() : source(make_framebuffer()), target(make_framebuff
 void Shader::stock(const TexturePool& pool, Size size) {
     pool.stock(3, size, GL_RGBA16);
     pool.stock(4, size, GL_RGBA8);
-    // The driver loads its compiler for the first text that is not in its cache.
+    // The driver loads its compiler for the first source that is not in its cache.
     make_compute_program({text("layout(local_size_x = 1) in; void main() { float unique = 0.",
                                Clock::now().time_since_epoch().count(), "; }")});
 }
 
 Shader::Shader(const ShaderFile& file, Size size, const ShaderValues& values, const Notify& notify,
                const TexturePool& pool)
-    : program_(std::make_shared<Program>(file, size, pool)), setup_(std::make_shared<const Setup>()) {
+    : program_(std::make_shared<Program>(file, size, pool)), bindings_(std::make_shared<const Bindings>()) {
     for (const ImportedImage& image : file.imported) {
         program_->imported.push_back(
             about(file.path.string(), [&] { return load_image(pool, image.file, std::nullopt, GL_CLAMP_TO_EDGE); }));
     }
-    set_up(values, notify);
+    apply_values(values, notify);
 
     // Drivers finish compiling at the first draw. A corner is enough, and takes no time from the projector.
     glEnable(GL_SCISSOR_TEST);
     glScissor(0, 0, trial_side, trial_side);
     run_passes(ShaderCanvas(), {});
     glDisable(GL_SCISSOR_TEST);
-    for (const auto& buffer : setup_->buffers) buffer->front().fill({});
+    for (const auto& buffer : bindings_->buffers) buffer->front().fill({});
     program_->frames = 0;
-    std::ranges::fill(program_->held, 0);
+    std::ranges::fill(program_->previous_values, 0);
     // What is bound here would outlive the shader.
     glUseProgram(0);
-    glBindTextures(0, static_cast<GLsizei>(setup_->pictures.size() + setup_->buffers.size()), nullptr);
+    glBindTextures(0, static_cast<GLsizei>(bindings_->samplers.size() + bindings_->buffers.size()), nullptr);
     finish_gl(Clock::now());
 }
 
 Shader Shader::with(const ShaderValues& values, const Notify& notify) const {
     Shader changed = *this;
-    changed.set_up(values, notify);
+    changed.apply_values(values, notify);
     finish_gl(Clock::now());
     return changed;
 }
 
-void Shader::set_up(const ShaderValues& values, const Notify& notify) {
+void Shader::apply_values(const ShaderValues& values, const Notify& notify) {
     const ShaderFile& file = program_->file;
     const Notify warn = [&](Severity severity, const std::string& cause) {
         notify(severity, text(file.path.string(), ": ", cause));
     };
     report_unknown(file, values, warn);
-    const auto setup = std::make_shared<Setup>();
+    const auto bindings = std::make_shared<Bindings>();
     for (const ShaderInput& input : file.inputs) {
         const Value value = value_for(input, values, warn);
-        setup->numbers.push_back(numbers_for(input, value));
-        if (input.is_picture()) setup->add_picture(*program_, input, std::get<std::string>(value), *setup_);
+        bindings->numbers.push_back(numbers_for(input, value));
+        if (input.is_texture()) bindings->add_sampler(*program_, input, std::get<std::string>(value), *bindings_);
     }
-    setup->pictures.insert(setup->pictures.end(), program_->imported.begin(), program_->imported.end());
-    about(file.path.string(), [&] { setup->add_buffers(*program_, *setup_); });
-    setup_ = setup;
+    bindings->samplers.insert(bindings->samplers.end(), program_->imported.begin(), program_->imported.end());
+    about(file.path.string(), [&] { bindings->add_buffers(*program_, *bindings_); });
+    bindings_ = bindings;
 }
 
 ShaderPicture Shader::draw(const ShaderCanvas& canvas, const ShaderFrame& frame) const {
@@ -313,43 +314,46 @@ void Shader::set_frame(const ShaderFrame& frame) const {
     Program& program = *program_;
     if (program.frames == 0) program.origin = frame.time - frame.first_time;
     const Duration step =
-        program.frames == 0 ? 0s : std::clamp<Duration>(frame.time - program.last_time, 0s, longest_step);
-    glUniform2f(program.clock_at, static_cast<float>(to_seconds((frame.time - program.origin) % shader_time_period)),
+        program.frames == 0 ? 0s : std::clamp<Duration>(frame.time - program.last_time, 0s, max_time_step);
+    glUniform2f(program.clock_location,
+                static_cast<float>(to_seconds((frame.time - program.origin) % shader_time_period)),
                 static_cast<float>(to_seconds(step)));
-    glUniform4fv(program.date_at, 1, date_now(setup_->time_offset).data());
+    glUniform4fv(program.date_location, 1, date_now(bindings_->time_offset).data());
 
     const std::size_t count = std::min(frame.objects.size(), max_shader_objects);
-    std::array<IsfObject, max_shader_objects> objects{upright({.position = {0.5, 0.5}, .size = {1, 1}})};
-    std::ranges::transform(frame.objects.first(count), objects.begin(), upright);
+    std::array<IsfObject, max_shader_objects> objects{to_isf_object({.position = {0.5, 0.5}, .size = {1, 1}})};
+    std::ranges::transform(frame.objects.first(count), objects.begin(), to_isf_object);
     glNamedBufferSubData(program.objects.name(), 0, std::max<std::size_t>(count, 1) * sizeof(IsfObject),
                          objects.data());
     glBindBufferBase(GL_UNIFORM_BUFFER, objects_binding, program.objects.name());
-    glUniform2i(program.counts_at, static_cast<int>(program.frames), static_cast<int>(count));
+    glUniform2i(program.counts_location, static_cast<int>(program.frames), static_cast<int>(count));
 
-    for (std::size_t i = 0; i < program.sent.size(); ++i) {
-        program.sent[i] = setup_->numbers[i];
-        const float before = std::exchange(program.held[i], program.sent[i][0]);
-        if (program.file.inputs[i].type == Type::event && before > 0) program.sent[i][0] = 0;
+    for (std::size_t i = 0; i < program.uniform_values.size(); ++i) {
+        program.uniform_values[i] = bindings_->numbers[i];
+        const float before = std::exchange(program.previous_values[i], program.uniform_values[i][0]);
+        if (program.file.inputs[i].type == Type::event && before > 0) program.uniform_values[i][0] = 0;
     }
-    if (!program.sent.empty())
-        glUniform4fv(program.values_at, static_cast<GLsizei>(program.sent.size()), program.sent[0].data());
+    if (!program.uniform_values.empty())
+        glUniform4fv(program.values_location, static_cast<GLsizei>(program.uniform_values.size()),
+                     program.uniform_values[0].data());
     program.last_time = frame.time;
     ++program.frames;
 }
 
-void Shader::bind_pictures() const {
+void Shader::bind_samplers() const {
     GLuint unit = 0;
-    for (const SharedTexture& picture : setup_->pictures) glBindTextureUnit(unit++, picture->name());
-    for (const auto& buffer : setup_->buffers) glBindTextureUnit(unit++, buffer->front().name());
+    for (const SharedTexture& picture : bindings_->samplers) glBindTextureUnit(unit++, picture->name());
+    for (const auto& buffer : bindings_->buffers) glBindTextureUnit(unit++, buffer->front().name());
 }
 
 ShaderPicture Shader::run_passes(const ShaderCanvas& canvas, const ShaderFrame& frame) const {
     const Program& program = *program_;
     const ShaderFile& file = program.file;
-    if (setup_->given != nullptr && frame.input.texture != 0) copy(canvas, frame.input, *setup_->given);
-    if (setup_->given != nullptr && frame.input.texture == 0) setup_->given->fill({});
+    if (bindings_->layer_input != nullptr && frame.input.texture != 0)
+        copy(canvas, frame.input, *bindings_->layer_input);
+    if (bindings_->layer_input != nullptr && frame.input.texture == 0) bindings_->layer_input->fill({});
     for (std::size_t i = 0; i < file.buffers.size(); ++i) {
-        if (!file.buffers[i].persistent) setup_->buffers[i]->front().fill({});
+        if (!file.buffers[i].persistent) bindings_->buffers[i]->front().fill({});
     }
     glUseProgram(program.code.name());
     glBindVertexArray(canvas.vertices.name());
@@ -359,23 +363,23 @@ ShaderPicture Shader::run_passes(const ShaderCanvas& canvas, const ShaderFrame& 
     const int objects = file.per_object ? std::clamp<int>(std::ssize(frame.objects), 1, max_shader_objects) : 1;
     ShaderPicture picture{program.output.name(), program.output.size};
     for (int pass = 0; pass < std::ssize(file.passes); ++pass) {
-        Buffer* buffer = file.passes[pass] < 0 ? nullptr : setup_->buffers[file.passes[pass]].get();
+        Buffer* buffer = file.passes[pass] < 0 ? nullptr : bindings_->buffers[file.passes[pass]].get();
         const Texture& target = buffer != nullptr ? buffer->back() : program.output;
         const int tiles = buffer != nullptr ? 1 : objects, columns = static_cast<int>(std::ceil(std::sqrt(tiles)));
         const Size tile{std::max(target.size.width / columns, 1), std::max(target.size.height / columns, 1)};
-        bind_pictures();
+        bind_samplers();
         attach(canvas.target, target.name());
         glClearBufferfv(GL_COLOR, 0, Vec4().data());
         glViewport(0, 0, tile.width * columns, tile.height * columns);
-        glUniform2f(program.size_at, static_cast<float>(tile.width), static_cast<float>(tile.height));
-        glUniform2i(program.pass_at, pass, columns);
+        glUniform2f(program.size_location, static_cast<float>(tile.width), static_cast<float>(tile.height));
+        glUniform2i(program.pass_location, pass, columns);
         glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, tiles);
-        if (buffer != nullptr) buffer->turn = 1 - buffer->turn;
+        if (buffer != nullptr) buffer->front_index = 1 - buffer->front_index;
         picture.columns = columns;
         picture.tile = buffer != nullptr ? picture.size : tile;
     }
     if (file.passes.back() >= 0) {
-        const Texture& last = setup_->buffers[file.passes.back()]->front();
+        const Texture& last = bindings_->buffers[file.passes.back()]->front();
         copy(canvas, {last.name(), last.size, false}, program.output);
     }
     attach(canvas.target, 0);

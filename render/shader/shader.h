@@ -13,14 +13,14 @@ namespace followspot {
 
 inline constexpr std::size_t max_shader_objects = 256;
 
-/// TIME starts again here, before a float is too coarse for one frame. It is a whole number of turns of 2 pi, and so
-/// is a tenth of it, so that most periodic motion goes on with no jump.
+/// TIME wraps here, before a float is too coarse for one frame. It is close to a multiple of 20 pi, so most periodic
+/// motion continues with no jump.
 inline constexpr Duration shader_time_period = 7100s;
 
 /// In the output, whose top left corner is (0, 0) and bottom right (1, 1). Shaders see it with y upwards.
 struct ShaderObject {
     Vec2 position;
-    Vec2 velocity;  ///< A second.
+    Vec2 velocity;  ///< Per second.
     Vec2 size;
     double age_s = 0;
     int id = 0;
@@ -37,7 +37,7 @@ struct ShaderFrame {
     Duration time{};  ///< Since any fixed moment, such as the start of the show.
     std::span<const ShaderObject> objects;
     ShaderImage input;
-    Duration first_time{};  ///< TIME at the shader's first draw. Many set themselves up while it is near zero.
+    Duration first_time{};  ///< TIME at the shader's first draw. Many initialise their buffers while it is near zero.
 };
 
 /// Display colours with straight alpha, bottom row first, filtered linearly. It lasts until the shader's next draw.
@@ -53,7 +53,7 @@ struct ShaderPicture {
 /// As RGBA, top row first. Waits for the GPU.
 Frame read_back(const ShaderPicture& picture);
 
-/// The objects that contexts do not share. One serves every shader drawn in the context where it was made.
+/// The OpenGL objects that contexts cannot share. One serves every shader drawn in the context where it was made.
 struct ShaderCanvas {
     ShaderCanvas();
 
@@ -66,14 +66,14 @@ using ShaderValues = std::map<std::string, Value>;
 /// context current; making one blocks until it is ready for any context of the system, and has had a trial draw.
 class Shader {
 public:
-    /// Throws "FILE:LINE: cause". A value that fits no input is told to `notify`, and the default is used.
+    /// Throws "FILE:LINE: cause". An invalid value is reported to `notify`, and the default is used.
     Shader(const ShaderFile& file, Size size, const ShaderValues& values, const Notify& notify,
            const TexturePool& pool = {});
 
-    /// Readies what a few shaders of this size need, so that making them holds up no other context.
+    /// Preallocates textures for a few shaders of this size, so that creating them stalls no other context.
     static void stock(const TexturePool& pool, Size size);
 
-    /// The same shader with other values. It compiles nothing, carries on with the buffers that keep their size, and
+    /// The same shader with other values. It compiles nothing, keeps the buffers whose size is unchanged, and
     /// may be called while another thread draws this one. Throws if an image cannot be read or a buffer is too large.
     Shader with(const ShaderValues& values, const Notify& notify) const;
 
@@ -85,15 +85,15 @@ public:
 private:
     struct Program;
     struct Buffer;
-    struct Setup;
+    struct Bindings;
 
-    void set_up(const ShaderValues& values, const Notify& notify);
+    void apply_values(const ShaderValues& values, const Notify& notify);
     void set_frame(const ShaderFrame& frame) const;
-    void bind_pictures() const;
+    void bind_samplers() const;
     ShaderPicture run_passes(const ShaderCanvas& canvas, const ShaderFrame& frame) const;
 
     std::shared_ptr<Program> program_;
-    std::shared_ptr<const Setup> setup_;
+    std::shared_ptr<const Bindings> bindings_;
 };
 
 }  // namespace followspot

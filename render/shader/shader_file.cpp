@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t file_limit_mib = 1;
-constexpr std::size_t max_pictures = 32;
+constexpr std::size_t max_textures = 32;
 
 GlslSource read_stage(const fs::path& file, std::string_view content, bool is_vertex) {
     return about(file.string(), [&] { return GlslSource(content, is_vertex); });
@@ -75,23 +75,23 @@ ShaderFile shader_from_text(const fs::path& file, std::string_view content) {
         fail(file.string(), ": not a shader: it has neither ISF's /*{ JSON header }*/ nor Shadertoy's mainImage");
     if (shader.shadertoy) add_channels(fragment, shader);
     if (shader.passes.empty()) shader.passes = {-1};
-    const std::size_t pictures = std::ranges::count_if(shader.inputs, &ShaderInput::is_picture);
-    if (pictures + shader.imported.size() + shader.buffers.size() > max_pictures)
-        fail(file.string(), ": more than the limit of ", max_pictures, " images and buffers");
+    const std::size_t samplers = std::ranges::count_if(shader.inputs, &ShaderInput::is_texture);
+    if (samplers + shader.imported.size() + shader.buffers.size() > max_textures)
+        fail(file.string(), ": more than the limit of ", max_textures, " images and buffers");
 
     std::error_code ignored;
-    const fs::path beside = vertex_file_of(file);
-    const bool has_vertex = has_header && fs::exists(beside, ignored);
+    const fs::path vertex_file = vertex_file_of(file);
+    const bool has_vertex = has_header && fs::exists(vertex_file, ignored);
     const GlslSource vertex =
-        read_stage(beside, has_vertex ? read_file(beside, file_limit_mib) : "void main() {}", true);
+        read_stage(vertex_file, has_vertex ? read_file(vertex_file, file_limit_mib) : "void main() {}", true);
     shader.lacks_vertex_file = has_header && !has_vertex && fragment.has_varyings();
     const auto mentions = [&](std::initializer_list<std::string_view> names) {
         return std::ranges::any_of(names, [&](auto name) { return fragment.mentions(name) || vertex.mentions(name); });
     };
     shader.per_object = shader.passes.back() < 0 &&
                         mentions({"OBJECT_POSITION", "OBJECT_VELOCITY", "OBJECT_SIZE", "OBJECT_AGE", "OBJECT_ID"});
-    shader.assumes_own_size = mentions({"IMG_PIXEL"}) && mentions({"isf_FragCoord", "RENDERSIZE"}) &&
-                              !mentions({"IMG_SIZE", "_inputImage_imgRect", "_inputImage_imgSize"});
+    shader.assumes_output_size = mentions({"IMG_PIXEL"}) && mentions({"isf_FragCoord", "RENDERSIZE"}) &&
+                                 !mentions({"IMG_SIZE", "_inputImage_imgRect", "_inputImage_imgSize"});
     shader.translations = translate(shader, vertex, fragment);
     return shader;
 }

@@ -11,13 +11,13 @@
 namespace followspot {
 
 struct ShaderInput {
-    enum class Type { event, toggle, whole, number, point, colour, image, audio, spectrum };
+    enum class Type { event, toggle, integer, number, point, colour, image, audio, spectrum };
 
     Type type = Type::number;
-    Parameter parameter;         ///< An image's is a file, which stands in for the picture that the shader is given.
+    Parameter parameter;         ///< For an image, a file to use in place of the layers below.
     std::vector<double> values;  ///< What each of the parameter's choices means to the shader.
 
-    bool is_picture() const { return type >= Type::image; }
+    bool is_texture() const { return type >= Type::image; }
 };
 
 struct ImportedImage {
@@ -25,7 +25,7 @@ struct ImportedImage {
     std::filesystem::path file;
 };
 
-/// A picture that passes draw into.
+/// An intermediate render target of the passes.
 struct ShaderBuffer {
     std::string name;
     std::string width = "$WIDTH", height = "$HEIGHT";  ///< Expressions.
@@ -40,9 +40,9 @@ struct ShaderFile {
     std::vector<ShaderBuffer> buffers;
     std::vector<int> passes;  ///< The buffer that each draws into, or -1 for the output. There is at least one.
     bool shadertoy = false;
-    bool per_object = false;         ///< Its last pass is drawn for each object.
-    bool assumes_own_size = false;   ///< It reads images by the pixel, and never asks how large they are.
-    bool lacks_vertex_file = false;  ///< It has varyings, and nothing to set them.
+    bool per_object = false;           ///< Its last pass is drawn for each object.
+    bool assumes_output_size = false;  ///< It reads images by the pixel, and never queries their size.
+    bool lacks_vertex_file = false;    ///< It has varyings, and nothing to set them.
 
     /// GLSL 4.50.
     struct Code {
@@ -54,10 +54,10 @@ struct ShaderFile {
     /// What a user can set.
     std::vector<Parameter> parameters() const;
 
-    /// True if it shows the picture that it is given.
+    /// True if it has an image input.
     bool is_filter() const;
 
-    /// Itself, the vertex shader that may lie beside it, and the images that it imports.
+    /// Itself, its optional vertex shader, and the images that it imports.
     std::vector<std::filesystem::path> files_to_watch() const;
 };
 

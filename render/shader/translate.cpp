@@ -21,25 +21,25 @@ constexpr std::string_view fragment_code =
 constexpr std::string_view shadertoy_main =
     "void main_isf() { mainImage(isf_FragColor, isf_FragCoord.xy); isf_FragColor.a = 1.0; }\n";
 
-/// A variable, not a uniform, since some files assign to theirs.
-struct Given {
+/// A variable, not a uniform, because some shaders assign to their inputs.
+struct Variable {
     std::string type, name, value;
 };
 
-std::vector<std::string> picture_names(const ShaderFile& file) {
+std::vector<std::string> texture_names(const ShaderFile& file) {
     std::vector<std::string> names;
     names.reserve(file.inputs.size() + file.imported.size() + file.buffers.size());
     for (const ShaderInput& input : file.inputs) {
-        if (input.is_picture()) names.push_back(input.parameter.name);
+        if (input.is_texture()) names.push_back(input.parameter.name);
     }
     for (const ImportedImage& image : file.imported) names.push_back(image.name);
     for (const ShaderBuffer& buffer : file.buffers) names.push_back(buffer.name);
     return names;
 }
 
-Given variable_for(const ShaderInput& input, std::size_t index) {
+Variable variable_for(const ShaderInput& input, std::size_t index) {
     using enum ShaderInput::Type;
-    const char* type = input.type == whole    ? "int"
+    const char* type = input.type == integer  ? "int"
                        : input.type == number ? "float"
                        : input.type == point  ? "vec2"
                        : input.type == colour ? "vec4"
@@ -47,22 +47,22 @@ Given variable_for(const ShaderInput& input, std::size_t index) {
     return {type, safe_name(input.parameter.name), text(type, "(isf_values[", index, "])")};
 }
 
-std::string channel_sizes(const std::vector<std::string>& pictures) {
+std::string channel_sizes(const std::vector<std::string>& samplers) {
     std::string sizes;
     for (const std::string channel : {"iChannel0", "iChannel1", "iChannel2", "iChannel3"}) {
-        const bool exists = std::ranges::find(pictures, channel) != pictures.end();
+        const bool exists = std::ranges::find(samplers, channel) != samplers.end();
         sizes += text(sizes.empty() ? "" : ", ", exists ? "vec3(IMG_SIZE(" + channel + "), 1)" : "vec3(0)");
     }
     return "vec3[4](" + sizes + ")";
 }
 
 /// Inputs come first, since one may take the name of anything else.
-std::vector<Given> variables_of(const ShaderFile& file, const std::vector<std::string>& pictures) {
-    std::vector<Given> given;
+std::vector<Variable> variables_of(const ShaderFile& file, const std::vector<std::string>& samplers) {
+    std::vector<Variable> given;
     for (std::size_t i = 0; i < file.inputs.size(); ++i) {
-        if (!file.inputs[i].is_picture()) given.push_back(variable_for(file.inputs[i], i));
+        if (!file.inputs[i].is_texture()) given.push_back(variable_for(file.inputs[i], i));
     }
-    for (const std::string& picture : pictures) {
+    for (const std::string& picture : samplers) {
         const std::string size = "IMG_SIZE(" + safe_name(picture) + ")";
         given.insert(given.end(), {{"vec4", text("_", picture, "_imgRect"), text("vec4(0, 0, ", size, ")")},
                                    {"vec2", text("_", picture, "_imgSize"), size},
@@ -92,23 +92,23 @@ std::vector<Given> variables_of(const ShaderFile& file, const std::vector<std::s
                   {"vec4", "iDate", "isf_date - vec4(0, 1, 0, 0)"},  // Its months count from zero.
                   {"float", "iSampleRate", "44100.0"},
                   {"float[4]", "iChannelTime", "float[4](isf_clock.x, isf_clock.x, isf_clock.x, isf_clock.x)"},
-                  {"vec3[4]", "iChannelResolution", channel_sizes(pictures)}});
+                  {"vec3[4]", "iChannelResolution", channel_sizes(samplers)}});
     return given;
 }
 
 /// What goes between our code and the user's. Only what the stage names is declared.
 std::string declarations(const ShaderFile& file, GlslSource& source) {
-    const std::vector<std::string> pictures = picture_names(file);
-    const std::vector<Given> variables = variables_of(file, pictures);
+    const std::vector<std::string> samplers = texture_names(file);
+    const std::vector<Variable> variables = variables_of(file, samplers);
     Names given{"isf_FragNormCoord"};
-    for (const std::string& picture : pictures) given.insert(safe_name(picture));
-    for (const Given& variable : variables) given.insert(variable.name);
-    source.make_room_for(given);
+    for (const std::string& picture : samplers) given.insert(safe_name(picture));
+    for (const Variable& variable : variables) given.insert(variable.name);
+    source.remove_declarations_of(given);
 
     std::string code = text("uniform vec4 isf_values[", file.inputs.size() + 1, "];\n");
-    for (std::size_t unit = 0; unit < pictures.size(); ++unit)
-        code += text("layout(binding = ", unit, ") uniform sampler2D ", safe_name(pictures[unit]), ";\n");
-    for (const Given& variable : variables) {
+    for (std::size_t unit = 0; unit < samplers.size(); ++unit)
+        code += text("layout(binding = ", unit, ") uniform sampler2D ", safe_name(samplers[unit]), ";\n");
+    for (const Variable& variable : variables) {
         if (source.mentions(variable.name) && !source.defines_variable(variable.name) && given.erase(variable.name) > 0)
             code += text(variable.type, " ", variable.name, " = ", variable.value, ";\n");
     }
@@ -119,11 +119,11 @@ std::string declarations(const ShaderFile& file, GlslSource& source) {
 
 std::vector<ShaderFile::Code> translate(const ShaderFile& file, GlslSource vertex, GlslSource fragment) {
     const auto opening = [&](std::string_view stage_code, GlslSource& source) {
-        return text("#version 450 core\n#line ", first_own_line, "\n", common_code, stage_code,
+        return text("#version 450 core\n#line ", first_generated_line, "\n", common_code, stage_code,
                     declarations(file, source), "#line 1\n");
     };
     const std::string before_vertex = opening(vertex_code, vertex), before_fragment = opening(fragment_code, fragment);
-    const std::string ending = file.shadertoy ? text("#line ", first_own_line, "\n", shadertoy_main) : "";
+    const std::string ending = file.shadertoy ? text("#line ", first_generated_line, "\n", shadertoy_main) : "";
     const auto joined = [&](bool hide_built_ins) -> ShaderFile::Code {
         return {before_vertex + vertex.code(hide_built_ins), before_fragment + fragment.code(hide_built_ins) + ending};
     };

@@ -5,10 +5,10 @@
 
 namespace followspot {
 
-/// Our own code is numbered from here, so that a driver's message shows whose line it means.
-inline constexpr int first_own_line = 9'000'000;
+/// Generated code is numbered from here, so that its lines can be told from the user's in a driver's log.
+inline constexpr int first_generated_line = 9'000'000;
 
-/// Joins a file's stages to the declarations that they count on. Input i is `isf_values[i]`; pictures take texture
+/// Joins a file's stages to the declarations that they need. Input i is `isf_values[i]`; images take texture
 /// units in the order of inputs, imported images and buffers.
 std::vector<ShaderFile::Code> translate(const ShaderFile& file, GlslSource vertex, GlslSource fragment);
 

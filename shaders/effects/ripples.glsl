@@ -17,27 +17,27 @@ reach = { default = 0.16, min = 0.01, max = 1, help = "How far a ring spreads be
 width = { default = 0.012, min = 0.001, max = 0.1, help = "Width of a ring, in output heights" }
 */
 
-VARYING vec2 local;  // From the ring's middle.
+VARYING vec2 local;  // From the ring's centre.
 flat VARYING float radius;
 flat VARYING float width;
 flat VARYING vec4 tint;
 
-const float wake = 5.0;  // How far a ring trails off inward, in its widths.
+const float tail_widths = 5.0;  // How far a ring fades out toward its centre.
 
 #ifdef VERTEX
 
 void main() {
-    float age_s = (float(this_piece() / RING_SIDES) + layer.phase) / RATE_HZ, spent = min(age_s / LIFE_S, 1.0);
-    vec4 birth = past(age_s, 0.5);
-    radius = birth.z + REACH * (1.0 - pow(1.0 - spent + 1e-6, 1.6));
-    width = max(0.5 * WIDTH * (0.7 + 0.6 * spent), 1.2 / moment.output_px.y);
-    tint = tint_at(distance(birth.xy, past(age_s + 0.05, 0.5).xy) / 0.05);
-    tint.a *= strength(birth.w * smoothstep(0.0, 0.08, spent) * (1.0 - spent));
+    float age_s = (float(quad_index() / RING_SIDES) + layer.phase) / RATE_HZ, life_fraction = min(age_s / LIFE_S, 1.0);
+    vec4 birth = sample_history(age_s, 0.5);
+    radius = birth.z + REACH * (1.0 - pow(1.0 - life_fraction + 1e-6, 1.6));
+    width = max(0.5 * WIDTH * (0.7 + 0.6 * life_fraction), 1.2 / moment.output_px.y);
+    tint = tint_for_speed(distance(birth.xy, sample_history(age_s + 0.05, 0.5).xy) / 0.05);
+    tint.a *= fade_gain(birth.w * smoothstep(0.0, 0.08, life_fraction) * (1.0 - life_fraction));
 
-    float side = 2.0 * pi / RING_SIDES, angle = side * (float(this_piece() % RING_SIDES) + 0.5 + 0.5 * this_corner().x);
-    float reach = this_corner().y > 0.0 ? (radius + width) / cos(0.5 * side) : max(radius - wake * width, 0.0);
+    float side = 2.0 * pi / RING_SIDES, angle = side * (float(quad_index() % RING_SIDES) + 0.5 + 0.5 * quad_corner().x);
+    float reach = quad_corner().y > 0.0 ? (radius + width) / cos(0.5 * side) : max(radius - tail_widths * width, 0.0);
     local = vec2(cos(angle), sin(angle)) * reach;
-    put(birth.xy + local, tint.a > 1e-5);
+    set_position(birth.xy + local, tint.a > 1e-5);
 }
 
 #else
@@ -45,8 +45,8 @@ void main() {
 void main() {
     float outward = (length(local) - radius) / width;
     float crest = squared(1.0 - smoothstep(0.0, 1.0, abs(outward)));
-    float behind = 0.22 * squared(smoothstep(-wake, 0.0, outward) * (1.0 - smoothstep(0.0, 1.0, outward)));
-    emit((tint.rgb * (crest + behind) + 0.2 * crest * crest) * tint.a, (crest + behind) * tint.a);
+    float tail = 0.22 * squared(smoothstep(-tail_widths, 0.0, outward) * (1.0 - smoothstep(0.0, 1.0, outward)));
+    write_fragment((tint.rgb * (crest + tail) + 0.2 * crest * crest) * tint.a, (crest + tail) * tint.a);
 }
 
 #endif

@@ -10,14 +10,14 @@ hotspot = { default = 0, min = 0, max = 1, help = "How much brighter the centre 
 
 #ifdef VERTEX
 
-void main() { put_shape(0.5 * layer.feather, tint_now()); }
+void main() { set_shape_vertex(0.5 * layer.feather, object_tint()); }
 
 #else
 
 void main() {
-    float from_edge = shape_distance(), rim = min(squared(1.0 + from_edge), 1.0);
-    float cover = squared(shape_cover(from_edge) * (1.0 - 0.8 * HOTSPOT * rim)) * tint.a;
-    emit(tint.rgb * cover, cover);
+    float edge_distance = shape_distance(), rim = min(squared(1.0 + edge_distance), 1.0);
+    float coverage = squared(shape_coverage(edge_distance) * (1.0 - 0.8 * HOTSPOT * rim)) * tint.a;
+    write_fragment(tint.rgb * coverage, coverage);
 }
 
 #endif

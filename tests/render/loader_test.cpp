@@ -217,7 +217,7 @@ TEST_F(Loading, EditsKeepParticlesAsTheyWere) {
     EXPECT_TRUE(same_pixels(run(true), run(false)));
 }
 
-TEST_F(Loading, AShaderThatHungTheOutputIsSetAsideAtTheNextStartUntilItIsSaved) {
+TEST_F(Loading, AShaderThatHungTheOutputIsQuarantinedAtTheNextStartUntilItIsSaved) {
     const std::string running = scratch.path("running"), hung = scratch.path("hung"), killed = scratch.path("killed");
     const auto copy_state = [&](const std::string& to) {
         std::filesystem::copy(running, to, std::filesystem::copy_options::recursive);
@@ -244,7 +244,7 @@ TEST_F(Loading, AShaderThatHungTheOutputIsSetAsideAtTheNextStartUntilItIsSaved) 
     restart(hung);
     load();
     EXPECT_EQ(colour_at(next(), {20, 20}), black);
-    EXPECT_THAT(said(), HasSubstr("look.fs: set aside"));
+    EXPECT_THAT(said(), HasSubstr("look.fs: not loaded, because it froze"));
     shader("gl_FragColor = vec4(0, 1, 0, 1.0);");
     EXPECT_TRUE(turns(green));
 }
@@ -253,12 +253,12 @@ TEST(HangGuard, BlamesTheShaderOnTrialAndNotThoseOnShowAndForgivesOneKill) {
     const Scratch scratch;
     constexpr std::uint64_t on_show = 1, on_trial = 3;
     HangGuard guard(scratch.path("notes"), 100ms);
-    guard.try_out(on_trial, [&] {
-        EXPECT_FALSE(HangGuard(scratch.path("notes")).is_set_aside(on_trial));
+    guard.run_trial(on_trial, [&] {
+        EXPECT_FALSE(HangGuard(scratch.path("notes")).is_quarantined(on_trial));
         guard.frame_begins();
         guard.frame_draws(on_show);
-        EXPECT_TRUE(eventually([&] { return guard.is_set_aside(on_trial); }));
-        EXPECT_FALSE(guard.is_set_aside(on_show));
+        EXPECT_TRUE(eventually([&] { return guard.is_quarantined(on_trial); }));
+        EXPECT_FALSE(guard.is_quarantined(on_show));
         guard.frame_is_over();
     });
 }

@@ -83,7 +83,7 @@ TEST_F(Dialect, AVertexShaderBesideTheFileFeedsIt) {
 
 TEST_F(Dialect, AMissingVertexShaderIsNamedAndMayEndInVert) {
     const std::string file = header + "varying mat2 turn; void main() { gl_FragColor = vec4(turn[0], turn[1]); }";
-    EXPECT_THAT(error_of(file), HasSubstr("; it may need test.vs beside it"));
+    EXPECT_THAT(error_of(file), HasSubstr("; it may need test.vs in the same folder"));
     scratch.write("test.vert", "varying mat2 turn; void main() { isf_vertShaderInit(); turn = mat2(level); }");
     EXPECT_THAT(colour_of(load(file)), is_rgba(51, 0, 0, 51));
 }

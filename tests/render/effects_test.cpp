@@ -9,7 +9,7 @@
 namespace followspot::test {
 namespace {
 
-class Contents : public RenderFixture {
+class Effects : public RenderFixture {
 protected:
     void bring_on(int dancers) {
         move = [this, dancers, synthetic = SyntheticDancers(dancers, size), start = now] {
@@ -33,7 +33,7 @@ protected:
     }
 };
 
-TEST_F(Contents, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
+TEST_F(Effects, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
     add({60, 50}, {40, 40});
     add({60, 150}, {40, 40}, {400, 0});
     const auto colours = [&](const char* by) {
@@ -54,7 +54,7 @@ TEST_F(Contents, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
     EXPECT_LT(brightness_at(picture, {77, 50}), 128);
 }
 
-TEST_F(Contents, AGlowIsOnTheEdgeAndNeitherInTheMiddleNorFarOff) {
+TEST_F(Effects, AGlowIsOnTheEdgeAndNeitherInTheMiddleNorFarOff) {
     add({160, 100}, {100, 100});
     show({{.content = "glow"}});
     const Frame picture = next();
@@ -64,7 +64,7 @@ TEST_F(Contents, AGlowIsOnTheEdgeAndNeitherInTheMiddleNorFarOff) {
     EXPECT_EQ(brightness_at(picture, {245, 100}), 0);
 }
 
-TEST_F(Contents, ATrailLiesBehindFadesEvenlyAndOutlastsItsObjectOnlyByItsLength) {
+TEST_F(Effects, ATrailLiesBehindFadesEvenlyAndOutlastsItsObjectOnlyByItsLength) {
     add({20, 100}, {24, 24}, {250, 0});
     show({{.content = "trail"}});
     const Frame picture = after(1s);
@@ -78,7 +78,7 @@ TEST_F(Contents, ATrailLiesBehindFadesEvenlyAndOutlastsItsObjectOnlyByItsLength)
     EXPECT_EQ(lit_pixels(after(500ms)), 0);
 }
 
-TEST_F(Contents, ATrailCanFollowAWrist) {
+TEST_F(Effects, ATrailCanFollowAWrist) {
     block->keypoint_count = 17;
     add({160, 100}, {200, 160});
     move = [&, x = 70.0F]() mutable { block->keypoints[0][9] = {x += 6, 40, 1}; };
@@ -88,7 +88,7 @@ TEST_F(Contents, ATrailCanFollowAWrist) {
     EXPECT_EQ(lit_pixels(picture, {0, 58, 320, 200}), 0);
 }
 
-TEST_F(Contents, ParticlesAreThrownOffByMotion) {
+TEST_F(Effects, ParticlesAreThrownOffByMotion) {
     add({60, 40}, {20, 20});
     add({20, 150}, {20, 20}, {200, 0});
     show({{.content = "particles", .parameters = {{"at_rest", 0.0}, {"gravity", 0.0}}}});
@@ -98,7 +98,7 @@ TEST_F(Contents, ParticlesAreThrownOffByMotion) {
     EXPECT_EQ(lit_pixels(picture, {250, 0, 320, 200}), 0);
 }
 
-TEST_F(Contents, RipplesSpreadFromTheShapeAsFarAsTheirReach) {
+TEST_F(Effects, RipplesSpreadFromTheShapeAsFarAsTheirReach) {
     add({160, 100}, {40, 40});
     show({{.content = "ripples", .parameters = {{"rate_hz", 0.5}, {"life_s", 2.0}, {"reach", 0.3}}}});
     const auto crest = [&](const Frame& picture) {
@@ -115,7 +115,7 @@ TEST_F(Contents, RipplesSpreadFromTheShapeAsFarAsTheirReach) {
     EXPECT_EQ(lit_pixels(picture), lit_pixels(picture, {78, 18, 242, 182}));
 }
 
-TEST_F(Contents, ASkeletonJoinsTheJointsThatBelongTogether) {
+TEST_F(Effects, ASkeletonJoinsTheJointsThatBelongTogether) {
     bring_on(1);
     show({{.content = "skeleton"}});
     const Frame picture = next();
@@ -128,7 +128,7 @@ TEST_F(Contents, ASkeletonJoinsTheJointsThatBelongTogether) {
     EXPECT_EQ(between(9, 15), 0);
 }
 
-TEST_F(Contents, ALabelSaysItsObjectsClassAndIdentity) {
+TEST_F(Effects, ALabelSaysItsObjectsClassAndIdentity) {
     look_set.class_names = {"i", "ein Bär"};
     add({160, 30}, {20, 20}).id = 7;
     add({160, 100}, {20, 20}).id = 1007;
@@ -151,7 +151,7 @@ TEST_F(Contents, ALabelSaysItsObjectsClassAndIdentity) {
 }
 
 /// The picture in docs/looks.md.
-TEST_F(Contents, TheGalleryHasEveryBuiltInLook) {
+TEST_F(Effects, TheGalleryHasEveryBuiltInLook) {
     if (std::getenv("FOLLOWSPOT_GALLERY") == nullptr) GTEST_SKIP() << "set FOLLOWSPOT_GALLERY to a folder";
     constexpr Size tile{480, 300}, sheet{3 * tile.width, 3 * tile.height};
     ASSERT_EQ(look_set.looks.size(), 9U);
@@ -191,7 +191,7 @@ struct Counted<entry> {
     static int take() { return std::exchange(calls, 0); }
 };
 
-TEST_F(Contents, EveryBuiltInLookLightsADancerAndTakesNoMoreCallsForACrowd) {
+TEST_F(Effects, EveryBuiltInLookLightsADancerAndTakesNoMoreCallsForACrowd) {
     const Counted<glad_glDrawArrays> plain;
     const Counted<glad_glDrawArraysInstanced> instanced;
     const Counted<glad_glDispatchCompute> computed;
@@ -214,14 +214,14 @@ TEST_F(Contents, EveryBuiltInLookLightsADancerAndTakesNoMoreCallsForACrowd) {
     EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
 }
 
-TEST_F(Contents, TheRehearsalLeavesNoErrorAndNoLight) {
+TEST_F(Effects, TheRehearsalLeavesNoErrorAndNoLight) {
     painter->rehearse();
     EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
     show({{.content = "ripples"}, {.content = "trail"}});
     EXPECT_EQ(lit_pixels(after(100ms)), 0);
 }
 
-TEST_F(Contents, NoSettingAtItsLimitSpoilsThePictureOfOtherLayers) {
+TEST_F(Effects, NoSettingAtItsLimitSpoilsThePictureOfOtherLayers) {
     add({60, 60}, {30, 30}, {50, 0});
     add({100, 150}, {0, 0});
     for (const char* content : {"spot", "glow", "trail", "particles", "ripples", "skeleton"}) {

@@ -4,16 +4,16 @@
 namespace followspot {
 namespace {
 
-/// While no look shows it, it waits at its first frame, and so it starts from the top at its cue.
-class Video final : public Asset {
+/// While no look shows it, it waits at its first frame, so it starts from the beginning at its cue.
+class VideoAsset final : public Asset {
 public:
-    Video(const std::string& file, LoaderTools& tools) : Asset(tools, {file}), file_(file) {
+    VideoAsset(const std::string& file, LoaderContext& context) : Asset(context, {file}), file_(file) {
         media_.video = std::make_shared<VideoTextures>();
     }
 
-    void keep_up(TimePoint now) override {
-        constexpr Duration patience = 1s;
-        if (media_.video->wanted.exchange(false)) wanted_until_ = now + patience;
+    void update(TimePoint now) override {
+        constexpr Duration rewind_delay = 1s;
+        if (media_.video->wanted.exchange(false)) wanted_until_ = now + rewind_delay;
         const bool wanted = now < wanted_until_;
         if (!started_ || failed_) return;
         try {
@@ -32,7 +32,7 @@ public:
     }
 
 private:
-    bool load_part() override {
+    bool do_load_step() override {
         if (!opening_) {
             clip_.reset();
             started_ = true;
@@ -46,9 +46,9 @@ private:
         if (!clip_) clip_.emplace(file_);
         const std::optional<Frame> frame = clip_->poll();
         if (!frame) return;
-        Picture& picture = media_.video->frames.draft();
-        if (picture.size != frame->size) picture = tools_.uploader.make_picture(frame->size);
-        tools_.uploader.send_whole(*frame, picture);
+        ImageTexture& image = media_.video->frames.draft();
+        if (image.size != frame->size) image = context_.uploader.make_image(frame->size);
+        context_.uploader.upload(*frame, image);
         media_.video->frames.publish();
         has_frame_ = true;
         if (!playing_) clip_.reset();
@@ -58,13 +58,13 @@ private:
     std::optional<VideoClip> clip_;
     TimePoint wanted_until_ = TimePoint::min();
     bool started_ = false, opening_ = false, failed_ = false, playing_ = false;
-    bool has_frame_ = false;  ///< Since it was last sent back to its start.
+    bool has_frame_ = false;  ///< Since the last rewind.
 };
 
 }  // namespace
 
-std::shared_ptr<Asset> make_video(const std::string& file, LoaderTools& tools) {
-    return std::make_shared<Video>(file, tools);
+std::shared_ptr<Asset> make_video_asset(const std::string& file, LoaderContext& context) {
+    return std::make_shared<VideoAsset>(file, context);
 }
 
 }  // namespace followspot
