@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "media/still.h"
 #include "show/effect.h"
 #include "sim/synthetic_dancers.h"
 #include "tests/render/render_fixture.h"
@@ -11,8 +12,8 @@ namespace {
 
 class Effects : public RenderFixture {
 protected:
-    void bring_on(int dancers) {
-        move = [this, dancers, synthetic = SyntheticDancers(dancers, size), start = now] {
+    void bring_on(int dancers, Duration skipped = {}) {
+        move = [this, dancers, synthetic = SyntheticDancers(dancers, size), start = now - skipped] {
             synthetic.detect(to_seconds(now - start), *block);
             if (dancers > 3) block->has_masks = 0;  // Software takes long over them.
             synthetic.track(to_seconds(now - start), now, *tracks);
@@ -20,8 +21,8 @@ protected:
     }
 
     /// Three balls on a figure of eight.
-    void juggle() {
-        move = [this, start = now] {
+    void juggle(Duration skipped) {
+        move = [this, start = now - skipped] {
             tracks->count = 0;
             block->keypoint_count = block->has_masks = 0;
             for (const double lead : {0.0, 2.1, 4.2}) {
@@ -150,27 +151,97 @@ TEST_F(Effects, ALabelSaysItsObjectsClassAndIdentity) {
     EXPECT_EQ(said(), "");
 }
 
-/// The picture in docs/looks.md.
-TEST_F(Effects, TheGalleryHasEveryBuiltInLook) {
-    if (std::getenv("FOLLOWSPOT_GALLERY") == nullptr) GTEST_SKIP() << "set FOLLOWSPOT_GALLERY to a folder";
-    constexpr Size tile{480, 300}, sheet{3 * tile.width, 3 * tile.height};
-    ASSERT_EQ(look_set.looks.size(), 9U);
-    look_set.class_names = {"dancer"};
-    std::vector<std::uint8_t> pixels(3L * sheet.width * sheet.height);
-    for (long i = 0; i < std::ssize(look_set.looks); ++i) {
-        look_set.look = look_set.looks[i].name;
-        load();
-        painter.emplace(tile, *looks);
-        const bool shows_motion = i >= 2 && i <= 4;
-        shows_motion ? juggle() : bring_on(3);
-        const Frame picture = after(1700ms);
-        for (int y = 0; y < tile.height; ++y)
-            std::copy_n(picture.row(y), 3 * tile.width,
-                        &pixels[3 * ((i / 3 * tile.height + y) * sheet.width + i % 3 * tile.width)]);
+/// Pixels in which two pictures differ by enough to see.
+int differing_pixels(const Frame& one, const Frame& other) {
+    constexpr int visible_step = 16;
+    int count = 0;
+    for (const std::uint8_t *a = one.row(0), *b = other.row(0); a < one.row(one.size.height); a += 3, b += 3) {
+        if (!std::equal(a, a + 3, b, [](int x, int y) { return std::abs(x - y) < visible_step; })) ++count;
     }
-    exhibit("looks", make_frame(sheet, 3, std::move(pixels)));
+    return count;
+}
+
+class Gallery : public Effects {
+protected:
+    static constexpr Size tile{480, 300};
+    static constexpr int enough_pixels = 300;
+    enum class Scene { dancers, juggling };
+
+    /// Always the same moment of the scene, so that two pictures differ only by their looks.
+    Frame picture_of(const Look& look, Scene scene, Duration run_up) {
+        constexpr Duration moment = 1700ms;
+        restart();
+        painter.emplace(tile, *looks);
+        look_set = {.looks = {look}, .class_names = {"dancer"}};
+        load();
+        scene == Scene::juggling ? juggle(moment - run_up) : bring_on(3, moment - run_up);
+        return after(run_up);
+    }
+
+    void expect_new(const std::string& name, const Frame& picture) {
+        EXPECT_GT(lit_pixels(picture), enough_pixels) << name;
+        for (const auto& [other_name, other] : pictures)
+            EXPECT_GT(differing_pixels(picture, other), enough_pixels) << name << " looks like " << other_name;
+        pictures.emplace_back(name, picture);
+    }
+
+    /// The pictures so far, in rows.
+    Frame contact_sheet() const {
+        constexpr int columns = 3;
+        const Size sheet{columns * tile.width,
+                         (static_cast<int>(pictures.size()) + columns - 1) / columns * tile.height};
+        std::vector<std::uint8_t> pixels(3L * sheet.width * sheet.height);
+        for (long i = 0; i < std::ssize(pictures); ++i) {
+            for (int y = 0; y < tile.height; ++y)
+                std::copy_n(pictures[i].second.row(y), 3 * tile.width,
+                            &pixels[3 * ((i / columns * tile.height + y) * sheet.width + i % columns * tile.width)]);
+        }
+        return make_frame(sheet, 3, std::move(pixels));
+    }
+
+    std::vector<std::pair<std::string, Frame>> pictures;
+};
+
+TEST_F(Gallery, EveryEffectDrawsAPictureOfItsOwn) {
+    const std::map<Effect::Media, std::string> files{
+        {Effect::Media::image, scratch.path("green.png")},
+        {Effect::Media::video, FOLLOWSPOT_SOURCE "/examples/media/sail.avi"},
+        {Effect::Media::shader, FOLLOWSPOT_SOURCE "/examples/shaders/stained_glass.fs"}};
+    write_png(files.at(Effect::Media::image), make_frame({1, 1}, 3, {0, 255, 0}));
+    for (const Effect& effect : effects()) {
+        const std::string name(effect.name);
+        // In one colour, so that only what is drawn can tell them apart.
+        Layer layer = white({.content = name, .file = effect.reads_file() ? files.at(effect.media) : ""});
+        if (effect.media == Effect::Media::shader) layer.parameters.clear();
+        expect_new(name, picture_of({.layers = {layer}}, Scene::dancers, 600ms));
+    }
+    EXPECT_EQ(said(), "");
+    exhibit("effects", contact_sheet());
+}
+
+/// Also makes the pictures in docs/looks.md.
+TEST_F(Gallery, EveryBuiltInLookDrawsAPictureOfItsOwnInWhichEveryLayerShows) {
+    for (const Look& look : built_in_looks()) {
+        const bool shows_motion = std::ranges::any_of(
+            look.layers, [](const Layer& layer) { return effect_named(layer.content).outlives_object; });
+        const auto draw = [&](const Look& variant) {
+            return shows_motion ? picture_of(variant, Scene::juggling, 1700ms)
+                                : picture_of(variant, Scene::dancers, 100ms);
+        };
+        const Frame picture = draw(look);
+        expect_new(look.name, picture);
+        for (std::size_t i = 0; i < look.layers.size(); ++i) {
+            Look without = look;
+            without.layers[i].enabled = false;
+            EXPECT_GT(differing_pixels(draw(without), picture), enough_pixels) << look.name << ", layer " << i + 1;
+        }
+        EXPECT_EQ(differing_pixels(draw(look), picture), 0) << "the differences must come from the looks";
+    }
+    EXPECT_EQ(said(), "");
+    exhibit("looks", contact_sheet());
     state.master.test_card = true;
-    exhibit("test-card", next());
+    expect_new("the test card", next());
+    exhibit("test-card", pictures.back().second);
 }
 
 /// Counts the calls that OpenGL gets through one of its entry points.

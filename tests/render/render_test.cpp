@@ -2,8 +2,11 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <set>
 
+#include "media/still.h"
 #include "render/render_loop.h"
+#include "tests/support/files.h"
 #include "tests/support/pictures.h"
 #include "tests/support/ring_check.h"
 
@@ -80,26 +83,87 @@ TEST_F(Render, MotionIsAsEvenAfterMonthsAsOnTheFirstDay) {
     }
 }
 
-TEST_F(Render, TheLoopAllocatesNothingAndPassesOnItsPictures) {
+/// The render loop, with the loader stepped between its frames.
+class Loop : public Render {
+protected:
+    using Rgb = std::array<int, 3>;
+
+    void start(const LookSet& look_set) {
+        publish(Clock::now());
+        tracks->items[0].fade_out += 1h;
+        ring.publish(*tracks, *block, nullptr);
+        looks.load(look_set, Clock::now());
+        // The driver allocates while it compiles, which it does at the first draws.
+        for (int frame = 0; frame < 5; ++frame) step();
+        loop_allocations = 0;
+    }
+
+    void step() {
+        looks.step(Clock::now());
+        const std::size_t before = allocations;
+        loop.step();
+        loop_allocations += allocations - before;
+    }
+
+    /// In the copy of the last frame that the loop has passed on.
+    Rgb colour_at(int x, int y) const {
+        const std::uint8_t* pixel =
+            &projections->read().pixels[std::size_t{4} * (y * projections->read().copied.width + x)];
+        return {pixel[0], pixel[1], pixel[2]};
+    }
+
     GapBoard gaps;
-    FrameRecords records(64);
-    const auto projections = std::make_unique<Mailbox<Projection>>(Projection::with_room_for(size));
-    Mailbox<RenderState> state({.copy = RenderState::Copy::small});
-    RenderLoop loop(*context, {.size = size}, {ring, gaps, records, state, looks, *projections});
-    publish(Clock::now());
-    tracks->items[0].fade_out += 1h;
-    ring.publish(*tracks, *block, nullptr);
+    FrameRecords records{64};
+    std::unique_ptr<Mailbox<Projection>> projections =
+        std::make_unique<Mailbox<Projection>>(Projection::with_room_for(size));
+    Mailbox<RenderState> state{{.copy = RenderState::Copy::small}};
+    RenderLoop loop{*context, {.size = size}, {ring, gaps, records, state, looks, *projections}};
+    std::size_t loop_allocations = 0;
+};
+
+TEST_F(Loop, AllocatesNothingForTheBuiltInLooksAndPassesOnItsPictures) {
     LookSet look_set;
     for (const Look& look : built_in_looks())
         look_set.looks[0].layers.insert(look_set.looks[0].layers.end(), look.layers.begin(), look.layers.end());
     look_set.keep_out = polygons_of("0.9,0.9,1,1");
-    looks.load(look_set, now);
-    for (int frame = 0; frame < 5; ++frame) loop.step();
-    const std::size_t before = allocations;
-    for (int frame = 0; frame < 20; ++frame) loop.step();
-    EXPECT_EQ(allocations, before);
+    start(look_set);
+    for (int frame = 0; frame < 20; ++frame) step();
+    EXPECT_EQ(loop_allocations, 0U);
     EXPECT_GT(gaps.read().open, now);
-    EXPECT_GT(projections->read().pixels[std::size_t{4} * (108 * Projection::size.width + 150)], 0);
+    EXPECT_GT(colour_at(150, 108)[0], 0);
+}
+
+TEST_F(Loop, AllocatesNothingForAPlayingVideoAnImageAndShaders) {
+    const Scratch scratch;
+    write_png(scratch.path("green.png"), make_frame({1, 1}, 3, {0, 255, 0}));
+    const std::string two_passes = scratch.write("red.fs", R"glsl(/*{
+        "INPUTS": [{"NAME": "level", "TYPE": "float", "DEFAULT": 1}],
+        "PASSES": [{"TARGET": "kept", "PERSISTENT": true}, {}]}*/
+        void main() { gl_FragColor = PASSINDEX == 0 ? vec4(level, 0, 0, 1) : IMG_NORM_PIXEL(kept, OBJECT_POSITION); })glsl");
+    const std::string filter = scratch.write("swap.fs", R"glsl(/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}]}*/
+        void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage).gbra; })glsl");
+    const auto box = [](const char* content, const std::string& file, double scale) {
+        return Layer{.shape = "box", .scale = scale, .feather = 0, .content = content, .file = file, .blend = "normal"};
+    };
+    const Layer video{.shape = "output", .content = "video", .file = FOLLOWSPOT_SOURCE "/examples/media/sail.avi"};
+    const std::vector layers{video, box("image", scratch.path("green.png"), 2), box("shader", two_passes, 1),
+                             box("shader", filter, 0.5)};
+    state.draft().copy = RenderState::Copy::whole;
+    state.publish();
+    start({.looks = {{.name = "media", .fade_s = 0, .layers = layers}}});
+
+    // Only the video moves, so each different picture is another of its frames.
+    constexpr std::size_t video_frames = 8;
+    std::set<std::vector<std::uint8_t>> pictures;
+    EXPECT_TRUE(eventually([&] {
+        step();
+        pictures.insert(projections->read().pixels);
+        return pictures.size() == video_frames;
+    }));
+    EXPECT_EQ(loop_allocations, 0U);
+    EXPECT_EQ(colour_at(130, 60), (Rgb{0, 255, 0})) << "the image";
+    EXPECT_EQ(colour_at(115, 60), (Rgb{255, 0, 0})) << "the shader";
+    EXPECT_EQ(colour_at(100, 60), (Rgb{0, 0, 255})) << "the filter";
 }
 
 TEST(Ring, UploadedSlotsNeverTearOrGoBack) {
