@@ -1,7 +1,7 @@
 // Copies a straight-alpha texture pixel for pixel, premultiplied and weighted.
 
 layout(binding = 0) uniform sampler2D source;
-layout(location = 0) uniform ivec2 rows;  // The source row at the bottom of the output, and the step for each row upward.
+layout(location = 0) uniform ivec2 rows;  // The source row at the output's bottom, and the step upward.
 layout(location = 1) uniform float weight;
 
 out vec4 colour;

@@ -50,8 +50,9 @@ vec4 sample_anchor(int anchor, float age_s) {
     float ticks = min(min(age_s, objects[object].age_s) * TICK_HZ - moment.since_tick, float(HISTORY_TICKS - 2));
     uint ticks_ago = uint(max(ticks, 0.0));
     vec4 newer = history[history_index(object, anchor, moment.tick - ticks_ago)];
+    int older = history_index(object, anchor, moment.tick - ticks_ago - 1u);
     vec4 state = ticks <= 0.0 ? mix(newer, memories[object].anchors[anchor], -ticks / max(moment.since_tick, 1e-6))
-                              : mix(newer, history[history_index(object, anchor, moment.tick - ticks_ago - 1u)], fract(ticks));
+                              : mix(newer, history[older], fract(ticks));
     return vec4(state.xyz, age_s > objects[object].age_s ? 0.0 : state.w);
 }
 

@@ -26,21 +26,25 @@ mat3 shape_in_image(int object, out vec2 half_size, inout float visible) {
         vec2 corners[4] = objects[object].corners;
         half_size = vec2(distance(corners[0] + corners[3], corners[1] + corners[2]),
                          distance(corners[0] + corners[1], corners[3] + corners[2])) + 1e-3;
-        return homography(corners[0], corners[1], corners[2], corners[3]) * mat3(layer.scale, 0, 0, 0, layer.scale, 0, 0, 0, 1);
+        return homography(corners[0], corners[1], corners[2], corners[3]) *
+               mat3(layer.scale, 0, 0, 0, layer.scale, 0, 0, 0, 1);
     }
     if (is_keypoint_shape()) {
-        vec3 from = memories[object].joints[limb_keypoints().x].xyz, to = memories[object].joints[limb_keypoints().y].xyz;
+        vec3 from = memories[object].joints[limb_keypoints().x].xyz;
+        vec3 to = memories[object].joints[limb_keypoints().y].xyz;
         visible *= min(from.z, to.z);
         centre = box.xy + 0.5 * (from.xy + to.xy) * size;
         direction = safe_normalize((to.xy - from.xy) * size);
         half_size = joint_share * length(size) * layer.scale + vec2(0.5 * length((to.xy - from.xy) * size), 0.0);
     }
-    return mat3(rotated(vec2(half_size.x, 0.0), direction), 0.0, rotated(vec2(0.0, half_size.y), direction), 0.0, centre, 1.0);
+    vec2 x_axis = rotated(vec2(half_size.x, 0.0), direction), y_axis = rotated(vec2(0.0, half_size.y), direction);
+    return mat3(x_axis, 0.0, y_axis, 0.0, centre, 1.0);
 }
 
 // One triangle strip for each row of the mesh, joined by degenerate triangles. It extends `margin` radii past the edge.
 void set_shape_vertex(float margin, vec4 colour) {
-    int per_row = 2 * layer.element_count + 4, strip_index = clamp(gl_VertexID % per_row - 1, 0, per_row - 3), object = object_index();
+    int per_row = 2 * layer.element_count + 4, strip_index = clamp(gl_VertexID % per_row - 1, 0, per_row - 3);
+    int object = object_index();
     vec2 grid = vec2(strip_index / 2, gl_VertexID / per_row + strip_index % 2) * 2.0 / float(layer.element_count) - 1.0;
     tint = colour;
     sdf_layer = layer.shape == SHAPE_MASK && memories[object].has_field != 0 ? object : -1;

@@ -1,4 +1,5 @@
-// A card for focus and aim, in linear light: a grid, a border, circles, colour bars, a grey ramp and single-pixel lines.
+// A card for focus and aim, in linear light: a grid, a border, circles, colour bars, a grey ramp and
+// single-pixel lines.
 
 layout(location = 0) uniform vec2 size;
 
@@ -18,7 +19,8 @@ void main() {
         int bar = 7 - int(across * 8.0);
         if (in_cells.y >= 1.0 && in_cells.y < 3.0) display_colour = vec3(bar >> 1 & 1, bar >> 2 & 1, bar & 1);
         if (in_cells.y >= -2.0 && in_cells.y < -1.0) display_colour = vec3(across);
-        if (in_cells.y >= -3.0 && in_cells.y < -2.0) display_colour = vec3(mod(floor((bar > 3 ? pixel.x : pixel.y) / float(1 + bar % 4)), 2.0));
+        if (in_cells.y >= -3.0 && in_cells.y < -2.0)
+            display_colour = vec3(mod(floor((bar > 3 ? pixel.x : pixel.y) / float(1 + bar % 4)), 2.0));
     }
 
     float in_corner = length(to_edge - 1.5 * cell);

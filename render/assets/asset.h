@@ -30,7 +30,7 @@ public:
     /// Does one short step of loading. True if it was the last. A failure is reported as a warning.
     bool load_step();
 
-    /// Starts loading again if one of its files has changed, but not since the previous call: it may be half written.
+    /// Starts loading again once a changed file has stayed the same for two calls, so that it is not half written.
     bool reload_if_saved();
 
     /// Called at every step of the loader.

@@ -62,11 +62,11 @@ std::vector<Variable> variables_of(const ShaderFile& file, const std::vector<std
     for (std::size_t i = 0; i < file.inputs.size(); ++i) {
         if (!file.inputs[i].is_texture()) given.push_back(variable_for(file.inputs[i], i));
     }
-    for (const std::string& picture : samplers) {
-        const std::string size = "IMG_SIZE(" + safe_name(picture) + ")";
-        given.insert(given.end(), {{"vec4", text("_", picture, "_imgRect"), text("vec4(0, 0, ", size, ")")},
-                                   {"vec2", text("_", picture, "_imgSize"), size},
-                                   {"bool", text("_", picture, "_flip"), "false"}});
+    for (const std::string& sampler : samplers) {
+        const std::string size = "IMG_SIZE(" + safe_name(sampler) + ")";
+        given.insert(given.end(), {{"vec4", text("_", sampler, "_imgRect"), text("vec4(0, 0, ", size, ")")},
+                                   {"vec2", text("_", sampler, "_imgSize"), size},
+                                   {"bool", text("_", sampler, "_flip"), "false"}});
     }
     given.insert(given.end(), {{"vec2", "RENDERSIZE", "isf_size"},
                                {"int", "PASSINDEX", "isf_pass.x"},
@@ -101,7 +101,7 @@ std::string declarations(const ShaderFile& file, GlslSource& source) {
     const std::vector<std::string> samplers = texture_names(file);
     const std::vector<Variable> variables = variables_of(file, samplers);
     Names given{"isf_FragNormCoord"};
-    for (const std::string& picture : samplers) given.insert(safe_name(picture));
+    for (const std::string& sampler : samplers) given.insert(safe_name(sampler));
     for (const Variable& variable : variables) given.insert(variable.name);
     source.remove_declarations_of(given);
 

@@ -15,7 +15,8 @@ flat VARYING vec4 tint;
 
 #ifdef VERTEX
 
-// Each class has a line of `layer.element_count` glyphs; the last line is for unknown classes. Glyphs 0 to 9 are digits.
+// Each class has a line of `layer.element_count` glyphs; the last line is for unknown classes.
+// Glyphs 0 to 9 are the digits.
 layout(std430, binding = 4) readonly buffer GlyphTable {
     float widths[MAX_GLYPHS];  // In line heights.
     int last_line;

@@ -34,8 +34,10 @@ vec2 unit_vector(float turns) { return vec2(cos(2.0 * pi * turns), sin(2.0 * pi 
 
 void main() {
     const float velocity_step_s = 0.04, drag_per_s = 2.2;
-    uint particle_id = hash(hash(objects[object_index()].id * 16u + uint(gl_InstanceID % layer.limb_count)) + uint(quad_index()));
-    float cycles = layer.phase + float(particle_id & 0xffffu) / 65536.0, life_fraction = fract(cycles), age_s = life_fraction * LIFE_S;
+    uint emitter_id = hash(objects[object_index()].id * 16u + uint(gl_InstanceID % layer.limb_count));
+    uint particle_id = hash(emitter_id + uint(quad_index()));
+    float cycles = layer.phase + float(particle_id & 0xffffu) / 65536.0;
+    float life_fraction = fract(cycles), age_s = life_fraction * LIFE_S;
     uint seed = hash(particle_id + layer.cycle + uint(cycles));
     vec4 a = unpackUnorm4x8(seed), b = unpackUnorm4x8(hash(seed));
 
@@ -44,20 +46,24 @@ void main() {
     float emission = mix(AT_REST, 1.0, min(length(velocity) / FULL_SPEED, 1.0));
     float alive = birth.w * clamp((emission - 0.97 * a.x) * 33.0, 0.0, 1.0);
 
-    vec2 launch = velocity * THROW * (0.5 + b.x) + unit_vector(a.y + 0.3 * (b.y - 0.5)) * SPREAD * (0.15 + 1.5 * a.z * a.z);
+    vec2 scatter = unit_vector(a.y + 0.3 * (b.y - 0.5)) * SPREAD * (0.15 + 1.5 * a.z * a.z);
+    vec2 launch = velocity * THROW * (0.5 + b.x) + scatter;
     float damping = exp(-drag_per_s * age_s);
     vec2 position = birth.xy + unit_vector(a.y) * birth.z * sqrt(a.w) + launch * (1.0 - damping) / drag_per_s;
     position.y += 0.5 * GRAVITY * age_s * age_s;
     vec2 motion = launch * damping + vec2(0.0, GRAVITY * age_s);
 
     // A sub-pixel particle is drawn wider and dimmer, so that it does not flicker.
-    float size = SIZE * (0.45 + b.z * b.z) * (1.0 - 0.5 * life_fraction), drawn_size = max(size, 1.8 / moment.output_px.y);
+    float size = SIZE * (0.45 + b.z * b.z) * (1.0 - 0.5 * life_fraction);
+    float drawn_size = max(size, 1.8 / moment.output_px.y);
     float twinkle = 1.0 - 0.3 * life_fraction * (1.0 + sin(age_s * (18.0 + 20.0 * b.y) + 40.0 * b.x));
     tint = tint_for_speed(length(velocity));
-    tint.a *= fade_gain(alive * smoothstep(0.0, 0.04, life_fraction) * sqrt(1.0 - life_fraction) * twinkle) * squared(size / drawn_size);
+    float opacity = alive * smoothstep(0.0, 0.04, life_fraction) * sqrt(1.0 - life_fraction) * twinkle;
+    tint.a *= fade_gain(opacity) * squared(size / drawn_size);
     heat = squared(1.0 - life_fraction);
     local = quad_corner();
-    set_position(position + rotated(local * vec2(drawn_size + 0.02 * length(motion), drawn_size), safe_normalize(motion)), alive > 0.0);
+    vec2 half_size = vec2(drawn_size + 0.02 * length(motion), drawn_size);
+    set_position(position + rotated(local * half_size, safe_normalize(motion)), alive > 0.0);
 }
 
 #else

@@ -27,14 +27,16 @@ const float tail_widths = 5.0;  // How far a ring fades out toward its centre.
 #ifdef VERTEX
 
 void main() {
-    float age_s = (float(quad_index() / RING_SIDES) + layer.phase) / RATE_HZ, life_fraction = min(age_s / LIFE_S, 1.0);
+    float age_s = (float(quad_index() / RING_SIDES) + layer.phase) / RATE_HZ;
+    float life_fraction = min(age_s / LIFE_S, 1.0);
     vec4 birth = sample_history(age_s, 0.5);
     radius = birth.z + REACH * (1.0 - pow(1.0 - life_fraction + 1e-6, 1.6));
     width = max(0.5 * WIDTH * (0.7 + 0.6 * life_fraction), 1.2 / moment.output_px.y);
     tint = tint_for_speed(distance(birth.xy, sample_history(age_s + 0.05, 0.5).xy) / 0.05);
     tint.a *= fade_gain(birth.w * smoothstep(0.0, 0.08, life_fraction) * (1.0 - life_fraction));
 
-    float side = 2.0 * pi / RING_SIDES, angle = side * (float(quad_index() % RING_SIDES) + 0.5 + 0.5 * quad_corner().x);
+    float side = 2.0 * pi / RING_SIDES;
+    float angle = side * (float(quad_index() % RING_SIDES) + 0.5 + 0.5 * quad_corner().x);
     float reach = quad_corner().y > 0.0 ? (radius + width) / cos(0.5 * side) : max(radius - tail_widths * width, 0.0);
     local = vec2(cos(angle), sin(angle)) * reach;
     set_position(birth.xy + local, tint.a > 1e-5);

@@ -27,21 +27,25 @@ vec3 joint_at(int object, int index) {
     vec4 box = objects[object].box;
     if (memories[object].joint_count == 4) return vec3(objects[object].corners[index % 4], 1.0);
     vec3 left = memories[object].joints[5].xyz, right = memories[object].joints[6].xyz;
-    vec3 joint = index == MAX_KEYPOINTS ? vec3(0.5 * (left + right).xy, min(left.z, right.z)) : memories[object].joints[index].xyz;
+    vec3 joint = index == MAX_KEYPOINTS ? vec3(0.5 * (left + right).xy, min(left.z, right.z))
+                                        : memories[object].joints[index].xyz;
     return vec3(mix(box.xy, box.zw, joint.xy), joint.z);
 }
 
 void main() {
-    const ivec2 bones[BONES] = ivec2[](ivec2(5, 6), ivec2(5, 7), ivec2(7, 9), ivec2(6, 8), ivec2(8, 10), ivec2(5, 11), ivec2(6, 12),
-                                       ivec2(11, 12), ivec2(11, 13), ivec2(13, 15), ivec2(12, 14), ivec2(14, 16), ivec2(0, MAX_KEYPOINTS));
+    const ivec2 bones[BONES] = ivec2[](ivec2(5, 6), ivec2(5, 7), ivec2(7, 9), ivec2(6, 8), ivec2(8, 10),
+                                       ivec2(5, 11), ivec2(6, 12), ivec2(11, 12), ivec2(11, 13), ivec2(13, 15),
+                                       ivec2(12, 14), ivec2(14, 16), ivec2(0, MAX_KEYPOINTS));
     int object = object_index(), count = int(memories[object].joint_count), quad = quad_index(), joint = quad - BONES;
     bool person = count >= 17;
     ivec2 ends = joint >= 0 ? ivec2(joint) : person ? bones[quad] : ivec2(quad, quad + 1);
     // Eyes and ears would only crowd the head.
-    bool shown = joint >= 0 ? joint < count && JOINTS > 0.0 && !(person && joint >= 1 && joint <= 4) : person || (count == 4 && quad < 4);
+    bool shown = joint >= 0 ? joint < count && JOINTS > 0.0 && !(person && joint >= 1 && joint <= 4)
+                            : person || (count == 4 && quad < 4);
 
     vec3 first = joint_at(object, ends.x), second = joint_at(object, ends.y);
-    vec2 from = on_stage(object, first.xy), to = on_stage(object, second.xy), size = objects[object].box.zw - objects[object].box.xy;
+    vec2 from = on_stage(object, first.xy), to = on_stage(object, second.xy);
+    vec2 size = objects[object].box.zw - objects[object].box.xy;
     float object_size = memories[object].anchors[0].z * 2.0 * max(size.x, size.y) / max(min(size.x, size.y), 1e-3);
     float radius = max(0.5 * WIDTH * object_size * layer.scale, 1.0 / moment.output_px.y);
     if (joint >= 0) radius *= JOINTS * (person && joint == 0 ? 2.0 : 1.0);
@@ -57,8 +61,10 @@ void main() {
 
 void main() {
     float bone_distance = length(vec2(max(abs(local.x) - half_length, 0.0), local.y));
-    float line = squared(1.0 - smoothstep(0.3, 1.3, bone_distance)), halo = 0.3 * squared(squared(max(1.0 - bone_distance / halo_reach, 0.0)));
-    write_fragment((tint.rgb * (line + halo) + 0.5 * squared(max(1.0 - bone_distance, 0.0))) * tint.a, (line + halo) * tint.a);
+    float line = squared(1.0 - smoothstep(0.3, 1.3, bone_distance));
+    float halo = 0.3 * squared(squared(max(1.0 - bone_distance / halo_reach, 0.0)));
+    float core = 0.5 * squared(max(1.0 - bone_distance, 0.0));
+    write_fragment((tint.rgb * (line + halo) + core) * tint.a, (line + halo) * tint.a);
 }
 
 #endif

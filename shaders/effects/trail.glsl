@@ -32,17 +32,19 @@ void main() {
     tint = colour.rgb;
     gains = vec2(fade_gain(from.w * (1.0 - ages.x)), fade_gain(to.w * (1.0 - ages.y))) * colour.a;
     local = (quad_corner() * 0.5 + 0.5) * vec2(segment_length, 0.0) + quad_corner() * max(radii.x, radii.y) * 1.2;
-    set_position(from.xy + rotated(local, safe_normalize(to.xy - from.xy)), gains.x > 1e-5 && segment_length > 1e-3 * radii.x);
+    bool visible = gains.x > 1e-5 && segment_length > 1e-3 * radii.x;
+    set_position(from.xy + rotated(local, safe_normalize(to.xy - from.xy)), visible);
 }
 
 #else
 
 void main() {
     float along = clamp(local.x / segment_length, 0.0, 1.0), radius = 1.2 * mix(radii.x, radii.y, along);
-    float overlap = smoothstep(-1.0, 1.0, local.x / (1.2 * radii.x)) - smoothstep(-1.0, 1.0, (local.x - segment_length) / (1.2 * radii.y));
+    float overlap = smoothstep(-1.0, 1.0, local.x / (1.2 * radii.x)) -
+                    smoothstep(-1.0, 1.0, (local.x - segment_length) / (1.2 * radii.y));
     float across = max(1.0 - squared(local.y / radius), 0.0), body = across * across * across;
-    float amount = max(overlap, 0.0) * mix(gains.x, gains.y, along);
-    vec4 sum = vec4(tint * body * 2.2 + 0.5 * squared(squared(body)) * mix(gains.x, gains.y, along), body * 2.2) * amount;
+    float gain = mix(gains.x, gains.y, along), amount = max(overlap, 0.0) * gain;
+    vec4 sum = vec4(tint * body * 2.2 + 0.5 * squared(squared(body)) * gain, body * 2.2) * amount;
     // With this, screen-blending the quads gives the same result as blending their sum.
     if (layer.blend != BLEND_ADD) sum = 1.0 - exp(-sum);
     write_fragment(sum.rgb, sum.a);
