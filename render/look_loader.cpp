@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "render/assets/asset.h"
 #include "render/keep_out.h"
+#include "render/prepared.h"
 
 namespace followspot {
 namespace {
