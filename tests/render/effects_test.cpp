@@ -206,7 +206,7 @@ TEST_F(Gallery, EveryEffectDrawsAPictureOfItsOwn) {
     const std::map<Effect::Media, std::string> files{
         {Effect::Media::image, scratch.path("green.png")},
         {Effect::Media::video, FOLLOWSPOT_SOURCE "/examples/media/sail.avi"},
-        {Effect::Media::shader, FOLLOWSPOT_SOURCE "/examples/shaders/stained_glass.fs"}};
+        {Effect::Media::shader, FOLLOWSPOT_SOURCE "/examples/shaders/silk.fs"}};
     write_png(files.at(Effect::Media::image), make_frame({1, 1}, 3, {0, 255, 0}));
     for (const Effect& effect : effects()) {
         const std::string name(effect.name);
