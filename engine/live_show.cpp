@@ -6,6 +6,7 @@
 #include "engine/setup.h"
 #include "show/user_folders.h"
 #include "sim/stage_calibration.h"
+#include "track/depth_estimator.h"
 #include "track/object_lock.h"
 
 namespace followspot {
