@@ -7,7 +7,7 @@
 namespace followspot {
 namespace {
 
-std::int32_t place_among(const Parameter& parameter, const Value& value) {
+std::int32_t choice_index(const Parameter& parameter, const Value& value) {
     const std::string word = std::get<std::string>(parameter.checked(value));
     return static_cast<std::int32_t>(std::ranges::find(parameter.choices, word) - parameter.choices.begin());
 }
@@ -15,15 +15,15 @@ std::int32_t place_among(const Parameter& parameter, const Value& value) {
 template <typename Choice>
 Choice choice_of(const Layer& layer, std::string_view key) {
     const Member<Layer>& declared = *std::ranges::find(layer_fields(), key, &Parameter::name);
-    return static_cast<Choice>(place_among(declared, declared.get(layer)));
+    return static_cast<Choice>(choice_index(declared, declared.get(layer)));
 }
 
-std::array<float, 4> for_shader(const Parameter& parameter, const Value& value) {
+std::array<float, 4> uniform_value(const Parameter& parameter, const Value& value) {
     using enum Parameter::Kind;
     switch (parameter.kind) {
         case toggle: return {std::get<bool>(value) ? 1.0F : 0.0F};
         case number: return {static_cast<float>(std::get<double>(value))};
-        case choice: return {static_cast<float>(place_among(parameter, value))};
+        case choice: return {static_cast<float>(choice_index(parameter, value))};
         case colour: return linear_colour(std::get<std::vector<double>>(value));
         case point: {
             const auto& pair = std::get<std::vector<double>>(value);
@@ -33,35 +33,27 @@ std::array<float, 4> for_shader(const Parameter& parameter, const Value& value) 
     }
 }
 
-void choose_limbs(const Layer& layer, LayerStyle& style) {
+void set_limbs(const Layer& layer, LayerUniforms& uniforms) {
     std::vector<Limb> limbs = limbs_of(layer.keypoints);
     if (limbs.empty())
-        limbs = limbs_of(style.shape == LayerShape::limb ? "left_elbow-left_wrist, right_elbow-right_wrist"
-                                                         : "left_wrist, right_wrist");
-    style.limb_count = static_cast<std::int32_t>(limbs.size());
-    std::ranges::transform(limbs, style.limbs.begin(), [](Limb limb) { return std::array{limb[0], limb[1], 0, 0}; });
+        limbs = limbs_of(uniforms.shape == LayerShape::limb ? "left_elbow-left_wrist, right_elbow-right_wrist"
+                                                            : "left_wrist, right_wrist");
+    uniforms.limb_count = static_cast<std::int32_t>(limbs.size());
+    std::ranges::transform(limbs, uniforms.limbs.begin(), [](Limb limb) { return std::array{limb[0], limb[1], 0, 0}; });
 }
 
-/// How many pieces the content is made of, and how fast it goes round.
-void set_pace(const Layer& layer, PreparedLayer& prepared) {
-    constexpr double trail_pieces_per_s = 40;
-    const auto number = [&](std::string_view name) { return std::get<double>(parameter_named(layer, name)); };
-    const auto whole = [](double count) { return static_cast<std::int32_t>(std::ceil(count)); };
-    std::int32_t& pieces = prepared.style.pieces;
-    switch (prepared.content) {
-        case Content::glow: prepared.cycles_per_s = number("pulse_hz"); break;
-        case Content::trail: pieces = whole(trail_pieces_per_s * std::max(number("length_s"), 0.3)); break;
-        case Content::particles:
-            pieces = whole(number("count"));
-            prepared.cycles_per_s = 1 / number("life_s");
-            break;
-        case Content::ripples:
-            pieces = ring_sides * whole(number("rate_hz") * number("life_s"));
-            prepared.cycles_per_s = number("rate_hz");
-            break;
-        case Content::skeleton: pieces = skeleton_bones + max_keypoints; break;
-        default: break;
+/// Sets the effect's parameters, and the quad count and frequency that follow from them.
+void set_effect_values(const Layer& layer, PreparedLayer& prepared) {
+    const Effect& effect = *prepared.effect;
+    std::vector<Value> values(effect.parameters.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const Parameter& parameter = effect.parameters[i];
+        // A shader layer's parameters belong to the user's shader, even if one has the name of one of the effect's.
+        values[i] = effect.media == Effect::Media::shader ? parameter.fallback : parameter_of(layer, parameter);
+        prepared.uniforms.parameters[i] = uniform_value(parameter, values[i]);
     }
+    prepared.uniforms.element_count = effect.quad_count(values);
+    prepared.cycle_hz = effect.frequency_hz(values);
 }
 
 std::vector<bool> classes_of(const Layer& layer, std::span<const std::string> names, const Notify& notify) {
@@ -80,42 +72,32 @@ std::vector<bool> classes_of(const Layer& layer, std::span<const std::string> na
 
 }  // namespace
 
-bool Selection::takes(const ScreenObject& object) const {
-    const auto holds = [&](const Polygon& area) { return contains(area, object.position); };
+bool ObjectFilter::matches(const ScreenObject& object) const {
+    const auto contains_object = [&](const Polygon& area) { return contains(area, object.position); };
     return (classes.empty() || (object.class_id < std::ssize(classes) && classes[object.class_id])) &&
-           (zone.empty() || std::ranges::any_of(zone, holds)) && object.height_share >= min_size &&
+           (zone.empty() || std::ranges::any_of(zone, contains_object)) && object.height_share >= min_size &&
            (max_size == 0 || object.height_share <= max_size);
 }
 
-Value parameter_named(const Layer& layer, std::string_view name) {
-    return parameter_of(layer, *std::ranges::find(content_parameters(layer.content), name, &Parameter::name));
-}
-
-std::array<float, 4> linear_colour(std::span<const double> shown) {
-    const auto light = [&](std::size_t channel) { return static_cast<float>(std::pow(shown[channel], 2.2)); };
-    return {light(0), light(1), light(2), static_cast<float>(shown[3])};
+std::array<float, 4> linear_colour(std::span<const double> display_colour) {
+    const auto light = [&](std::size_t channel) { return static_cast<float>(std::pow(display_colour[channel], 2.2)); };
+    return {light(0), light(1), light(2), static_cast<float>(display_colour[3])};
 }
 
 PreparedLayer prepare_layer(const Layer& layer, std::span<const std::string> class_names, const Notify& notify) {
     PreparedLayer prepared{
-        .content = choice_of<Content>(layer, "content"),
-        .style = {.shape = choice_of<LayerShape>(layer, "shape"),
-                  .blend = choice_of<Blend>(layer, "blend"),
-                  .inverse = layer.inverse ? 1 : 0,
-                  .scale = static_cast<float>(layer.scale),
-                  .feather = static_cast<float>(layer.feather),
-                  .opacity = static_cast<float>(layer.opacity)},
-        .selection = {classes_of(layer, class_names, notify), polygons_of(layer.zone), layer.min_size, layer.max_size}};
-    // A shader's picture is put on its shape as an image is, but its parameters are its own.
-    const bool shader = prepared.content == Content::shader;
-    std::ranges::transform(content_parameters(shader ? "image" : layer.content), prepared.style.values.begin(),
-                           [&](const Parameter& parameter) {
-                               return for_shader(parameter,
-                                                 shader ? parameter.fallback : parameter_of(layer, parameter));
-                           });
-    const bool on_joints = prepared.style.shape == LayerShape::keypoint || prepared.style.shape == LayerShape::limb;
-    if (on_joints && prepared.content != Content::skeleton) choose_limbs(layer, prepared.style);
-    set_pace(layer, prepared);
+        .effect = &effect_named(layer.content),
+        .uniforms = {.shape = choice_of<LayerShape>(layer, "shape"),
+                     .blend = choice_of<Blend>(layer, "blend"),
+                     .inverse = layer.inverse ? 1 : 0,
+                     .scale = static_cast<float>(layer.scale),
+                     .feather = static_cast<float>(layer.feather),
+                     .opacity = static_cast<float>(layer.opacity)},
+        .filter = {classes_of(layer, class_names, notify), polygons_of(layer.zone), layer.min_size, layer.max_size}};
+    set_effect_values(layer, prepared);
+    const bool on_keypoints =
+        prepared.uniforms.shape == LayerShape::keypoint || prepared.uniforms.shape == LayerShape::limb;
+    if (on_keypoints && !prepared.effect->whole_pose) set_limbs(layer, prepared.uniforms);
     return prepared;
 }
 

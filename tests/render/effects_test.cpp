@@ -2,17 +2,18 @@
 
 #include <numeric>
 
-#include "render/glsl.h"
+#include "media/still.h"
+#include "show/effect.h"
 #include "sim/synthetic_dancers.h"
 #include "tests/render/render_fixture.h"
 
 namespace followspot::test {
 namespace {
 
-class Contents : public RenderFixture {
+class Effects : public RenderFixture {
 protected:
-    void bring_on(int dancers) {
-        move = [this, dancers, synthetic = SyntheticDancers(dancers, size), start = now] {
+    void bring_on(int dancers, Duration skipped = {}) {
+        move = [this, dancers, synthetic = SyntheticDancers(dancers, size), start = now - skipped] {
             synthetic.detect(to_seconds(now - start), *block);
             if (dancers > 3) block->has_masks = 0;  // Software takes long over them.
             synthetic.track(to_seconds(now - start), now, *tracks);
@@ -20,8 +21,8 @@ protected:
     }
 
     /// Three balls on a figure of eight.
-    void juggle() {
-        move = [this, start = now] {
+    void juggle(Duration skipped) {
+        move = [this, start = now - skipped] {
             tracks->count = 0;
             block->keypoint_count = block->has_masks = 0;
             for (const double lead : {0.0, 2.1, 4.2}) {
@@ -33,7 +34,7 @@ protected:
     }
 };
 
-TEST_F(Contents, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
+TEST_F(Effects, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
     add({60, 50}, {40, 40});
     add({60, 150}, {40, 40}, {400, 0});
     const auto colours = [&](const char* by) {
@@ -54,7 +55,7 @@ TEST_F(Contents, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
     EXPECT_LT(brightness_at(picture, {77, 50}), 128);
 }
 
-TEST_F(Contents, AGlowIsOnTheEdgeAndNeitherInTheMiddleNorFarOff) {
+TEST_F(Effects, AGlowIsOnTheEdgeAndNeitherInTheMiddleNorFarOff) {
     add({160, 100}, {100, 100});
     show({{.content = "glow"}});
     const Frame picture = next();
@@ -64,7 +65,7 @@ TEST_F(Contents, AGlowIsOnTheEdgeAndNeitherInTheMiddleNorFarOff) {
     EXPECT_EQ(brightness_at(picture, {245, 100}), 0);
 }
 
-TEST_F(Contents, ATrailLiesBehindFadesEvenlyAndOutlastsItsObjectOnlyByItsLength) {
+TEST_F(Effects, ATrailLiesBehindFadesEvenlyAndOutlastsItsObjectOnlyByItsLength) {
     add({20, 100}, {24, 24}, {250, 0});
     show({{.content = "trail"}});
     const Frame picture = after(1s);
@@ -78,7 +79,7 @@ TEST_F(Contents, ATrailLiesBehindFadesEvenlyAndOutlastsItsObjectOnlyByItsLength)
     EXPECT_EQ(lit_pixels(after(500ms)), 0);
 }
 
-TEST_F(Contents, ATrailCanFollowAWrist) {
+TEST_F(Effects, ATrailCanFollowAWrist) {
     block->keypoint_count = 17;
     add({160, 100}, {200, 160});
     move = [&, x = 70.0F]() mutable { block->keypoints[0][9] = {x += 6, 40, 1}; };
@@ -88,7 +89,7 @@ TEST_F(Contents, ATrailCanFollowAWrist) {
     EXPECT_EQ(lit_pixels(picture, {0, 58, 320, 200}), 0);
 }
 
-TEST_F(Contents, ParticlesAreThrownOffByMotion) {
+TEST_F(Effects, ParticlesAreThrownOffByMotion) {
     add({60, 40}, {20, 20});
     add({20, 150}, {20, 20}, {200, 0});
     show({{.content = "particles", .parameters = {{"at_rest", 0.0}, {"gravity", 0.0}}}});
@@ -98,7 +99,7 @@ TEST_F(Contents, ParticlesAreThrownOffByMotion) {
     EXPECT_EQ(lit_pixels(picture, {250, 0, 320, 200}), 0);
 }
 
-TEST_F(Contents, RipplesSpreadFromTheShapeAsFarAsTheirReach) {
+TEST_F(Effects, RipplesSpreadFromTheShapeAsFarAsTheirReach) {
     add({160, 100}, {40, 40});
     show({{.content = "ripples", .parameters = {{"rate_hz", 0.5}, {"life_s", 2.0}, {"reach", 0.3}}}});
     const auto crest = [&](const Frame& picture) {
@@ -115,7 +116,7 @@ TEST_F(Contents, RipplesSpreadFromTheShapeAsFarAsTheirReach) {
     EXPECT_EQ(lit_pixels(picture), lit_pixels(picture, {78, 18, 242, 182}));
 }
 
-TEST_F(Contents, ASkeletonJoinsTheJointsThatBelongTogether) {
+TEST_F(Effects, ASkeletonJoinsTheJointsThatBelongTogether) {
     bring_on(1);
     show({{.content = "skeleton"}});
     const Frame picture = next();
@@ -128,7 +129,7 @@ TEST_F(Contents, ASkeletonJoinsTheJointsThatBelongTogether) {
     EXPECT_EQ(between(9, 15), 0);
 }
 
-TEST_F(Contents, ALabelSaysItsObjectsClassAndIdentity) {
+TEST_F(Effects, ALabelSaysItsObjectsClassAndIdentity) {
     look_set.class_names = {"i", "ein Bär"};
     add({160, 30}, {20, 20}).id = 7;
     add({160, 100}, {20, 20}).id = 1007;
@@ -150,27 +151,97 @@ TEST_F(Contents, ALabelSaysItsObjectsClassAndIdentity) {
     EXPECT_EQ(said(), "");
 }
 
-/// The picture in docs/looks.md.
-TEST_F(Contents, TheGalleryHasEveryBuiltInLook) {
-    if (std::getenv("FOLLOWSPOT_GALLERY") == nullptr) GTEST_SKIP() << "set FOLLOWSPOT_GALLERY to a folder";
-    constexpr Size tile{480, 300}, sheet{3 * tile.width, 3 * tile.height};
-    ASSERT_EQ(look_set.looks.size(), 9U);
-    look_set.class_names = {"dancer"};
-    std::vector<std::uint8_t> pixels(3L * sheet.width * sheet.height);
-    for (long i = 0; i < std::ssize(look_set.looks); ++i) {
-        look_set.look = look_set.looks[i].name;
-        load();
-        painter.emplace(tile, *looks);
-        const bool shows_motion = i >= 2 && i <= 4;
-        shows_motion ? juggle() : bring_on(3);
-        const Frame picture = after(1700ms);
-        for (int y = 0; y < tile.height; ++y)
-            std::copy_n(picture.row(y), 3 * tile.width,
-                        &pixels[3 * ((i / 3 * tile.height + y) * sheet.width + i % 3 * tile.width)]);
+/// Pixels in which two pictures differ by enough to see.
+int differing_pixels(const Frame& one, const Frame& other) {
+    constexpr int visible_step = 16;
+    int count = 0;
+    for (const std::uint8_t *a = one.row(0), *b = other.row(0); a < one.row(one.size.height); a += 3, b += 3) {
+        if (!std::equal(a, a + 3, b, [](int x, int y) { return std::abs(x - y) < visible_step; })) ++count;
     }
-    exhibit("looks", make_frame(sheet, 3, std::move(pixels)));
+    return count;
+}
+
+class Gallery : public Effects {
+protected:
+    static constexpr Size tile{480, 300};
+    static constexpr int enough_pixels = 300;
+    enum class Scene { dancers, juggling };
+
+    /// Always the same moment of the scene, so that two pictures differ only by their looks.
+    Frame picture_of(const Look& look, Scene scene, Duration run_up) {
+        constexpr Duration moment = 1700ms;
+        restart();
+        painter.emplace(tile, *looks);
+        look_set = {.looks = {look}, .class_names = {"dancer"}};
+        load();
+        scene == Scene::juggling ? juggle(moment - run_up) : bring_on(3, moment - run_up);
+        return after(run_up);
+    }
+
+    void expect_new(const std::string& name, const Frame& picture) {
+        EXPECT_GT(lit_pixels(picture), enough_pixels) << name;
+        for (const auto& [other_name, other] : pictures)
+            EXPECT_GT(differing_pixels(picture, other), enough_pixels) << name << " looks like " << other_name;
+        pictures.emplace_back(name, picture);
+    }
+
+    /// The pictures so far, in rows.
+    Frame contact_sheet() const {
+        constexpr int columns = 3;
+        const Size sheet{columns * tile.width,
+                         (static_cast<int>(pictures.size()) + columns - 1) / columns * tile.height};
+        std::vector<std::uint8_t> pixels(3L * sheet.width * sheet.height);
+        for (long i = 0; i < std::ssize(pictures); ++i) {
+            for (int y = 0; y < tile.height; ++y)
+                std::copy_n(pictures[i].second.row(y), 3 * tile.width,
+                            &pixels[3 * ((i / columns * tile.height + y) * sheet.width + i % columns * tile.width)]);
+        }
+        return make_frame(sheet, 3, std::move(pixels));
+    }
+
+    std::vector<std::pair<std::string, Frame>> pictures;
+};
+
+TEST_F(Gallery, EveryEffectDrawsAPictureOfItsOwn) {
+    const std::map<Effect::Media, std::string> files{
+        {Effect::Media::image, scratch.path("green.png")},
+        {Effect::Media::video, FOLLOWSPOT_SOURCE "/examples/media/sail.avi"},
+        {Effect::Media::shader, FOLLOWSPOT_SOURCE "/examples/shaders/silk.fs"}};
+    write_png(files.at(Effect::Media::image), make_frame({1, 1}, 3, {0, 255, 0}));
+    for (const Effect& effect : effects()) {
+        const std::string name(effect.name);
+        // In one colour, so that only what is drawn can tell them apart.
+        Layer layer = white({.content = name, .file = effect.reads_file() ? files.at(effect.media) : ""});
+        if (effect.media == Effect::Media::shader) layer.parameters.clear();
+        expect_new(name, picture_of({.layers = {layer}}, Scene::dancers, 600ms));
+    }
+    EXPECT_EQ(said(), "");
+    exhibit("effects", contact_sheet());
+}
+
+/// Also makes the pictures in docs/looks.md.
+TEST_F(Gallery, EveryBuiltInLookDrawsAPictureOfItsOwnInWhichEveryLayerShows) {
+    for (const Look& look : built_in_looks()) {
+        const bool shows_motion = std::ranges::any_of(
+            look.layers, [](const Layer& layer) { return effect_named(layer.content).outlives_object; });
+        const auto draw = [&](const Look& variant) {
+            return shows_motion ? picture_of(variant, Scene::juggling, 1700ms)
+                                : picture_of(variant, Scene::dancers, 100ms);
+        };
+        const Frame picture = draw(look);
+        expect_new(look.name, picture);
+        for (std::size_t i = 0; i < look.layers.size(); ++i) {
+            Look without = look;
+            without.layers[i].enabled = false;
+            EXPECT_GT(differing_pixels(draw(without), picture), enough_pixels) << look.name << ", layer " << i + 1;
+        }
+        EXPECT_EQ(differing_pixels(draw(look), picture), 0) << "the differences must come from the looks";
+    }
+    EXPECT_EQ(said(), "");
+    exhibit("looks", contact_sheet());
     state.master.test_card = true;
-    exhibit("test-card", next());
+    expect_new("the test card", next());
+    exhibit("test-card", pictures.back().second);
 }
 
 /// Counts the calls that OpenGL gets through one of its entry points.
@@ -191,7 +262,7 @@ struct Counted<entry> {
     static int take() { return std::exchange(calls, 0); }
 };
 
-TEST_F(Contents, EveryBuiltInLookLightsADancerAndTakesNoMoreCallsForACrowd) {
+TEST_F(Effects, EveryBuiltInLookLightsADancerAndTakesNoMoreCallsForACrowd) {
     const Counted<glad_glDrawArrays> plain;
     const Counted<glad_glDrawArraysInstanced> instanced;
     const Counted<glad_glDispatchCompute> computed;
@@ -214,25 +285,14 @@ TEST_F(Contents, EveryBuiltInLookLightsADancerAndTakesNoMoreCallsForACrowd) {
     EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
 }
 
-TEST_F(Contents, TheRehearsalLeavesNoErrorAndNoLight) {
+TEST_F(Effects, TheRehearsalLeavesNoErrorAndNoLight) {
     painter->rehearse();
     EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
     show({{.content = "ripples"}, {.content = "trail"}});
     EXPECT_EQ(lit_pixels(after(100ms)), 0);
 }
 
-TEST(Declarations, NoContentHasAParameterNamedAsALayersKeyOrMoreThanFit) {
-    const auto fields = layer_fields();
-    for (const std::string& content : std::ranges::find(fields, "content", &Parameter::name)->choices) {
-        EXPECT_LE(std::ssize(content_parameters(content)), max_parameters);
-        for (const Parameter& parameter : content_parameters(content)) {
-            EXPECT_EQ(std::ranges::count(fields, parameter.name, &Parameter::name), 0) << parameter.name;
-            EXPECT_EQ(parameter.checked(parameter.fallback), parameter.fallback) << parameter.name;
-        }
-    }
-}
-
-TEST_F(Contents, NoSettingAtItsLimitSpoilsThePictureOfOtherLayers) {
+TEST_F(Effects, NoSettingAtItsLimitSpoilsThePictureOfOtherLayers) {
     add({60, 60}, {30, 30}, {50, 0});
     add({100, 150}, {0, 0});
     for (const char* content : {"spot", "glow", "trail", "particles", "ripples", "skeleton"}) {
