@@ -132,11 +132,11 @@ void add_tools(CLI::App& program, Arguments& arguments) {
         "stats", "Summarise a frame log from Followspot, PresentMon, CapFrameX, OCAT or MangoHud");
     stats.add_option("log", arguments.subject)->required();
     stats
-        .add_option("--rate", arguments.settings.rate_hz,
+        .add_option("--rate", arguments.settings.outputs[0].rate_hz,
                     "The refresh rate, to estimate missed frames in another program's log; by default its median")
         ->check(within(1.0, 1000.0));
     stats.add_flag("--json", arguments.json, "Print JSON");
-    stats.callback([&] { run_stats(arguments.subject, arguments.settings.rate_hz, arguments.json, arguments.notify); });
+    stats.callback([&] { run_stats(arguments.subject, arguments.settings.outputs[0].rate_hz, arguments.json, arguments.notify); });
 
     CLI::App& track = *program.add_subcommand("track", "Track MOTChallenge detections, as a show would");
     track.add_option("detections", arguments.subject)->required();

@@ -32,7 +32,7 @@ private:
 }  // namespace
 
 extern const ObserverType floor_observer{.name = "floor",
-                                         .label = "What differs from the floor",
+                                         .label = "Anything on the empty floor",
                                          .make = make_observer<FloorObserver>,
                                          .needs_projections = true};
 

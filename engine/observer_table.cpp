@@ -4,10 +4,11 @@
 
 namespace followspot {
 
-extern const ObserverType model_observer, blob_observer, floor_observer, tuio_observer;
+extern const ObserverType model_observer, blob_observer, floor_observer, tuio_observer, idle_observer;
 
 std::span<const ObserverType* const> observer_types() {
-    static constexpr std::array types{&model_observer, &blob_observer, &floor_observer, &tuio_observer};
+    // The first also takes every name that no other has.
+    static constexpr std::array types{&model_observer, &blob_observer, &floor_observer, &tuio_observer, &idle_observer};
     return types;
 }
 

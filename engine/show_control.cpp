@@ -20,10 +20,8 @@ Overloaded(Visitors...) -> Overloaded<Visitors...>;
 
 std::string unknown_classes(const Settings& settings, const ClassTable& classes) {
     for (const char* path : {"track.classes", "track.steady", "track.agile"}) {
-        for (const std::string& name : items_of(value_text(find_setting(path)->get(settings)))) {
-            if (classes.find(name) < 0)
-                return text(path, ": the detector has no class ", excerpt(name), suggestion(name, *classes.names()));
-        }
+        const std::string problem = classes.problem_with(items_of(value_text(find_setting(path)->get(settings))));
+        if (!problem.empty()) return text(path, ": ", problem);
     }
     return {};
 }

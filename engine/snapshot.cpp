@@ -99,11 +99,11 @@ Health camera_health(const Snapshot& snapshot) {
 Health detector_health(const Snapshot& snapshot) {
     constexpr Duration hung = 3s, slow = 80ms;
     const EngineStatus& status = snapshot.status;
-    if (status.longest_silence() > hung) return {bad, "It has stopped answering. Save the show and start again."};
+    if (status.longest_silence() > hung) return {bad, "It has stopped responding. Save the show and restart Followspot."};
     if (const std::string cause = status.detection_failure(); !cause.empty()) return {bad, "It fails: " + cause + "."};
     if (snapshot.is_loading_model()) return {doubtful, "Loading the model."};
     if (const auto failed = failed_change(snapshot, {"model.", "camera.observers"})) return *failed;
-    if (status.gpu_failed()) return {doubtful, "CUDA failed, and the CPU carries on. Start again when you can."};
+    if (status.gpu_failed()) return {doubtful, "CUDA failed, so detection is running on the CPU. Restart Followspot when you can."};
     const Duration time = snapshot.recent.latency.inference;
     const std::string speed = text(fixed(to_ms(time), 1), " ms on ", status.first_observer().on_gpu ? "CUDA" : "the CPU");
     if (time > slow) return {doubtful, "It needs " + speed + ", so the light trails. Choose a smaller model."};

@@ -29,7 +29,7 @@ Value value_of(const OscMessage& message) {
     }
     std::vector<double> numbers(message.arguments.size());
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-        if (!message.number(i)) fail("it takes one switch, one text, or numbers");
+        if (!message.number(i)) fail("expected one on/off value, one string, or numbers");
         numbers[i] = *message.number(i);
     }
     return numbers.size() == 1 ? Value(numbers[0]) : Value(numbers);
@@ -93,7 +93,7 @@ void take_cue(const OscRequests::Cue& cue, Show& show) {
     } else if (*number >= 1 && *number <= static_cast<double>(show.looks.size()) && *number == std::floor(*number)) {
         show.go_to_cue(std::lround(*number) - 1);
     } else {
-        fail("there is no cue ", excerpt(name), "; they run from 1 to ", show.looks.size());
+        fail("there is no cue ", excerpt(name), "; cues are numbered from 1 to ", show.looks.size());
     }
 }
 
@@ -202,7 +202,7 @@ void OscInbox::add_status_request(const OscMessage& message, const Endpoint& sen
     const auto same = [&](const Endpoint& other) { return std::memcmp(&other.address, &to.address, to.length) == 0; };
     if (std::ranges::any_of(requests_.status_to, same)) return;
     if (requests_.status_to.size() == most_status_requests)
-        fail("past the limit of ", most_status_requests, " askers at once");
+        fail("past the limit of ", most_status_requests, " status requests at once");
     requests_.status_to.push_back(to);
 }
 

@@ -65,7 +65,7 @@ private:
             const std::vector<SentTrack> tracks = tracks_to_send(world, Clock::now());
             if (!link_->send(tracks)) fail(system_cause());
             if (protocol_ == TrackProtocol::tuio && tracks.size() > most_tuio_objects)
-                warn(text("past the limit of ", most_tuio_objects, " in TUIO, so the newest are left out"));
+                warn(text("past the limit of ", most_tuio_objects, " objects in TUIO, so the newest are not sent"));
         } catch (const std::exception& error) {
             link_.reset();
             retry_at_ = Clock::now() + retry_interval;

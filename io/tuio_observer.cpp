@@ -66,7 +66,7 @@ public:
         const TimePoint now = Clock::now();
         if (const bool heard = scene_.expire(now); std::exchange(heard_, heard) != heard)
             links.notify(heard ? Severity::info : Severity::warning,
-                         name_ + (heard ? ": TUIO is arriving" : ": the sender has fallen silent; waiting for it"));
+                         name_ + (heard ? ": TUIO is arriving" : ": the sender has stopped; waiting for it"));
         if (!arrival && now < repeat_at_) return now;
         if (arrival && *arrival - last_arrival_ < 500ms) interval_ += (*arrival - last_arrival_ - interval_) / 8;
         last_arrival_ = arrival.value_or(last_arrival_);

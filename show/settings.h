@@ -11,6 +11,9 @@ inline constexpr const char* scene_names = "demo|sway|rest|tilt|thrown|juggling|
 /// The value of `camera.source` that stands for the simulated stage.
 inline constexpr const char* simulated_source = "sim";
 
+/// The value of `model.file` for which nothing is found.
+inline constexpr const char* no_observer = "none";
+
 /// The value of `output.display` for which nothing is shown but the console's previews.
 inline constexpr std::string_view no_display = "none";
 

@@ -72,10 +72,10 @@ std::optional<Show> ShowDocument::poll(const Show& current, TimePoint now, bool 
             fail(file_.string(), ": the file and your unsaved changes differ in ", conflict_);
         const std::string replaced = conflict_.empty() ? "" : ", which replaces the live values of " + conflict_;
         adopt(last_seen_);
-        notify_(Severity::info, text(file_.string(), ": took in an edit", replaced));
+        notify_(Severity::info, text(file_.string(), ": loaded the changes", replaced));
         return merged;
     } catch (const Error& error) {
-        notify_(Severity::warning, text(error.what(), "; the show runs on as it was"));
+        notify_(Severity::warning, text(error.what(), "; the show goes on as it was"));
         return std::nullopt;
     }
 }

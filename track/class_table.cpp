@@ -1,6 +1,8 @@
 #include "track/class_table.h"
 
+#include "core/error.h"
 #include "core/text.h"
+#include "show/parameter.h"
 
 namespace followspot {
 
@@ -21,6 +23,13 @@ ClassTable::ClassTable(std::vector<ClassNames> by_observer) : by_observer_(std::
 int ClassTable::find(std::string_view name) const {
     const auto found = by_name_.find(lower_case(name));
     return found == by_name_.end() ? -1 : found->second;
+}
+
+std::string ClassTable::problem_with(std::span<const std::string> wanted) const {
+    for (const std::string& name : wanted) {
+        if (find(name) < 0) return text("the detector has no class ", excerpt(name), suggestion(name, *names_));
+    }
+    return {};
 }
 
 }  // namespace followspot

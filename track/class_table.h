@@ -21,6 +21,9 @@ public:
     /// In any letter case; -1 if there is none.
     int find(std::string_view name) const;
 
+    /// Names the first of these that is no class, for the operator; empty if all are.
+    std::string problem_with(std::span<const std::string> wanted) const;
+
 private:
     std::vector<ClassNames> by_observer_;
     ClassNames names_;

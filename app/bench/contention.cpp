@@ -64,23 +64,22 @@ void bench_contention(const Settings& settings, const BenchOptions& options, con
         other->stop();
     }
     for (const double draw_ms : options.draw_ms) {
-        const float load = load_for(*gl, basic_setup(settings, *gl).render.size, from_ms(draw_ms));
+        OutputSetup output = bench_output(settings, *gl);
+        output.render.load_rounds = load_for(*gl, output.render.size, from_ms(draw_ms));
         for (const std::string& policy : policies) {
-            EngineSetup setup = basic_setup(settings, *gl);
-            setup.source = bench_source();
-            setup.render.load_rounds = load;
-            setup.recording = {.warm_up = warm_up,
-                               .length = from_seconds(options.seconds > 0 ? options.seconds : default_seconds)};
-            setup.governed = policy == "governed";
+            EngineOptions how = engine_options(settings, Calibrations(1));
+            how.governed = policy == "governed";
+            std::unique_ptr<Observer> observer;
             if (policy == "other-process") {
                 other->start();
             } else if (policy != "alone") {
                 detector->use_default_stream(policy == "default-stream");
-                setup.detectors = Detectors{model, Backend::cuda, std::make_unique<Borrowed>(*detector)};
+                observer = observe_with({.model = model, .asked = Backend::cuda, .gpu = std::make_unique<Borrowed>(*detector), .cuda_device = settings.cuda_device});
             }
-            Engine engine(*gl, std::move(setup), quietly(notify));
-            while (engine.poll()) std::this_thread::sleep_for(20ms);
-            engine.stop();
+            const Duration length = from_seconds(options.seconds > 0 ? options.seconds : default_seconds);
+            BenchEngine engine(*gl, how, output, std::move(observer), {.warm_up = warm_up, .length = length}, notify);
+            while (engine.is_running()) std::this_thread::sleep_for(20ms);
+            engine.close_outputs();
 
             Json row{{"policy", policy}, {"load_ms", draw_ms}};
             row.update(run_json(engine.status().run));

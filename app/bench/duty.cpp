@@ -20,11 +20,12 @@ std::shared_ptr<const Model> filler_model() {
     return std::make_shared<const Model>(std::move(network).with_weights(weights));
 }
 
-Summary draw_unpaced(Painter& painter, InteropRing& ring, Duration length) {
+Summary draw_unpaced(Painter& painter, Duration length) {
+    const LitWorld empty;
     Histogram frames;
     const TimePoint end = Clock::now() + length;
     for (TimePoint start = Clock::now(); start < end;) {
-        painter.draw(ring.newest(), start);
+        painter.draw(empty, start);
         finish_gl(start + draw_time);
         const TimePoint now = Clock::now();
         frames.add(now - std::exchange(start, now));
@@ -39,14 +40,13 @@ void bench_duty(const Settings& settings, const BenchOptions& options, const Not
     const std::unique_ptr<CudaDetector> detector = make_cuda_detector(
         settings.model == built_in_name ? filler_model() : bench_model_of(settings), cuda_options(settings));
     detector->stage(bench_frame(), {});
-    const Size size = basic_setup(settings, *gl).render.size;
+    const Size size = bench_output(settings, *gl).render.size;
     const float load = load_for(*gl, size, draw_time);
     const std::unique_ptr<GlContext> context = gl->make_hidden_context();
     const CurrentContext current(*context);
     LookLoader looks({size});
     Painter painter(size, looks);
     painter.set_load(load);
-    InteropRing ring;
 
     Json result{{"gpu", detector->description()}, {"renderer", gl->renderer()}};
     double alone_fps = 0;
@@ -60,7 +60,7 @@ void bench_duty(const Settings& settings, const BenchOptions& options, const Not
             });
         });
         const Summary frames =
-            draw_unpaced(painter, ring, from_seconds(options.seconds > 0 ? options.seconds : default_seconds));
+            draw_unpaced(painter, from_seconds(options.seconds > 0 ? options.seconds : default_seconds));
         if (percent == 0) alone_fps = fps(frames.mean_ms);
         result["rows"].push_back({{"duty_percent", percent},
                                   {"fps", rounded(fps(frames.mean_ms))},

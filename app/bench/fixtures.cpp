@@ -42,8 +42,20 @@ Frame bench_frame() {
     return make_frame(size, 3, std::move(pixels));
 }
 
-std::unique_ptr<Source> bench_source() {
-    return std::make_unique<RepeatingSource>();
+OutputSetup bench_output(const Settings& settings, const GlSystem& gl) {
+    return output_setup({settings}, 0, Calibrations(1), Graphics(gl));
+}
+
+BenchEngine::BenchEngine(GlSystem& gl, const EngineOptions& options, const OutputSetup& output,
+                         std::shared_ptr<Observer> observer, const TelemetryOptions& telemetry, const Notify& notify)
+    : Engine(telemetry, 1, quietly(notify)), source_(std::make_shared<RepeatingSource>()) {
+    configure(options);
+    change_observer(std::move(observer));
+    open_outputs(gl, {&output, 1});
+}
+
+void BenchEngine::change_observer(std::shared_ptr<Observer> observer) {
+    use({{{source_, {std::move(observer)}}}});
 }
 
 std::shared_ptr<const Model> bench_model_of(const Settings& settings) {
@@ -57,14 +69,14 @@ float load_for(GlSystem& gl, Size size, Duration target) {
     const CurrentContext current(*context);
     LookLoader looks({size});
     Painter painter(size, looks);
-    InteropRing ring;
+    const LitWorld empty;
     const auto draw_ms = [&](float rounds) {
         painter.set_load(rounds);
         std::vector<double> times;
         for (int frame = 0; frame < 9; ++frame) {
             std::this_thread::sleep_for(1ms);
             const TimePoint start = Clock::now();
-            painter.draw(ring.newest(), start);
+            painter.draw(empty, start);
             finish_gl(start + target);
             times.push_back(to_ms(Clock::now() - start));
         }

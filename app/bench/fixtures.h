@@ -3,6 +3,8 @@
 // What the benchmarks share.
 
 #include "app/run/json.h"
+#include "detect/model_observer.h"
+#include "detect/model_settings.h"
 #include "engine/setup.h"
 
 namespace followspot {
@@ -10,11 +12,24 @@ namespace followspot {
 /// A 1280x720 picture of smooth colours and noise.
 Frame bench_frame();
 
-/// Delivers `bench_frame` at 120 Hz.
-std::unique_ptr<Source> bench_source();
-
 /// A cfg with no weights gets seeded ones.
 std::shared_ptr<const Model> bench_model_of(const Settings& settings);
+
+/// The first output as the settings have it, with no calibration.
+OutputSetup bench_output(const Settings& settings, const GlSystem& gl);
+
+/// An engine with one camera, which delivers `bench_frame` at 120 Hz, and one output.
+class BenchEngine : public Engine {
+public:
+    /// With no observer it only draws.
+    BenchEngine(GlSystem& gl, const EngineOptions& options, const OutputSetup& output,
+                std::shared_ptr<Observer> observer, const TelemetryOptions& telemetry, const Notify& notify);
+
+    void change_observer(std::shared_ptr<Observer> observer);
+
+private:
+    std::shared_ptr<Source> source_;
+};
 
 /// The fragment work with which a draw takes `target` on an otherwise idle GPU, paced as in a show.
 float load_for(GlSystem& gl, Size size, Duration target);

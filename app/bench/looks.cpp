@@ -3,6 +3,7 @@
 #include "app/bench/benchmarks.h"
 #include "app/bench/fixtures.h"
 #include "core/text.h"
+#include "gpu/interop_ring.h"
 #include "media/jpeg.h"
 #include "sim/synthetic_dancers.h"
 
@@ -30,8 +31,8 @@ double draw_ms(LookLoader& looks, Size size, int dancers) {
     constexpr int warm_frames = 20, timed_frames = 31;
     const SyntheticDancers synthetic(dancers, camera);
     const auto block = std::make_unique<DetectionBlock>();
-    const auto tracks = std::make_unique<TrackSet>();
-    const RenderState state{{bench_calibration(size)}};
+    const auto world = std::make_shared<WorldState>();
+    world->venue = std::make_shared<const Venue>(make_venue(bench_calibration(size)));
     Painter painter(size, looks);
     InteropRing ring;
     std::vector<double> times;
@@ -39,17 +40,17 @@ double draw_ms(LookLoader& looks, Size size, int dancers) {
     for (int frame = 0; frame < warm_frames + timed_frames; ++frame) {
         photon += frame < warm_frames ? 100ms : from_seconds(1 / software_rate_hz);
         synthetic.detect(to_seconds(photon - TimePoint()), *block);
-        synthetic.track(to_seconds(photon - TimePoint()), photon, *tracks);
-        ring.publish(*tracks, *block, nullptr);
+        synthetic.track(to_seconds(photon - TimePoint()), photon, *world);
+        const LitWorld lit{world, ring.fill(*block, nullptr)};
         const TimePoint start = Clock::now();
-        painter.draw(ring.newest(), photon, state);
+        painter.draw(lit, photon);
         finish_gl(Clock::now());
         if (frame >= warm_frames) times.push_back(to_ms(Clock::now() - start));
     }
     return rounded(summarise_samples(times).p50_ms);
 }
 
-/// Runs the network, and then reports the troupe, whose masks and poses it could not have found.
+/// Runs the network, and then reports the made-up dancers, whose masks and poses it could not have found.
 class WithDancers final : public Detector {
 public:
     explicit WithDancers(std::unique_ptr<Detector> real) : real_(std::move(real)) {}
@@ -72,9 +73,9 @@ private:
 };
 
 /// The files that the show loads while it is measured.
-class Properties {
+class BenchFiles {
 public:
-    Properties() {
+    BenchFiles() {
         constexpr Size large{max_image_side, max_image_side * 9 / 16};
         std::vector<std::uint8_t> pixels(3L * large.width * large.height);
         for (std::size_t i = 0; i < pixels.size(); ++i) pixels[i] = static_cast<std::uint8_t>(i * (1 + i % 3) / 96);
@@ -82,9 +83,9 @@ public:
         write_file(image(), encode_jpeg(make_frame(large, 3, std::move(pixels)), 80));
         save_shader();
     }
-    Properties(const Properties&) = delete;
-    Properties& operator=(const Properties&) = delete;
-    ~Properties() {
+    BenchFiles(const BenchFiles&) = delete;
+    BenchFiles& operator=(const BenchFiles&) = delete;
+    ~BenchFiles() {
         std::error_code ignored;
         remove_all(folder_, ignored);
     }
@@ -107,15 +108,15 @@ private:
     fs::path folder_ = fs::temp_directory_path() / text("followspot-bench-", getpid());
 };
 
-/// A show of the troupe beside inference, in which things are done while frames are counted.
+/// A show of the made-up dancers beside inference, in which things are done while frames are counted.
 class BenchShow {
 public:
-    BenchShow(GlSystem& gl, EngineSetup setup, Duration length, const Notify& notify)
-        : look_set(setup.look_set), length_(length), engine_(gl, std::move(setup), quietly(notify)) {
+    BenchShow(GlSystem& gl, const EngineOptions& options, const OutputSetup& output, Detectors detectors, Duration length, const Notify& notify)
+        : look_set(output.look_set), length_(length), engine_(gl, options, output, observe_with(std::move(detectors)), {}, notify) {
         wait(1s);
     }
 
-    void offer() { engine_.looks().offer(look_set); }
+    void offer() { engine_.output().looks().offer(look_set); }
 
     /// Shows a look with no fade, and waits until it has loaded and settled.
     void cut_to(Look look) {
@@ -137,22 +138,22 @@ public:
         return {{"frames", after.frames.count - before.frames.count},
                 {"missed", after.missed - before.missed},
                 {"inferences", after.inferences.count - before.inferences.count},
-                {"objects", engine_.status().inference.tracks.size()}};
+                {"objects", engine_.status().world->tracks.size()}};
     }
 
     LookSet look_set;
 
 private:
     void wait(Duration then) {
-        while (engine_.looks().is_loading()) std::this_thread::sleep_for(20ms);
+        while (engine_.output().looks().is_loading()) std::this_thread::sleep_for(20ms);
         std::this_thread::sleep_for(then);
     }
 
     Duration length_;
-    Engine engine_;
+    BenchEngine engine_;
 };
 
-void count_changes(BenchShow& show, const Properties& files, const Settings& settings, Json& rows) {
+void count_changes(BenchShow& show, const BenchFiles& files, const Settings& settings, Json& rows) {
     const auto add = [&](const char* name, const Json& counts) {
         rows.push_back({{"look", name}, {"draw_ms", {{"1", nullptr}, {"32", nullptr}, {"256", nullptr}}}});
         rows.back().update(counts);
@@ -177,7 +178,7 @@ void count_changes(BenchShow& show, const Properties& files, const Settings& set
     show.cut_to({.name = "shader", .layers = {{.content = "shader", .file = files.shader()}}});
     add("(reloading a shader)", show.count(4, [&](int) { files.save_shader(); }));
     if (is_simulated(settings)) return;
-    show.cut_to({.name = "video", .layers = {{.shape = "box", .content = "video", .file = settings.source}}});
+    show.cut_to({.name = "video", .layers = {{.shape = "box", .content = "video", .file = settings.cameras[0].source}}});
     add("(playing the source as a video)", show.count());
 }
 
@@ -185,19 +186,21 @@ void count_changes(BenchShow& show, const Properties& files, const Settings& set
 
 void bench_looks(const Settings& settings, const BenchOptions& options, const Notify& notify) {
     const std::unique_ptr<GlSystem> gl = make_headless_gl();
-    const Properties files;
-    EngineSetup setup = basic_setup(settings, *gl);
-    const Size size = setup.render.size;
-    setup.source = bench_source();
-    setup.state = {{bench_calibration(size)}};
-    setup.detectors = prepare_detectors(bench_model_of(settings), backend_of(settings), cuda_options(settings));
-    for (std::unique_ptr<Detector>* detector : {&setup.detectors->gpu, &setup.detectors->cpu}) {
+    const BenchFiles files;
+    OutputSetup output = bench_output(settings, *gl);
+    output.state = {};
+    const Size size = output.render.size;
+    EngineOptions how = engine_options(settings, Calibrations(1));
+    how.tracking.venue = std::make_shared<const Venue>(make_venue(bench_calibration(size)));
+    how.tracking.drop_ghosts = false;
+    Detectors detectors = prepare_detectors(bench_model_of(settings), backend_of(settings), cuda_options(settings));
+    for (std::unique_ptr<Detector>* detector : {&detectors.gpu, &detectors.cpu}) {
         if (*detector) *detector = std::make_unique<WithDancers>(std::move(*detector));
     }
-    setup.look_set.class_names = setup.detectors->model->names;
-    Json result{{"gpu", setup.detectors->gpu ? setup.detectors->gpu_note : "none"},
+    output.look_set.class_names = detectors.model->names;
+    Json result{{"gpu", detectors.gpu ? detectors.gpu_note : "none"},
                 {"renderer", gl->renderer()},
-                {"model", setup.detectors->model->name},
+                {"model", detectors.model->name},
                 {"output", text(size.width, "x", size.height)},
                 {"clock", "software"},
                 {"handover", "upload"}};
@@ -209,13 +212,13 @@ void bench_looks(const Settings& settings, const BenchOptions& options, const No
         const CurrentContext current(*context);
         LookLoader loader({size, quietly(notify)});
         for (const Look& look : looks) {
-            loader.load({.looks = {look}, .class_names = setup.look_set.class_names}, Clock::now());
+            loader.load({.looks = {look}, .class_names = output.look_set.class_names}, Clock::now());
             rows.push_back({{"look", look.name}});
             for (const int dancers : {1, crowd, max_tracks})
                 rows.back()["draw_ms"][text(dancers)] = draw_ms(loader, size, dancers);
         }
     }
-    BenchShow show(*gl, std::move(setup), from_seconds(options.seconds > 0 ? options.seconds : default_seconds),
+    BenchShow show(*gl, how, output, std::move(detectors), from_seconds(options.seconds > 0 ? options.seconds : default_seconds),
                    notify);
     for (std::size_t i = 0; i < looks.size(); ++i) {
         show.cut_to(looks[i]);

@@ -4,6 +4,7 @@
 #include "app/bench/benchmarks.h"
 #include "app/bench/fixtures.h"
 #include "core/text.h"
+#include "engine/stepped_tracking.h"
 #include "gpu/cuda_device.h"
 
 namespace followspot {
@@ -25,28 +26,23 @@ std::string processor_name() {
     return "unknown";
 }
 
-/// The show's own inference loop, from a frame in ordinary host memory until its tracks are published.
+/// The show's own observer and tracking, from a frame in ordinary host memory until its tracks are published.
 void time_pipeline(Detectors detectors, const Notify& notify, Json& result) {
     const std::unique_ptr<GlSystem> gl = make_headless_gl();
     const std::unique_ptr<GlContext> context = gl->make_hidden_context();
     const CurrentContext current(*context);
-    InteropRing ring;
-    NewestFrame frames;
-    const GapBoard no_forecast;
-    GpuTurns turns(no_forecast);
-    WorkRecords records(1 << 12);
-    InferenceLoop loop(std::move(detectors), {}, {frames, turns, ring, records, quietly(notify)});
+    std::vector<std::unique_ptr<Observer>> observers;
+    observers.push_back(observe_with(std::move(detectors)));
+    SteppedTracking pipeline(std::move(observers), {}, std::make_shared<ProjectionHistory>(), quietly(notify));
     Frame frame = bench_frame();
     std::map<WorkRecord::Kind, Histogram> parts;
     result["pipeline_ms"] = median_ms([&] {
         frame.exposure = Clock::now();
-        frames.put(frame);
-        while (loop.step(Clock::now())) {
-        }
+        pipeline.observe(frame, Clock::now);
         TimePoint published;
-        while (const std::optional<WorkRecord> record = records.pop()) {
+        while (const std::optional<WorkRecord> record = pipeline.records().pop()) {
             parts[record->kind].add(record->length);
-            if (record->kind == WorkRecord::Kind::hand_over) published = record->start + record->length;
+            if (record->kind == WorkRecord::Kind::tracking) published = record->start + record->length;
         }
         if (published == TimePoint()) fail("the model did not run");
         return published - frame.exposure;
@@ -54,8 +50,9 @@ void time_pipeline(Detectors detectors, const Notify& notify, Json& result) {
     const auto part_ms = [&](WorkRecord::Kind kind) { return rounded(parts[kind].summary().p50_ms); };
     result.update({{"staging_ms", part_ms(WorkRecord::Kind::upload)},
                    {"handover_ms", part_ms(WorkRecord::Kind::hand_over)},
-                   {"mapping_afterwards_ms", part_ms(WorkRecord::Kind::mapping)},
-                   {"handover", loop.status().interop ? "interop" : "upload"}});
+                   {"tracking_ms", part_ms(WorkRecord::Kind::tracking)},
+{"mapping_afterwards_ms", part_ms(WorkRecord::Kind::mapping)},
+                   {"handover", pipeline.status().interop ? "interop" : "upload"}});
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ Json slip_row(const Settings& settings, Duration length) {
 void bench_slip(const Settings& settings, const BenchOptions& options, const Notify& /*notify*/) {
     Json result{{"clock", "stepped: the stage is simulated, and no figure depends on this machine's speed"},
                 {"camera_hz", stage_options(settings).camera_hz},
-                {"exposure_to_photon_ms", settings.sim_delay_ms + settings.light_delay_ms}};
+                {"exposure_to_photon_ms", settings.sim_delay_ms + settings.outputs[0].light_delay_ms}};
     Settings trial = settings;
     for (const std::string& scene : options.scenes) {
         for (const bool predict : {true, false}) {

@@ -12,6 +12,7 @@
 #include "gpu/cuda_device.h"
 #include "show/show_document.h"
 #include "show/show_file.h"
+#include "sim/stage_simulator.h"
 
 namespace followspot {
 namespace {
@@ -47,9 +48,9 @@ public:
 
     /// One round, which ends with the first show's source and model.
     std::vector<std::function<void()>> steps() {
-        const auto set = [this](std::string Settings::* setting, const std::string& value) {
+        const auto set = [this](const char* setting, const std::string& value) {
             return [this, setting, value] {
-                show_.settings.*setting = value;
+                control_at(show_, setting).assign(value);
                 save();
             };
         };
@@ -58,25 +59,25 @@ public:
             save();
         };
         return {next_look,
-                set(&Settings::scene, "crossing"),
-                set(&Settings::model, "blobs"),
-                set(&Settings::look, "soak"),
+                set("sim.scene", "crossing"),
+                set("model.file", "blobs"),
+                set("master.look", "soak"),
                 [this] { write_file(path("soak.glsl"), "void mainImage(out vec4 colour, in vec2"); },
-                set(&Settings::source, "gst:videotestsrc pattern=ball is-live=true"),
+                set("camera.source", "gst:videotestsrc pattern=ball is-live=true"),
                 [this] { write_shader(); },
-                set(&Settings::model, path("broken.onnx")),
+                set("model.file", path("broken.onnx")),
                 [this] { write_file(path("show.toml"), "format = 1\n[camera\n"); },
-                set(&Settings::source, "gst:videotestsrc num-buffers=5 ! identity error-after=3"),
+                set("camera.source", "gst:videotestsrc num-buffers=5 ! identity error-after=3"),
                 next_look,
-                set(&Settings::model, "floor"),
-                set(&Settings::source, path("missing.mp4")),
+                set("model.file", "floor"),
+                set("camera.source", path("missing.mp4")),
                 [this] { fs::remove(path("show.toml")); },
-                set(&Settings::source, first_.settings.source),
-                set(&Settings::model, first_.settings.model),
-                set(&Settings::scene, first_.settings.scene),
+                set("camera.source", first_.settings.cameras[0].source),
+                set("model.file", first_.settings.model),
+                set("sim.scene", first_.settings.scene),
                 next_look,
                 [this] { write_shader(); },
-                set(&Settings::look, first_.looks[0].name)};
+                set("master.look", first_.looks[0].name)};
     }
 
 private:
@@ -154,14 +155,15 @@ void bench_soak(const Settings& settings, const BenchOptions& options, const Not
         warnings += severity == Severity::warning ? 1 : 0;
     };
     ShowDocument document(soak_show.path("show.toml"), {}, tally);
-    LiveShow live(document.saved(), {.make_gl = [](const Settings&) { return make_headless_gl(); }}, tally);
+    LiveShow live(document.saved(), {{&stage_simulator}, [](const Settings&) { return make_headless_gl(); }}, tally);
 
     int edits = 0;
     const TimePoint start = Clock::now();
     const auto run_until = [&](TimePoint end, bool settle) {
-        while (live.poll() && (Clock::now() < end || (settle && live.engine().status().loading_model))) {
-            if (const std::optional<Show> edited = document.poll(live.show(), Clock::now(), true)) {
-                live.apply(*edited);
+        while (live.poll() && (Clock::now() < end || (settle && !live.control()->is_settled()))) {
+            const Show current = live.show();
+            if (const std::optional<Show> edited = document.poll(current, Clock::now(), true)) {
+                live.execute(EditShow{current, *edited});
                 ++edits;
             }
             std::this_thread::sleep_for(10ms);
@@ -178,7 +180,7 @@ void bench_soak(const Settings& settings, const BenchOptions& options, const Not
     const EngineStatus status = live.engine().status();
     Json result{{"gpu", gpu.empty() ? "none" : gpu},
                 {"renderer", live.gl().renderer()},
-                {"backend", status.inference.on_gpu ? "cuda" : "cpu"},
+                {"backend", status.first_observer().on_gpu ? "cuda" : "cpu"},
                 {"clock", "software"},
                 {"changes", rounds * count},
                 {"edits_taken", edits},

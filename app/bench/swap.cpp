@@ -1,3 +1,6 @@
+#include <future>
+#include <utility>
+
 #include "app/bench/benchmarks.h"
 #include "app/bench/fixtures.h"
 
@@ -10,14 +13,12 @@ void bench_swap(const Settings& settings, const BenchOptions& options, const Not
         cuda.turn = turn;
         return prepare_detectors(bench_model_of(wanted), backend_of(wanted), cuda);
     };
-    EngineSetup setup = basic_setup(settings, *gl);
-    setup.source = bench_source();
-    setup.detectors = load(settings, CudaOptions().turn);
-    setup.render.load_rounds = load_for(*gl, setup.render.size, 1ms);
-    Json result{{"gpu", setup.detectors->gpu ? setup.detectors->gpu_note : "none"},
-                {"renderer", gl->renderer()},
-                {"clock", "software"}};
-    Engine engine(*gl, std::move(setup), quietly(notify));
+    Detectors first = load(settings, CudaOptions().turn);
+    OutputSetup output = bench_output(settings, *gl);
+    output.render.load_rounds = load_for(*gl, output.render.size, 1ms);
+    Json result{{"gpu", first.gpu ? first.gpu_note : "none"}, {"renderer", gl->renderer()}, {"clock", "software"}};
+    std::shared_ptr<Observer> in_use = observe_with(std::move(first));
+    BenchEngine engine(*gl, engine_options(settings, Calibrations(1)), output, in_use, {}, notify);
     std::this_thread::sleep_for(1s);
 
     for (const std::string& model : options.other_models) {
@@ -25,12 +26,22 @@ void bench_swap(const Settings& settings, const BenchOptions& options, const Not
         wanted.model = model;
         const RunStatistics before = engine.status().run;
         const TimePoint start = Clock::now();
-        engine.change_model([&](const GpuTurn& turn) { return load(wanted, turn); });
-        while (engine.status().loading_model) std::this_thread::sleep_for(20ms);
+        const auto change = [&] {
+            configure_thread("model loader", Worker::Urgency::background);
+            const GpuTurn turn = std::bind_front(&GpuTurns::run_in_gap, &engine.turns());
+            const std::shared_ptr<Observer> old = std::exchange(in_use, observe_with(load(wanted, turn)));
+            engine.change_observer(in_use);
+            while (old.use_count() > 1) std::this_thread::sleep_for(2ms);
+        };
+        try {
+            std::async(std::launch::async, change).get();
+        } catch (const Error& error) {
+            notify(Severity::warning, error.what());
+        }
         const Duration taken = Clock::now() - start;
         std::this_thread::sleep_for(500ms);
         const EngineStatus after = engine.status();
-        result["rows"].push_back({{"model", after.inference.model->name},
+        result["rows"].push_back({{"model", after.first_observer().name},
                                   {"load_s", rounded(to_seconds(taken))},
                                   {"frames", after.run.frames.count - before.frames.count},
                                   {"missed", after.run.missed - before.missed},

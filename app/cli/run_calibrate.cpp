@@ -25,16 +25,16 @@ Json lens_json(const PinholeModel& lens) {
     return json;
 }
 
-Json verdict_json(const CalibrationResult& verdict) {
-    Json json{{"accepted", verdict.accepted}, {"summary", verdict.summary}, {"advice", verdict.advice}};
-    if (!verdict.map.empty()) {
-        json.update({{"rms_px", rounded(verdict.stereo_rms_px > 0 ? verdict.stereo_rms_px : verdict.error_px)},
-                     {"plane_rms_px", rounded(verdict.error_px)},
-                     {"inlier_share", rounded(verdict.inlier_share)},
-                     {"coverage", rounded(verdict.coverage)}});
+Json result_json(const CalibrationResult& result) {
+    Json json{{"accepted", result.accepted}, {"summary", result.summary}, {"advice", result.advice}};
+    if (!result.map.empty()) {
+        json.update({{"rms_px", rounded(result.stereo_rms_px > 0 ? result.stereo_rms_px : result.error_px)},
+                     {"plane_rms_px", rounded(result.error_px)},
+                     {"inlier_share", rounded(result.inlier_share)},
+                     {"coverage", rounded(result.coverage)}});
     }
-    if (!verdict.calibration) return json;
-    const Calibration& found = *verdict.calibration;
+    if (!result.calibration) return json;
+    const Calibration& found = *result.calibration;
     if (found.light_delay) json["latency_ms"] = rounded(to_ms(*found.light_delay), 1);
     if (found.camera_measured) json["camera"] = lens_json(found.camera);
     if (found.known == Known::lenses || found.known == Known::space) {
@@ -47,18 +47,18 @@ Json verdict_json(const CalibrationResult& verdict) {
 CalibrationResult imported(const CalibrateOptions& options) {
     Calibration lenses = import_lenses(options.import);
     lenses = about(options.import.string(), [&] { return fitted_to(lenses, options.camera, options.projector); });
-    CalibrationResult verdict{true, lenses,
+    CalibrationResult result{true, lenses,
                               lenses.known == Known::camera ? "The camera's lens was read" : "Both lenses were read"};
     if (lenses.camera.size.width == 0)
-        verdict.advice.emplace_back(
-            "The file gives no image size, so the lens will be taken to be for the camera's. If it is not, give "
+        result.advice.emplace_back(
+            "The file has no image size, so the camera's current size is assumed. If that is wrong, give "
             "--camera-size.");
-    verdict.advice.emplace_back("Now calibrate with it, to find the floor.");
-    return verdict;
+    result.advice.emplace_back("Next, run 'followspot calibrate SHOW.toml --calibration FILE' with it to find the floor.");
+    return result;
 }
 
 CalibrationResult from_captures(const CalibrateOptions& options, const std::optional<Calibration>& previous) {
-    CalibrationResult verdict;
+    CalibrationResult result;
     if (options.board) {
         std::vector<BoardView> views;
         views.reserve(options.captures.size());
@@ -70,10 +70,10 @@ CalibrationResult from_captures(const CalibrateOptions& options, const std::opti
         return solve_lenses(views, previous);
     }
     const Matches matches = read_captures(options.captures[0], options.projector).matches;
-    verdict =
+    result =
         options.raised ? solve_raised(matches, previous.value(), *options.raised) : solve_floor(matches, previous);
-    if (!verdict.accepted) verdict.summary = options.captures[0].string() + ": " + verdict.summary;
-    return verdict;
+    if (!result.accepted) result.summary = options.captures[0].string() + ": " + result.summary;
+    return result;
 }
 
 CalibrationResult run_procedure(Rig& rig, const CalibrateOptions& options, const std::optional<Calibration>& previous) {
@@ -84,11 +84,10 @@ CalibrationResult run_procedure(Rig& rig, const CalibrateOptions& options, const
 
 CalibrationResult live(Show show, const CalibrateOptions& options, const std::optional<Calibration>& previous,
                        const Notify& notify) {
-    // Nothing is followed meanwhile, so neither a network nor the old calibration should stand in the way.
-    show.settings.model = "blobs";
-    show.settings.blob_level = 1;
+    // Nothing is followed meanwhile, so neither a model nor the old calibration should stand in the way.
+    show.settings.model = no_observer;
     for (std::string* unused :
-         {&show.settings.calibration, &show.settings.classes, &show.settings.steady, &show.settings.agile})
+         {&show.settings.cameras[0].observers, &show.settings.outputs[0].calibration, &show.settings.classes, &show.settings.steady, &show.settings.agile})
         unused->clear();
     ShowRun run(show, {.headless = options.headless}, notify);
     std::atomic<bool> cancelled = false;
@@ -97,29 +96,29 @@ CalibrationResult live(Show show, const CalibrateOptions& options, const std::op
             if (cancelled) fail("the calibration was cancelled");
             if (std::exchange(said, doing) != doing) notify(Severity::info, doing);
         });
-    std::future<CalibrationResult> verdict =
+    std::future<CalibrationResult> result =
         std::async(std::launch::async, [&] { return run_procedure(*rig, options, previous); });
-    while (verdict.wait_for(10ms) != std::future_status::ready) {
+    while (result.wait_for(10ms) != std::future_status::ready) {
         if (!run.step()) cancelled = true;
     }
-    return verdict.get();
+    return result.get();
 }
 
-void conclude(const CalibrationResult& verdict, const fs::path& output, bool json) {
-    if (verdict.calibration && !output.empty()) save_calibration(output, *verdict.calibration);
-    if (json) std::cout << json_text(verdict_json(verdict)) << '\n';
+void conclude(const CalibrationResult& result, const fs::path& output, bool json) {
+    if (result.calibration && !output.empty()) save_calibration(output, *result.calibration);
+    if (json) std::cout << json_text(result_json(result)) << '\n';
     std::string advice;
-    for (const std::string& line : verdict.advice) advice += (verdict.accepted ? "\n" : " ") + line;
-    if (!verdict.accepted) fail(verdict.summary, ".", advice);
-    if (!json) std::cout << verdict.summary << '.' << advice << '\n';
+    for (const std::string& line : result.advice) advice += (result.accepted ? "\n" : " ") + line;
+    if (!result.accepted) fail(result.summary, ".", advice);
+    if (!json) std::cout << result.summary << '.' << advice << '\n';
 }
 
 void calibrate_show(const CalibrateOptions& options, const Notify& notify) {
     ShowDocument document(options.show, {}, notify);
     Show show = document.saved();
-    const bool names_one = !show.settings.calibration.empty();
+    const bool names_one = !show.settings.outputs[0].calibration.empty();
     const fs::path own =
-        names_one ? fs::path(show.settings.calibration) : options.show.parent_path() / "calibration.toml";
+        names_one ? fs::path(show.settings.outputs[0].calibration) : options.show.parent_path() / "calibration.toml";
     const fs::path output = options.output.empty() ? own : options.output;
     if (!options.check) check_replaceable(output);
 
@@ -130,7 +129,7 @@ void calibrate_show(const CalibrateOptions& options, const Notify& notify) {
             previous = read_calibration(options.previous.empty() ? own : options.previous);
     } catch (const Error& error) {
         if (needs_floor || !options.previous.empty()) throw;
-        notify(Severity::warning, text(error.what(), "; starting afresh"));
+        notify(Severity::warning, text(error.what(), "; starting a new calibration"));
     }
     if (needs_floor && !(previous && previous->maps())) fail(options.show.string(), ": calibrate its floor first");
 
@@ -138,7 +137,7 @@ void calibrate_show(const CalibrateOptions& options, const Notify& notify) {
     if (options.check) return;
     notify(Severity::info, "saved as " + output.string());
     if (names_one || !options.output.empty()) return;
-    show.settings.calibration = own.string();
+    show.settings.outputs[0].calibration = own.string();
     document.save(show);
 }
 

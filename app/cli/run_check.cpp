@@ -3,14 +3,14 @@
 
 #include "app/cli/commands.h"
 #include "core/text.h"
+#include "engine/observer_table.h"
 #include "engine/setup.h"
 #include "media/content/video_clip.h"
 #include "media/still.h"
 #include "render/shader/shader.h"
 #include "show/effect.h"
 #include "show/show_file.h"
-#include "sim/stage_calibration.h"
-#include "track/depth_estimator.h"
+#include "sim/stage_simulator.h"
 
 namespace followspot {
 namespace {
@@ -24,7 +24,7 @@ void check_video(const std::string& file) {
 
 void check_layer(const Layer& layer) {
     const Effect& effect = effect_named(layer.content);
-    if (effect.reads_file() && layer.file.empty()) fail("it names no file");
+    if (effect.reads_file() && layer.file.empty()) fail("no file is set");
     if (effect.media == Effect::Media::image) read_rgba_image(layer.file);
     if (effect.media == Effect::Media::video) check_video(layer.file);
     if (effect.media != Effect::Media::shader) return;
@@ -42,11 +42,21 @@ void check_layer(const Layer& layer) {
     const Shader compiled(shader, {16, 16}, layer.parameters, [](Severity, const std::string&) {});
 }
 
-void check_classes(const std::string& listed, const Model* model) {
-    for (const std::string& name : model != nullptr ? items_of(listed) : std::vector<std::string>()) {
-        if (std::ranges::count(model->names, lower_case(name), lower_case) == 0)
-            fail(model->name, " has no class ", excerpt(name), suggestion(name, model->names));
+/// Nothing if an observer's classes are known only once it hears from a sender. Such a one is not started.
+std::optional<ClassTable> check_observers(const Settings& settings) {
+    std::vector<ClassNames> names;
+    bool all_known = true;
+    for (const ObserverRequest& request : observer_requests(settings, 0)) {
+        const ObserverType& type = observer_type(request.name);
+        if (type.needs_images) names.push_back(type.make(request)->status().class_names);
+        all_known = all_known && type.needs_images;
     }
+    return all_known ? std::optional(ClassTable(names)) : std::nullopt;
+}
+
+void check_classes(const std::string& listed, const std::optional<ClassTable>& classes) {
+    if (const std::string problem = classes ? classes->problem_with(items_of(listed)) : ""; !problem.empty())
+        fail(problem);
 }
 
 }  // namespace
@@ -67,25 +77,25 @@ void run_check(const std::filesystem::path& file) {
 
     Size camera;
     check("source", [&] {
-        if (is_simulated(settings)) stage_options(settings);
-        if (!names_file(*find_setting("camera.source"), settings.source) || settings.source.starts_with("/dev/"))
-            return;
-        camera = open_source(settings, {}, [](Severity, const std::string&) {})->next().value_or(Frame()).size;
+        const CameraSettings& own = settings.cameras[0];
+        if (own.is_simulated()) stage_options(settings);
+        if (!names_file(*find_setting("camera.source"), own.source) || own.source.starts_with("/dev/")) return;
+        camera = open_source(own, [](Severity, const std::string&) {})->next().value_or(Frame()).size;
     });
-    std::shared_ptr<const Model> model;
-    check("model", [&] { model = brings_tracks(settings) ? nullptr : load_detectors(settings).model; });
-    check("track",
-          [&] { check_classes(text(settings.classes, ",", settings.steady, ",", settings.agile), model.get()); });
+    std::optional<ClassTable> classes;
+    check("model", [&] { classes = check_observers(settings); });
+    check("track", [&] { check_classes(text(settings.classes, ",", settings.steady, ",", settings.agile), classes); });
     check("calibration", [&] {
-        const std::optional<Calibration> calibration = load_calibration(settings);
-        if (calibration) fitted_calibration(*calibration, settings, camera, settings.output_size);
-        if (const std::string lack = shortfall(depth_options(settings), calibration); !lack.empty()) fail(lack);
+        const std::optional<Calibration> calibration = load_calibration(settings, 0, &stage_simulator);
+        if (calibration) fitted_calibration(*calibration, settings, 0, camera, settings.outputs[0].size);
+        const std::string problem = depth_problem(depth_options(settings), make_venue(calibration).cameras[0]);
+        if (!problem.empty()) fail(problem);
     });
     for (const Look& look : show.looks) {
         for (std::size_t i = 0; i < look.layers.size(); ++i) {
             const std::string subject = text("look ", excerpt(look.name), ", layer ", i + 1);
             check(subject, [&] { check_layer(look.layers[i]); });
-            check(subject, [&] { check_classes(look.layers[i].classes, model.get()); });
+            check(subject, [&] { check_classes(look.layers[i].classes, classes); });
         }
     }
     if (problems > 0) fail(file.string(), ": ", problems, problems == 1 ? " problem" : " problems");

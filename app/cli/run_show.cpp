@@ -9,7 +9,9 @@ void run_headless(ShowDocument& document, const RunOptions& options, const Notif
     ShowRun run(document.saved(), options, notify);
     LiveShow& live = run.live();
     while (run.step()) {
-        if (const std::optional<Show> edited = document.poll(live.show(), Clock::now(), true)) live.apply(*edited);
+        const Show current = live.show();
+        if (const std::optional<Show> edited = document.poll(current, Clock::now(), true))
+            live.execute(EditShow{current, *edited});
         std::this_thread::sleep_for(10ms);
     }
     run.finish();

@@ -99,10 +99,10 @@ void run_track(const std::filesystem::path& file, double fps, const std::string&
                           [](const Detection& found) { return std::tuple(found.score, found.box.x0, found.box.y0); });
         for (long frame = entry->first; frame < end; ++frame) {
             const TimePoint time = TimePoint() + from_seconds(static_cast<double>(frame) / fps);
-            for (const Track& track : tracker
-                                          .update(frame == entry->first ? entry->second : std::span<const Detection>(),
-                                                  {.exposure = time}, time)
-                                          .tracks()) {
+            Observation observation{{.exposure = time}};
+            if (frame == entry->first) observation.detections = entry->second;
+            tracker.update(observation, time);
+            for (const Track& track : tracker.tracks(time)) {
                 if (time - track.seen > coasting) continue;
                 const Box box = place(track, time).box;
                 std::cout << frame << ',' << track.id << ',' << fixed(box.x0, 2) << ',' << fixed(box.y0, 2) << ','

@@ -192,10 +192,10 @@ QWidget* CalibrationWizard::make_hand_page() {
         {button("Back", "Undo the last click", step_back), nullptr});
 }
 
-QWidget* CalibrationWizard::make_verdict_page() {
+QWidget* CalibrationWizard::make_result_page() {
     summary_->setObjectName("Summary");
     set_help(overlay_, "Projects crosses, and draws a ring in the camera view where each should appear");
-    connect(overlay_, &QCheckBox::clicked, this, [this] { turn_to(Page::verdict); });
+    connect(overlay_, &QCheckBox::clicked, this, [this] { turn_to(Page::result); });
     const auto arrow = [this](const char* name, Vec2 shift_px) {
         QPushButton* made = button(name, "Move all the light by one projector pixel", [=, this] { nudge(shift_px); });
         made->setAutoRepeat(true);
@@ -208,7 +208,7 @@ QWidget* CalibrationWizard::make_verdict_page() {
     column->addWidget(plain_label("The show is using this calibration now, so you can try it."));
     column->addLayout(row_of({overlay_, nullptr, plain_label("Nudge", "faint"), arrow("←", {-1, 0}),
                               arrow("↑", {0, -1}), arrow("↓", {0, 1}), arrow("→", {1, 0})}));
-    accept_ = button("&Accept", "Use it, and save it with the show", [this] { accept_verdict(); });
+    accept_ = button("&Accept", "Use it, and save it with the show", [this] { accept_result(); });
     return page_of(
         "Verdict", column_of({summary_, details_, trial_}),
         {button("&Discard", "Keep the old calibration", [this] { turn_to(Page::methods); }), nullptr, accept_});

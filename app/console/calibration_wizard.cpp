@@ -49,7 +49,7 @@ CalibrationWizard::CalibrationWizard(ConsoleModel& console, QWidget* parent)
     setObjectName("Calibration");
     setWindowTitle("Calibrate");
     for (QWidget* page :
-         {make_methods_page(), make_running_page(), make_chessboard_page(), make_hand_page(), make_verdict_page()})
+         {make_methods_page(), make_running_page(), make_chessboard_page(), make_hand_page(), make_result_page()})
         pages_->addWidget(page);
     pages_->setFixedWidth(23 * fontMetrics().height());
     view_->mark = [this](QPainter& painter) { mark(painter); };
@@ -70,17 +70,17 @@ CalibrationWizard::Page CalibrationWizard::page() const {
 }
 
 std::optional<Calibration> CalibrationWizard::present() const {
-    const Aim aim = console_.live().aim();
-    return aim.calibration ? aim.calibration : console_.live().stored_calibration();
+    const std::shared_ptr<const ControlStatus> control = console_.live().control();
+    return control->calibrations[0] ? control->calibrations[0] : control->stored_calibrations[0];
 }
 
 void CalibrationWizard::turn_to(Page page) {
-    if (this->page() == Page::verdict && page != Page::verdict) console_.live().try_calibration({});
+    if (this->page() == Page::result && page != Page::result) console_.live().execute(TryCalibration());
     pages_->setCurrentIndex(static_cast<int>(page));
     view_->setCursor(page == Page::by_hand ? Qt::CrossCursor : Qt::ArrowCursor);
-    const Size output = console_.live().engine().output_size();
+    const Size output = console_.live().control()->output_sizes[0];
     Pattern pattern;
-    if (page == Page::verdict && verdict_.calibration && overlay_->isChecked())
+    if (page == Page::result && result_.calibration && overlay_->isChecked())
         pattern = hand_crosses(output, overlay_crosses);
     if (page == Page::chessboard) pattern.kind = Pattern::Kind::flat;
     if (page == Page::by_hand) {
@@ -88,7 +88,7 @@ void CalibrationWizard::turn_to(Page page) {
         pattern.highlighted = static_cast<int>(matched_.size());
         crosses_->setText(qtext("Cross ", matched_.size() + 1, " of ", cross_count_));
     }
-    console_.live().engine().direct([&](RenderState& state) { state.pattern = pattern; });
+    console_.live().show_pattern(pattern);
     solve_->setEnabled(!job_ && views_->size() >= least_board_views);
 }
 
@@ -104,20 +104,20 @@ void CalibrationWizard::follow_job() {
     const CalibrationJob::Progress progress = job_->progress();
     progress_->setValue(static_cast<int>(100 * progress.share));
     doing_->setText(qtext(progress.doing));
-    const std::optional<CalibrationResult> verdict = job_->take();
-    if (!verdict) return;
+    const std::optional<CalibrationResult> result = job_->take();
+    if (!result) return;
     job_.reset();
-    after_job_ ? after_job_(*verdict) : show_verdict(*verdict);
+    after_job_ ? after_job_(*result) : show_result(*result);
 }
 
 void CalibrationWizard::capture_pose() {
     const auto capture = [views = views_, board = board_](Rig& rig) {
-        if (views->size() == most_board_views) refuse("That is enough poses.");
+        if (views->size() == most_board_views) refuse("No more poses can be added. Press Solve.");
         views->push_back(capture_board(rig, board));
         return CalibrationResult{.accepted = true};
     };
-    run(capture, [this](const CalibrationResult& verdict) {
-        poses_->setText(qtext(verdict.accepted ? "" : verdict.summary + "\n", "Poses so far: ", views_->size()));
+    run(capture, [this](const CalibrationResult& result) {
+        poses_->setText(qtext(result.accepted ? "" : result.summary + "\n", "Poses so far: ", views_->size()));
         turn_to(Page::chessboard);
     });
 }
@@ -128,38 +128,38 @@ void CalibrationWizard::match_cross(Vec2 place) {
     matched_.push_back({{place.x * camera.width, place.y * camera.height},
                         cross_place(hand_crosses(output, cross_count_), static_cast<int>(matched_.size()))});
     if (std::ssize(matched_) < cross_count_) return turn_to(Page::by_hand);
-    show_verdict(solve_by_hand({camera, output, matched_}, present()));
+    show_result(solve_by_hand({camera, output, matched_}, present()));
 }
 
-void CalibrationWizard::show_verdict(const CalibrationResult& verdict) {
-    verdict_ = verdict;
-    const bool maps = verdict.calibration && verdict.calibration->maps();
-    summary_->setText(qtext(verdict.summary, verdict.summary.ends_with('.') ? "" : "."));
-    set_role(summary_, verdict.accepted ? "good" : "bad");
+void CalibrationWizard::show_result(const CalibrationResult& result) {
+    result_ = result;
+    const bool maps = result.calibration && result.calibration->maps();
+    summary_->setText(qtext(result.summary, result.summary.ends_with('.') ? "" : "."));
+    set_role(summary_, result.accepted ? "good" : "bad");
     std::string details;
-    for (const std::string& advice : verdict.advice) details += advice + "\n\n";
-    if (!verdict.map.empty())
+    for (const std::string& advice : result.advice) details += advice + "\n\n";
+    if (!result.map.empty())
         details +=
-            "Green is exact, amber is near, and red is something else or a miss. Where there is no colour, nothing "
-            "could be read.";
-    if (!verdict.accepted) details += "\n\nThe calibration in use stays.";
+            "Green is accurate, amber is close, and red is an obstacle or a miss. Where there is no colour, the pattern "
+            "could not be read.";
+    if (!result.accepted) details += "\n\nThe current calibration is kept.";
     details_->setText(qtext(trimmed(details)));
-    accept_->setVisible(verdict.calibration.has_value());
+    accept_->setVisible(result.calibration.has_value());
     trial_->setVisible(maps);
     overlay_->setChecked(false);
-    turn_to(Page::verdict);
-    if (maps) console_.live().try_calibration(verdict.calibration);
+    turn_to(Page::result);
+    if (maps) console_.live().execute(TryCalibration{result.calibration});
 }
 
 void CalibrationWizard::nudge(Vec2 shift_px) {
-    verdict_.calibration = nudged(verdict_.calibration.value(), shift_px);
-    console_.live().try_calibration(verdict_.calibration);
+    result_.calibration = nudged(result_.calibration.value(), shift_px);
+    console_.live().execute(TryCalibration{result_.calibration});
 }
 
-void CalibrationWizard::accept_verdict() {
+void CalibrationWizard::accept_result() {
     const bool saved = console_.edit("the calibration", [&](Show& show) {
-        show.settings.calibration = new_calibration_file();
-        save_calibration(show.settings.calibration, verdict_.calibration.value());
+        show.settings.outputs[0].calibration = new_calibration_file();
+        save_calibration(show.settings.outputs[0].calibration, result_.calibration.value());
     });
     if (saved) close();
 }
@@ -172,9 +172,9 @@ void CalibrationWizard::mark(QPainter& painter) const {
     if (page() == Page::by_hand) {
         for (const Match& match : matched_) draw_ring(painter, point_at(match.camera, camera), theme::good);
     }
-    if (page() != Page::verdict) return;
+    if (page() != Page::result) return;
     if (overlay_->isChecked()) {
-        const Calibration& tried = verdict_.calibration.value();
+        const Calibration& tried = result_.calibration.value();
         const Pattern crosses = hand_crosses(tried.projector.size, overlay_crosses);
         for (int index = 0; index < overlay_crosses; ++index)
             draw_ring(
@@ -183,7 +183,7 @@ void CalibrationWizard::mark(QPainter& painter) const {
                 theme::good);
         return;
     }
-    for (const Patch& patch : verdict_.map) {
+    for (const Patch& patch : result_.map) {
         const QRectF area(view_->point_of({patch.area.x0, patch.area.y0}),
                           view_->point_of({patch.area.x1, patch.area.y1}));
         painter.fillRect(area.normalized().adjusted(0.5, 0.5, -0.5, -0.5), colour_of(patch));

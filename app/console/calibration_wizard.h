@@ -14,7 +14,7 @@ class QStackedWidget;
 
 namespace followspot {
 
-/// Leads through each way of calibrating, to a verdict that the operator tries and then accepts or discards.
+/// Leads through each way of calibrating, to a result that the operator tries and then accepts or discards.
 class CalibrationWizard : public QDialog {
 public:
     CalibrationWizard(ConsoleModel& console, QWidget* parent);
@@ -23,24 +23,24 @@ public:
     ~CalibrationWizard() override;
 
 private:
-    enum class Page { methods, running, chessboard, by_hand, verdict };
+    enum class Page { methods, running, chessboard, by_hand, result };
     using Procedure = std::function<CalibrationResult(Rig&)>;
 
     QWidget* make_methods_page();
     QWidget* make_running_page();
     QWidget* make_chessboard_page();
     QWidget* make_hand_page();
-    QWidget* make_verdict_page();
+    QWidget* make_result_page();
 
-    /// `then` gets the verdict; by default it is shown.
+    /// `then` gets the result; by default it is shown.
     void run(const Procedure& procedure, const std::function<void(const CalibrationResult&)>& then = {});
     void turn_to(Page page);
     void follow_job();
     void capture_pose();
     void match_cross(Vec2 place);
-    void show_verdict(const CalibrationResult& verdict);
+    void show_result(const CalibrationResult& result);
     void nudge(Vec2 shift_px);
-    void accept_verdict();
+    void accept_result();
     void mark(QPainter& painter) const;
 
     /// What the show has, with lenses alone too.
@@ -61,7 +61,7 @@ private:
     int cross_count_ = 5;
     std::shared_ptr<std::vector<BoardView>> views_ = std::make_shared<std::vector<BoardView>>();
     std::vector<Match> matched_;
-    CalibrationResult verdict_;
+    CalibrationResult result_;
     std::function<void(const CalibrationResult&)> after_job_;
     std::optional<CalibrationJob> job_;
 };

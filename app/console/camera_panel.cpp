@@ -36,10 +36,10 @@ QWidget* make_device_list(ConsoleModel& console, const Cameras& cameras) {
     QComboBox* list = combo_box("Device");
     set_help(list, "The cameras that are plugged in, by serial number or port");
     console.on_show(list, [=, &console] {
-        Choices choices{{"The simulated stage", "sim"}};
+        Choices choices{{"The simulated stage", simulated_source}};
         for (const CameraInfo& camera : *cameras)
             choices.emplace_back(camera.name + (camera.problem.empty() ? "" : ": " + camera.problem), camera.identity);
-        const std::string& source = console.show().settings.source;
+        const std::string& source = console.show().settings.cameras[0].source;
         const CameraInfo* camera = camera_of(cameras, source);
         show_choices(list, choices, {"The source below", camera != nullptr ? camera->identity : source});
     });
@@ -47,8 +47,8 @@ QWidget* make_device_list(ConsoleModel& console, const Cameras& cameras) {
         console.edit("the camera", [&](Show& show) {
             const std::string source = list->currentData().toString().toStdString();
             // What was measured on the simulated stage says nothing of a real one.
-            if ((std::exchange(show.settings.source, source) == "sim") != (source == "sim"))
-                show.settings.calibration.clear();
+            if ((std::exchange(show.settings.cameras[0].source, source) == simulated_source) != (source == simulated_source))
+                show.settings.outputs[0].calibration.clear();
         });
     });
     look_for_cameras(console, list, cameras);
@@ -60,17 +60,17 @@ QWidget* make_device_list(ConsoleModel& console, const Cameras& cameras) {
 
 QWidget* make_mode_list(ConsoleModel& console, const Cameras& cameras) {
     QComboBox* list = combo_box("Mode");
-    set_help(list, "The camera's modes. A faster one puts the light nearer to the object.");
+    set_help(list, "The camera's modes. With a faster one the light follows more closely.");
     console.on_show(list, [=, &console] {
         const Settings& settings = console.show().settings;
-        const CameraInfo* camera = camera_of(cameras, settings.source);
+        const CameraInfo* camera = camera_of(cameras, settings.cameras[0].source);
         list->setHidden(camera == nullptr);
         if (camera == nullptr) return;
         const auto spelt = [](Size size) { return text(size.width, "x", size.height); };
         Choices choices;
         for (const CameraMode& mode : camera->modes)
             choices.emplace_back(text(spelt(mode.size), " at ", fixed(mode.fps(), 0), " FPS"), spelt(mode.size));
-        show_choices(list, choices, {"At least " + spelt(settings.camera_size), spelt(settings.camera_size)});
+        show_choices(list, choices, {"At least " + spelt(settings.cameras[0].size), spelt(settings.cameras[0].size)});
     });
     QObject::connect(list, &QComboBox::activated, list,
                      [=, &console] { console.set("camera.size", list->currentData().toString().toStdString()); });
@@ -80,24 +80,24 @@ QWidget* make_mode_list(ConsoleModel& console, const Cameras& cameras) {
 /// The stage has its own, and a camera those that it offers, with their ranges.
 std::vector<Control> source_controls(Show& show, const Cameras& cameras) {
     std::vector<Control> controls{control_at(show, "camera.source")};
-    if (show.settings.source == "sim") {
+    if (show.settings.cameras[0].is_simulated()) {
         Parameter& scene = controls.emplace_back(control_at(show, "sim.scene")).parameter;
         scene.kind = Parameter::Kind::choice;
         scene.choices = items_of(scene_names, '|');
         if (std::ranges::count(scene.choices, show.settings.scene) == 0) scene.choices.push_back(show.settings.scene);
         for (const char* path : {"sim.delay_ms", "sim.infrared"}) controls.push_back(control_at(show, path));
     }
-    const CameraInfo* camera = camera_of(cameras, show.settings.source);
+    const CameraInfo* camera = camera_of(cameras, show.settings.cameras[0].source);
     for (const char* key : {"exposure", "gain", "focus", "white_balance"}) {
         Control control = control_at(show, text("camera.", key));
         if (camera == nullptr) {
-            if (show.settings.source.starts_with(camera_prefix) || show.settings.source.starts_with("/dev/"))
+            if (show.settings.cameras[0].source.starts_with(camera_prefix) || show.settings.cameras[0].source.starts_with("/dev/"))
                 controls.push_back(control);
         } else if (const auto offered = std::ranges::find(camera->controls, key, &ControlInfo::key);
                    offered != camera->controls.end()) {
             control.parameter.highest = offered->range.highest;
             control.parameter.help +=
-                text(". This camera takes ", offered->range.lowest, " to ", offered->range.highest);
+                text(". This camera's range is ", offered->range.lowest, " to ", offered->range.highest);
             controls.push_back(control);
         }
     }

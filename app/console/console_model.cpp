@@ -14,12 +14,13 @@ ConsoleModel::ConsoleModel(LiveShow& live, ShowDocument& document, MessageQueue&
       announced_(live.show()),
       snapshot_(take_snapshot(live)) {}
 
-const Show& ConsoleModel::show() const {
-    return live_.show();
+void ConsoleModel::execute(Command command) {
+    attempt([&] { live_.execute(std::move(command)); });
+    announce();
 }
 
 void ConsoleModel::lock_to(std::uint32_t id) {
-    live_.lock_to(id);
+    execute(LockTo{id});
 }
 
 Telemetry& ConsoleModel::telemetry() {
@@ -27,12 +28,11 @@ Telemetry& ConsoleModel::telemetry() {
 }
 
 void ConsoleModel::apply(const Show& changed) {
-    live_.apply(changed);
-    announce();
+    execute(EditShow{show(), changed});
 }
 
 ShaderInputs ConsoleModel::shader_inputs() const {
-    return [this](const std::string& file) { return live_.engine().looks().inputs_of(file); };
+    return [this](const std::string& file) { return live_.shader_inputs(file); };
 }
 
 bool ConsoleModel::attempt(const std::function<void()>& work) const {
@@ -46,12 +46,12 @@ bool ConsoleModel::attempt(const std::function<void()>& work) const {
 }
 
 bool ConsoleModel::edit(const std::string& what, const std::function<void(Show&)>& change) {
-    const Show before = show();
+    const Show before = live_.show();
     Show after = before;
     const bool accepted = attempt([&] { about(what, [&] { change(after); }); });
     if (accepted) {
-        live_.apply(after);
-        history_.record(what, before, show(), Clock::now());
+        history_.record(what, before, after, Clock::now());
+        live_.execute(EditShow{before, after});
     }
     announce();
     return accepted;
@@ -62,9 +62,7 @@ bool ConsoleModel::set(const std::string& path, const Value& value) {
 }
 
 void ConsoleModel::go_to_cue(long index) {
-    Show changed = show();
-    changed.go_to_cue(index);
-    if (changed.current_look() != show().current_look()) apply(changed);
+    execute(GoToCue{index});
 }
 
 void ConsoleModel::undo() {
@@ -77,7 +75,7 @@ void ConsoleModel::redo() {
 
 void ConsoleModel::replace(const Show& other) {
     history_ = {};
-    apply(with_momentary_of(other, show()));
+    execute(OpenShow{other});
 }
 
 void ConsoleModel::on_show(QObject* owner, std::function<void()> listener) {
@@ -97,7 +95,7 @@ void ConsoleModel::call(const Listeners& listeners) {
 }
 
 void ConsoleModel::announce() {
-    announced_ = show();
+    announced_ = live_.show();
     layer = std::clamp<int>(layer, 0, std::max<long>(std::ssize(show().looks[show().current_look()].layers) - 1, 0));
     call(show_listeners_);
 }
@@ -105,12 +103,11 @@ void ConsoleModel::announce() {
 void ConsoleModel::refresh() {
     for (Listeners* listeners : {&show_listeners_, &snapshot_listeners_})
         std::erase_if(*listeners, [](const auto& listener) { return listener.first.isNull(); });
-    const std::optional<Show> edited = document_.poll(show(), Clock::now(), false);
-    if (edited) {
+    if (live_.control()->show != announced_) announce();
+    if (const std::optional<Show> edited = document_.poll(show(), Clock::now(), false)) {
         history_.record("the edit on disk", show(), *edited, Clock::now());
-        live_.apply(*edited);
+        apply(*edited);
     }
-    if (edited || show() != announced_) announce();
     snapshot_ = take_snapshot(live_);
     call(snapshot_listeners_);
     for (const MessageQueue::Message& message : messages_.take()) {

@@ -5,6 +5,7 @@
 
 #include "app/console/console.h"
 #include "engine/snapshot.h"
+#include "show/command.h"
 #include "show/history.h"
 
 namespace followspot {
@@ -14,7 +15,8 @@ class ConsoleModel {
 public:
     ConsoleModel(LiveShow& live, ShowDocument& document, MessageQueue& messages, Notify notify);
 
-    const Show& show() const;
+    /// As it was last announced.
+    const Show& show() const { return announced_; }
     const Snapshot& snapshot() const { return snapshot_; }
     const History& history() const { return history_; }
     ShowDocument& document() { return document_; }
@@ -30,10 +32,10 @@ public:
     void undo();
     void redo();
 
-    /// Changes the running show, as no step of undo.
+    /// Makes the changes from `show()` to this, as no step of undo.
     void apply(const Show& changed);
 
-    /// Runs another show, with no history. A blackout holds.
+    /// Runs another show, with no history. A blackout holds, and a lock ends.
     void replace(const Show& other);
 
     void lock_to(std::uint32_t id);
@@ -64,6 +66,7 @@ public:
 private:
     using Listeners = std::deque<std::pair<QPointer<QObject>, std::function<void()>>>;
 
+    void execute(Command command);
     static void call(const Listeners& listeners);
 
     LiveShow& live_;

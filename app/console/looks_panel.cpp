@@ -57,7 +57,7 @@ void add_look(ConsoleModel& console, Look look) {
 }
 
 void remove_look(Show& show) {
-    if (show.looks.size() == 1) fail("a show needs one look");
+    if (show.looks.size() == 1) fail("a show needs at least one look");
     const auto place = static_cast<long>(show.current_look());
     if (show.settings.idle_look == shown_look(show).name) show.settings.idle_look.clear();
     show.looks.erase(show.looks.begin() + place);
@@ -115,7 +115,7 @@ QHBoxLayout* layer_buttons(ConsoleModel& console) {
     };
     return heading_with("Layers",
                         {button("Add", "Add a layer on top", add), button("Remove", "Remove this layer", remove),
-                         button("↑", "Raise it", move(1)), button("↓", "Lower it", move(-1))});
+                         button("↑", "Move this layer up", move(1)), button("↓", "Move this layer down", move(-1))});
 }
 
 /// The top layer comes first, as in a picture editor.

@@ -62,7 +62,7 @@ MainWindow::MainWindow(ConsoleModel& console, const std::function<std::string()>
     statusBar()->addPermanentWidget(make_status_lights(console), 1);
 
     QSettings remembered;
-    if (!remembered.contains("layout") && console.show().settings.source == "sim")
+    if (!remembered.contains("layout") && console.show().settings.cameras[0].is_simulated())
         welcome->offer("This is the demo, on a simulated stage. Press Set up to use your own camera and projector.",
                        {{"Close", {}}});
     resize(QSize(1500, 900).boundedTo(screen()->availableSize() - QSize(0, 30)));
@@ -102,7 +102,7 @@ void MainWindow::add_top_bar() {
     bar.toggleViewAction()->setVisible(false);
     QPushButton* setup =
         button("Set up...", "Camera, projector, model, calibration and look, step by step", [this] { set_up(); });
-    console_.on_show(setup, [=, this] { set_role(setup, console_.show().settings.source == "sim" ? "primary" : ""); });
+    console_.on_show(setup, [=, this] { set_role(setup, console_.show().settings.cameras[0].is_simulated() ? "primary" : ""); });
     bar.addWidget(setup);
     bar.addWidget(button("Calibrate...", "Measure where the projector's light lands in the camera's image",
                          [this] { calibrate(); }));
@@ -184,7 +184,7 @@ void MainWindow::calibrate() {
 void MainWindow::keep_off_the_projector() {
     const QList<QScreen*> screens = QGuiApplication::screens();
     if (screens.size() < 2) return;
-    const std::optional<DisplayInfo> projector = pick_projector(list_displays(), console_.show().settings.display);
+    const std::optional<DisplayInfo> projector = pick_projector(list_displays(), console_.show().settings.outputs[0].display);
     const auto is_free = [&](const QScreen* one) { return !projector || one->name() != qtext(projector->connector); };
     const auto free = std::ranges::find_if(screens, is_free);
     for (QWidget* window : QApplication::topLevelWidgets()) {

@@ -7,6 +7,7 @@
 #include "app/console/widgets.h"
 #include "core/text.h"
 #include "detect/store/model_store.h"
+#include "engine/observer_table.h"
 #include "show/user_folders.h"
 
 namespace followspot {
@@ -32,7 +33,7 @@ QWidget* make_downloader(ConsoleModel& console) {
     bar->setTextVisible(false);
     bar->hide();
     const auto transfer = std::make_shared<Transfer>();
-    QPushButton* start = button("Download", "Fetch it from its makers, unless it is here already, and use it", [] {});
+    QPushButton* start = button("Download", "Download this model if necessary, and use it", [] {});
     QObject::connect(start, &QPushButton::clicked, bar, [=, &console] {
         const std::string name = models->currentText().toStdString();
         transfer->cancelled = !bar->isHidden();
@@ -73,11 +74,11 @@ QWidget* make_chooser(ConsoleModel& console) {
     set_help(models, "What finds the objects. You can also drop a model's file on the window.");
     console.on_show(models, [models, &console] {
         const std::string& model = console.show().settings.model;
-        show_choices(models,
-                     {{"Built in: balls and cards", "builtin"},
-                      {"Bright patches", "blobs"},
-                      {"What differs from the floor", "floor"}},
-                     {std::filesystem::path(model).filename(), model});
+        Choices choices;
+        for (const ObserverType* type : observer_types()) {
+            if (!type->label.empty()) choices.emplace_back(type->label, type->name);
+        }
+        show_choices(models, choices, {std::filesystem::path(model).filename(), model});
     });
     QObject::connect(models, &QComboBox::activated, models,
                      [=, &console] { choose_model(console, models->currentData().toString().toStdString()); });
@@ -93,11 +94,11 @@ QWidget* make_chooser(ConsoleModel& console) {
 QWidget* make_class_picker(ConsoleModel& console) {
     QComboBox* classes = combo_box("Add a class");
     classes->setPlaceholderText("Add a class to light");
-    console.on_snapshot(classes, [classes, &console, shown = std::weak_ptr<const Model>()]() mutable {
-        const std::shared_ptr<const Model>& model = console.snapshot().status.inference.model;
-        if (!model || std::exchange(shown, model).lock() == model) return;
+    console.on_snapshot(classes, [classes, &console, shown = ClassNames()]() mutable {
+        const ClassNames& names = console.snapshot().status.world->class_names;
+        if (std::exchange(shown, names) == names) return;
         classes->clear();
-        for (const std::string& name : model->names) classes->addItem(qtext(name));
+        for (const std::string& name : *names) classes->addItem(qtext(name));
     });
     QObject::connect(classes, &QComboBox::activated, classes, [classes, &console] {
         const std::string listed = console.show().settings.classes, name = classes->currentText().toStdString();
@@ -112,11 +113,7 @@ QWidget* make_class_picker(ConsoleModel& console) {
 
 void choose_model(ConsoleModel& console, const std::string& model) {
     console.edit("the model", [&](Show& show) {
-        if (show.settings.model == model) return;
-        for (const char* path :
-             {"model.weights", "model.names", "model.size", "model.resize", "model.channel_order", "model.pixel_range"})
-            control_at(show, path).assign(find_setting(path)->fallback);
-        show.settings.model = model;
+        if (show.settings.model != model) choose_model(show.settings, model);
     });
 }
 
@@ -124,18 +121,18 @@ QWidget* make_model_panel(ConsoleModel& console) {
     QLabel* state = plain_label({}, "faint");
     state->setObjectName("Model in use");
     console.on_snapshot(state, [state, &console] {
-        const EngineStatus& status = console.snapshot().status;
-        const InferenceStatus& inference = status.inference;
-        state->setText(status.loading_model || !inference.model
-                           ? "Loading..."
-                           : qtext(inference.model->name, " runs on ", inference.on_gpu ? "CUDA" : "the CPU",
-                                   ", handed over by ", inference.interop ? "interop" : "upload",
-                                   inference.reason.empty() ? "" : ": ", inference.reason));
+        std::string lines;
+        for (const ObserverReport& observer : console.snapshot().camera().observers) {
+            if (observer.name.empty()) continue;
+            lines += text(lines.empty() ? "" : "\n", observer.name, " runs on ", observer.on_gpu ? "CUDA" : "the CPU",
+                          observer.reason.empty() ? "" : ": ", observer.reason);
+        }
+        state->setText(console.snapshot().is_loading_model() || lines.empty() ? "Loading..." : qtext(lines));
     });
     return column_of({make_chooser(console), state, make_downloader(console), plain_label("Detection", "heading"),
                       new Form(console, {"detect.threshold", "model.backend", "track.classes"}),
                       make_class_picker(console), plain_label("Rarely needed", "heading"),
-                      new Form(console, {"detect.iou", "detect.max", "detect.blob_level", "model.precision",
+                      new Form(console, {"camera.observers", "detect.iou", "detect.max", "detect.blob_level", "model.precision",
                                          "model.cuda_device", "model.size", "model.resize", "model.channel_order",
                                          "model.pixel_range", "model.weights", "model.names"})});
 }

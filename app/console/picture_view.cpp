@@ -19,7 +19,7 @@ PictureView::PictureView(ConsoleModel& console, Of what) : console_(console), wh
 
 const Frame& PictureView::picture() const {
     const Snapshot& snapshot = console_.snapshot();
-    return what_ == Of::stage    ? snapshot.status.source.audience
+    return what_ == Of::stage    ? snapshot.camera().source.audience
            : what_ == Of::camera ? snapshot.sensor
                                  : snapshot.output;
 }
@@ -27,7 +27,7 @@ const Frame& PictureView::picture() const {
 QRectF PictureView::picture_area() const {
     const Size shape = what_ == Of::output ? console_.snapshot().output_size : picture().size;
     QSizeF sides(std::max(shape.width, 1), std::max(shape.height, 1));
-    if (what_ == Of::camera && std::stoi(console_.show().settings.rotate) % 180 != 0) sides.transpose();
+    if (what_ == Of::camera && std::stoi(console_.show().settings.cameras[0].rotate) % 180 != 0) sides.transpose();
     QRectF area({}, sides.scaled(size(), Qt::KeepAspectRatio));
     area.moveCenter(QRectF(rect()).center());
     return area;

@@ -22,7 +22,7 @@ QWidget* make_display_list(ConsoleModel& console) {
         for (const DisplayInfo& display : *displays) {
             if (display.on) choices.emplace_back(describe(display), identity_of(display, *displays));
         }
-        const std::string& chosen = console.show().settings.display;
+        const std::string& chosen = console.show().settings.outputs[0].display;
         show_choices(list, choices, {chosen, chosen});
     };
     const auto look_again = [=, &console] {
@@ -48,7 +48,7 @@ QWidget* make_display_list(ConsoleModel& console) {
         const std::optional<DisplayInfo> display = pick_projector(*displays, chosen);
         if (!display || std::ranges::count(*displays, true, &DisplayInfo::on) > 1) return choose();
         fill();
-        ask(list, "This is the only display, so the picture will cover the console. Alt+Tab comes back.",
+        ask(list, "This is the only display, so the picture will cover the console. Press Alt+Tab to get back to it.",
             {{"&Full screen", choose}});
     });
     return list;
@@ -71,14 +71,14 @@ Frame name_plate(const Snapshot& snapshot, const std::string& display) {
 }
 
 QWidget* make_identify_button(ConsoleModel& console) {
-    QPushButton* identify = button("Identify", "Show a card with the display's name, for focus and aim",
+    QPushButton* identify = button("Identify", "Show a test card with the display's name, for focusing and aiming",
                                    [&console] { console.set("master.test_card", !console.show().settings.test_card); });
     identify->setCheckable(true);
     console.on_show(identify, [identify, &console] {
         const Settings& settings = console.show().settings;
         identify->setChecked(settings.test_card);
-        console.live().engine().looks().set_overlay(
-            settings.test_card ? name_plate(console.snapshot(), settings.display) : Frame());
+        console.live().set_overlay(
+            settings.test_card ? name_plate(console.snapshot(), settings.outputs[0].display) : Frame());
     });
     return identify;
 }

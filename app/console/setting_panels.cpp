@@ -22,7 +22,7 @@ QWidget* make_network_panel(ConsoleModel& console) {
          plain_label("A lighting desk can send /followspot/blackout, /dimmer, /look and /go. Port 0 is off.", "faint"),
          new Form(console, {"network.osc_port", "network.osc_address"}), plain_label("Tracks out", "heading"),
          plain_label("Give HOST:PORT, such as 127.0.0.1:3333.", "faint"),
-         new Form(console, {"network.osc_tracks", "network.tuio"}), plain_label("Kiosk", "heading"),
+         new Form(console, {"network.osc_tracks", "network.tuio", "network.send"}), plain_label("Kiosk", "heading"),
          new Form(console, {"kiosk.overlay", "kiosk.watchdog_s"})});
 }
 

@@ -22,7 +22,7 @@ QWidget* calibration_step(ConsoleModel& console, const std::function<void()>& ca
     set_role(start, "primary");
     QLabel* state = plain_label();
     console.on_snapshot(state, [state, &console] {
-        const bool calibrated = console.snapshot().aim.calibration.has_value();
+        const bool calibrated = console.snapshot().calibration.has_value();
         state->setText(calibrated ? "This rig is calibrated." : "This rig is not calibrated yet.");
         set_role(state, calibrated ? "good" : "doubtful");
     });
@@ -45,13 +45,13 @@ QWidget* make_setup_wizard(ConsoleModel& console, QWidget* parent, const std::fu
          "Choose the camera. Hang it as near to the projector's lens as you can, so that it sees all that the "
          "projector lights.",
          make_camera_panel(console), camera},
-        {"Projector", "Choose the projector's display. Press Identify, and focus and aim it by the card.",
+        {"Projector", "Choose the projector's display. Press Identify to show a test card, then focus and aim.",
          make_projector_panel(console), output},
-        {"Model", "Choose what finds your objects. For people, download a model; the boxes show what it sees.",
+        {"Model", "Choose what finds your objects. For people, choose yolo11n-pose and press Download. Each object found gets a box.",
          make_model_panel(console), camera},
         {"Calibration", "Calibrating teaches Followspot where the projector's light lands. It takes about a minute.",
          calibration_step(console, calibrate), camera},
-        {"Look", "Choose what is put on the objects. Shape it in the Looks panel, and keep your work with File, Save.",
+        {"Look", "Choose what is projected on the objects. Edit it in the Looks panel, and save with File > Save.",
          look_step(console), output}};
 
     auto* dialog = new QDialog(parent);

@@ -8,6 +8,7 @@
 
 #include "app/console/widgets.h"
 #include "core/text.h"
+#include "show/live_state.h"
 #include "show/show_file.h"
 #include "show/toml.h"
 #include "show/user_folders.h"
@@ -96,7 +97,7 @@ void ShowFiles::save(const std::function<void()>& then) {
     const fs::path file = console_.document().file();
     if (file.empty()) return save_as(then);
     if (!console_.document().has_outside_edit()) return write(file, then);
-    ask(&window_, qtext(file.filename().string(), " has an edit that this show has not taken in."),
+    ask(&window_, qtext(file.filename().string(), " was changed by another program, and those changes are not in this show."),
         {{"Save &as...", [=, this] { save_as(then); }}, {"&Replace it", [=, this] { write(file, then); }}});
 }
 
@@ -109,7 +110,7 @@ void ShowFiles::save_as(const std::function<void()>& then) {
 void ShowFiles::write(const fs::path& file, const std::function<void()>& then) {
     const bool written = console_.attempt([&] {
         Show show = console_.show();
-        if (std::string& calibration = show.settings.calibration;
+        if (std::string& calibration = show.settings.outputs[0].calibration;
             fs::path(calibration).parent_path() == own_folder("calibrations")) {
             const std::string beside = fs::path(whole_path(file)).replace_extension(".calibration.toml");
             save_file(beside, read_toml_text(calibration));
@@ -145,10 +146,10 @@ void ShowFiles::follow_conflict() {
     if (conflict_.empty()) return banner_.hide();
     const auto take_file = [this] {
         console_.edit("reading the file again",
-                      [&](Show& show) { show = with_momentary_of(console_.document().reload(), show); });
+                      [&](Show& show) { show = with_live_state_of(console_.document().reload(), show); });
     };
     banner_.offer(qtext("The file was edited, and differs from your unsaved changes in ", conflict_, "."),
-                  {{"Take the file's", take_file}, {"Keep mine", {}}});
+                  {{"Use the file's values", take_file}, {"Keep mine", {}}});
 }
 
 void ShowFiles::keep_recovery() {
@@ -186,7 +187,7 @@ void ShowFiles::offer_recovery() {
                 QByteArray::fromStdString(first.substr(origin_mark.size())).percentDecoded().toStdString();
             if (origin != whole_path(console_.document().file()) && !console_.attempt([&] { start_with(origin); }))
                 start_with({});
-            console_.edit("the recovery", [&](Show& show) { show = with_momentary_of(recovered, show); });
+            console_.edit("the recovery", [&](Show& show) { show = with_live_state_of(recovered, show); });
             keep_recovery();
             remove();
         };

@@ -135,7 +135,7 @@ QWidget* make_timing_panel(ConsoleModel& console, const std::function<std::strin
     const Editor governor = make_editor(*find_setting("output.governor"),
                                         [&console](const Value& on) { console.set("output.governor", on); });
     governor.widget->setProperty("text", "Governor");
-    console.on_show(panel, [governor, &console] { governor.show(console.show().settings.governor); });
+    console.on_show(panel, [governor, &console] { governor.show(console.show().settings.outputs[0].governor); });
     QPushButton* reset = button("Reset", "Reset the minimum FPS, the lows and the worst frames",
                                 [&console] { console.telemetry().take_period(); });
     auto* figures = new QVBoxLayout;

@@ -32,9 +32,9 @@ template <typename AnyShow>
 auto* areas_text_of(AnyShow& show, Tool tool, int layer) {
     auto& layers = show.looks[show.current_look()].layers;
     if (tool == Tool::zone) return layer < std::ssize(layers) ? &layers[layer].zone : nullptr;
-    return tool == Tool::keep_out ? &show.settings.keep_out
-           : tool == Tool::ignore ? &show.settings.ignore
-                                  : &show.settings.crop;
+    return tool == Tool::keep_out ? &show.settings.outputs[0].keep_out
+           : tool == Tool::ignore ? &show.settings.cameras[0].ignore
+                                  : &show.settings.cameras[0].crop;
 }
 
 bool is_near(QPointF a, QPointF b) {
@@ -80,11 +80,11 @@ QPolygonF TrackView::outline(Tool tool, const Polygon& area) const {
 
 QPolygonF TrackView::outline(const Track& track, TimePoint time) const {
     const Snapshot& snapshot = console().snapshot();
-    const Framing& framing = snapshot.status.inference.frame.framing;
+    const Sightline sightline = snapshot.status.world->sightline(track);
     QPolygonF points;
     for (const Vec2 corner : place(track, time).corners)
-        points << point_of(what() == Of::camera ? framing.to_sensor(corner)
-                                                : to_output(snapshot.aim.calibration, framing, corner, track.surface));
+        points << point_of(what() == Of::camera ? sightline.framing.to_sensor(corner)
+                                                : sightline.to_output(corner));
     return points;
 }
 
@@ -118,14 +118,14 @@ void TrackView::lock_at(QPointF point) {
     const TimePoint shown = what() == Of::camera ? snapshot.sensor.exposure : snapshot.output.exposure;
     std::uint32_t chosen = 0;
     double nearest = INFINITY;
-    for (const Track& track : snapshot.status.inference.tracks) {
+    for (const Track& track : snapshot.status.world->tracks) {
         const QRectF box = outline(track, shown).boundingRect().adjusted(-grip_px, -grip_px, grip_px, grip_px);
         const double distance = QLineF(box.center(), point).length();
         if (!box.contains(point) || distance > nearest) continue;
         nearest = distance;
         chosen = track.id;
     }
-    console().lock_to(chosen == snapshot.locked ? 0 : chosen);
+    console().lock_to(chosen == snapshot.status.locked ? 0 : chosen);
 }
 
 void TrackView::mousePressEvent(QMouseEvent* event) {
@@ -197,12 +197,12 @@ void TrackView::draw_areas(QPainter& painter) const {
 
 void TrackView::draw_tracks(QPainter& painter) const {
     const Snapshot& snapshot = console().snapshot();
-    const TimePoint photon = snapshot.status.inference.frame.exposure + snapshot.recent.latency.age;
-    for (const Track& track : snapshot.status.inference.tracks) {
-        const bool locked = track.id == snapshot.locked;
-        const QColor colour = track.detection < 0 ? theme::faint : locked ? theme::good : theme::accent;
+    const TimePoint photon = snapshot.camera().frame.exposure + snapshot.recent.latency.age;
+    for (const Track& track : snapshot.status.world->tracks) {
+        const bool locked = track.id == snapshot.status.locked;
+        const QColor colour = track.missed ? theme::faint : locked ? theme::good : theme::accent;
         const QPolygonF seen = outline(track, snapshot.sensor.exposure), ahead = outline(track, photon);
-        if (snapshot.aim.prediction.on) {
+        if (snapshot.status.world->prediction.on) {
             painter.setPen(QPen(theme::cool, 1.2, Qt::DashLine));
             painter.drawPolygon(ahead);
             painter.drawLine(seen.boundingRect().center(), ahead.boundingRect().center());

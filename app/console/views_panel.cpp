@@ -19,10 +19,10 @@ constexpr ToolButton tools[] = {
     {Tool::zone, "Zone", "The chosen layer lights only what is in its zones."},
     {Tool::keep_out, "Keep out", "These areas never get light."},
     {Tool::ignore, "Ignore", "Nothing is detected in these areas."},
-    {Tool::crop, "Crop", "Only this area is searched, which finds smaller objects."},
+    {Tool::crop, "Crop", "Only this area is searched, so smaller objects are found."},
 };
 constexpr const char* how_to_draw =
-    " Drag a box, or click corners and then the first again. A right click removes one.";
+    " Drag a rectangle, or click each corner and then the first again. Right-click an area to remove it.";
 
 }  // namespace
 
@@ -38,7 +38,7 @@ QWidget* make_views_panel(ConsoleModel& console) {
     all->addWidget(pair);
     all->setSizes({2000, 1000});
     console.on_show(panel, [=, &console] {
-        const bool simulated = console.show().settings.source == "sim";
+        const bool simulated = console.show().settings.cameras[0].is_simulated();
         stage->setHidden(!simulated);
         pair->setOrientation(simulated ? Qt::Vertical : Qt::Horizontal);
     });
@@ -65,7 +65,7 @@ QWidget* make_views_panel(ConsoleModel& console) {
     set_role(unlock, "small");
     bar->addWidget(hint, 1);
     bar->addWidget(unlock);
-    console.on_snapshot(panel, [=, &console] { unlock->setHidden(console.snapshot().locked == 0); });
+    console.on_snapshot(panel, [=, &console] { unlock->setHidden(console.snapshot().status.locked == 0); });
 
     auto* column = new QVBoxLayout(panel);
     column->setContentsMargins({});

@@ -24,7 +24,7 @@ public:
             how.patient = true;
             how.make_gl = [command](const Settings& settings) {
                 return make_desktop_gl({.display = command.connector.data(),
-                                        .prime_offload = settings.prime_offload,
+                                        .prime_offload = settings.outputs[0].prime_offload,
                                         .patient = true,
                                         .parent = command.window});
             };
@@ -40,7 +40,8 @@ public:
         LiveShow& live = run_->live();
         while (run_->step() && take_commands()) {
             const TimePoint now = Clock::now();
-            if (const std::optional<Show> edited = show_.poll(live.show(), now)) live.apply(*edited);
+            const Show current = live.show();
+            if (const std::optional<Show> edited = show_.poll(current, now)) live.execute(EditShow{current, *edited});
             if (now >= next_heartbeat_) send_heartbeat(now, false);
             update_overlay(now);
             std::this_thread::sleep_for(10ms);
@@ -53,9 +54,10 @@ private:
     /// False when it is time to stop.
     bool take_commands() {
         while (const std::optional<EngineCommand> command = receive_packet<EngineCommand>(link)) {
-            Show changed = run_->live().show();
-            command->switches.set_in(changed.settings);
-            run_->live().apply(changed);
+            const Show current = run_->live().show();
+            EditShow edit{current, current};
+            command->switches.set_in(edit.after.settings);
+            run_->live().execute(std::move(edit));
             serial_ = command->serial;
         }
         return !has_hung_up(link);
@@ -64,27 +66,27 @@ private:
     void send_heartbeat(TimePoint now, bool ending) {
         next_heartbeat_ = now + heartbeat_interval;
         Engine& engine = run_->live().engine();
-        const Settings& settings = run_->live().show().settings;
+        const Settings settings = run_->live().show().settings;
         const bool finished = engine.telemetry().finished();
         const RunStatistics past = engine.telemetry().take_period();
         const EngineStatus status = engine.status();
         const double output_ms = past.frames.mean_ms * static_cast<double>(past.frames.count);
         send_packet(link, Heartbeat{serial_, Switches::of(settings), past.frames.count, past.missed, output_ms,
-                                    past.frames.max_ms, status.inference_silence, from_seconds(settings.watchdog_s),
-                                    status.inference.gpu_failed, finished});
+                                    past.frames.max_ms, status.longest_silence(), from_seconds(settings.watchdog_s),
+                                    status.gpu_failed(), finished});
         if (past.frames.count == 0 && !finished) return;
         fps_now_ = fps(past.frames.mean_ms);
         show_.runs_well(now, ending);
     }
 
     void update_overlay(TimePoint now) {
-        Engine& engine = run_->live().engine();
-        const bool wanted = run_->live().show().settings.kiosk_overlay;
+        LiveShow& live = run_->live();
+        const bool wanted = live.control()->show.settings.kiosk_overlay;
         if (std::exchange(overlaid_, wanted) == wanted && (!wanted || now < next_overlay_)) return;
         next_overlay_ = now + overlay_interval;
         try {
             if (wanted && !face_) face_.emplace("monospace");
-            engine.looks().set_overlay(wanted ? draw_overlay(*face_, engine.status(), fps_now_, engine.output_size())
+            live.set_overlay(wanted ? draw_overlay(*face_, live.engine().status(), fps_now_, live.control()->output_sizes[0])
                                               : Frame());
         } catch (const Error& error) {
             notify_(Severity::warning, text(error.what(), "; the statistics cannot be shown"));
@@ -107,7 +109,7 @@ private:
 void run_kiosk_engine(const std::filesystem::path& file, const Overrides& overrides, RunOptions options,
                       const Notify& notify) {
     const std::optional<EngineCommand> command = receive_packet<EngineCommand>(link);
-    if (!command) fail(engine_variable, " is for the kiosk's own use; unset it");
+    if (!command) fail(engine_variable, " is used internally by the kiosk; unset it");
     options.seconds = command->seconds;
     try {
         KioskShow show(file, overrides, state_folder() / "last-good", notify);

@@ -81,7 +81,7 @@ private:
 
     void follow_projector(TimePoint now) {
         const std::vector<DisplayInfo> displays = backdrop_->displays();
-        const std::optional<DisplayInfo> chosen = choice_.choose(displays, show_.settings.display);
+        const std::optional<DisplayInfo> chosen = choice_.choose(displays, show_.settings.outputs[0].display);
         projector_ = chosen && chosen->on ? chosen : std::nullopt;
         backdrop_->follow(projector_, now);
         const bool is_new = std::exchange(last_chosen_, chosen) != chosen;
@@ -99,7 +99,7 @@ private:
     void switch_on(const DisplayInfo& display, std::span<const DisplayInfo> displays, TimePoint now) {
         next_xrandr_ = now + xrandr_interval;
         std::vector<std::string> words =
-            switch_on_command(display, displays, show_.settings.rate_hz, !has_window_manager());
+            switch_on_command(display, displays, show_.settings.outputs[0].rate_hz, !has_window_manager());
         std::vector<char*> arguments(words.size() + 1);
         std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
         if (!words.empty() && g_spawn_async(nullptr, arguments.data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr,

@@ -40,16 +40,16 @@ Json run_json(const RunStatistics& run) {
 }
 
 Json report_json(const EngineStatus& status, const GlSystem& gl) {
-    const InferenceStatus& inference = status.inference;
-    Json report{{"backend", inference.on_gpu ? "cuda" : "cpu"},
-                {"handover", inference.interop ? "interop" : "upload"},
+    const ObserverStatus& observer = status.first_observer();
+    Json report{{"backend", observer.on_gpu ? "cuda" : "cpu"},
+                {"handover", observer.interop ? "interop" : "upload"},
                 {"clock", status.run.vsync ? "vsync" : "software"}};
     report.update(run_json(status.run));
-    report.update({{"tracks_seen", inference.tracks_seen},
-                   {"model", inference.model ? inference.model->name : ""},
-                   {"backend_reason", inference.reason},
+    report.update({{"tracks_seen", status.tracks_seen},
+                   {"model", observer.name},
+                   {"backend_reason", observer.reason.empty() ? "it has no network" : observer.reason},
                    {"renderer", gl.renderer()},
-                   {"source_fps", rounded(status.source.fps)},
+                   {"source_fps", rounded(status.cameras.front().source.fps)},
                    {"dropped_records", status.run.dropped_records}});
     return report;
 }

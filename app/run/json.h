@@ -2,7 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/engine.h"
+#include "engine/status.h"
+#include "gpu/gl_context.h"
 
 namespace followspot {
 

@@ -9,6 +9,7 @@
 #include "detect/cpu/cpu_detector.h"
 #include "gpu/driver_environment.h"
 #include "media/still.h"
+#include "sim/stage_simulator.h"
 
 namespace followspot {
 namespace {
@@ -41,19 +42,20 @@ ShowRun::ShowRun(const Show& show, RunOptions options, Notify notify, const std:
     check_writable(options_.report);
     check_writable(options_.snapshot);
     leave_a_core_for_drawing();
-    LiveOptions how{.recording = {.frames_csv = options_.frames_csv,
+    LiveOptions how{.telemetry = {.frames_csv = options_.frames_csv,
                                   .trace = options_.trace,
                                   .length = from_seconds(options_.seconds),
-                                  .asked_rate_hz = show.settings.rate_hz}};
+                                  .asked_rate_hz = show.settings.outputs[0].rate_hz}};
+    how.simulator = &stage_simulator;
     how.make_gl = [headless = options_.headless](const Settings& settings) {
-        if (headless || settings.display == no_display) return make_headless_gl();
+        const OutputSettings& output = settings.outputs[0];
+        if (headless || output.display == no_display) return make_headless_gl();
         return make_desktop_gl(
-            {.display = settings.display, .prime_offload = settings.prime_offload, .escape_closes = false});
+            {.display = output.display, .prime_offload = output.prime_offload, .escape_closes = false});
     };
     if (adjust) adjust(how);
     if (!options_.record.empty()) start_recording(how);
     live_.emplace(show, how, notify_);
-    control_.emplace(*live_, notify_, how.patient);
     catch_interrupts();
     if (!options_.headless && is_wayland_session())
         notify_(Severity::warning,
@@ -73,7 +75,6 @@ void ShowRun::start_recording(LiveOptions& how) {
 }
 
 bool ShowRun::step() {
-    control_->poll();
     return live_->poll() && !interrupted;
 }
 
@@ -82,9 +83,8 @@ std::string ShowRun::report() {
 }
 
 void ShowRun::finish() {
-    Engine& engine = live_->engine();
-    const Frame picture = engine.stop();
-    const EngineStatus status = engine.status();
+    const Frame picture = live_->stop();
+    const EngineStatus status = live_->engine().status();
     const RunStatistics& run = status.run;
     notify_(Severity::info, text(run.frames.count, " frames on ", run.vsync ? "vsync" : "the software clock", ", ",
                                  run.missed, " missed, minimum ", fixed(fps(run.frames.max_ms), 1), " FPS; ",

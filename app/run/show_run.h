@@ -2,7 +2,6 @@
 
 #include "app/run/run_options.h"
 #include "engine/live_show.h"
-#include "engine/show_control.h"
 #include "show/show_document.h"
 
 namespace followspot {
@@ -35,7 +34,6 @@ private:
     Notify notify_;
     std::optional<Recording> recording_;
     std::optional<LiveShow> live_;
-    std::optional<ShowControl> control_;
 };
 
 }  // namespace followspot
