@@ -23,8 +23,8 @@ foreach(module core world gpu media show calibrate detect track render io engine
     add_subdirectory(${module})
 endforeach()
 
-# Unoptimised, the simulated camera takes seconds for a frame.
-foreach(module core world calibrate sim)
+# Unoptimised, the simulated camera takes seconds for a frame, and Eigen inlines nothing.
+foreach(module core world calibrate track sim)
     target_compile_options(followspot_${module} PRIVATE $<$<CONFIG:Debug>:-O1>)
 endforeach()
 

@@ -5,14 +5,15 @@
 
 namespace followspot {
 
+/// An edge of a bipartite graph, such as a track (row) and a detection (column) that could be the same object.
 struct Pairing {
     int row = 0;
     int column = 0;
-    double gain = 0;  ///< Above zero.
+    double gain = 0;  ///< The edge's weight. Positive.
 };
 
-/// Among the offered pairs, the set with the greatest total gain that uses no row or column twice.
-/// Returns each row's column, or -1.
-std::vector<int> best_assignment(std::span<const Pairing> offers, int rows, int columns);
+/// Solves the sparse linear assignment problem: the matching of `edges` with the greatest total gain.
+/// Returns each row's column, or -1 if the row is unmatched.
+std::vector<int> best_assignment(std::span<const Pairing> edges, int rows, int columns);
 
 }  // namespace followspot

@@ -6,102 +6,115 @@
 namespace followspot {
 namespace {
 
-// Lengths are in units of the object's own scale, so that near and far objects behave alike.
-constexpr double centre_noise = 0.065;
-constexpr double centre_wander = 0.079;
-constexpr double centre_kicks = 0.21;
-constexpr double birth_speed = 2;
-constexpr double width_noise = 0.16;
-constexpr double height_noise = 0.1;
-constexpr double size_wander = 0.17;
-constexpr double size_kicks = 0.02;
-constexpr double tail_freedom = 8;
-/// How densely new objects appear, for each square of that scale and unit of log size.
+// Standard deviations. Lengths are relative to the object's scale, so that near and far objects behave alike.
+constexpr double centre_measurement_noise = 0.065;
+constexpr double centre_process_noise = 0.079;
+constexpr double velocity_process_noise = 0.21;
+constexpr double initial_velocity_sigma = 2;
+constexpr double width_measurement_noise = 0.16;
+constexpr double height_measurement_noise = 0.1;
+constexpr double size_process_noise = 0.17;
+constexpr double size_rate_process_noise = 0.02;
+
+/// The density of new objects, per square of the scale and per unit of log width and of log height.
 constexpr double birth_density = 0.0068;
 
-/// Only boxes that are precise can reveal agile motion: in others it is the detector that jumps about.
-constexpr double precise_jitter = 0.018;
-constexpr double agile_at_birth = 0.065;
-constexpr double least_belief = 0.002;
+/// With more size jitter than this, jumps are put down to the detector and not to agile motion.
+constexpr double precise_size_jitter = 0.018;
+constexpr double initial_agile_probability = 0.065;
+/// Keeps either motion model from being ruled out for good.
+constexpr double min_model_probability = 0.002;
 
-double log_side(float length) {
+double log_length(float length) {
     return std::log(std::max(length, 1.0F));
 }
 
-double heavy_tail(double surprise) {
-    return std::pow(1 + surprise / tail_freedom, -(tail_freedom / 2 + 1));
+/// The density of a pair of measurements under Student's t, whose heavy tails tolerate outliers.
+double joint_likelihood(const ConstantVelocityKalman& x, const ConstantVelocityKalman& y, Vec2 measurement,
+                        Vec2 noise) {
+    constexpr double degrees_of_freedom = 8;
+    const double squared_distance =
+        x.squared_mahalanobis(measurement.x, noise.x) + y.squared_mahalanobis(measurement.y, noise.y);
+    return std::pow(1 + squared_distance / degrees_of_freedom, -(degrees_of_freedom / 2 + 1)) /
+           (2 * std::numbers::pi * std::sqrt(x.innovation_variance(noise.x) * y.innovation_variance(noise.y)));
 }
 
 }  // namespace
 
 BoxFilter::BoxFilter(const Box& box, Motion motion)
     : motion_(motion),
-      agility_(motion == Motion::automatic ? agile_at_birth : static_cast<double>(motion == Motion::agile)),
-      size_jitter_(precise_jitter),
-      log_width_(log_side(box.width()), width_noise, size_kicks),
-      log_height_(log_side(box.height()), height_noise, size_kicks),
-      scale_(std::sqrt(size().x * size().y)),
-      x_(box.centre().x, centre_noise * scale_, birth_speed * scale_),
-      y_(box.centre().y, centre_noise * scale_, birth_speed * scale_),
-      agile_(box.centre(), jitter_px()),
+      agile_probability_(motion == Motion::automatic ? initial_agile_probability
+                                                     : static_cast<double>(motion == Motion::agile)),
+      size_jitter_(precise_size_jitter),
+      log_width_(log_length(box.width()), width_measurement_noise, size_rate_process_noise),
+      log_height_(log_length(box.height()), height_measurement_noise, size_rate_process_noise),
+      scale_px_(std::sqrt(size().x * size().y)),
+      x_(box.centre().x, centre_measurement_noise * scale_px_, initial_velocity_sigma * scale_px_),
+      y_(box.centre().y, centre_measurement_noise * scale_px_, initial_velocity_sigma * scale_px_),
+      agile_(box.centre(), agile_noise_px()),
       last_centre_(box.centre()),
       last_log_size_{log_width_.value(), log_height_.value()} {}
 
-double BoxFilter::jitter_px() const {
-    return std::max(least_noise_px, size_jitter_ * scale_ / 2);
+double BoxFilter::agile_noise_px() const {
+    return std::max(least_noise_px, size_jitter_ * scale_px_ / 2);
 }
 
 void BoxFilter::advance(double seconds) {
     for (ConstantVelocityKalman* axis : {&x_, &y_})
-        axis->advance(seconds, centre_wander * scale_, centre_kicks * scale_);
-    for (ConstantVelocityKalman* axis : {&log_width_, &log_height_}) axis->advance(seconds, size_wander, size_kicks);
+        axis->advance(seconds, centre_process_noise * scale_px_, velocity_process_noise * scale_px_);
+    for (ConstantVelocityKalman* axis : {&log_width_, &log_height_})
+        axis->advance(seconds, size_process_noise, size_rate_process_noise);
     agile_.advance(seconds);
-    unseen_s_ += seconds;
+    since_detection_s_ += seconds;
 }
 
-double BoxFilter::steady_density(Vec2 centre) const {
-    const double noise = centre_noise * scale_;
-    return heavy_tail(x_.surprise(centre.x, noise) + y_.surprise(centre.y, noise)) /
-           (2 * std::numbers::pi * std::sqrt(x_.variance(noise) * y_.variance(noise)));
+double BoxFilter::steady_likelihood(Vec2 centre) const {
+    const double noise_px = centre_measurement_noise * scale_px_;
+    return joint_likelihood(x_, y_, centre, {noise_px, noise_px});
 }
 
-double BoxFilter::agile_density(Vec2 centre) const {
-    // The filter is tuned to aim well, and thinks a catch too rare. Losing the object then costs far more than aim.
-    constexpr double jolt_share = 0.04, jolt_px_per_s = 1800;
-    const double spread = jolt_px_per_s * unseen_s_ + jitter_px(),
-                 jolt = (centre - agile_.position()).length() / spread;
-    return std::lerp(agile_.density(centre, jitter_px()),
-                     std::exp(-jolt * jolt / 2) / (2 * std::numbers::pi * spread * spread), jolt_share);
+double BoxFilter::agile_likelihood(Vec2 centre) const {
+    // The IMM filter is tuned for prediction, and underrates sudden manoeuvres such as a catch. Losing the track costs
+    // more than a poor prediction does, so association mixes in a wide Gaussian.
+    constexpr double manoeuvre_probability = 0.04, manoeuvre_px_per_s = 1800;
+    const double sigma_px = manoeuvre_px_per_s * since_detection_s_ + agile_noise_px();
+    const double distance = (centre - agile_.position()).length() / sigma_px;
+    const double manoeuvre = std::exp(-distance * distance / 2) / (2 * std::numbers::pi * sigma_px * sigma_px);
+    return std::lerp(agile_.likelihood(centre, agile_noise_px()), manoeuvre, manoeuvre_probability);
 }
 
 double BoxFilter::affinity(const Box& box) const {
-    constexpr double far_px = 300, far_scales = 6;
+    constexpr double gate_px = 300, gate_scales = 6;
     const Vec2 offset = box.centre() - last_centre_;
-    if (std::max(std::abs(offset.x), std::abs(offset.y)) > far_px + far_scales * scale_) return -INFINITY;
-    const double place = std::lerp(steady_density(box.centre()), agile_density(box.centre()), agility_);
-    const double shape =
-        heavy_tail(log_width_.surprise(log_side(box.width()), width_noise) +
-                   log_height_.surprise(log_side(box.height()), height_noise)) /
-        (2 * std::numbers::pi * std::sqrt(log_width_.variance(width_noise) * log_height_.variance(height_noise)));
-    return std::log(place * scale_ * scale_ * shape / birth_density);
+    if (std::max(std::abs(offset.x), std::abs(offset.y)) > gate_px + gate_scales * scale_px_) return -INFINITY;
+    const double position_likelihood =
+        std::lerp(steady_likelihood(box.centre()), agile_likelihood(box.centre()), agile_probability_);
+    const double size_likelihood =
+        joint_likelihood(log_width_, log_height_, {log_length(box.width()), log_length(box.height())},
+                         {width_measurement_noise, height_measurement_noise});
+    return std::log(position_likelihood * scale_px_ * scale_px_ * size_likelihood / birth_density);
 }
 
 void BoxFilter::correct(const Box& box) {
-    const Vec2 centre = box.centre(), log_size{log_side(box.width()), log_side(box.height())};
-    // A box's centre scatters with its size, and a size, unlike a centre, hardly changes from frame to frame.
-    size_jitter_ += 0.2 * ((log_size - last_log_size_).length() / 2 - size_jitter_);
+    constexpr double jitter_smoothing = 0.2, min_evidence = 1e-300;
+    const Vec2 centre = box.centre(), log_size{log_length(box.width()), log_length(box.height())};
+    // The true size hardly changes between frames, so its jitter measures the detector's noise, which the centre
+    // shares.
+    size_jitter_ += jitter_smoothing * ((log_size - last_log_size_).length() / 2 - size_jitter_);
     if (motion_ == Motion::automatic) {
-        const double agile = agility_ * agile_density(centre) * std::min(1.0, precise_jitter / size_jitter_);
-        agility_ = std::clamp(agile / (agile + (1 - agility_) * steady_density(centre) + 1e-300), least_belief,
-                              1 - least_belief);
+        const double agile =
+            agile_probability_ * agile_likelihood(centre) * std::min(1.0, precise_size_jitter / size_jitter_);
+        const double steady = (1 - agile_probability_) * steady_likelihood(centre);
+        agile_probability_ =
+            std::clamp(agile / (agile + steady + min_evidence), min_model_probability, 1 - min_model_probability);
     }
-    x_.correct(centre.x, centre_noise * scale_);
-    y_.correct(centre.y, centre_noise * scale_);
-    agile_.correct(centre, jitter_px());
-    log_width_.correct(log_size.x, width_noise);
-    log_height_.correct(log_size.y, height_noise);
-    scale_ = std::sqrt(size().x * size().y);
-    unseen_s_ = 0;
+    x_.correct(centre.x, centre_measurement_noise * scale_px_);
+    y_.correct(centre.y, centre_measurement_noise * scale_px_);
+    agile_.correct(centre, agile_noise_px());
+    log_width_.correct(log_size.x, width_measurement_noise);
+    log_height_.correct(log_size.y, height_measurement_noise);
+    scale_px_ = std::sqrt(size().x * size().y);
+    since_detection_s_ = 0;
     last_centre_ = centre;
     last_log_size_ = log_size;
 }
@@ -110,7 +123,7 @@ Path BoxFilter::path() const {
     Path result = agile_.path();
     Vec2 steady{x_.value(), y_.value()};
     for (Vec2& point : result.points) {
-        point = point * agility_ + steady * (1 - agility_);
+        point = point * agile_probability_ + steady * (1 - agile_probability_);
         steady = steady + Vec2{x_.rate(), y_.rate()} * to_seconds(Path::step);
     }
     return result;

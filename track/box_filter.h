@@ -6,43 +6,46 @@
 
 namespace followspot {
 
+/// The motion model for a class of objects.
 enum class Motion {
-    automatic,
-    steady,  ///< Like a walker: it keeps its course through long occlusions.
-    agile    ///< Like a ball: it may be anywhere near in the next frame.
+    automatic,  ///< Estimated for each object from its detections.
+    steady,     ///< Constant velocity, like a walker. It coasts through long occlusions.
+    agile       ///< Manoeuvring, like a ball. It may change direction between two frames.
 };
 
-/// What is known of one object's place and size. It is followed both as a steady and as an agile thing, and believed
-/// to be whichever has foretold its detections better.
+/// Estimates one object's position and size from its detections. The centre goes through both a constant-velocity
+/// filter (steady) and an IMM filter (agile), and the one with the lower recent prediction error gets more weight.
+/// A copyable value that never allocates.
 class BoxFilter {
 public:
     BoxFilter(const Box& box, Motion motion);
 
+    /// The prediction step.
     void advance(double seconds);
 
-    /// The logarithm of how much likelier a box is to be this object than a new one. Very low if it is far off.
+    /// The log-likelihood ratio of `box` being this object against a new one. Minus infinity outside the gate.
     double affinity(const Box& box) const;
 
     void correct(const Box& box);
 
+    /// The predicted centres from now on.
     Path path() const;
     Vec2 size() const { return {std::exp(log_width_.value()), std::exp(log_height_.value())}; }
 
 private:
-    double jitter_px() const;
-    double steady_density(Vec2 centre) const;
-
-    double agile_density(Vec2 centre) const;
+    double agile_noise_px() const;
+    double steady_likelihood(Vec2 centre) const;
+    double agile_likelihood(Vec2 centre) const;
 
     Motion motion_;
-    double agility_;      ///< The probability that it is agile.
-    double size_jitter_;  ///< How much its detections' sizes scatter, as a share of them.
+    double agile_probability_;
+    double size_jitter_;  ///< A moving average of the relative change in size between detections.
     ConstantVelocityKalman log_width_, log_height_;
-    double scale_;
+    double scale_px_;  ///< The geometric mean of width and height.
     ConstantVelocityKalman x_, y_;
     ImmFilter agile_;
     Vec2 last_centre_, last_log_size_;
-    double unseen_s_ = 0;
+    double since_detection_s_ = 0;
 };
 
 }  // namespace followspot

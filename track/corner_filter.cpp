@@ -5,64 +5,76 @@
 namespace followspot {
 namespace {
 
-// In units of the thing's diagonal.
-constexpr double refined_noise = 0.003, rough_noise = 0.06;
-constexpr double wander = 0.002, kicks = 0.35, birth_speed = 0.5;
+// Standard deviations, relative to the object's diagonal.
+constexpr double refined_measurement_noise = 0.003, coarse_measurement_noise = 0.06;
+constexpr double position_process_noise = 0.002, velocity_process_noise = 0.35, initial_velocity_sigma = 0.5;
 
-/// After a longer absence, how it was turning says nothing.
-constexpr Duration longest_coast = 250ms;
+/// After a longer gap the old velocities predict nothing, so the filters restart.
+constexpr Duration max_coast = 250ms;
 
-/// Turns the order round to where `misfit` is least.
-template <typename Misfit>
-Quad best_turn(Quad quad, Misfit misfit) {
+/// The cyclic shift of the corners with the lowest `cost`.
+template <typename Cost>
+Quad best_cyclic_shift(Quad quad, Cost cost) {
     Quad best = quad;
-    for (std::size_t turn = 1; turn < quad.size(); ++turn) {
+    for (std::size_t shift = 1; shift < quad.size(); ++shift) {
         std::ranges::rotate(quad, quad.begin() + 1);
-        if (misfit(quad) < misfit(best)) best = quad;
+        if (cost(quad) < cost(best)) best = quad;
     }
     return best;
 }
 
+/// Starts at the corner that makes the first edge point most nearly to the right.
+Quad upright_order(const Quad& measured) {
+    return best_cyclic_shift(measured, [](const Quad& quad) {
+        const Vec2 across = quad[1] - quad[0] + quad[2] - quad[3];
+        return -across.x / (across.length() + 1e-9);
+    });
+}
+
+Quad nearest_order(const Quad& measured, const Quad& predicted) {
+    return best_cyclic_shift(measured, [&](const Quad& quad) {
+        double sum = 0;
+        for (std::size_t i = 0; i < quad.size(); ++i) sum += (quad[i] - predicted[i]).length();
+        return sum;
+    });
+}
+
 }  // namespace
 
-void CornerFilter::correct(Quad seen, bool refined, Duration elapsed) {
-    const Vec2 middle = (seen[0] + seen[1] + seen[2] + seen[3]) * 0.25;
-    std::ranges::sort(seen, {}, [&](Vec2 corner) { return std::atan2(corner.y - middle.y, corner.x - middle.x); });
-    const double diagonal = std::max((seen[0] - seen[2]).length(), 1.0);
-    const double noise = diagonal * (refined ? refined_noise : rough_noise);
+void CornerFilter::correct(Quad measured, bool refined, Duration elapsed) {
+    const Vec2 centroid = (measured[0] + measured[1] + measured[2] + measured[3]) * 0.25;
+    std::ranges::sort(measured, {},
+                      [&](Vec2 corner) { return std::atan2(corner.y - centroid.y, corner.x - centroid.x); });
+    const double diagonal = std::max((measured[0] - measured[2]).length(), 1.0);
+    const double noise = diagonal * (refined ? refined_measurement_noise : coarse_measurement_noise);
 
-    for (ConstantVelocityKalman& axis : axes_)
-        axis.advance(to_seconds(std::min(elapsed, longest_coast)), wander * diagonal, kicks * diagonal);
-    if (axes_.empty()) {
-        seen = best_turn(seen, [](const Quad& quad) {
-            const Vec2 across = quad[1] - quad[0] + quad[2] - quad[3];
-            return -across.x / (across.length() + 1e-9);
-        });
-    } else {
-        seen = best_turn(seen, [expected = corners().offsets](const Quad& quad) {
-            double sum = 0;
-            for (std::size_t i = 0; i < quad.size(); ++i) sum += (quad[i] - expected[i]).length();
-            return sum;
-        });
-    }
-
-    if (elapsed > longest_coast) axes_.clear();
-    for (std::size_t i = 0; i < 2 * seen.size(); ++i) {
-        const double sample = i % 2 == 0 ? seen[i / 2].x : seen[i / 2].y;
-        if (i < axes_.size()) {
-            axes_[i].correct(sample, noise);
-        } else {
-            axes_.emplace_back(sample, noise, birth_speed * diagonal);
+    if (initialised_) {
+        const double seconds = to_seconds(std::min(elapsed, max_coast));
+        for (Corner& corner : corners_) {
+            for (ConstantVelocityKalman* axis : {&corner.x, &corner.y})
+                axis->advance(seconds, position_process_noise * diagonal, velocity_process_noise * diagonal);
         }
     }
+    measured = initialised_ ? nearest_order(measured, corners().offsets) : upright_order(measured);
+
+    const bool restart = !initialised_ || elapsed > max_coast;
+    for (std::size_t i = 0; i < measured.size(); ++i) {
+        if (restart) {
+            corners_[i] = {{measured[i].x, noise, initial_velocity_sigma * diagonal},
+                           {measured[i].y, noise, initial_velocity_sigma * diagonal}};
+        } else {
+            corners_[i].x.correct(measured[i].x, noise);
+            corners_[i].y.correct(measured[i].y, noise);
+        }
+    }
+    initialised_ = true;
 }
 
 Corners CornerFilter::corners() const {
-    Corners result{.known = !axes_.empty()};
-    for (std::size_t i = 0; i < axes_.size() / 2; ++i) {
-        const ConstantVelocityKalman &x = axes_[2 * i], &y = axes_[2 * i + 1];
-        result.offsets[i] = {x.value(), y.value()};
-        result.rates[i] = {x.rate(), y.rate()};
+    Corners result{.known = initialised_};
+    for (std::size_t i = 0; i < corners_.size(); ++i) {
+        result.offsets[i] = {corners_[i].x.value(), corners_[i].y.value()};
+        result.rates[i] = {corners_[i].x.rate(), corners_[i].y.rate()};
     }
     return result;
 }

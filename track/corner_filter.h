@@ -1,23 +1,29 @@
 #pragma once
 
-#include <vector>
+#include <array>
 
 #include "track/constant_velocity_kalman.h"
 #include "world/track.h"
 
 namespace followspot {
 
-/// Follows the four corners of a flat thing, from its centre. Each keeps its place in the order as the thing turns,
-/// whichever the detector names first.
+/// Filters the four corners of a planar object, as offsets from its centre. Each corner keeps its index while the
+/// object rotates, whatever order the detector gives them in. A copyable value that never allocates.
 class CornerFilter {
 public:
-    /// `seen` is in any order, and `elapsed` is since the last call. Corners that are `refined` are believed more.
-    void correct(Quad seen, bool refined, Duration elapsed);
+    /// `measured` is in any order, and `elapsed` is the time since the last call. Corners that were `refined` to a
+    /// fraction of a pixel have less measurement noise.
+    void correct(Quad measured, bool refined, Duration elapsed);
 
     Corners corners() const;
 
 private:
-    std::vector<ConstantVelocityKalman> axes_;  ///< x and y of each corner; none before the first sight.
+    struct Corner {
+        ConstantVelocityKalman x, y;
+    };
+
+    std::array<Corner, std::tuple_size_v<Quad>> corners_;
+    bool initialised_ = false;
 };
 
 }  // namespace followspot

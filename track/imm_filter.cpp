@@ -3,27 +3,29 @@
 #include <algorithm>
 #include <numbers>
 
+#include "track/kalman.h"
+
 namespace followspot {
 namespace {
 
-using Matrix = ImmFilter::Matrix;
-using State = ImmFilter::State;
-constexpr int order = ImmFilter::order;
+using Matrix = kalman::Matrix<ImmFilter::state_size>;
+using State = kalman::State<ImmFilter::state_size, 2>;
+using EstimateView = kalman::EstimateView<ImmFilter::state_size, 2>;
 
+/// A motion model. Each process noise is the standard deviation that one second adds.
 struct Mode {
-    bool flies;          ///< Gravity acts.
-    double drag;         ///< The share of its velocity that it loses in a second.
-    double fade;         ///< The same for its acceleration.
-    double kicks;        ///< The spread of velocity that a second adds.
-    double jerks;        ///< The same for acceleration.
-    double lasts_s;      ///< How long it goes on, on average.
-    double popularity;   ///< How often another mode gives way to it.
-    double at_birth;     ///< How likely a new object is to be in it.
-    double birth_speed;  ///< And the spread of its velocity then.
+    bool has_gravity;
+    double velocity_decay_per_s;
+    double acceleration_decay_per_s;
+    double velocity_noise;
+    double acceleration_noise;
+    double mean_duration_s;
+    double entry_weight;    ///< The relative probability that another mode switches to this one.
+    double initial_weight;  ///< The relative probability that a new object is in this mode.
+    double initial_velocity_sigma;
 };
 
-// The numbers come from a search on recorded juggling, table tennis, throws, dance and hand-held motion; see
-// docs/performance.md.
+// Tuned by a search on recorded juggling, table tennis, throws, dance and hand-held motion; see docs/performance.md.
 // clang-format off
 constexpr std::array<Mode, ImmFilter::mode_count> modes{{
     {false, 18, 32, 2, 11, 3, 0.27, 0.29, 23},  // At rest.
@@ -34,61 +36,50 @@ constexpr std::array<Mode, ImmFilter::mode_count> modes{{
     {true, 0.84, 14, 4900, 1100, 0.014, 0.64, 0.088, 1700},  // Bouncing.
 }};
 // clang-format on
-constexpr double birth_gravity = 3600;
-constexpr double gravity_drift = 170;
-constexpr double birth_jerking_s = 0.067;
+constexpr double initial_gravity_sigma = 3600;
+constexpr double gravity_noise = 170;
+/// A new object's acceleration is as uncertain as this much time of process noise makes it.
+constexpr double initial_acceleration_s = 0.067;
 
-/// Past this, a step is so long that the motion before it says nothing more.
-constexpr double longest_step_s = 0.5;
+/// Longer steps are clamped: by then the earlier motion predicts nothing.
+constexpr double max_step_s = 0.5;
 
-Matrix transition(const Mode& mode, double seconds) {
-    // The Pade form of exp(-rate * seconds), and of its mean over the step.
-    const auto mean_left = [&](double rate) {
+Matrix transition_matrix(const Mode& mode, double seconds) {
+    // Pade approximants of exp(-rate * seconds), and of its mean over the step.
+    const auto decay = [&](double rate) { return 1 / (1 + rate * seconds * (1 + rate * seconds / 2)); };
+    const auto mean_decay = [&](double rate) {
         return 1 / (1 + rate * seconds / 2 + rate * seconds * rate * seconds / 12);
     };
-    const auto left = [&](double rate) { return 1 / (1 + rate * seconds * (1 + rate * seconds / 2)); };
-    const double coasting = seconds * mean_left(mode.drag), falling = mode.flies ? coasting : 0;
-    return {{{1, coasting, coasting * seconds / 2 * mean_left(mode.fade * 2 / 3), falling * seconds / 2},
-             {0, left(mode.drag), coasting * mean_left(mode.fade), falling},
-             {0, 0, left(mode.fade), 0},
-             {0, 0, 0, 1}}};
+    const double drag = mode.velocity_decay_per_s, fade = mode.acceleration_decay_per_s;
+    const double coasting_s = seconds * mean_decay(drag), falling_s = mode.has_gravity ? coasting_s : 0;
+    return Matrix{{1, coasting_s, coasting_s * seconds / 2 * mean_decay(fade * 2 / 3), falling_s * seconds / 2},
+                  {0, decay(drag), coasting_s * mean_decay(fade), falling_s},
+                  {0, 0, decay(fade), 0},
+                  {0, 0, 0, 1}};
 }
 
-State moved(const Matrix& step, const State& state) {
-    State result{};
-    for (int row = 0; row < order; ++row) {
-        for (int k = row; k < order; ++k) result[row] = result[row] + state[k] * step[row][k];
-    }
-    return result;
+/// White noise on velocity, acceleration and gravity, integrated over a step of `t` seconds.
+Matrix process_noise(const Mode& mode, double t) {
+    const double v = mode.velocity_noise * mode.velocity_noise * t;
+    const double a = mode.acceleration_noise * mode.acceleration_noise * t;
+    const double position_velocity = t * (v / 2 + a * t * t / 8);
+    return Matrix{{t * t * (v / 3 + a * t * t / 20), position_velocity, a * t * t / 6, 0},
+                  {position_velocity, v + a * t * t / 3, a * t / 2, 0},
+                  {a * t * t / 6, a * t / 2, a, 0},
+                  {0, 0, 0, gravity_noise * gravity_noise * t}};
 }
 
-Matrix spread(const Matrix& step, const Matrix& covariance, const Mode& mode, double seconds) {
-    Matrix half{}, result{};
-    for (int row = 0; row < order; ++row) {
-        for (int column = 0; column < order; ++column) {
-            for (int k = row; k < order; ++k) half[row][column] += step[row][k] * covariance[k][column];
-        }
-    }
-    const double t = seconds, kicks = mode.kicks * mode.kicks * t, jerks = mode.jerks * mode.jerks * t;
-    const Matrix noise{
-        {{t * t * (kicks / 3 + jerks * t * t / 20), t * (kicks / 2 + jerks * t * t / 8), jerks * t * t / 6, 0},
-         {0, kicks + jerks * t * t / 3, jerks * t / 2, 0},
-         {0, 0, jerks, 0},
-         {0, 0, 0, gravity_drift * gravity_drift * t}}};
-    for (int row = 0; row < order; ++row) {
-        for (int column = row; column < order; ++column) {
-            double sum = noise[row][column];
-            for (int k = column; k < order; ++k) sum += half[row][k] * step[column][k];
-            result[row][column] = result[column][row] = sum;
-        }
-    }
-    return result;
+constexpr double sum_over_modes(double Mode::* field) {
+    double sum = 0;
+    for (const Mode& mode : modes) sum += mode.*field;
+    return sum;
 }
 
-double total_of(double Mode::* field) {
-    double total = 0;
-    for (const Mode& mode : modes) total += mode.*field;
-    return total;
+/// An element of the Markov matrix of the modes.
+double switch_probability(int from, int to, double stay_probability) {
+    constexpr double total_weight = sum_over_modes(&Mode::entry_weight);
+    if (from == to) return stay_probability;
+    return (1 - stay_probability) * modes[to].entry_weight / (total_weight - modes[from].entry_weight);
 }
 
 }  // namespace
@@ -96,102 +87,102 @@ double total_of(double Mode::* field) {
 ImmFilter::ImmFilter(Vec2 position, double noise_px) {
     for (int i = 0; i < mode_count; ++i) {
         const Mode& mode = modes[i];
-        Estimate& estimate = estimates_[i] = {mode.at_birth / total_of(&Mode::at_birth), {position}};
-        estimate.covariance[0][0] = noise_px * noise_px;
-        estimate.covariance[1][1] = mode.birth_speed * mode.birth_speed;
-        estimate.covariance[2][2] = mode.jerks * mode.jerks * birth_jerking_s;
-        estimate.covariance[3][3] = birth_gravity * birth_gravity;
+        estimates_[i].probability = mode.initial_weight / sum_over_modes(&Mode::initial_weight);
+        EstimateView estimate(estimates_[i].state.data(), estimates_[i].covariance.data());
+        estimate.state.row(0) = Eigen::RowVector2d(position.x, position.y);
+        estimate.covariance.diagonal() =
+            Eigen::Vector4d(noise_px * noise_px, mode.initial_velocity_sigma * mode.initial_velocity_sigma,
+                            mode.acceleration_noise * mode.acceleration_noise * initial_acceleration_s,
+                            initial_gravity_sigma * initial_gravity_sigma);
     }
 }
 
-ImmFilter::Estimate ImmFilter::mixed_for(int mode, const std::array<double, mode_count>& staying) const {
-    const double popularity = total_of(&Mode::popularity);
-    std::array<double, mode_count> shares{};
+ImmFilter::Estimate ImmFilter::mix_into(int mode, const std::array<double, mode_count>& stay_probabilities) const {
+    constexpr double min_weight = 1e-30;  // Keeps the sum above zero.
+    std::array<double, mode_count> weights{};
     Estimate mixed;
     for (int from = 0; from < mode_count; ++from) {
-        const double chance =
-            from == mode ? staying[from]
-                         : (1 - staying[from]) * modes[mode].popularity / (popularity - modes[from].popularity);
-        mixed.weight += shares[from] = chance * estimates_[from].weight + 1e-30;
+        weights[from] =
+            switch_probability(from, mode, stay_probabilities[from]) * estimates_[from].probability + min_weight;
+        mixed.probability += weights[from];
     }
+    State mean = State::Zero();
     for (int from = 0; from < mode_count; ++from) {
-        shares[from] /= mixed.weight;
-        for (int i = 0; i < order; ++i) mixed.state[i] = mixed.state[i] + estimates_[from].state[i] * shares[from];
+        weights[from] /= mixed.probability;
+        mean += weights[from] * State::Map(estimates_[from].state.data());
     }
+    Matrix covariance = Matrix::Zero();
     for (int from = 0; from < mode_count; ++from) {
         const Estimate& source = estimates_[from];
-        for (int row = 0; row < order; ++row) {
-            for (int column = 0; column < order; ++column) {
-                const Vec2 a = source.state[row] - mixed.state[row], b = source.state[column] - mixed.state[column];
-                mixed.covariance[row][column] +=
-                    shares[from] * (source.covariance[row][column] + (a.x * b.x + a.y * b.y) / 2);
-            }
-        }
+        // The axes share a covariance, so the spread of the means is averaged over the two.
+        const State offset = State::Map(source.state.data()) - mean;
+        covariance +=
+            weights[from] * (Matrix::Map(source.covariance.data()) + offset.lazyProduct(offset.transpose()) / 2);
     }
+    State::Map(mixed.state.data()) = mean;
+    Matrix::Map(mixed.covariance.data()) = covariance;
     return mixed;
 }
 
 void ImmFilter::advance(double seconds) {
-    seconds = std::clamp(seconds, 0.0, longest_step_s);
-    std::array<double, mode_count> staying{};
-    std::ranges::transform(modes, staying.begin(), [&](const Mode& mode) { return std::exp(-seconds / mode.lasts_s); });
+    seconds = std::clamp(seconds, 0.0, max_step_s);
+    std::array<double, mode_count> stay_probabilities{};
+    std::ranges::transform(modes, stay_probabilities.begin(),
+                           [&](const Mode& mode) { return std::exp(-seconds / mode.mean_duration_s); });
     std::array<Estimate, mode_count> next;
     for (int i = 0; i < mode_count; ++i) {
-        const Estimate mixed = mixed_for(i, staying);
-        const Matrix step = transition(modes[i], seconds);
-        next[i] = {mixed.weight, moved(step, mixed.state), spread(step, mixed.covariance, modes[i], seconds)};
+        next[i] = mix_into(i, stay_probabilities);
+        EstimateView(next[i].state.data(), next[i].covariance.data())
+            .predict(transition_matrix(modes[i], seconds), process_noise(modes[i], seconds));
     }
     estimates_ = next;
 }
 
-double ImmFilter::Estimate::density(Vec2 sample, double noise_px) const {
-    // Student's t: with a Gaussian's thin tails one stray sample would rule a mode out for good.
-    constexpr double freedom = 14;
-    const double variance = covariance[0][0] + noise_px * noise_px;
-    const Vec2 error = sample - state[0];
-    const double base = 1 / (1 + (error.x * error.x + error.y * error.y) / (freedom * variance)), squared = base * base,
-                 fourth = squared * squared;
-    return weight * fourth * fourth / (2 * std::numbers::pi * variance);
+double ImmFilter::Estimate::weighted_likelihood(Vec2 measurement, double noise_px) const {
+    // Student's t: with a Gaussian's thin tails, one outlier would rule a mode out for good.
+    constexpr double degrees_of_freedom = 14;
+    const double variance = covariance[0] + noise_px * noise_px;
+    const Vec2 innovation = measurement - position();
+    const double base =
+        1 / (1 + (innovation.x * innovation.x + innovation.y * innovation.y) / (degrees_of_freedom * variance));
+    // The exponent is degrees_of_freedom / 2 + 1. Squaring is much faster than std::pow.
+    const double squared = base * base, fourth = squared * squared;
+    return probability * fourth * fourth / (2 * std::numbers::pi * variance);
 }
 
-double ImmFilter::density(Vec2 sample, double noise_px) const {
+double ImmFilter::likelihood(Vec2 measurement, double noise_px) const {
     double sum = 0;
-    for (const Estimate& estimate : estimates_) sum += estimate.density(sample, noise_px);
+    for (const Estimate& estimate : estimates_) sum += estimate.weighted_likelihood(measurement, noise_px);
     return sum;
 }
 
-void ImmFilter::correct(Vec2 sample, double noise_px) {
-    const double total = density(sample, noise_px);
+void ImmFilter::correct(Vec2 measurement, double noise_px) {
+    const double total = likelihood(measurement, noise_px);
     if (!(total > 0)) {
-        *this = ImmFilter(sample, noise_px);
+        *this = ImmFilter(measurement, noise_px);
         return;
     }
     for (Estimate& estimate : estimates_) {
-        estimate.weight = estimate.density(sample, noise_px) / total;
-        const std::array<double, order> first = estimate.covariance[0];
-        const Vec2 error = sample - estimate.state[0];
-        for (int row = 0; row < order; ++row) {
-            const double gain = first[row] / (first[0] + noise_px * noise_px);
-            estimate.state[row] = estimate.state[row] + error * gain;
-            for (int column = 0; column < order; ++column) estimate.covariance[row][column] -= gain * first[column];
-        }
+        estimate.probability = estimate.weighted_likelihood(measurement, noise_px) / total;
+        EstimateView(estimate.state.data(), estimate.covariance.data())
+            .correct({measurement.x, measurement.y}, noise_px * noise_px);
     }
 }
 
 Vec2 ImmFilter::position() const {
     Vec2 mean;
-    for (const Estimate& estimate : estimates_) mean = mean + estimate.state[0] * estimate.weight;
+    for (const Estimate& estimate : estimates_) mean = mean + estimate.position() * estimate.probability;
     return mean;
 }
 
 Path ImmFilter::path() const {
     Path result;
     for (int i = 0; i < mode_count; ++i) {
-        const Matrix step = transition(modes[i], to_seconds(Path::step));
-        State state = estimates_[i].state;
+        const Matrix transition = transition_matrix(modes[i], to_seconds(Path::step));
+        State state = State::Map(estimates_[i].state.data());
         for (Vec2& point : result.points) {
-            point = point + state[0] * estimates_[i].weight;
-            state = moved(step, state);
+            point = point + Vec2{state(0, 0), state(0, 1)} * estimates_[i].probability;
+            state = transition * state;
         }
     }
     return result;

@@ -6,48 +6,48 @@
 
 namespace followspot {
 
-/// No detector is taken to place a point more exactly than this.
+/// The floor on measurement noise: no detector is assumed to be more precise.
 inline constexpr double least_noise_px = 1;
 
-/// Follows a point that may rest, drift, swing, fly or bounce, with one setting for all of them.
+/// An interacting multiple model (IMM) filter for a point that may rest, drift, swing, fly or bounce.
 ///
-/// It runs a Kalman filter for each kind of motion and weighs them by how well they foretell each sample (an
-/// interacting multiple model filter). Both axes are treated alike and gravity is learned, so a camera may hang any
-/// way up. Units are pixels and seconds. Reads no clock.
+/// It runs a Kalman filter for each mode of motion, and weights them by the likelihood of each measurement. Both axes
+/// share a covariance and gravity is part of the state, so the camera may be mounted at any angle. Units are pixels and
+/// seconds, and `noise_px` is a measurement's standard deviation. A copyable value that reads no clock.
 class ImmFilter {
 public:
     static constexpr int mode_count = 6;
 
+    /// For each axis: position, velocity, the acceleration from a hand or a body, and gravity.
+    static constexpr int state_size = 4;
+
     ImmFilter(Vec2 position, double noise_px);
 
-    /// Moves on to the time of the next sample. Follow it with `correct` if there is one.
+    /// Mixes the modes and predicts. Follow it with `correct` if there is a measurement.
     void advance(double seconds);
 
-    /// The probability density of a sample, for each square pixel.
-    double density(Vec2 sample, double noise_px) const;
+    /// The probability density of a measurement, per square pixel.
+    double likelihood(Vec2 measurement, double noise_px) const;
 
-    void correct(Vec2 sample, double noise_px);
+    void correct(Vec2 measurement, double noise_px);
 
     Vec2 position() const;
 
-    /// Where the point will be from now on.
+    /// The predicted positions from now on.
     Path path() const;
 
-    /// Position, velocity, the acceleration of a hand or a body, and that of free flight.
-    static constexpr int order = 4;
-    using Matrix = std::array<std::array<double, order>, order>;
-    using State = std::array<Vec2, order>;
-
 private:
+    /// Plain arrays, so that this header needs no Eigen.
     struct Estimate {
-        double weight = 0;
-        State state{};
-        Matrix covariance{};  ///< Of either axis.
+        double probability = 0;
+        std::array<double, 2 * state_size> state{};  ///< All of x, then all of y.
+        std::array<double, state_size * state_size> covariance{};
 
-        double density(Vec2 sample, double noise_px) const;
+        Vec2 position() const { return {state[0], state[state_size]}; }
+        double weighted_likelihood(Vec2 measurement, double noise_px) const;
     };
 
-    Estimate mixed_for(int mode, const std::array<double, mode_count>& staying) const;
+    Estimate mix_into(int mode, const std::array<double, mode_count>& stay_probabilities) const;
 
     std::array<Estimate, mode_count> estimates_;
 };
