@@ -1,3 +1,3 @@
 followspot_module(calibrate
     PUBLIC followspot_media followspot_show
-    PRIVATE opencv PkgConfig::glib PkgConfig::yaml)
+    PRIVATE Eigen3::Eigen opencv PkgConfig::glib PkgConfig::yaml)

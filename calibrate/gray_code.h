@@ -7,11 +7,12 @@
 
 namespace followspot {
 
-/// One point as both lenses see it, in pixels from their images' corners.
+/// A correspondence between a camera pixel and a projector pixel. The top left corner of each image is (0, 0).
 struct Match {
     Vec2 camera, projector;
 };
 
+/// Correspondences, with the resolutions that they are for.
 struct Matches {
     Size camera, projector;
     std::vector<Match> points;
@@ -22,14 +23,14 @@ struct Matches {
 std::vector<Pattern> gray_codes(Size projector);
 
 /// A tightly packed mono copy.
-Frame grey_copy(const Frame& frame);
+Frame to_grey(const Frame& frame);
 
-/// Reads grey captures of `gray_codes`, all of one size, to a fraction of a pixel. Bits that are blurred away are done
-/// without. Throws a Refusal if nothing can be read, or if the codes are those of a larger projector.
-Matches decode(std::span<const Frame> captures, Size projector);
+/// Decodes grey captures of `gray_codes`, all of one size, with sub-pixel precision. Bits lost to blur are skipped.
+/// Throws a Refusal if nothing can be decoded, or if the codes are those of a larger projector.
+Matches decode_gray_codes(std::span<const Frame> captures, Size projector);
 
-/// For captures that were made elsewhere, with their white and black. Throws a Refusal if the columns' bits do not end
-/// where those of this projector do.
-void check_order(std::span<const Frame> captures, Size projector);
+/// For captures from another program, which end with white and black. Throws a Refusal if the row patterns do not
+/// start at the index that this projector's width implies.
+void check_capture_order(std::span<const Frame> captures, Size projector);
 
 }  // namespace followspot

@@ -5,53 +5,55 @@
 
 namespace followspot {
 
-/// Keeps captures in step with patterns, whatever the display's delay. Every call blocks.
+/// Synchronises camera captures with projected patterns, whatever the projector's delay. Every call blocks.
 class PatternCapture {
 public:
-    /// Lets the exposure settle and locks it, finds the delay roughly, and dims the patterns if they clip.
+    /// Lets the exposure settle and locks it, makes a first estimate of the delay, and dims the patterns if they clip.
     /// Throws a Refusal if the camera does not see them.
     explicit PatternCapture(Rig& rig);
 
     struct Delay {
-        Duration time{}, doubt{};
+        Duration time{}, uncertainty{};
     };
 
-    /// From vblank until the camera's time stamps say that half of the light has changed. It swaps stripes for their
-    /// inverse, so the room does not flash and an automatic gain stays put. Progress runs up to `share`.
-    Delay measure_delay(double share);
+    /// The time from vblank until half of the light has changed, by the camera's time stamps. It swaps stripes for
+    /// their
+    /// inverse, so the room does not flash and automatic gain holds steady. Progress runs up to `progress_fraction`.
+    Delay measure_delay(double progress_fraction);
 
-    /// In grey.
+    /// Projects a pattern, and returns a grey frame that shows it.
     Frame capture(Pattern pattern);
 
-    /// Progress runs from `share` to nearly one.
-    Matches read_codes(double share);
+    /// Projects, captures and decodes the whole sequence. Progress runs from `progress_fraction` to nearly 1.
+    Matches capture_gray_codes(double progress_fraction);
 
-    bool is_locked() const { return locked_; }
+    bool is_exposure_locked() const { return exposure_locked_; }
 
 private:
-    struct Sighting {
-        Duration after;
+    /// Whether a frame that was exposed at this time after a swap showed the new pattern.
+    struct DelaySample {
+        Duration since_vblank;
         bool changed;
     };
 
-    Frame next();
+    Frame next_grey_frame();
     Frame wait_until(TimePoint time);
-    void find_stripes(const Frame& plain, const Frame& inverse);
+    void find_probe_pixels(const Frame& normal, const Frame& inverse);
     bool shows_inverse(const Frame& frame) const;
     bool has_changed(const Frame& frame) const;
     void swap_stripes();
-    Delay best_delay() const;
+    Delay estimate_delay() const;
     void dim_if_clipped();
 
     Rig& rig_;
     Pattern stripes_;
-    bool locked_ = false;
-    Frame last_;  ///< Of the pattern that is up.
-    Duration interval_{};
-    /// Some of the pixels that the stripes light, and some of those that their inverse lights.
-    std::array<std::vector<int>, 2> lit_;
+    bool exposure_locked_ = false;
+    Frame last_frame_;  ///< Shows the current pattern.
+    Duration frame_interval_{};
+    /// Samples of the camera pixels that the stripes light, and of those that their inverse lights.
+    std::array<std::vector<int>, 2> probe_pixels_;
     double contrast_ = 0;
-    std::vector<Sighting> sightings_;
+    std::vector<DelaySample> delay_samples_;
     Duration delay_{};
 };
 

@@ -9,134 +9,142 @@
 namespace followspot {
 namespace {
 
-constexpr Duration most_doubt = 5ms;
+constexpr Duration max_delay_uncertainty = 5ms;
 
-/// A refusal while capturing and one while solving make the same kind of verdict.
-CalibrationResult watched(Rig& rig, const std::function<CalibrationResult(PatternCapture&)>& work) {
+/// Turns a Refusal during the capture into a rejected result, as the solvers do with theirs.
+CalibrationResult with_capture(Rig& rig, const std::function<CalibrationResult(PatternCapture&)>& procedure) {
     try {
         PatternCapture capture(rig);
-        CalibrationResult verdict = work(capture);
-        if (!verdict.accepted && !capture.is_locked())
-            verdict.advice.emplace_back("The camera's exposure could not be locked. Set it by hand.");
-        return verdict;
+        CalibrationResult result = procedure(capture);
+        if (!result.accepted && !capture.is_exposure_locked())
+            result.advice.emplace_back(
+                "The camera's exposure could not be locked. Switch the camera to manual exposure.");
+        return result;
     } catch (const Refusal& refusal) {
         return {.summary = refusal.what()};
     }
 }
 
 std::string delay_text(const PatternCapture::Delay& delay) {
-    return text(fixed(to_ms(delay.time), 1), " ms, give or take ", fixed(to_ms(delay.doubt), 1));
+    return text(fixed(to_ms(delay.time), 1), " ms +/- ", fixed(to_ms(delay.uncertainty), 1), " ms");
 }
 
-/// Scattered with no period, so that no shift of the picture looks like none.
+/// A low-discrepancy sequence (R2). It has no period, so a shifted image cannot pass for an aligned one.
 Pattern spots_in_view(const Calibration& calibration) {
     constexpr Vec2 stride{0.7548777, 0.5698403};
     constexpr Box inner{0.06, 0.06, 0.94, 0.94};
     const Size output = calibration.projector.size, camera = calibration.camera.size;
     Pattern spots{Pattern::Kind::spots};
     for (int i = 0; i < 100 && spots.mark_count < Pattern::max_marks; ++i) {
-        const Vec2 place{std::fmod(i * stride.x, 1), std::fmod(i * stride.y, 1)};
-        const Vec2 lit{place.x * output.width, place.y * output.height};
-        const Vec2 seen = transfer(calibration.projector, calibration.camera, lit, {});
-        if (inner.contains(place) && inner.contains({seen.x / camera.width, seen.y / camera.height}))
-            spots.marks[spots.mark_count++] = {static_cast<int>(lit.x), static_cast<int>(lit.y)};
+        const Vec2 position{std::fmod(i * stride.x, 1), std::fmod(i * stride.y, 1)};
+        const Vec2 projected{position.x * output.width, position.y * output.height};
+        const Vec2 in_camera = transfer(calibration.projector, calibration.camera, projected, {});
+        if (inner.contains(position) && inner.contains({in_camera.x / camera.width, in_camera.y / camera.height}))
+            spots.marks[spots.mark_count++] = {static_cast<int>(projected.x), static_cast<int>(projected.y)};
     }
     return spots;
 }
 
-/// The middles, in the output, of what is brighter under the spots than under their inverse.
-std::vector<Vec2> spots_seen(const Frame& spots, const Frame& inverse, const Calibration& calibration) {
-    constexpr int clear_difference = 6, least_area = 6;
+/// The centroids, in projector pixels, of the regions that are brighter under the spots than under their inverse.
+std::vector<Vec2> detect_spots(const Frame& spots, const Frame& inverse, const Calibration& calibration) {
+    constexpr int min_difference = 6, min_area = 6;
     cv::Mat_<float> difference(spots.size.height, spots.size.width);
     std::transform(spots.pixels.get(), spots.pixels.get() + difference.total(), inverse.pixels.get(), difference[0],
                    std::minus<float>());
     cv::blur(difference, difference, {3, 3});
     cv::Mat labels;
-    cv::Mat_<int> figures;
-    cv::Mat_<double> middles;
-    const int count = cv::connectedComponentsWithStats(difference > clear_difference, labels, figures, middles);
-    std::vector<Vec2> places;
+    cv::Mat_<int> stats;
+    cv::Mat_<double> centroids;
+    const int count = cv::connectedComponentsWithStats(difference > min_difference, labels, stats, centroids);
+    std::vector<Vec2> positions;
     for (int i = 1; i < count; ++i) {
-        if (figures(i, cv::CC_STAT_AREA) >= least_area)
-            places.push_back(calibration.map({middles(i, 0) + 0.5, middles(i, 1) + 0.5}, {}));
+        if (stats(i, cv::CC_STAT_AREA) >= min_area)
+            positions.push_back(calibration.map({centroids(i, 0) + 0.5, centroids(i, 1) + 0.5}, {}));
     }
-    return places;
+    return positions;
 }
 
-void compare_spots(PatternCapture& capture, const Calibration& saved, Size output, CalibrationResult& verdict) {
-    constexpr Vec2 patch{0.05, 0.05};
+void compare_spots(PatternCapture& capture, const Calibration& saved, Size output, CalibrationResult& result) {
+    constexpr Vec2 patch_size{0.05, 0.05};
     const Size camera = capture.capture({Pattern::Kind::flat}).size;
     const Calibration calibration = fitted_to(saved, camera, output);
     Pattern spots = spots_in_view(calibration);
     const Frame bright = capture.capture(spots);
     spots.inverse = true;
-    const std::vector<Vec2> found = spots_seen(bright, capture.capture(spots), calibration);
+    const std::vector<Vec2> found = detect_spots(bright, capture.capture(spots), calibration);
     if (found.empty() || spots.mark_count == 0)
-        refuse("no spot was seen: the rig has moved far, or the floor is covered");
+        refuse(
+            "the camera sees none of the test spots: uncover the floor, or calibrate again if the camera or projector "
+            "has moved");
 
-    Numbers misses;
+    std::vector<double> errors;
     for (int i = 0; i < spots.mark_count; ++i) {
-        const Vec2 lit = cross_place(spots, i), seen = transfer(calibration.projector, calibration.camera, lit, {});
-        const auto distance = [&](Vec2 place) { return (place - lit).length(); };
-        const double tolerance_px = std::max(2.0, distance(calibration.map(seen + Vec2{1, 0}, {})));
-        misses.push_back(distance(std::ranges::min(found, {}, distance)));
-        verdict.map.push_back({box_around({seen.x / camera.width, seen.y / camera.height}, patch), misses.back(),
-                               misses.back() <= tolerance_px});
+        const Vec2 projected = cross_place(spots, i),
+                   in_camera = transfer(calibration.projector, calibration.camera, projected, {});
+        const auto distance = [&](Vec2 position) { return (position - projected).length(); };
+        const double tolerance_px = std::max(2.0, distance(calibration.map(in_camera + Vec2{1, 0}, {})));
+        errors.push_back(distance(std::ranges::min(found, {}, distance)));
+        result.map.push_back({box_around({in_camera.x / camera.width, in_camera.y / camera.height}, patch_size),
+                              errors.back(), errors.back() <= tolerance_px});
     }
-    verdict.error_px = quantile(misses, 0.5);
-    verdict.inlier_share = static_cast<double>(std::ranges::count_if(verdict.map, &Patch::fits)) / spots.mark_count;
-    if (verdict.inlier_share <= 0.5)
-        refuse("the rig has moved: the light misses by ", fixed(verdict.error_px, 1), " px. Calibrate again");
-    verdict.summary = "The rig has not moved: the light is within " + fixed(verdict.error_px, 1) + " px";
+    result.error_px = quantile(errors, 0.5);
+    result.inlier_share = static_cast<double>(std::ranges::count_if(result.map, &Patch::fits)) / spots.mark_count;
+    if (result.inlier_share <= 0.5)
+        refuse("the camera or projector has moved: the light is off by  ", fixed(result.error_px, 1),
+               " px. Calibrate again");
+    result.summary = "The calibration is still good: the light is within  " + fixed(result.error_px, 1) + " px";
 }
 
 }  // namespace
 
 CalibrationResult calibrate_floor(Rig& rig, const std::optional<Calibration>& previous) {
-    return watched(rig, [&](PatternCapture& capture) {
-        constexpr double delay_share = 0.3;
-        const PatternCapture::Delay delay = capture.measure_delay(delay_share);
-        CalibrationResult verdict = solve_floor(capture.read_codes(delay_share), previous);
-        if (!verdict.calibration) return verdict;
-        if (delay.doubt <= most_doubt) {
-            verdict.calibration->light_delay = delay.time;
-            verdict.summary += "; the delay is " + delay_text(delay);
+    return with_capture(rig, [&](PatternCapture& capture) {
+        constexpr double delay_progress = 0.3;
+        const PatternCapture::Delay delay = capture.measure_delay(delay_progress);
+        CalibrationResult result = solve_floor(capture.capture_gray_codes(delay_progress), previous);
+        if (!result.calibration) return result;
+        if (delay.uncertainty <= max_delay_uncertainty) {
+            result.calibration->light_delay = delay.time;
+            result.summary += "; projector delay " + delay_text(delay);
         } else {
-            verdict.advice.push_back("The delay of " + delay_text(delay) + " is too unsure to use. Measure it again.");
+            result.advice.push_back("The measured projector delay, " + delay_text(delay) +
+                                    ", is too imprecise to use. Measure it again.");
         }
-        return verdict;
+        return result;
     });
 }
 
 CalibrationResult calibrate_raised(Rig& rig, const Calibration& floor, const RaisedBoard& board) {
-    return watched(rig, [&](PatternCapture& capture) { return solve_raised(capture.read_codes(0), floor, board); });
+    return with_capture(
+        rig, [&](PatternCapture& capture) { return solve_raised(capture.capture_gray_codes(0), floor, board); });
 }
 
 BoardView capture_board(Rig& rig, const Chessboard& board) {
     PatternCapture capture(rig);
-    const Matches matches = capture.read_codes(0);
+    const Matches matches = capture.capture_gray_codes(0);
     return find_board(capture.capture({Pattern::Kind::flat}), matches, board);
 }
 
 CalibrationResult measure_latency(Rig& rig, const Calibration& calibration) {
-    return watched(rig, [&](PatternCapture& capture) {
-        return judged([&](CalibrationResult& verdict) {
+    return with_capture(rig, [&](PatternCapture& capture) {
+        return catch_refusal([&](CalibrationResult& result) {
             const PatternCapture::Delay delay = capture.measure_delay(1);
-            if (delay.doubt > most_doubt)
-                refuse("the delay of ", delay_text(delay),
-                       " is too unsure: run the camera at a rate that the projector's is no multiple of");
-            verdict.calibration = calibration;
-            verdict.calibration->light_delay = delay.time;
-            verdict.summary = "The delay is " + delay_text(delay);
+            if (delay.uncertainty > max_delay_uncertainty)
+                refuse("the measured projector delay, ", delay_text(delay),
+                       ", is too imprecise: choose a camera frame rate that does not divide the projector's refresh "
+                       "rate, such as 25 with 60 Hz");
+            result.calibration = calibration;
+            result.calibration->light_delay = delay.time;
+            result.summary = "Projector delay: " + delay_text(delay);
         });
     });
 }
 
 CalibrationResult check_alignment(Rig& rig, const Calibration& calibration) {
     if (!calibration.maps()) return {.summary = "calibrate the floor first"};
-    return watched(rig, [&](PatternCapture& capture) {
-        return judged(
-            [&](CalibrationResult& verdict) { compare_spots(capture, calibration, rig.output_size(), verdict); });
+    return with_capture(rig, [&](PatternCapture& capture) {
+        return catch_refusal(
+            [&](CalibrationResult& result) { compare_spots(capture, calibration, rig.output_size(), result); });
     });
 }
 

@@ -2,20 +2,20 @@
 
 namespace followspot {
 
-CalibrationResult judged(const std::function<void(CalibrationResult&)>& work) {
-    CalibrationResult verdict;
+CalibrationResult catch_refusal(const std::function<void(CalibrationResult&)>& procedure) {
+    CalibrationResult result;
     try {
-        work(verdict);
-        verdict.accepted = true;
+        procedure(result);
+        result.accepted = true;
     } catch (const Refusal& refusal) {
-        verdict.calibration.reset();
-        verdict.summary = refusal.what();
+        result.calibration.reset();
+        result.summary = refusal.what();
     }
-    return verdict;
+    return result;
 }
 
-std::string percent(double share) {
-    return text(std::lround(100 * share), "%");
+std::string percent(double fraction) {
+    return text(std::lround(100 * fraction), "%");
 }
 
 }  // namespace followspot

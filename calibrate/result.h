@@ -7,27 +7,28 @@
 
 namespace followspot {
 
-/// One place in the camera's image at which a calibration was tried.
+/// One cell of the error map: a region of the camera's image in which a calibration was tested.
 struct Patch {
     Box area;  ///< In the sensor's image, from (0, 0) to (1, 1).
     double error_px = 0;
-    bool fits = false;  ///< Otherwise something else is there, or the light misses.
+    bool fits =
+        false;  ///< The error is within tolerance. If not, the cell is off the plane or the light is misaligned.
 };
 
-/// What a procedure says. Errors are in projector pixels.
+/// The outcome of a calibration procedure. Errors are reprojection errors, in projector pixels.
 struct CalibrationResult {
     bool accepted = false;
-    std::optional<Calibration> calibration;  ///< To use and save; only if it was accepted.
+    std::optional<Calibration> calibration;  ///< Set only if accepted.
     std::string summary;                     ///< One line: the result, or why it was refused and what to change.
     std::vector<std::string> advice;
-    double error_px = 0;       ///< RMS over the points that lie in the plane, of those left out of the fit.
-    double inlier_share = 0;   ///< Of the decoded points, those that lie in the plane.
-    double coverage = 0;       ///< The share of the projector's picture that was found in the plane.
-    double stereo_rms_px = 0;  ///< Of a chessboard's corners, in both lenses.
-    std::vector<Patch> map;    ///< There is no patch where nothing could be read.
+    double error_px = 0;       ///< RMS over the held-out matches that are inliers.
+    double inlier_share = 0;   ///< The fraction of the held-out matches that lie in the plane.
+    double coverage = 0;       ///< The fraction of the projector's image that has inliers.
+    double stereo_rms_px = 0;  ///< RMS over a chessboard's corners, in the camera and the projector.
+    std::vector<Patch> map;    ///< The error map. It has no cell where nothing was decoded.
 };
 
-/// The scene or the captures do not allow a result.
+/// The scene or the captures cannot give a calibration. The message tells the operator what to change.
 class Refusal : public Error {
 public:
     using Error::Error;
@@ -38,10 +39,10 @@ template <typename... Parts>
     throw Refusal(text(parts...));
 }
 
-/// `work` fills in a verdict, which is accepted unless it throws a Refusal.
-CalibrationResult judged(const std::function<void(CalibrationResult&)>& work);
+/// `procedure` fills in the result, which is accepted unless it throws a Refusal.
+CalibrationResult catch_refusal(const std::function<void(CalibrationResult&)>& procedure);
 
 /// Such as "45%".
-std::string percent(double share);
+std::string percent(double fraction);
 
 }  // namespace followspot

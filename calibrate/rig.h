@@ -8,8 +8,8 @@
 
 namespace followspot {
 
-/// A projector and a camera, as a calibration uses them: the running engine, or the simulated stage on a made-up
-/// clock. One thread, which may block. Any call throws if the camera has gone or the operator has cancelled.
+/// The projector and camera that a calibration drives: the running engine, or the simulated stage on a stepped clock.
+/// Use it from one thread. Any call may block, and throws if the camera is lost or the operator cancels.
 class Rig {
 public:
     Rig() = default;
@@ -22,7 +22,7 @@ public:
     /// Returns once the pattern is being shown, with the vblank of the first frame that had it.
     virtual TimePoint project(const Pattern& pattern) = 0;
 
-    /// The newest frame that has not been returned before, as the sensor made it: not turned or cropped.
+    /// The newest frame that has not been returned before, as the sensor made it: not rotated or cropped.
     virtual Frame next_frame() = 0;
 
     /// Holds exposure, gain and white balance as they are, until the rig is destroyed. False if the camera cannot.
@@ -30,8 +30,8 @@ public:
 
     virtual void idle(Duration time) { std::this_thread::sleep_for(time); }
 
-    /// `share` runs from 0 to 1.
-    virtual void progress(double /*share*/, const std::string& /*doing*/) {}
+    /// `fraction` runs from 0 to 1, and `activity` is shown to the operator.
+    virtual void progress(double /*fraction*/, const std::string& /*activity*/) {}
 };
 
 }  // namespace followspot

@@ -1,4 +1,4 @@
-// The floor, from one pass of Gray codes or by hand, and the pass over a raised board.
+// Solvers for the floor, from Gray codes or from crosses matched by hand, and for parallax, from a raised board.
 
 #include <algorithm>
 
@@ -11,129 +11,132 @@ namespace {
 
 using Known = Calibration::Known;
 
-/// An imported lens may not say what size it is for.
-std::optional<PinholeModel> lens_for(PinholeModel lens, Size size) {
-    constexpr double shape_tolerance = 0.006;
+/// Empty if the aspect ratio differs. An imported lens that has no image size is assumed to be for this one.
+std::optional<PinholeModel> rescaled_lens(PinholeModel lens, Size size) {
+    constexpr double aspect_tolerance = 0.006;
     if (lens.size.width == 0) lens.size = size;
-    const double stretch = 1.0 * size.width * lens.size.height / size.height / lens.size.width;
-    if (std::abs(stretch - 1) > shape_tolerance) return std::nullopt;
+    const double aspect_change = 1.0 * size.width * lens.size.height / size.height / lens.size.width;
+    if (std::abs(aspect_change - 1) > aspect_tolerance) return std::nullopt;
     return lens.resized(size);
 }
 
 std::optional<PinholeModel> measured_camera(const std::optional<Calibration>& previous, Size size) {
-    return previous && previous->camera_measured ? lens_for(previous->camera, size) : std::nullopt;
+    return previous && previous->camera_measured ? rescaled_lens(previous->camera, size) : std::nullopt;
 }
 
-void keep_the_rest(const std::optional<Calibration>& previous, Calibration& calibration) {
+void copy_delay_and_height(const std::optional<Calibration>& previous, Calibration& calibration) {
     if (!previous) return;
     calibration.light_delay = previous->light_delay;
     if (calibration.known > Known::plane) calibration.height_m = previous->height_m;
 }
 
-/// The floor is where it was, and the lenses have been knocked.
-CalibrationModel knocked(const Calibration& before) {
-    const auto member = [before](const Numbers& x) {
-        Calibration result = before;
-        result.camera = turned(before.camera, three(x, 0));
-        result.projector = turned(before.projector, three(x, 3));
-        result.camera.position = result.camera.position + three(x, 6);
-        return result;
+/// Parameters: small rotations of the camera and of the projector, and a translation of the camera.
+CalibrationModel bumped_rig_model(const Calibration& before) {
+    const auto evaluate = [before](const ParameterVector& x) {
+        Calibration moved = before;
+        moved.camera = turned(before.camera, vec3_at(x, 0));
+        moved.projector = turned(before.projector, vec3_at(x, 3));
+        moved.camera.position = moved.camera.position + vec3_at(x, 6);
+        return moved;
     };
-    return {member, {1, 1, 1, 1, 1, 1, 10, 10, 10}};
+    return {evaluate, {1, 1, 1, 1, 1, 1, 10, 10, 10}};
 }
 
-/// The lenses are as they were to one another, or nearly, and the floor is new.
-CalibrationModel over_new_floor(const Calibration& before) {
-    const auto member = [before](const Numbers& x) {
-        constexpr double usual_per_m = 0.3;
-        Calibration result = before;
-        result.projector = turned(before.projector, three(x, 3));
-        result.known = Known::space;
-        return on_floor(result, before.camera.forward * usual_per_m + three(x, 0));
+/// Parameters: the floor plane, and a small rotation of the projector relative to the camera.
+CalibrationModel new_floor_model(const Calibration& before) {
+    const auto evaluate = [before](const ParameterVector& x) {
+        constexpr double initial_inverse_distance_per_m = 0.3;
+        Calibration moved = before;
+        moved.projector = turned(before.projector, vec3_at(x, 3));
+        moved.known = Known::space;
+        return to_floor_frame(moved, before.camera.forward * initial_inverse_distance_per_m + vec3_at(x, 0));
     };
-    return {member, {0, 0, 0, 100, 100, 100}};
+    return {evaluate, {0, 0, 0, 100, 100, 100}};
 }
 
-/// The one that knows most comes first.
-std::vector<CalibrationModel> families_from(const Calibration& previous, const Samples& samples,
-                                            std::span<const Match> floor) {
-    const std::optional<PinholeModel> camera = measured_camera(previous, samples.camera);
+/// In order of how much of `previous` they keep, the most first.
+std::vector<CalibrationModel> candidate_models(const Calibration& previous, const MatchSplit& split,
+                                               std::span<const Match> floor) {
+    const std::optional<PinholeModel> camera = measured_camera(previous, split.camera);
     if (!camera) return {};
-    std::vector<CalibrationModel> families;
+    std::vector<CalibrationModel> models;
     const bool has_pose = previous.known == Known::space || previous.known == Known::lenses;
-    if (const auto projector = has_pose ? lens_for(previous.projector, samples.projector) : std::nullopt) {
+    if (const auto projector = has_pose ? rescaled_lens(previous.projector, split.projector) : std::nullopt) {
         const Calibration before{*camera, *projector};
-        if (previous.known == Known::space) families.push_back(knocked(before));
-        families.push_back(over_new_floor(before));
+        if (previous.known == Known::space) models.push_back(bumped_rig_model(before));
+        models.push_back(new_floor_model(before));
     }
-    families.push_back(plane_family(floor, *camera, true, samples.projector, 0));
-    return families;
+    models.push_back(homography_model(floor, *camera, true, split.projector, 0));
+    return models;
 }
 
-Calibration with_known_lenses(const Calibration& plane, const Calibration& previous, const Samples& samples) {
-    constexpr double allowed_share = 0.25, farthest_m = 200;
-    const std::vector<Match> floor = thinned(within(samples.tolerance_px, plane, samples.fitted), 1000);
-    const double allowed_px = std::hypot(rms_px(plane, floor), allowed_share * samples.tolerance_px);
-    for (CalibrationModel& family : families_from(previous, samples, floor)) {
-        family.fit(floor, 25);
-        const Calibration found = family.best();
-        if (rms_px(found, floor) <= allowed_px && found.camera.position.z < farthest_m) return found;
+Calibration refit_with_known_lenses(const Calibration& plane, const Calibration& previous, const MatchSplit& split) {
+    constexpr double extra_error_fraction = 0.25, max_camera_height_m = 200;
+    const std::vector<Match> floor = subsample(find_inliers(split.tolerance_px, plane, split.training), 1000);
+    const double max_error_px = std::hypot(rms_error_px(plane, floor), extra_error_fraction * split.tolerance_px);
+    for (CalibrationModel& model : candidate_models(previous, split, floor)) {
+        model.fit(floor, 25);
+        const Calibration found = model.estimate();
+        if (rms_error_px(found, floor) <= max_error_px && found.camera.position.z < max_camera_height_m) return found;
     }
     return plane;
 }
 
-void say_what_is_lost(const Calibration& previous, const Calibration& now, CalibrationResult& verdict) {
-    if (previous.camera_measured && !now.camera_measured)
-        verdict.advice.emplace_back(
-            "The camera's lens as it was measured or imported no longer fits, and was dropped.");
+void warn_of_dropped_parts(const Calibration& previous, const Calibration& current, CalibrationResult& result) {
+    if (previous.camera_measured && !current.camera_measured)
+        result.advice.emplace_back("The saved camera lens data no longer matches the camera, so it was discarded.");
     if (previous.known == Known::heights)
-        verdict.advice.emplace_back("Repeat the pass on the raised board, to light things above the floor.");
-    if ((previous.known == Known::space || previous.known == Known::lenses) && now.known != Known::space)
-        verdict.advice.emplace_back(
-            "The 3D calibration does not hold for this one: repeat it, to light things above the floor.");
+        result.advice.emplace_back("To light objects above the floor, repeat the raised board calibration.");
+    if ((previous.known == Known::space || previous.known == Known::lenses) && current.known != Known::space)
+        result.advice.emplace_back(
+            "The saved 3D calibration no longer applies. To light objects above the floor, repeat it.");
 }
 
-void weigh(const Samples& samples, CalibrationResult& verdict) {
-    constexpr double least_share = 0.25, most_error = 0.6, least_area = 0.04, good_share = 0.6, good_area = 0.3;
-    const double seen =
-        static_cast<double>(std::ranges::count_if(verdict.map, &Patch::fits)) * verdict.map.at(0).area.area();
-    if (verdict.inlier_share < least_share)
-        refuse("only ", percent(verdict.inlier_share),
-               " of the points lie in one plane: clear the floor, and keep the rig and the room's light still");
-    if (verdict.error_px > most_error * samples.tolerance_px)
-        refuse("the error is ", fixed(verdict.error_px, 2),
-               " px: focus both lenses, dim the room, and use a flat, matt surface");
-    if (seen < least_area)
-        refuse("the plane fills only ", percent(seen), " of the camera's image: move the camera closer, or zoom in");
-    if (verdict.inlier_share < good_share)
-        verdict.advice.push_back(
-            text(percent(1 - verdict.inlier_share),
-                 " of the points are off the plane. Make sure that it is the floor that was found."));
-    if (verdict.coverage < good_share)
-        verdict.advice.emplace_back(
-            "Much of the projection was not seen. Widen the camera's view, or clear the floor, if you need it all.");
-    if (seen < good_area)
-        verdict.advice.push_back(text("The projection fills only ", percent(seen),
-                                      " of the camera's image. Zoom in, to track more finely."));
+void check_quality(const MatchSplit& split, CalibrationResult& result) {
+    constexpr double min_inlier_share = 0.25, max_error_fraction = 0.6, min_area = 0.04, good_fraction = 0.6,
+                     good_area = 0.3;
+    const double plane_area =
+        static_cast<double>(std::ranges::count_if(result.map, &Patch::fits)) * result.map.at(0).area.area();
+    if (result.inlier_share < min_inlier_share)
+        refuse("only ", percent(result.inlier_share),
+               "  of the points are on one flat surface: clear the floor, keep the camera and projector still, and do "
+               "not change the room's lighting");
+    if (result.error_px > max_error_fraction * split.tolerance_px)
+        refuse("the error of ", fixed(result.error_px, 2),
+               " px is too large: focus the camera and the projector, dim the room, and use a flat, matt surface");
+    if (plane_area < min_area)
+        refuse("the lit floor fills only  ", percent(plane_area),
+               " of the camera's image: move the camera closer, or zoom in");
+    if (result.inlier_share < good_fraction)
+        result.advice.push_back(
+            text(percent(1 - result.inlier_share),
+                 "  of the points are not on the surface that was found. Check that this surface is the floor."));
+    if (result.coverage < good_fraction)
+        result.advice.emplace_back(
+            "The camera did not see much of the projection. To use all of it, widen the camera's view or clear the "
+            "floor.");
+    if (plane_area < good_area)
+        result.advice.push_back(text("The projection fills only ", percent(plane_area),
+                                     " of the camera's image. Zoom in for more precise tracking."));
 }
 
-/// The unknowns are the projector's place and the floor's slope, as the camera sees them. The floor maps as before.
-CalibrationModel raised_family(Calibration floor, double camera_height_m) {
+/// Parameters: the projector's position and the floor's tilt, relative to the camera. The floor's homography is kept.
+CalibrationModel parallax_model(Calibration floor, double camera_height_m) {
     floor.known = Known::heights;
-    const auto member = [=](const Numbers& x) {
+    const auto evaluate = [=](const ParameterVector& x) {
         Calibration result = floor;
-        const Vec3 downward = turned(Vec3{0, 0, -1}, {x[3], x[4], 0}) * (1 / camera_height_m), offset = three(x, 0);
-        // From its new place the projector must see each point of the floor as it did from the camera's.
+        const Vec3 downward = turned(Vec3{0, 0, -1}, {x[3], x[4], 0}) * (1 / camera_height_m), offset = vec3_at(x, 0);
+        // The projector moves away from the camera, but each point of the floor must keep its projector pixel.
         for (Vec3* axis : {&result.projector.right, &result.projector.down, &result.projector.forward})
             *axis = *axis + downward * (axis->dot(offset) / (1 - downward.dot(offset)));
         result.projector.position = result.camera.position + offset;
-        return on_floor(result, downward);
+        return to_floor_frame(result, downward);
     };
-    return {member, {0, 0, 0.02, 0.05, 0.05}};
+    return {evaluate, {0, 0, 0.02, 0.05, 0.05}};
 }
 
-/// The same mapping of the floor, with both lenses at the camera's place.
-Calibration flattened(Calibration calibration) {
+/// The same homography for the floor, with the projector moved to the camera's position.
+Calibration without_parallax(Calibration calibration) {
     const Vec3 offset = calibration.projector.position - calibration.camera.position;
     for (Vec3* axis : {&calibration.projector.right, &calibration.projector.down, &calibration.projector.forward})
         axis->z += axis->dot(offset) / calibration.camera.position.z;
@@ -141,24 +144,25 @@ Calibration flattened(Calibration calibration) {
     return calibration;
 }
 
-/// Of the points that are off the floor, those in the largest plane.
-std::vector<Match> board_points(const Matches& matches, const Calibration& floor, double tolerance_px) {
-    constexpr double least_share = 0.03;
-    const std::vector<Match> all = thinned(matches.points, 20000);
-    std::vector<Match> off;
-    std::ranges::copy_if(all, std::back_inserter(off),
-                         [&](const Match& one) { return miss_px(floor, one) > tolerance_px; });
+/// The dominant plane among the matches that are off the floor.
+std::vector<Match> find_board_matches(const Matches& matches, const Calibration& floor, double tolerance_px) {
+    constexpr double min_fraction = 0.03;
+    const std::vector<Match> all = subsample(matches.points, 20000);
+    std::vector<Match> off_floor;
+    std::ranges::copy_if(all, std::back_inserter(off_floor),
+                         [&](const Match& match) { return reprojection_error_px(floor, match) > tolerance_px; });
     const auto is_enough = [&] {
-        return static_cast<double>(off.size()) > least_share * static_cast<double>(all.size());
+        return static_cast<double>(off_floor.size()) > min_fraction * static_cast<double>(all.size());
     };
     if (is_enough())
-        off = within(tolerance_px / 2,
-                     plane_family(off, floor.camera, true, matches.projector, tolerance_px / 2).best(), off);
+        off_floor = find_inliers(
+            tolerance_px / 2,
+            homography_model(off_floor, floor.camera, true, matches.projector, tolerance_px / 2).estimate(), off_floor);
     if (!is_enough())
         refuse(
-            "no raised board was found: use a larger one, or raise it more. If the lenses are so close together "
-            "that height makes no difference, this pass is not needed");
-    return off;
+            "no raised board was found: use a larger one, or raise it higher. If the camera and projector are so close "
+            "together that height makes no difference, skip this step");
+    return off_floor;
 }
 
 }  // namespace
@@ -166,10 +170,11 @@ std::vector<Match> board_points(const Matches& matches, const Calibration& floor
 Calibration fitted_to(Calibration calibration, Size camera, Size output) {
     const auto fit = [](PinholeModel& lens, Size size, const char* name) {
         if (size.width == 0) return;
-        const std::optional<PinholeModel> resized = lens_for(lens, size);
+        const std::optional<PinholeModel> resized = rescaled_lens(lens, size);
         if (!resized)
             fail("it was made with the ", name, " at ", lens.size.width, "x", lens.size.height, ", and ", size.width,
-                 "x", size.height, " is another shape: go back to that, or calibrate again");
+                 "x", size.height,
+                 " has a different aspect ratio: go back to the original resolution, or calibrate again");
         lens = *resized;
     };
     fit(calibration.camera, camera, "camera");
@@ -178,43 +183,46 @@ Calibration fitted_to(Calibration calibration, Size camera, Size output) {
 }
 
 CalibrationResult solve_floor(const Matches& matches, const std::optional<Calibration>& previous) {
-    return judged([&](CalibrationResult& verdict) {
-        const Samples samples(matches);
-        Calibration found = dominant_plane(samples);
-        if (previous) found = with_known_lenses(found, *previous, samples);
-        assess(found, samples, {}, verdict);
-        check_spread(within(samples.tolerance_px, found, samples.fitted), samples.camera, samples.projector);
-        weigh(samples, verdict);
-        keep_the_rest(previous, found);
-        if (previous) say_what_is_lost(*previous, found, verdict);
-        verdict.calibration = found;
-        verdict.summary = "The floor fits to " + figures_of(verdict);
+    return catch_refusal([&](CalibrationResult& result) {
+        const MatchSplit split(matches);
+        Calibration found = fit_dominant_plane(split);
+        if (previous) found = refit_with_known_lenses(found, *previous, split);
+        evaluate_held_out(found, split, {}, result);
+        check_not_collinear(find_inliers(split.tolerance_px, found, split.training), split.camera, split.projector);
+        check_quality(split, result);
+        copy_delay_and_height(previous, found);
+        if (previous) warn_of_dropped_parts(*previous, found, result);
+        result.calibration = found;
+        result.summary = "Floor calibrated: error " + fit_summary(result);
     });
 }
 
 CalibrationResult solve_raised(const Matches& matches, const Calibration& floor, const RaisedBoard& board) {
-    return judged([&](CalibrationResult& verdict) {
-        constexpr double least_share = 0.8;
+    return catch_refusal([&](CalibrationResult& result) {
+        constexpr double min_inlier_share = 0.8;
         if (!floor.maps()) refuse("calibrate the floor first");
-        const Calibration flat = flattened(fitted_to(floor, matches.camera, matches.projector));
+        const Calibration flat = without_parallax(fitted_to(floor, matches.camera, matches.projector));
         const double camera_m = board.camera_height_m > 0 ? board.camera_height_m : flat.camera.position.z;
         if (!(board.height_m > 0 && board.height_m < 0.9 * camera_m))
-            refuse("the board must be above the floor and well below the camera: give both heights");
-        const double tolerance_px = Samples(matches).tolerance_px;
-        Samples samples({matches.camera, matches.projector, board_points(matches, flat, tolerance_px)});
-        check_spread(samples.fitted, samples.camera, samples.projector);
-        const Surface raised{.offset_m = board.height_m};
-        CalibrationModel family = raised_family(flat, camera_m);
-        family.fit(thinned(samples.fitted, 1000), 40, raised);
-        assess(family.best(), samples, raised, verdict);
-        if (verdict.inlier_share < least_share || verdict.error_px > tolerance_px / 2)
             refuse(
-                "the board does not agree with the floor: lay it level, and calibrate the floor again if the rig has "
-                "moved");
+                "the board must be above the floor and well below the camera: check the heights of the board and the "
+                "camera");
+        const double tolerance_px = MatchSplit(matches).tolerance_px;
+        MatchSplit split({matches.camera, matches.projector, find_board_matches(matches, flat, tolerance_px)});
+        check_not_collinear(split.training, split.camera, split.projector);
+        const Surface raised{.offset_m = board.height_m};
+        CalibrationModel model = parallax_model(flat, camera_m);
+        model.fit(subsample(split.training, 1000), 40, raised);
+        evaluate_held_out(model.estimate(), split, raised, result);
+        if (result.inlier_share < min_inlier_share || result.error_px > tolerance_px / 2)
+            refuse(
+                "the board is not parallel to the calibrated floor: level it, or calibrate the floor again if the "
+                "camera or projector has moved");
         if (board.camera_height_m == 0 && floor.known == Known::plane)
-            verdict.advice.emplace_back("For things higher than the board, repeat this with the camera's height.");
-        verdict.calibration = family.best();
-        verdict.summary = "The raised board fits to " + figures_of(verdict);
+            result.advice.emplace_back(
+                "To light objects higher than the board, enter the camera's height and repeat this.");
+        result.calibration = model.estimate();
+        result.summary = "Raised board calibrated: error " + fit_summary(result);
     });
 }
 
@@ -232,40 +240,42 @@ Vec2 cross_place(const Pattern& crosses, int index) {
 }
 
 CalibrationResult solve_by_hand(const Matches& matches, const std::optional<Calibration>& previous) {
-    return judged([&](CalibrationResult& verdict) {
-        constexpr double most_error_share = 0.01, rigid = 1e6;
-        constexpr Vec2 patch{0.04, 0.04};
+    return catch_refusal([&](CalibrationResult& result) {
+        constexpr double max_error_fraction = 0.01, fixed_weight = 1e6;
+        constexpr Vec2 patch_size{0.04, 0.04};
         const std::vector<Match>& points = matches.points;
         const auto count = static_cast<double>(points.size());
         if (count < 4) refuse("match at least four crosses");
-        // A plane needs four points with no three in a line, so none may be all that keeps the others from being one.
+        // A homography needs four points with no three collinear, so the test is made with each point left out in turn.
         for (int left_out = 0; left_out < std::ssize(points); ++left_out) {
             std::vector<Match> others = points;
             others.erase(others.begin() + left_out);
-            check_spread(others, matches.camera, matches.projector);
+            check_not_collinear(others, matches.camera, matches.projector);
         }
         const std::optional<PinholeModel> camera = measured_camera(previous, matches.camera);
-        CalibrationModel family = plane_family(points, camera.value_or(guessed_lens(matches.camera)),
-                                               camera.has_value(), matches.projector, 0);
-        const bool bends = count >= 7 && !camera;
-        std::fill(family.stiffness.end() - (bends ? 4 : 5), family.stiffness.end(), rigid);
-        family.fit(points, 20);
-        Calibration found = family.best();
-        const double tolerance_px = most_error_share * matches.projector.width, rms = rms_px(found, points);
-        verdict.error_px = count > 4 ? rms * std::sqrt(count / (count - 4)) : 0;
+        CalibrationModel model = homography_model(points, camera.value_or(default_intrinsics(matches.camera)),
+                                                  camera.has_value(), matches.projector, 0);
+        const bool fits_distortion = count >= 7 && !camera;
+        std::fill(model.prior_weights.end() - (fits_distortion ? 4 : 5), model.prior_weights.end(), fixed_weight);
+        model.fit(points, 20);
+        Calibration found = model.estimate();
+        const double tolerance_px = max_error_fraction * matches.projector.width, rms = rms_error_px(found, points);
+        result.error_px = count > 4 ? rms * std::sqrt(count / (count - 4)) : 0;
         for (const Match& match : points) {
-            const Vec2 place{match.camera.x / matches.camera.width, match.camera.y / matches.camera.height};
-            verdict.map.push_back(
-                {box_around(place, patch), miss_px(found, match), miss_px(found, match) < tolerance_px});
+            const Vec2 position{match.camera.x / matches.camera.width, match.camera.y / matches.camera.height};
+            result.map.push_back({box_around(position, patch_size), reprojection_error_px(found, match),
+                                  reprojection_error_px(found, match) < tolerance_px});
         }
-        if (!(std::max(rms, verdict.error_px) < tolerance_px))
-            refuse("the matches disagree: check that each is on its own cross, and that all are on one flat surface");
-        keep_the_rest(previous, found);
-        if (previous) say_what_is_lost(*previous, found, verdict);
-        verdict.inlier_share = 1;
-        verdict.calibration = found;
-        verdict.summary = count > 4 ? "The crosses fit to " + fixed(verdict.error_px, 1) + " px"
-                                    : "Four crosses always fit: match a fifth to learn the error";
+        if (!(std::max(rms, result.error_px) < tolerance_px))
+            refuse(
+                "the clicked points disagree: check that each is on the right cross, and that all the crosses are on "
+                "one flat surface");
+        copy_delay_and_height(previous, found);
+        if (previous) warn_of_dropped_parts(*previous, found, result);
+        result.inlier_share = 1;
+        result.calibration = found;
+        result.summary = count > 4 ? "Calibrated by hand: error " + fixed(result.error_px, 1) + " px"
+                                   : "Calibrated by hand. To measure the error, match five or more crosses";
     });
 }
 

@@ -12,13 +12,13 @@ using Known = Calibration::Known;
 
 /// Expects it to be accepted, and records how far it is from the truth.
 Calibration floor_of(SimRig& rig, double allowed_px, const std::optional<Calibration>& previous = {}) {
-    const CalibrationResult verdict = calibrate_floor(rig, previous);
-    EXPECT_TRUE(verdict.accepted) << verdict.summary;
-    const double error_px = error_from_truth(verdict.calibration.value(), rig.truth());
+    const CalibrationResult result = calibrate_floor(rig, previous);
+    EXPECT_TRUE(result.accepted) << result.summary;
+    const double error_px = error_from_truth(result.calibration.value(), rig.truth());
     EXPECT_LT(error_px, allowed_px);
     EXPECT_LT(rig.elapsed(), 30s);
-    std::cout << error_px << " px from the truth in " << to_seconds(rig.elapsed()) << " s. " << verdict.summary << '\n';
-    return *verdict.calibration;
+    std::cout << error_px << " px from the truth in " << to_seconds(rig.elapsed()) << " s. " << result.summary << '\n';
+    return *result.calibration;
 }
 
 TEST(Automatic, FindsTheFloorAndTheDelayAmongClutterAndMovingProps) {
@@ -57,9 +57,9 @@ TEST(Automatic, RefusesWithTheCauseWhenTheCameraSeesNoPattern) {
     dazzled.exposure.gain = 100;
     for (const StageOptions& stage : {blind, dazzled}) {
         SimRig rig(stage);
-        const CalibrationResult verdict = calibrate_floor(rig);
-        EXPECT_FALSE(verdict.accepted || verdict.calibration);
-        EXPECT_THAT(verdict.summary, HasSubstr("projector is on"));
+        const CalibrationResult result = calibrate_floor(rig);
+        EXPECT_FALSE(result.accepted || result.calibration);
+        EXPECT_THAT(result.summary, HasSubstr("projector is on"));
     }
 }
 
@@ -71,10 +71,10 @@ TEST(RaisedBoard, LensesThirtyCentimetresApartLightThingsAtAnyHeight) {
     const Calibration floor = floor_of(rig, 0.5);
     EXPECT_GT(error_from_truth(floor, rig.truth(), 0.3), 20);
     rig.placed = {plain_board({0.05, 0, 0.25}, {0.6, 0.42})};
-    const CalibrationResult verdict = calibrate_raised(rig, floor, {0.25});
-    ASSERT_TRUE(verdict.accepted) << verdict.summary;
+    const CalibrationResult result = calibrate_raised(rig, floor, {0.25});
+    ASSERT_TRUE(result.accepted) << result.summary;
     for (const double height_m : {0.0, 0.1, 0.3}) {
-        const double error_px = error_from_truth(*verdict.calibration, rig.truth(), height_m);
+        const double error_px = error_from_truth(*result.calibration, rig.truth(), height_m);
         std::cout << error_px << " px at " << height_m << " m\n";
         EXPECT_LT(error_px, 2);
     }
@@ -87,11 +87,11 @@ TEST(Check, TellsInSecondsWhetherTheRigWasBumped) {
         stage.scene = make_scene("demo");
         stage.lenses->camera = turned(before.camera, {turn, 0, 0});
         SimRig rig(stage);
-        const CalibrationResult verdict = check_alignment(rig, before);
-        EXPECT_EQ(verdict.accepted, turn == 0) << verdict.summary;
+        const CalibrationResult result = check_alignment(rig, before);
+        EXPECT_EQ(result.accepted, turn == 0) << result.summary;
         EXPECT_LT(rig.elapsed(), 4s);
         if (turn < 0.01) {
-            EXPECT_NEAR(verdict.error_px, turn * before.projector.focal.x, 0.6);
+            EXPECT_NEAR(result.error_px, turn * before.projector.focal.x, 0.6);
         }
     }
 }

@@ -41,10 +41,10 @@ TEST(Floor, IsFoundThroughAnyLensFromAnySideAlsoMirrored) {
         truth.camera.position = {noise(random, 0.5), noise(random, 0.5), 1.3 + 0.15 * trial};
         truth.camera.aim_at({}, {noise(random, 1), noise(random, 1), 0});
         if (trial % 2 == 1) truth.projector.right = truth.projector.right * -1;
-        const CalibrationResult verdict = solve_floor(
+        const CalibrationResult result = solve_floor(
             matches_of(truth, [](Vec2 pixel) { return Box{200, 150, 380, 300}.contains(pixel) ? 0.3 : 0; }));
-        ASSERT_TRUE(verdict.accepted) << verdict.summary;
-        EXPECT_LT(error_from_truth(*verdict.calibration, truth), 0.5) << trial;
+        ASSERT_TRUE(result.accepted) << result.summary;
+        EXPECT_LT(error_from_truth(*result.calibration, truth), 0.5) << trial;
     }
 }
 
@@ -55,7 +55,7 @@ TEST(Floor, KeepsKnownLensesThroughABumpAndDropsThemWhenTheyNoLongerFit) {
     EXPECT_EQ(after.known, Known::space);
     EXPECT_LT(error_from_truth(after, truth, 1.5), 2);
 
-    before = on_floor(truth, truth.camera.forward);
+    before = to_floor_frame(truth, truth.camera.forward);
     before.known = Known::lenses;
     EXPECT_LT(error_from_truth(solve_floor(matches_of(truth), before).calibration.value(), truth, 1.5), 2);
 
@@ -82,11 +82,11 @@ TEST(RaisedBoard, ShowsWhichWayIsUpToACameraInFront) {
     const Calibration floor = solve_floor(matches_of(truth)).calibration.value();
     const Matches raised =
         matches_of(truth, [](Vec2 pixel) { return Box{220, 230, 440, 330}.contains(pixel) ? 0.7 : 0; });
-    const CalibrationResult verdict = solve_raised(raised, floor, {0.7, 3});
-    ASSERT_TRUE(verdict.accepted) << verdict.summary;
-    EXPECT_LT(error_from_truth(*verdict.calibration, truth, 1.5), 2);
-    EXPECT_EQ(shortfall({DepthOptions::Mode::feet}, verdict.calibration), "");
-    EXPECT_LT(error_from_truth(solve_raised(raised, *verdict.calibration, {0.7}).calibration.value(), truth, 1.5), 2);
+    const CalibrationResult result = solve_raised(raised, floor, {0.7, 3});
+    ASSERT_TRUE(result.accepted) << result.summary;
+    EXPECT_LT(error_from_truth(*result.calibration, truth, 1.5), 2);
+    EXPECT_EQ(shortfall({DepthOptions::Mode::feet}, result.calibration), "");
+    EXPECT_LT(error_from_truth(solve_raised(raised, *result.calibration, {0.7}).calibration.value(), truth, 1.5), 2);
 }
 
 TEST(Lenses, FlatOrParallelPosesAreRefused) {
@@ -98,15 +98,15 @@ TEST(Lenses, FlatOrParallelPosesAreRefused) {
             BoardView& view = views.emplace_back(BoardView{.scene = matches_of(truth)});
             for (int i = 0; i < 63; ++i) {
                 const auto [row, column] = std::div(i, 9);
-                const Vec2 place = view.places.emplace_back(Vec2{column * 0.04, row * 0.04});
+                const Vec2 place = view.object_points.emplace_back(Vec2{column * 0.04, row * 0.04});
                 const Vec3 point = turned(Vec3{place.x - 0.2, place.y - 0.1, pose * rise_m}, {0, 0, 1.0 * pose});
                 view.corners.push_back({truth.camera.project(point) + Vec2{noise(random, 0.1), noise(random, 0.1)},
                                         truth.projector.project(point)});
             }
         }
-        const CalibrationResult verdict = solve_lenses(views);
-        EXPECT_FALSE(verdict.calibration);
-        EXPECT_THAT(verdict.summary, HasSubstr("too alike"));
+        const CalibrationResult result = solve_lenses(views);
+        EXPECT_FALSE(result.calibration);
+        EXPECT_THAT(result.summary, HasSubstr("too alike"));
         EXPECT_THAT(solve_lenses(std::span(views).first(2)).summary, HasSubstr("from 3"));
     }
 }
