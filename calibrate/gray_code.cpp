@@ -126,7 +126,7 @@ void drop_out_of_range(Matches& matches) {
     const Size size = matches.projector;
     const Vec2 extent{quantile(xs, 1 - outlier_fraction), quantile(ys, 1 - outlier_fraction)};
     if (extent.x > size.width + 1 || extent.y > size.height + 1)
-        refuse("the projector's size is wrong: the stripes reach column  ", std::lround(extent.x), " and row ",
+        refuse("the projector's size is wrong: the stripes reach column ", std::lround(extent.x), " and row ",
                std::lround(extent.y), ", which is outside ", size.width, "x", size.height);
     std::erase_if(matches.points, [&](const Match& match) {
         return match.projector.x > size.width || match.projector.y > size.height;
@@ -189,7 +189,7 @@ Matches decode_gray_codes(std::span<const Frame> captures, Size projector) {
     if (matches.points.size() < min_pixels)
         refuse(
             "the camera sees the projector's light but cannot read the stripes: focus the camera and the projector, "
-            "dim the room, and  "
+            "dim the room, and "
             "let the projection fill more of the camera's image");
     drop_out_of_range(matches);
     return matches;

@@ -90,9 +90,9 @@ void compare_spots(PatternCapture& capture, const Calibration& saved, Size outpu
     result.error_px = quantile(errors, 0.5);
     result.inlier_share = static_cast<double>(std::ranges::count_if(result.map, &Patch::fits)) / spots.mark_count;
     if (result.inlier_share <= 0.5)
-        refuse("the camera or projector has moved: the light is off by  ", fixed(result.error_px, 1),
+        refuse("the camera or projector has moved: the light is off by ", fixed(result.error_px, 1),
                " px. Calibrate again");
-    result.summary = "The calibration is still good: the light is within  " + fixed(result.error_px, 1) + " px";
+    result.summary = "The calibration is still good: the light is within " + fixed(result.error_px, 1) + " px";
 }
 
 }  // namespace

@@ -99,18 +99,18 @@ void check_quality(const MatchSplit& split, CalibrationResult& result) {
         static_cast<double>(std::ranges::count_if(result.map, &Patch::fits)) * result.map.at(0).area.area();
     if (result.inlier_share < min_inlier_share)
         refuse("only ", percent(result.inlier_share),
-               "  of the points are on one flat surface: clear the floor, keep the camera and projector still, and do "
+               " of the points are on one flat surface: clear the floor, keep the camera and projector still, and do "
                "not change the room's lighting");
     if (result.error_px > max_error_fraction * split.tolerance_px)
         refuse("the error of ", fixed(result.error_px, 2),
                " px is too large: focus the camera and the projector, dim the room, and use a flat, matt surface");
     if (plane_area < min_area)
-        refuse("the lit floor fills only  ", percent(plane_area),
+        refuse("the lit floor fills only ", percent(plane_area),
                " of the camera's image: move the camera closer, or zoom in");
     if (result.inlier_share < good_fraction)
         result.advice.push_back(
             text(percent(1 - result.inlier_share),
-                 "  of the points are not on the surface that was found. Check that this surface is the floor."));
+                 " of the points are not on the surface that was found. Check that this surface is the floor."));
     if (result.coverage < good_fraction)
         result.advice.emplace_back(
             "The camera did not see much of the projection. To use all of it, widen the camera's view or clear the "
@@ -216,7 +216,7 @@ CalibrationResult solve_raised(const Matches& matches, const Calibration& floor,
         evaluate_held_out(model.estimate(), split, raised, result);
         if (result.inlier_share < min_inlier_share || result.error_px > tolerance_px / 2)
             refuse(
-                "the board is not parallel to the calibrated floor: level it, or calibrate the floor again if the "
+                "the board does not match the floor calibration: level it, or calibrate the floor again if the "
                 "camera or projector has moved");
         if (board.camera_height_m == 0 && floor.known == Known::plane)
             result.advice.emplace_back(

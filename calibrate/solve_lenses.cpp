@@ -18,7 +18,7 @@ cv::Point2f to_cv(Vec2 pixel) {
 }
 
 /// The corners in OpenCV's pixel convention, and the side of the smallest square.
-std::stereo<std::vector<cv::Point2f>, double> detect_corners(const Frame& white, Size count) {
+std::pair<std::vector<cv::Point2f>, double> detect_corners(const Frame& white, Size count) {
     const cv::Mat image(white.size.height, white.size.width, CV_8U, const_cast<std::uint8_t*>(white.pixels.get()));
     const cv::Size grid(count.width, count.height);
     std::vector<cv::Point2f> corners;
@@ -209,8 +209,7 @@ private:
         floor_ = boards_[0].forward * (1 / boards_[0].forward.dot(boards_[0].position));
     }
 
-    /// A direct linear transform (DLT) of the corners in 3D, which makes no assumption about the projector's lens
-    /// shift.
+    /// A direct linear transform (DLT) of the corners in 3D, which assumes nothing about the projector's lens shift.
     void initialise_projector() {
         const PinholeModel nominal = default_intrinsics(views_[0].scene.projector);
         const double scale = 1 / boards_[0].position.length();
@@ -318,9 +317,9 @@ CalibrationResult solve_lenses(std::span<const BoardView> views, const std::opti
         result.calibration = found;
         result.summary = text("Calibrated in 3D: chessboard error ", fixed(result.stereo_rms_px, 2),
                               " px, floor error ", fit_summary(result));
-        result.advice.push_back(text("Check with a tape measure: the camera and projector lenses should be  ",
+        result.advice.push_back(text("Check with a tape measure: the camera and projector lenses should be ",
                                      fixed((found.camera.position - found.projector.position).length(), 2),
-                                     "  m apart, and the camera  ", fixed(found.camera.position.z, 2),
+                                     " m apart, and the camera ", fixed(found.camera.position.z, 2),
                                      " m from the floor."));
     });
 }
