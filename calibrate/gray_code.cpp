@@ -189,8 +189,7 @@ Matches decode_gray_codes(std::span<const Frame> captures, Size projector) {
     if (matches.points.size() < min_pixels)
         refuse(
             "the camera sees the projector's light but cannot read the stripes: focus the camera and the projector, "
-            "dim the room, and "
-            "let the projection fill more of the camera's image");
+            "dim the room, and let the projection fill more of the camera's image");
     drop_out_of_range(matches);
     return matches;
 }

@@ -98,7 +98,7 @@ Fields yaml_fields(std::string content) {
         if (!root.IsMap() || root.size() > max_keys) return fields;
         for (const auto& member : root) add_yaml(fields, member.first.Scalar(), member.second, 0);
     } catch (const YAML::Exception& error) {
-        fail("line ", error.mark.line + 1, ": invalid YAML:  ", excerpt(error.msg));
+        fail("line ", error.mark.line + 1, ": invalid YAML: ", excerpt(error.msg));
     }
     return fields;
 }

@@ -16,9 +16,9 @@ public:
         Duration time{}, uncertainty{};
     };
 
-    /// The time from vblank until half of the light has changed, by the camera's time stamps. It swaps stripes for
-    /// their
-    /// inverse, so the room does not flash and automatic gain holds steady. Progress runs up to `progress_fraction`.
+    /// The time from vblank until half of the light has changed, by the camera's time stamps. It alternates stripes
+    /// with their inverse, so the room does not flash and automatic gain holds steady.
+    /// Progress runs up to `progress_fraction`.
     Delay measure_delay(double progress_fraction);
 
     /// Projects a pattern, and returns a grey frame that shows it.

@@ -98,8 +98,7 @@ double BoxFilter::affinity(const Box& box) const {
 void BoxFilter::correct(const Box& box) {
     constexpr double jitter_smoothing = 0.2, min_evidence = 1e-300;
     const Vec2 centre = box.centre(), log_size{log_length(box.width()), log_length(box.height())};
-    // The true size hardly changes between frames, so its jitter measures the detector's noise, which the centre
-    // shares.
+    // The true size hardly changes between frames, so its jitter measures the detector's noise.
     size_jitter_ += jitter_smoothing * ((log_size - last_log_size_).length() / 2 - size_jitter_);
     if (motion_ == Motion::automatic) {
         const double agile =
