@@ -88,12 +88,12 @@ Vec3 vec3_at(const std::vector<double>& values, std::size_t first) {
     return {values[first], values[first + 1], values[first + 2]};
 }
 
-Vec3 turned(Vec3 vector, Vec3 rotation) {
+Vec3 rotated(Vec3 vector, Vec3 rotation) {
     return from_eigen(Eigen::AngleAxisd(rotation.length(), to_eigen(rotation).normalized()) * to_eigen(vector));
 }
 
-PinholeModel turned(PinholeModel lens, Vec3 rotation) {
-    for (Vec3* axis : {&lens.right, &lens.down, &lens.forward}) *axis = turned(*axis, rotation);
+PinholeModel rotated(PinholeModel lens, Vec3 rotation) {
+    for (Vec3* axis : {&lens.right, &lens.down, &lens.forward}) *axis = rotated(*axis, rotation);
     return lens;
 }
 

@@ -40,8 +40,8 @@ double minor_axis_px(std::span<const Match> matches, Vec2 Match::* image);
 Vec3 vec3_at(const std::vector<double>& values, std::size_t first);
 
 /// `rotation` is a rotation vector: the axis, times the angle in radians. A lens turns about its own position.
-Vec3 turned(Vec3 vector, Vec3 rotation);
-PinholeModel turned(PinholeModel lens, Vec3 rotation);
+Vec3 rotated(Vec3 vector, Vec3 rotation);
+PinholeModel rotated(PinholeModel lens, Vec3 rotation);
 
 /// Moves both lenses into the frame in which the floor is z = 0, and the camera is above the origin and faces +y.
 /// In the old frame the floor is the points with `floor` . (point - camera) = 1.

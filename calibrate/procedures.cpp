@@ -67,7 +67,7 @@ std::vector<Vec2> detect_spots(const Frame& spots, const Frame& inverse, const C
 void compare_spots(PatternCapture& capture, const Calibration& saved, Size output, CalibrationResult& result) {
     constexpr Vec2 patch_size{0.05, 0.05};
     const Size camera = capture.capture({Pattern::Kind::flat}).size;
-    const Calibration calibration = fitted_to(saved, camera, output);
+    const Calibration calibration = rescale_calibration(saved, camera, output);
     Pattern spots = spots_in_view(calibration);
     const Frame bright = capture.capture(spots);
     spots.inverse = true;
@@ -79,7 +79,7 @@ void compare_spots(PatternCapture& capture, const Calibration& saved, Size outpu
 
     std::vector<double> errors;
     for (int i = 0; i < spots.mark_count; ++i) {
-        const Vec2 projected = cross_place(spots, i),
+        const Vec2 projected = cross_centre(spots, i),
                    in_camera = transfer(calibration.projector, calibration.camera, projected, {});
         const auto distance = [&](Vec2 position) { return (position - projected).length(); };
         const double tolerance_px = std::max(2.0, distance(calibration.map(in_camera + Vec2{1, 0}, {})));
@@ -88,7 +88,7 @@ void compare_spots(PatternCapture& capture, const Calibration& saved, Size outpu
                               errors.back(), errors.back() <= tolerance_px});
     }
     result.error_px = quantile(errors, 0.5);
-    result.inlier_share = static_cast<double>(std::ranges::count_if(result.map, &Patch::fits)) / spots.mark_count;
+    result.inlier_share = static_cast<double>(std::ranges::count_if(result.map, &ErrorCell::fits)) / spots.mark_count;
     if (result.inlier_share <= 0.5)
         refuse("the camera or projector has moved: the light is off by ", fixed(result.error_px, 1),
                " px. Calibrate again");

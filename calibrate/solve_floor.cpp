@@ -34,8 +34,8 @@ void copy_delay_and_height(const std::optional<Calibration>& previous, Calibrati
 CalibrationModel bumped_rig_model(const Calibration& before) {
     const auto evaluate = [before](const ParameterVector& x) {
         Calibration moved = before;
-        moved.camera = turned(before.camera, vec3_at(x, 0));
-        moved.projector = turned(before.projector, vec3_at(x, 3));
+        moved.camera = rotated(before.camera, vec3_at(x, 0));
+        moved.projector = rotated(before.projector, vec3_at(x, 3));
         moved.camera.position = moved.camera.position + vec3_at(x, 6);
         return moved;
     };
@@ -47,7 +47,7 @@ CalibrationModel new_floor_model(const Calibration& before) {
     const auto evaluate = [before](const ParameterVector& x) {
         constexpr double initial_inverse_distance_per_m = 0.3;
         Calibration moved = before;
-        moved.projector = turned(before.projector, vec3_at(x, 3));
+        moved.projector = rotated(before.projector, vec3_at(x, 3));
         moved.known = Known::space;
         return to_floor_frame(moved, before.camera.forward * initial_inverse_distance_per_m + vec3_at(x, 0));
     };
@@ -96,7 +96,7 @@ void check_quality(const MatchSplit& split, CalibrationResult& result) {
     constexpr double min_inlier_share = 0.25, max_error_fraction = 0.6, min_area = 0.04, good_fraction = 0.6,
                      good_area = 0.3;
     const double plane_area =
-        static_cast<double>(std::ranges::count_if(result.map, &Patch::fits)) * result.map.at(0).area.area();
+        static_cast<double>(std::ranges::count_if(result.map, &ErrorCell::fits)) * result.map.at(0).area.area();
     if (result.inlier_share < min_inlier_share)
         refuse("only ", percent(result.inlier_share),
                " of the points are on one flat surface: clear the floor, keep the camera and projector still, and do "
@@ -125,7 +125,7 @@ CalibrationModel parallax_model(Calibration floor, double camera_height_m) {
     floor.known = Known::heights;
     const auto evaluate = [=](const ParameterVector& x) {
         Calibration result = floor;
-        const Vec3 downward = turned(Vec3{0, 0, -1}, {x[3], x[4], 0}) * (1 / camera_height_m), offset = vec3_at(x, 0);
+        const Vec3 downward = rotated(Vec3{0, 0, -1}, {x[3], x[4], 0}) * (1 / camera_height_m), offset = vec3_at(x, 0);
         // The projector moves away from the camera, but each point of the floor must keep its projector pixel.
         for (Vec3* axis : {&result.projector.right, &result.projector.down, &result.projector.forward})
             *axis = *axis + downward * (axis->dot(offset) / (1 - downward.dot(offset)));
@@ -167,7 +167,7 @@ std::vector<Match> find_board_matches(const Matches& matches, const Calibration&
 
 }  // namespace
 
-Calibration fitted_to(Calibration calibration, Size camera, Size output) {
+Calibration rescale_calibration(Calibration calibration, Size camera, Size output) {
     const auto fit = [](PinholeModel& lens, Size size, const char* name) {
         if (size.width == 0) return;
         const std::optional<PinholeModel> resized = rescaled_lens(lens, size);
@@ -201,7 +201,7 @@ CalibrationResult solve_raised(const Matches& matches, const Calibration& floor,
     return catch_refusal([&](CalibrationResult& result) {
         constexpr double min_inlier_share = 0.8;
         if (!floor.maps()) refuse("calibrate the floor first");
-        const Calibration flat = without_parallax(fitted_to(floor, matches.camera, matches.projector));
+        const Calibration flat = without_parallax(rescale_calibration(floor, matches.camera, matches.projector));
         const double camera_m = board.camera_height_m > 0 ? board.camera_height_m : flat.camera.position.z;
         if (!(board.height_m > 0 && board.height_m < 0.9 * camera_m))
             refuse(
@@ -226,7 +226,7 @@ CalibrationResult solve_raised(const Matches& matches, const Calibration& floor,
     });
 }
 
-Pattern hand_crosses(Size output, int count) {
+Pattern cross_pattern(Size output, int count) {
     constexpr std::array<std::array<int, 2>, 9> eighths{
         {{1, 1}, {7, 1}, {7, 7}, {1, 7}, {4, 4}, {4, 1}, {7, 4}, {4, 7}, {1, 4}}};
     Pattern pattern{.kind = Pattern::Kind::crosses, .mark_count = std::clamp<int>(count, 4, eighths.size())};
@@ -235,7 +235,7 @@ Pattern hand_crosses(Size output, int count) {
     return pattern;
 }
 
-Vec2 cross_place(const Pattern& crosses, int index) {
+Vec2 cross_centre(const Pattern& crosses, int index) {
     return {crosses.marks.at(index)[0] + 0.5, crosses.marks.at(index)[1] + 0.5};
 }
 
@@ -279,7 +279,7 @@ CalibrationResult solve_by_hand(const Matches& matches, const std::optional<Cali
     });
 }
 
-Calibration nudged(Calibration calibration, Vec2 shift_px) {
+Calibration shift_output(Calibration calibration, Vec2 shift_px) {
     calibration.projector.centre = calibration.projector.centre + shift_px;
     return calibration;
 }

@@ -125,7 +125,7 @@ private:
     }
 
     static PinholeModel with_pose(const PinholeModel& lens, const ParameterVector& x, std::size_t first) {
-        PinholeModel result = turned(lens, vec3_at(x, first));
+        PinholeModel result = rotated(lens, vec3_at(x, first));
         result.position = result.position + vec3_at(x, first + 3);
         return result;
     }
@@ -203,7 +203,7 @@ private:
         camera_.centre = {matrix(0, 2), matrix(1, 2)};
         parameters_[4] = distortion.at<double>(0);
         for (std::size_t view = 0; view < views_.size(); ++view) {
-            boards_.push_back(turned(identity_pose, vec3_at(rotations[view], 0)));
+            boards_.push_back(rotated(identity_pose, vec3_at(rotations[view], 0)));
             boards_.back().position = vec3_at(translations[view], 0);
         }
         floor_ = boards_[0].forward * (1 / boards_[0].forward.dot(boards_[0].position));
@@ -292,8 +292,8 @@ BoardView find_board(const Frame& white, const Matches& matches, const Chessboar
 
 CalibrationResult solve_lenses(std::span<const BoardView> views, const std::optional<Calibration>& previous) {
     return catch_refusal([&](CalibrationResult& result) {
-        if (views.size() < least_board_views || views.size() > most_board_views)
-            refuse("a 3D calibration needs from ", least_board_views, " to ", most_board_views,
+        if (views.size() < min_board_views || views.size() > max_board_views)
+            refuse("a 3D calibration needs from ", min_board_views, " to ", max_board_views,
                    " poses of the chessboard, not ", views.size());
         for (const BoardView& view : views) {
             if (view.scene.camera != views[0].scene.camera || view.scene.projector != views[0].scene.projector)

@@ -9,7 +9,7 @@ namespace followspot {
 
 /// Rescales a calibration to other resolutions. Throws if an aspect ratio has changed, since the image may then be
 /// cropped, which no rescaling gets right. A size of zero leaves that lens unchanged.
-Calibration fitted_to(Calibration calibration, Size camera, Size output);
+Calibration rescale_calibration(Calibration calibration, Size camera, Size output);
 
 /// The dominant plane becomes the floor. The intrinsics and poses of `previous` are kept if they still fit.
 CalibrationResult solve_floor(const Matches& matches, const std::optional<Calibration>& previous = {});
@@ -35,7 +35,7 @@ struct BoardView {
     Matches scene;                    ///< The matches of the whole image.
 };
 
-inline constexpr std::size_t least_board_views = 3, most_board_views = 30;
+inline constexpr std::size_t min_board_views = 3, max_board_views = 30;
 
 /// `white` is a grey capture under the projector's white. Throws a Refusal if the board is not found, or not lit.
 BoardView find_board(const Frame& white, const Matches& matches, const Chessboard& board);
@@ -45,16 +45,16 @@ BoardView find_board(const Frame& white, const Matches& matches, const Chessboar
 CalibrationResult solve_lenses(std::span<const BoardView> views, const std::optional<Calibration>& previous = {});
 
 /// From 4 to 9 crosses: the corners first. Set `highlighted` to the one that is being matched.
-Pattern hand_crosses(Size output, int count);
+Pattern cross_pattern(Size output, int count);
 
 /// The centre of a cross, in a Match's projector coordinates.
-Vec2 cross_place(const Pattern& crosses, int index);
+Vec2 cross_centre(const Pattern& crosses, int index);
 
 /// From four or more matches. To nudge one corner, move its match and solve again. Four matches fit a homography
 /// exactly, so their error is zero.
 CalibrationResult solve_by_hand(const Matches& matches, const std::optional<Calibration>& previous = {});
 
 /// Shifts the whole output, in projector pixels.
-Calibration nudged(Calibration calibration, Vec2 shift_px);
+Calibration shift_output(Calibration calibration, Vec2 shift_px);
 
 }  // namespace followspot

@@ -66,8 +66,8 @@ private:
     void start(TimePoint now) {
         const bool has_device = detectors_.gpu && detectors_.gpu->device_result() != nullptr;
         if (has_device) use_cuda_device(detectors_.cuda_device);
-        const bool connects = has_device && links_->slots != nullptr;
-        connected_ = connects && links_->slots->connect_cuda(detectors_.cuda_device);
+        const bool connects = has_device && links_->slot_writer != nullptr;
+        connected_ = connects && links_->slot_writer->connect_cuda(detectors_.cuda_device);
         shares_gpu_ = detectors_.gpu && (!connects || connected_);
         if (std::exchange(interrupted_, false) && status_.on_gpu) run_whole(detector());
         choose(now, std::nullopt);
@@ -89,7 +89,7 @@ private:
         if (launch_) return collect_launch() ? now : launch_->expected_end;
         if (next_slice_ == 0) {
             if (now >= next_choice_) choose(now, status_.on_gpu);
-            if (SlotWriter* slots = links_->slots) {
+            if (SlotWriter* slots = links_->slot_writer) {
                 if (!slots->has_room()) return now + 2 * spin_time;
                 if (status_.on_gpu && slots->needs_mapping())
                     return when_it_fits(mapping_time_, WorkRecord::Kind::mapping, now, [&] { slots->map_next(); });
@@ -102,7 +102,8 @@ private:
 
         SlotLease slot;
         const TimePoint next = when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] {
-            if (links_->slots != nullptr) slot = links_->slots->fill(detector().result(), detector().device_result());
+            if (links_->slot_writer != nullptr)
+                slot = links_->slot_writer->fill(detector().result(), detector().device_result());
             next_slice_ = 0;
         });
         if (next_slice_ == 0) deliver(std::move(slot));
@@ -176,8 +177,9 @@ private:
         links_->deliver(std::move(observation));
         links_->records.push(inference_);
         if (found.overflow != 0 && !std::exchange(warned_overflow_, true))
-            links_->notify(Severity::warning, text("one image had more than ", max_candidates,
-                                                   " possible objects, and only the best are kept; raise the threshold"));
+            links_->notify(Severity::warning,
+                           text("one image had more than ", max_candidates,
+                                " possible objects, and only the best are kept; raise the threshold"));
         constexpr std::size_t now_and_then = 20;
         if (gpu_governor_.oversized_count() > now_and_then && !std::exchange(warned_oversized_, true))
             links_->notify(Severity::warning,
@@ -188,7 +190,7 @@ private:
     void fall_back_to_cpu(const std::string& cause) {
         links_->notify(Severity::warning, cause + "; the CPU carries on");
         status_.gpu_failed = true;
-        if (links_->slots != nullptr) links_->slots->disconnect_cuda();
+        if (links_->slot_writer != nullptr) links_->slot_writer->disconnect_cuda();
         detectors_.gpu.reset();
         detectors_.gpu_note = cause;
         if (!detectors_.cpu) detectors_.cpu = make_cpu_detector(detectors_.model);

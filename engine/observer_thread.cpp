@@ -18,7 +18,7 @@ ObserverThread::ObserverThread(ObserverLinks links, GlContext* context) : links_
         std::optional<InteropRing> ring;
         if (context != nullptr) {
             current.emplace(*context);
-            links_.slots = &ring.emplace();
+            links_.slot_writer = &ring.emplace();
         }
         repeat([this] { step(); });
         if (observer_) observer_->stop();

@@ -66,23 +66,28 @@ EngineOptions engine_options(const Settings& settings, const Calibrations& calib
     return options;
 }
 
-OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations& calibrations, const Graphics& graphics) {
+OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations& calibrations,
+                         const Graphics& graphics) {
     const Settings& settings = show.settings;
     const OutputSettings& output = settings.outputs[index];
     const std::optional<Calibration>& calibration = calibrations[index];
     // The simulated projector's delay is whatever the settings say.
-    const std::optional<Duration> measured = calibration && !is_simulated(settings) ? calibration->light_delay : std::nullopt;
+    Duration delay = from_ms(output.light_delay_ms);
+    if (calibration && !is_simulated(settings)) delay = calibration->light_delay.value_or(delay);
     const bool copied = needs_projections(settings, calibration.has_value());
-    return {{.size = output.size.width > 0 ? output.size : graphics.natural_size, .rate_hz = output.rate_hz, .projector = index},
+    return {{.size = output.size.width > 0 ? output.size : graphics.natural_size,
+             .rate_hz = output.rate_hz,
+             .projector = index},
             {.master = {settings.dimmer, output.gamma, settings.search_light, settings.blackout, settings.freeze,
                         settings.test_card},
-             .light_delay = measured.value_or(from_ms(output.light_delay_ms)) + from_ms(output.trim_ms),
+             .light_delay = delay + from_ms(output.trim_ms),
              .copy = copied ? RenderState::Copy::small : RenderState::Copy::none},
             {show.looks, settings.look, settings.idle_look, from_seconds(settings.idle_after_s),
              polygons_of(output.keep_out)}};
 }
 
-std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify, const std::stop_token& cancelled) {
+std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify,
+                                    const std::stop_token& cancelled) {
     if (is_observer(camera.source)) return open_blank_source();
     return open_video({camera.source, camera.size, camera_controls(camera), {}, cancelled}, notify);
 }
@@ -99,8 +104,8 @@ Calibration fitted_calibration(const Calibration& calibration, const Settings& s
     return about(file.empty() ? "the calibration" : file, [&] {
         if (!calibration.maps()) fail("it holds lenses but no floor yet, so run the automatic pass");
         // The simulated projector stretches any output, and a source with no image has no size.
-        return fitted_to(calibration, is_observer(settings.cameras.front().source) ? Size() : camera_size,
-                         is_simulated(settings) ? Size() : output_size);
+        return rescale_calibration(calibration, is_observer(settings.cameras.front().source) ? Size() : camera_size,
+                                   is_simulated(settings) ? Size() : output_size);
     });
 }
 

@@ -1,5 +1,7 @@
 #include "engine/status.h"
 
+#include <algorithm>
+
 namespace followspot {
 
 Duration EngineStatus::longest_silence() const {

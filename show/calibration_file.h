@@ -1,6 +1,6 @@
 #pragma once
 
-// To fit a calibration to other resolutions, see `fitted_to` in calibrate/solvers.h.
+// To fit a calibration to other resolutions, see `rescale_calibration` in calibrate/solvers.h.
 
 #include <filesystem>
 

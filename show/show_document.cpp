@@ -51,7 +51,7 @@ void ShowDocument::adopt(std::string content) {
 }
 
 bool ShowDocument::is_saved(const Show& current) const {
-    return without_live_state(current) == without_live_state(saved_);
+    return !opening_ && without_live_state(current) == without_live_state(saved_);
 }
 
 std::optional<Show> ShowDocument::poll(const Show& current, TimePoint now, bool disk_wins) {
@@ -98,6 +98,12 @@ void ShowDocument::save(const Show& current, bool overwrite) {
 
 void ShowDocument::save_as(const Show& current, const std::filesystem::path& file) {
     Show stored = with_live_state_of(current, in_file_);
+    Show saved = with_live_state_of(current, saved_);
+    for (Show* show : {&stored, &saved}) {
+        if (!opening_) break;
+        show->settings.look = cue_among(current.looks, *opening_);
+        show->settings.dimmer = opening_->settings.dimmer;
+    }
     Overrides kept;
     for (const auto& override : overrides_) {
         const SettingDeclaration& setting = *find_setting(override.first);
@@ -114,7 +120,8 @@ void ShowDocument::save_as(const Show& current, const std::filesystem::path& fil
     file_ = file;
     overrides_ = std::move(kept);
     in_file_ = std::move(stored);
-    saved_ = with_live_state_of(current, saved_);
+    saved_ = std::move(saved);
+    opening_.reset();
     // A flag's look may have been renamed since, and must still be found when the file is read again.
     for (auto& [path, value] : overrides_) value = find_setting(path)->get(saved_.settings);
     text_ = last_seen_ = std::move(content);

@@ -27,6 +27,9 @@ public:
     const Show& saved() const { return saved_; }
     bool is_saved(const Show& current) const;
 
+    /// Has the next save keep this cue and dimmer as those that the show opens with. Saving otherwise leaves them.
+    void open_with(const Show& current) { opening_ = current; }
+
     /// Looks at the file a few times a second. After an edit there, returns `current` with that edit. A broken edit
     /// gives a warning and nothing. So does one that changes something that `current` has changed otherwise, which is
     /// then a conflict, unless `disk_wins`.
@@ -56,6 +59,7 @@ private:
     std::string last_seen_;  ///< On disk.
     bool settled_ = true;    ///< That text has been dealt with.
     Show in_file_, saved_;
+    std::optional<Show> opening_;
     std::string conflict_;
     TimePoint next_look_;
 };

@@ -70,7 +70,7 @@ CalibrationResult calibrate_stage(StageOptions options) {
     for (const Pose& pose : poses) {
         const Vec3 ray = camera.ray({pose.place.x * camera.size.width, pose.place.y * camera.size.height});
         const PinholeModel axes =
-            turned(camera, camera.right * pose.tilt.x + camera.down * pose.tilt.y + camera.forward * pose.tilt.z);
+            rotated(camera, camera.right * pose.tilt.x + camera.down * pose.tilt.y + camera.forward * pose.tilt.z);
         const Size squares{board.corners.width + 1, board.corners.height + 1};
         // It stays clear of the floor, also where the camera looks along that.
         Vec3 centre = camera.position + ray * (pose.reach * distance_m);

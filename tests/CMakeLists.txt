@@ -41,6 +41,8 @@ endfunction()
 followspot_tests(hand_over cpu SOURCES core/hand_over_test.cpp LIBRARIES followspot_world GTest::gtest_main)
 followspot_tests(core cpu SOURCES core/*.cpp EXCEPT hand_over LIBRARIES test_files ${rapidcheck_library})
 
+followspot_tests(world cpu SOURCES world/*.cpp LIBRARIES test_files)
+
 followspot_tests(gpu gui SOURCES gpu/*.cpp LIBRARIES test_screen)
 followspot_tests(media cpu SOURCES media/*_test.cpp LIBRARIES test_files followspot_media PkgConfig::gst_peers)
 followspot_tests(show cpu SOURCES show/*.cpp LIBRARIES test_files followspot_show)
@@ -49,9 +51,9 @@ followspot_tests(calibrate cpu SOURCES calibrate/*.cpp LIBRARIES test_files foll
 followspot_tests(detect cpu SOURCES detect/*.cpp fuzz/*.cpp EXCEPT cuda LIBRARIES test_checks)
 followspot_tests(track cpu SOURCES track/*.cpp LIBRARIES test_files followspot_track)
 followspot_tests(render gl SOURCES render/*.cpp render/shader/*.cpp LIBRARIES test_checks followspot_sim glad)
-followspot_tests(io cpu SOURCES io/*.cpp LIBRARIES test_peers followspot_engine)
+followspot_tests(io cpu SOURCES io/*.cpp LIBRARIES test_peers)
 
-followspot_tests(engine gl SOURCES engine/*.cpp EXCEPT desktop LIBRARIES test_peers followspot_engine)
+followspot_tests(engine gl SOURCES engine/*.cpp EXCEPT desktop LIBRARIES test_peers followspot_sim glad)
 followspot_tests(desktop gui SOURCES engine/desktop_test.cpp LIBRARIES test_files followspot_engine)
 followspot_tests(sim gl SOURCES sim/*.cpp LIBRARIES test_files followspot_sim nlohmann_json::nlohmann_json)
 target_sources(sim_tests PRIVATE render/render_fixture.cpp)

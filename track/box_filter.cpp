@@ -56,7 +56,7 @@ BoxFilter::BoxFilter(const Box& box, Motion motion)
       last_log_size_{log_width_.value(), log_height_.value()} {}
 
 double BoxFilter::agile_noise_px() const {
-    return std::max(least_noise_px, size_jitter_ * scale_px_ / 2);
+    return std::max(min_noise_px, size_jitter_ * scale_px_ / 2);
 }
 
 void BoxFilter::advance(double seconds) {

@@ -7,7 +7,7 @@
 namespace followspot {
 
 /// The floor on measurement noise: no detector is assumed to be more precise.
-inline constexpr double least_noise_px = 1;
+inline constexpr double min_noise_px = 1;
 
 /// An interacting multiple model (IMM) filter for a point that may rest, drift, swing, fly or bounce.
 ///

@@ -39,7 +39,7 @@ struct ObserverLinks {
     WorkRecords& records;
     std::function<void(Observation)> deliver;
     Notify notify;
-    SlotWriter* slots = nullptr;  ///< Only the first observer has them.
+    SlotWriter* slot_writer = nullptr;  ///< Only the first observer has them.
 
     DetectOptions options;
     std::shared_ptr<const Venue> venue = std::make_shared<const Venue>(make_venue());
@@ -47,15 +47,15 @@ struct ObserverLinks {
 };
 
 struct ObserverStatus {
-    std::string name;     ///< As the report gives it: a file's name, or the type's.
-    std::string method;   ///< In words for the operator, such as "floor difference".
+    std::string name;    ///< As the report gives it: a file's name, or the type's.
+    std::string method;  ///< In words for the operator, such as "floor difference".
     ClassNames class_names = make_class_names();
     bool on_gpu = false;
     bool interop = false;
-    bool gpu_failed = false;                   ///< CUDA has given an error, and may not work again in this process.
-    std::string reason;  ///< Why it runs where it does, if it has a choice.
-    std::string input_problem;                 ///< Of one that listens to something other than the camera,
-    double input_fps = 0;                      ///< and how often that speaks.
+    bool gpu_failed = false;    ///< CUDA has given an error, and may not work again in this process.
+    std::string reason;         ///< Why it runs where it does, if it has a choice.
+    std::string input_problem;  ///< Of one that listens to something other than the camera,
+    double input_fps = 0;       ///< and how often that speaks.
 };
 
 /// One line for the log.

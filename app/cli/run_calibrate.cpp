@@ -46,14 +46,16 @@ Json result_json(const CalibrationResult& result) {
 
 CalibrationResult imported(const CalibrateOptions& options) {
     Calibration lenses = import_lenses(options.import);
-    lenses = about(options.import.string(), [&] { return fitted_to(lenses, options.camera, options.projector); });
+    lenses =
+        about(options.import.string(), [&] { return rescale_calibration(lenses, options.camera, options.projector); });
     CalibrationResult result{true, lenses,
-                              lenses.known == Known::camera ? "The camera's lens was read" : "Both lenses were read"};
+                             lenses.known == Known::camera ? "The camera's lens was read" : "Both lenses were read"};
     if (lenses.camera.size.width == 0)
         result.advice.emplace_back(
             "The file has no image size, so the camera's current size is assumed. If that is wrong, give "
             "--camera-size.");
-    result.advice.emplace_back("Next, run 'followspot calibrate SHOW.toml --calibration FILE' with it to find the floor.");
+    result.advice.emplace_back(
+        "Next, run 'followspot calibrate SHOW.toml --calibration FILE' with it to find the floor.");
     return result;
 }
 
@@ -70,8 +72,7 @@ CalibrationResult from_captures(const CalibrateOptions& options, const std::opti
         return solve_lenses(views, previous);
     }
     const Matches matches = read_captures(options.captures[0], options.projector).matches;
-    result =
-        options.raised ? solve_raised(matches, previous.value(), *options.raised) : solve_floor(matches, previous);
+    result = options.raised ? solve_raised(matches, previous.value(), *options.raised) : solve_floor(matches, previous);
     if (!result.accepted) result.summary = options.captures[0].string() + ": " + result.summary;
     return result;
 }
@@ -86,8 +87,8 @@ CalibrationResult live(Show show, const CalibrateOptions& options, const std::op
                        const Notify& notify) {
     // Nothing is followed meanwhile, so neither a model nor the old calibration should stand in the way.
     show.settings.model = no_observer;
-    for (std::string* unused :
-         {&show.settings.cameras[0].observers, &show.settings.outputs[0].calibration, &show.settings.classes, &show.settings.steady, &show.settings.agile})
+    for (std::string* unused : {&show.settings.cameras[0].observers, &show.settings.outputs[0].calibration,
+                                &show.settings.classes, &show.settings.steady, &show.settings.agile})
         unused->clear();
     ShowRun run(show, {.headless = options.headless}, notify);
     std::atomic<bool> cancelled = false;

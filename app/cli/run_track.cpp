@@ -49,7 +49,7 @@ struct Sample {
 
 void print_predictions(long id, const std::vector<Sample>& samples, double latency_s, double rate_hz) {
     constexpr double tail_s = 0.1, rounding_s = 1e-9;
-    ImmFilter filter(samples[0].place, least_noise_px);
+    ImmFilter filter(samples[0].place, min_noise_px);
     Path path = filter.path();
     std::size_t newest = 0;
     const auto last_tick =
@@ -59,7 +59,7 @@ void print_predictions(long id, const std::vector<Sample>& samples, double laten
         const double t = static_cast<double>(tick) / rate_hz;
         for (; newest + 1 < samples.size() && samples[newest + 1].t + latency_s <= t + rounding_s; ++newest) {
             filter.advance(samples[newest + 1].t - samples[newest].t);
-            filter.correct(samples[newest + 1].place, least_noise_px);
+            filter.correct(samples[newest + 1].place, min_noise_px);
             path = filter.path();
         }
         const Vec2 place = path.at(from_seconds(t - samples[newest].t));
@@ -99,7 +99,8 @@ void run_track(const std::filesystem::path& file, double fps, const std::string&
                           [](const Detection& found) { return std::tuple(found.score, found.box.x0, found.box.y0); });
         for (long frame = entry->first; frame < end; ++frame) {
             const TimePoint time = TimePoint() + from_seconds(static_cast<double>(frame) / fps);
-            Observation observation{{.exposure = time}};
+            Observation observation;
+            observation.frame.exposure = time;
             if (frame == entry->first) observation.detections = entry->second;
             tracker.update(observation, time);
             for (const Track& track : tracker.tracks(time)) {

@@ -173,7 +173,7 @@ QWidget* CalibrationWizard::make_chessboard_page() {
         column_of({plain_label(qtext(
                        "First lay the board flat on the floor, wholly in the light. Then prop it up at other places "
                        "and tilts. It must stand still while the stripes run. At least ",
-                       least_board_views, " poses are needed, and five are better.")),
+                       min_board_views, " poses are needed, and five are better.")),
                    poses_}),
         {button("Back", "Choose another method", [this] { turn_to(Page::methods); }), nullptr, solve_,
          button("Capture this &pose", "Project the stripes on the board", [this] { capture_pose(); })});

@@ -20,7 +20,7 @@ namespace {
 
 constexpr int overlay_crosses = 9;
 
-QColor colour_of(const Patch& patch) {
+QColor colour_of(const ErrorCell& patch) {
     constexpr double fine_px = 0.7;
     QColor colour = !patch.fits ? theme::bad : patch.error_px < fine_px ? theme::good : theme::accent;
     colour.setAlpha(110);
@@ -81,15 +81,15 @@ void CalibrationWizard::turn_to(Page page) {
     const Size output = console_.live().control()->output_sizes[0];
     Pattern pattern;
     if (page == Page::result && result_.calibration && overlay_->isChecked())
-        pattern = hand_crosses(output, overlay_crosses);
+        pattern = cross_pattern(output, overlay_crosses);
     if (page == Page::chessboard) pattern.kind = Pattern::Kind::flat;
     if (page == Page::by_hand) {
-        pattern = hand_crosses(output, cross_count_);
+        pattern = cross_pattern(output, cross_count_);
         pattern.highlighted = static_cast<int>(matched_.size());
         crosses_->setText(qtext("Cross ", matched_.size() + 1, " of ", cross_count_));
     }
     console_.live().show_pattern(pattern);
-    solve_->setEnabled(!job_ && views_->size() >= least_board_views);
+    solve_->setEnabled(!job_ && views_->size() >= min_board_views);
 }
 
 void CalibrationWizard::run(const Procedure& procedure, const std::function<void(const CalibrationResult&)>& then) {
@@ -112,7 +112,7 @@ void CalibrationWizard::follow_job() {
 
 void CalibrationWizard::capture_pose() {
     const auto capture = [views = views_, board = board_](Rig& rig) {
-        if (views->size() == most_board_views) refuse("No more poses can be added. Press Solve.");
+        if (views->size() == max_board_views) refuse("No more poses can be added. Press Solve.");
         views->push_back(capture_board(rig, board));
         return CalibrationResult{.accepted = true};
     };
@@ -126,7 +126,7 @@ void CalibrationWizard::match_cross(Vec2 place) {
     const Size camera = console_.snapshot().sensor.size, output = console_.snapshot().output_size;
     if (page() != Page::by_hand || camera.width == 0) return;
     matched_.push_back({{place.x * camera.width, place.y * camera.height},
-                        cross_place(hand_crosses(output, cross_count_), static_cast<int>(matched_.size()))});
+                        cross_centre(cross_pattern(output, cross_count_), static_cast<int>(matched_.size()))});
     if (std::ssize(matched_) < cross_count_) return turn_to(Page::by_hand);
     show_result(solve_by_hand({camera, output, matched_}, present()));
 }
@@ -140,7 +140,8 @@ void CalibrationWizard::show_result(const CalibrationResult& result) {
     for (const std::string& advice : result.advice) details += advice + "\n\n";
     if (!result.map.empty())
         details +=
-            "Green is accurate, amber is close, and red is an obstacle or a miss. Where there is no colour, the pattern "
+            "Green is accurate, amber is close, and red is an obstacle or a miss. Where there is no colour, the "
+            "pattern "
             "could not be read.";
     if (!result.accepted) details += "\n\nThe current calibration is kept.";
     details_->setText(qtext(trimmed(details)));
@@ -152,7 +153,7 @@ void CalibrationWizard::show_result(const CalibrationResult& result) {
 }
 
 void CalibrationWizard::nudge(Vec2 shift_px) {
-    result_.calibration = nudged(result_.calibration.value(), shift_px);
+    result_.calibration = shift_output(result_.calibration.value(), shift_px);
     console_.live().execute(TryCalibration{result_.calibration});
 }
 
@@ -175,15 +176,15 @@ void CalibrationWizard::mark(QPainter& painter) const {
     if (page() != Page::result) return;
     if (overlay_->isChecked()) {
         const Calibration& tried = result_.calibration.value();
-        const Pattern crosses = hand_crosses(tried.projector.size, overlay_crosses);
+        const Pattern crosses = cross_pattern(tried.projector.size, overlay_crosses);
         for (int index = 0; index < overlay_crosses; ++index)
             draw_ring(
                 painter,
-                point_at(transfer(tried.projector, tried.camera, cross_place(crosses, index), {}), tried.camera.size),
+                point_at(transfer(tried.projector, tried.camera, cross_centre(crosses, index), {}), tried.camera.size),
                 theme::good);
         return;
     }
-    for (const Patch& patch : result_.map) {
+    for (const ErrorCell& patch : result_.map) {
         const QRectF area(view_->point_of({patch.area.x0, patch.area.y0}),
                           view_->point_of({patch.area.x1, patch.area.y1}));
         painter.fillRect(area.normalized().adjusted(0.5, 0.5, -0.5, -0.5), colour_of(patch));

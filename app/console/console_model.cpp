@@ -65,6 +65,11 @@ void ConsoleModel::go_to_cue(long index) {
     execute(GoToCue{index});
 }
 
+void ConsoleModel::open_with_present_cue() {
+    document_.open_with(show());
+    announce();
+}
+
 void ConsoleModel::undo() {
     apply(history_.undo(show()));
 }

@@ -29,6 +29,9 @@ public:
     /// Moves along the cues. That is performing, so it is no step of undo.
     void go_to_cue(long index);
 
+    /// Makes the present cue and dimmer those that the show opens with, once it is saved.
+    void open_with_present_cue();
+
     void undo();
     void redo();
 

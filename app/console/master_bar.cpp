@@ -44,6 +44,8 @@ void add_master_controls(ConsoleModel& console, QToolBar& bar, QMenu& menu) {
     QPushButton* go = master_button(menu, "GO", "Fade to the next cue", {Qt::Key_G, Qt::Key_PageDown}, step(1));
     QPushButton* freeze = switch_button(console, menu, "Freeze", "master.freeze", {Qt::Key_F});
     QPushButton* blackout = switch_button(console, menu, "BLACKOUT", "master.blackout", {Qt::Key_B, Qt::Key_F12});
+    menu.addSeparator();
+    menu.addAction("Open the show with this cue and dimmer", &bar, [&console] { console.open_with_present_cue(); });
     set_role(go, "go");
     set_role(blackout, "blackout");
 

@@ -110,7 +110,7 @@ void examine_opengl(Findings& findings, bool desktop, bool cuda) {
              gl->draws_in_software() ? remedy : ""});
         const std::unique_ptr<GlContext> context = gl->make_hidden_context();
         const CurrentContext current(*context);
-        findings.push_back(cuda && InteropRing().connect_cuda()
+        findings.push_back(cuda && InteropRing().connect_cuda(0)
                                ? Finding{"interop", "CUDA and OpenGL share buffers"}
                                : Finding{"interop", "not available, so detections are copied through the CPU",
                                          cuda ? "plug the projector into the NVIDIA card, or turn PRIME offload on"
@@ -135,7 +135,7 @@ void examine_cameras(Findings& findings) {
     if (cameras.empty())
         findings.push_back({"cameras", "none", "plug one in; --source also takes a file, a URL or sim"});
     for (const CameraInfo& camera : cameras) {
-        const std::optional<CameraMode> mode = choose_mode(camera.modes, Settings().camera_size);
+        const std::optional<CameraMode> mode = choose_mode(camera.modes, CameraSettings().size);
         const std::string state =
             mode ? text(mode->size.width, "x", mode->size.height, " at ", fixed(mode->fps(), 0), " FPS")
                  : "no usable mode";

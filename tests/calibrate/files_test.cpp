@@ -35,7 +35,7 @@ TEST(CalibrationFile, FilesOfFormatOneMapAsTheyDid) {
     const auto fixture = [](const std::string& name) {
         return read_calibration(FOLLOWSPOT_SOURCE "/tests/calibrate/format-1/" + name);
     };
-    EXPECT_LT(error_from_truth(fixture("plane.toml"), fitted_to(true_lenses({}), {}, {480, 360})), 0.5);
+    EXPECT_LT(error_from_truth(fixture("plane.toml"), rescale_calibration(true_lenses({}), {}, {480, 360})), 0.5);
     EXPECT_LT(error_from_truth(fixture("space.toml"), true_lenses({.mounting = Mounting::front}), 1), 0.5);
     EXPECT_EQ(fixture("camera.toml").camera.centre.x, 320.5);
 }
@@ -85,7 +85,7 @@ TEST(Import, ReadsTheFilesThatPeopleHave) {
         if (width == 1280) {
             EXPECT_NEAR(read.projector.position.length(), 0.644, 1e-3);
         }
-        const PinholeModel lens = fitted_to(read, {width == 0 ? 640 : 0, 480}, {}).camera;
+        const PinholeModel lens = rescale_calibration(read, {width == 0 ? 640 : 0, 480}, {}).camera;
         EXPECT_LT((lens.pixel_of(lens.ideal({120, 100})) - Vec2{120, 100}).length(), 1e-3) << name;
     }
 }

@@ -85,7 +85,7 @@ TEST(Check, TellsInSecondsWhetherTheRigWasBumped) {
         StageOptions stage = small_stage();
         const Calibration before = *stage.lenses;
         stage.scene = make_scene("demo");
-        stage.lenses->camera = turned(before.camera, {turn, 0, 0});
+        stage.lenses->camera = rotated(before.camera, {turn, 0, 0});
         SimRig rig(stage);
         const CalibrationResult result = check_alignment(rig, before);
         EXPECT_EQ(result.accepted, turn == 0) << result.summary;

@@ -50,7 +50,7 @@ TEST(Floor, IsFoundThroughAnyLensFromAnySideAlsoMirrored) {
 
 TEST(Floor, KeepsKnownLensesThroughABumpAndDropsThemWhenTheyNoLongerFit) {
     Calibration before = true_lenses({.mounting = Mounting::front}), truth = before;
-    truth.camera = turned(truth.camera, {0.01, 0.005, 0.02});
+    truth.camera = rotated(truth.camera, {0.01, 0.005, 0.02});
     const Calibration after = solve_floor(matches_of(truth), before).calibration.value();
     EXPECT_EQ(after.known, Known::space);
     EXPECT_LT(error_from_truth(after, truth, 1.5), 2);
@@ -85,7 +85,7 @@ TEST(RaisedBoard, ShowsWhichWayIsUpToACameraInFront) {
     const CalibrationResult result = solve_raised(raised, floor, {0.7, 3});
     ASSERT_TRUE(result.accepted) << result.summary;
     EXPECT_LT(error_from_truth(*result.calibration, truth, 1.5), 2);
-    EXPECT_EQ(shortfall({DepthOptions::Mode::feet}, result.calibration), "");
+    EXPECT_EQ(depth_problem({DepthOptions::Mode::feet}, make_venue(result.calibration).cameras[0]), "");
     EXPECT_LT(error_from_truth(solve_raised(raised, *result.calibration, {0.7}).calibration.value(), truth, 1.5), 2);
 }
 
@@ -99,7 +99,7 @@ TEST(Lenses, FlatOrParallelPosesAreRefused) {
             for (int i = 0; i < 63; ++i) {
                 const auto [row, column] = std::div(i, 9);
                 const Vec2 place = view.object_points.emplace_back(Vec2{column * 0.04, row * 0.04});
-                const Vec3 point = turned(Vec3{place.x - 0.2, place.y - 0.1, pose * rise_m}, {0, 0, 1.0 * pose});
+                const Vec3 point = rotated(Vec3{place.x - 0.2, place.y - 0.1, pose * rise_m}, {0, 0, 1.0 * pose});
                 view.corners.push_back({truth.camera.project(point) + Vec2{noise(random, 0.1), noise(random, 0.1)},
                                         truth.projector.project(point)});
             }
@@ -116,7 +116,7 @@ TEST(ByHand, CrossesGiveACalibrationThatCanBeNudged) {
     const auto matched = [&](int count) {
         Matches matches{truth.camera.size, truth.projector.size};
         for (int i = 0; i < count; ++i) {
-            const Vec2 lit = cross_place(hand_crosses(matches.projector, count), i);
+            const Vec2 lit = cross_centre(cross_pattern(matches.projector, count), i);
             matches.points.push_back({transfer(truth.projector, truth.camera, lit, {}), lit});
         }
         return matches;
@@ -126,7 +126,7 @@ TEST(ByHand, CrossesGiveACalibrationThatCanBeNudged) {
     EXPECT_LT(error_from_truth(solve_by_hand(matched(4), truth).calibration.value(), truth), 0.1);
     EXPECT_LT(error_from_truth(solve_by_hand(matched(9)).calibration.value(), truth), 0.5);
     EXPECT_TRUE(solve_by_hand(matched(5)).accepted);
-    EXPECT_NEAR(nudged(four, {2, 0}).map({9, 9}, {}).x, four.map({9, 9}, {}).x + 2, 1e-6);
+    EXPECT_NEAR(shift_output(four, {2, 0}).map({9, 9}, {}).x, four.map({9, 9}, {}).x + 2, 1e-6);
 
     Matches crossed = matched(4), line = crossed;
     std::swap(crossed.points[0].camera, crossed.points[1].camera);
@@ -137,10 +137,10 @@ TEST(ByHand, CrossesGiveACalibrationThatCanBeNudged) {
 }
 
 TEST(Resolutions, AreRescaledOrRefused) {
-    const Calibration truth = true_lenses({}), doubled = fitted_to(truth, {1280, 960}, {512, 384});
+    const Calibration truth = true_lenses({}), doubled = rescale_calibration(truth, {1280, 960}, {512, 384});
     EXPECT_LT((doubled.map({200, 100}, {}) * 2 - truth.map({100, 50}, {})).length(), 1e-6);
-    EXPECT_THAT(error_from([&] { fitted_to(truth, {1280, 720}, {}); }), HasSubstr("camera at 640x480"));
-    EXPECT_THAT(error_from([&] { fitted_to(truth, {}, {1920, 1080}); }), HasSubstr("projector at 1024x768"));
+    EXPECT_THAT(error_from([&] { rescale_calibration(truth, {1280, 720}, {}); }), HasSubstr("camera at 640x480"));
+    EXPECT_THAT(error_from([&] { rescale_calibration(truth, {}, {1920, 1080}); }), HasSubstr("projector at 1024x768"));
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ inline double error_from_truth(const Calibration& found, const Calibration& trut
 /// An empty floor under the table's rig, with half its pixels each way and a slow mono camera, which is quick to run.
 inline StageOptions small_stage() {
     StageOptions options{.camera_hz = 30, .exposure = {.mono = true}, .display_delay = 20ms, .lenses = true_lenses({})};
-    options.lenses = fitted_to(*options.lenses, {320, 240}, {512, 384});
+    options.lenses = rescale_calibration(*options.lenses, {320, 240}, {512, 384});
     return options;
 }
 

@@ -80,7 +80,7 @@ TEST(HandOver, TheNewestFrameWinsAndKeepsItsPixels) {
 
 TEST(HandOver, TheLoaderAndInferenceNeverHaveTheGpuTogether) {
     const GapBoard board;
-    GpuTurns turns(board);
+    GpuTurns turns;
     int unguarded = 0, inferences = 0;
     std::atomic<bool> loaded = false;
     std::jthread loader([&] {

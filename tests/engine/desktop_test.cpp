@@ -24,10 +24,10 @@ class Desktop : public testing::Test {
 protected:
     Scratch scratch;
     Messages messages;
-    Settings settings{.source = "gst:videotestsrc pattern=ball",
+    Settings settings{.cameras = {{.source = "gst:videotestsrc pattern=ball"}},
                       .model = scratch.write("tiny.onnx", tiny_onnx({})),
                       .backend = "cpu",
-                      .output_size = {160, 90}};
+                      .outputs = {{.size = {160, 90}}}};
 };
 
 TEST_F(Desktop, TheDriverIsToldWhatToSyncToBeforeOpenGlStarts) {
@@ -45,7 +45,7 @@ TEST_F(Desktop, TheDriverIsToldWhatToSyncToBeforeOpenGlStarts) {
 }
 
 TEST_F(Desktop, TheProjectorDrawsWhileTheMainThreadHangs) {
-    LiveShow live({settings}, {[](const Settings&) { return make_desktop_gl({}); }}, messages.notify());
+    LiveShow live({settings}, {.make_gl = [](const Settings&) { return make_desktop_gl({}); }}, messages.notify());
     Engine& engine = live.engine();
     EXPECT_TRUE(eventually([&] { return engine.status().run.elapsed > 2s; }));
     EXPECT_FALSE(engine.status().run.vsync);
@@ -53,7 +53,7 @@ TEST_F(Desktop, TheProjectorDrawsWhileTheMainThreadHangs) {
 
 TEST_F(Desktop, AFullScreenProjectorStaysUpThroughAHundredFocusChanges) {
     auto show = std::async([&] {
-        return run_followspot({"--source", settings.source, "--model", settings.model, "--display", "screen",
+        return run_followspot({"--source", settings.cameras[0].source, "--model", settings.model, "--display", "screen",
                                "--output-size", "160x90", "--seconds", "200", "--frames-csv", scratch.path("f.csv")});
     });
     const std::string projector = window_named("^Followspot projector$"), console = window_named("^Followspot$");

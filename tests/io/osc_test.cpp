@@ -23,12 +23,19 @@ std::uint64_t time_tag_in(Duration wait) {
 
 class Osc : public testing::Test {
 protected:
+    void carry_out(const OscRequests& requests) {
+        for (const Command& command : commands_for(requests, show, {}, warnings, now)) {
+            if (const auto* set = std::get_if<SetValue>(&command)) control_at(show, set->path).assign(set->value);
+            if (const auto* cue = std::get_if<GoToCue>(&command)) show.go_to_cue(cue->index);
+        }
+    }
+
     Osc() { show.looks = {{.name = "one", .layers = {{}}}, {.name = "Act 2", .layers = {{}, {}}}, {.name = "three"}}; }
 
     void receive(const std::string& packet) { inbox.receive({packet, sender}, now); }
 
     void settle() {
-        carry_out(inbox.take(now), show, {}, warnings, now);
+        carry_out(inbox.take(now));
         now += 10s;
     }
 
@@ -149,7 +156,7 @@ TEST_F(Osc, AFloodStaysSmallAndLosesNeitherABlackoutNorAGo) {
     EXPECT_LE(requests.changes.size(), most_look_changes + 3);
     EXPECT_LE(requests.cues.size(), 100U);
     EXPECT_EQ(requests.status_to.size(), most_status_requests);
-    carry_out(requests, show, {}, warnings, now);
+    carry_out(requests);
     EXPECT_TRUE(settings.blackout);
     EXPECT_EQ(settings.look, "Act 2");
     EXPECT_EQ(settings.dimmer, 1);

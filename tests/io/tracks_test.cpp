@@ -2,7 +2,8 @@
 
 #include <random>
 
-#include "io/track_sender.h"
+#include "io/sink.h"
+#include "io/track_packets.h"
 #include "io/tuio_scene.h"
 #include "tests/support/files.h"
 #include "tests/support/peers.h"
@@ -12,16 +13,23 @@ namespace {
 
 using testing::HasSubstr;
 
-const std::vector<std::string> names{"ball", "card"};
-
 /// In an image of 1000x500 pixels.
 class Tracks : public testing::Test {
 protected:
-    Tracks() { set->framing.to_whole = {{}, {1e-3, 0}, {0, 2e-3}}; }
+    Tracks() {
+        world.framings[0].to_sensor = {{}, {1e-3, 0}, {0, 2e-3}};
+        world.class_names = make_class_names({"ball", "card"});
+    }
+
+    std::unique_ptr<Sink> offered_to(const std::string& address) {
+        std::unique_ptr<Sink> sink = make_sink(address, messages.notify());
+        sink->offer(std::make_shared<const WorldState>(world));
+        return sink;
+    }
 
     Track& add(Vec2 centre, Vec2 velocity = {}) {
-        Track& track = set->items[set->count++];
-        track = {.id = static_cast<std::uint32_t>(set->count),
+        Track& track = world.tracks.emplace_back();
+        track = {.id = static_cast<std::uint32_t>(world.tracks.size()),
                  .class_id = 1,
                  .score = 0.5F,
                  .size = {100, 100},
@@ -31,7 +39,7 @@ protected:
         return track;
     }
 
-    std::unique_ptr<TrackSet> set = std::make_unique<TrackSet>();
+    WorldState world;
     TimePoint now = Clock::now();
     Messages messages;
 };
@@ -41,7 +49,7 @@ TEST_F(Tracks, GoOutInTheOutputAsTheyAreWhenTheyAreSent) {
     add({-20, 250});
     add({-60, 250});
     add({500, 250}).fade_out = now;
-    const std::vector<SentTrack> sent = tracks_to_send(*set, {}, names, now + 50ms);
+    const std::vector<SentTrack> sent = tracks_to_send(world, now + 50ms);
     ASSERT_EQ(sent.size(), 2U);
     EXPECT_EQ(sent[0].name, "card");
     EXPECT_NEAR((sent[0].centre - Vec2{0.25, 0.2}).length(), 0, 1e-6);
@@ -58,8 +66,8 @@ TEST_F(Tracks, AnyNumberGoesAsWholeTuioBundlesWithinTheMtuAndComesBack) {
     TuioScene scene;
     int frame = 0;
     for (const std::size_t count : {0, 1, 17, 256, 90, 200, 0}) {
-        for (set->count = 0; set->count < count;) add({within(random), within(random)});
-        const std::vector<SentTrack> sent = tracks_to_send(*set, {}, names, now);
+        for (world.tracks.clear(); world.tracks.size() < count;) add({within(random), within(random)});
+        const std::vector<SentTrack> sent = tracks_to_send(world, now);
         const std::size_t expected = std::min(count, most_tuio_objects);
         ++frame;
         for (const std::string& packet : encoder.encode(sent, now)) {
@@ -81,19 +89,17 @@ TEST_F(Tracks, AnyNumberGoesAsWholeTuioBundlesWithinTheMtuAndComesBack) {
 
 TEST_F(Tracks, AReceiverIsToldWhenTheyAreGoneOrGoElsewhere) {
     Peer first, second;
-    TrackSender sender(TrackProtocol::osc, messages.notify());
     const auto is = [](const char* address) {
         return [address](const OscMessage& message) { return message.address == address && message.number(0) == 1; };
     };
-    sender.send_to(parse_destination(first.address()));
     add({200, 100});
-    sender.offer(*set, {}, names);
+    std::unique_ptr<Sink> sink = offered_to("osc://" + first.address());
     EXPECT_TRUE(first.hears(is("/followspot/track")));
-    sender.send_to(parse_destination(second.address()));
+    sink = offered_to("OSC://" + second.address());
     EXPECT_TRUE(first.hears(is("/followspot/lost")));
     EXPECT_TRUE(second.hears(is("/followspot/track")));
-    set->items[0].fade_out = Clock::now() + 100ms;
-    sender.offer(*set, {}, names);
+    world.tracks[0].fade_out = Clock::now() + 100ms;
+    sink->offer(std::make_shared<const WorldState>(world));
     EXPECT_TRUE(second.hears(is("/followspot/lost")));
     EXPECT_EQ(messages.all.copy(), "");
 }
@@ -102,11 +108,7 @@ TEST_F(Tracks, OscdumpReadsBothProtocolsThoughItStartsLate) {
     const Scratch scratch;
     const int port = free_port();
     add({250, 250});
-    TrackSender osc(TrackProtocol::osc, messages.notify()), tuio(TrackProtocol::tuio, messages.notify());
-    for (TrackSender* sender : {&osc, &tuio}) {
-        sender->send_to(Destination{"localhost", port});
-        sender->offer(*set, {}, names);
-    }
+    const auto osc = offered_to(text("osc://localhost:", port)), tuio = offered_to(text("tuio://localhost:", port));
     const Background oscdump({"oscdump", "-L", text(port)}, scratch.write("dump", ""));
     for (const char* line : {"/followspot/track iisfffffff 1 1 \"card\" 0.250000 0.500000 0.100000 0.200000",
                              "/tuio/2Dobj ss \"source\" \"followspot@127.0.0.1\"", "/tuio/2Dobj si \"alive\" 1",
@@ -119,12 +121,15 @@ TEST_F(Tracks, OscdumpReadsBothProtocolsThoughItStartsLate) {
 
 TEST_F(Tracks, MoreThanTuioHoldsGivesAWarning) {
     Peer peer;
-    TrackSender sender(TrackProtocol::tuio, messages.notify());
-    sender.send_to(parse_destination(peer.address()));
-    while (set->count <= most_tuio_objects) add({250, 250});
-    sender.offer(*set, {}, names);
+    while (world.tracks.size() <= most_tuio_objects) add({250, 250});
+    const auto sink = offered_to("tuio://" + peer.address());
     ASSERT_TRUE(eventually([&] { return !messages.all.copy().empty(); }));
     EXPECT_THAT(messages.all.copy(), HasSubstr("limit of 200"));
+}
+
+TEST_F(Tracks, AnAddressWithAnUnknownSchemeNamesTheKnownOnes) {
+    EXPECT_THAT(error_from([&] { offered_to("localhost:9000"); }), HasSubstr("must start with osc:// or tuio://"));
+    EXPECT_THAT(error_from([&] { offered_to("osc://nowhere"); }), HasSubstr("is not HOST:PORT"));
 }
 
 }  // namespace

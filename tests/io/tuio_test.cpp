@@ -1,12 +1,15 @@
 #include <gmock/gmock.h>
 
-#include "io/tuio_input.h"
 #include "io/tuio_scene.h"
-#include "show/parameter.h"
+#include "show/observer_type.h"
 #include "tests/support/files.h"
 #include "tests/support/peers.h"
 #include "tests/support/program.h"
 #include "world/view.h"
+
+namespace followspot {
+extern const ObserverType tuio_observer;
+}
 
 namespace followspot::test {
 namespace {
@@ -86,15 +89,14 @@ TEST_F(Tuio, DamagedPacketsGiveOnlySaneObjects) {
     }
 }
 
-TEST(TuioInput, OscsendDrivesTheDetectorThroughATurnedView) {
+TEST(TuioObserver, OscsendDrivesItThroughATurnedView) {
     Messages messages;
     const std::string port = text(free_port());
-    const TuioInput input;
-    const std::unique_ptr<Source> source = input.open("tuio:" + port, "127.0.0.1", messages.notify());
-    source->next();
-    EXPECT_THAT(source->status().problem, HasSubstr("no TUIO is arriving at 127.0.0.1:" + port));
-    EXPECT_THAT(error_from([&] { input.open("tuio:" + port, "127.0.0.1", {}); }), HasSubstr("in use"));
-    EXPECT_THAT(error_from([&] { input.open("tuio:x", "127.0.0.1", {}); }), HasSubstr("tuio:x: 'x' is not"));
+    const std::unique_ptr<Observer> observer = tuio_observer.make({"tuio:" + port});
+    EXPECT_THAT(observer->status().input_problem, HasSubstr("no TUIO is arriving at 127.0.0.1:" + port));
+    EXPECT_EQ(observer->status().class_names->at(7), "7");
+    EXPECT_THAT(error_from([&] { tuio_observer.make({"tuio:" + port}); }), HasSubstr("in use"));
+    EXPECT_THAT(error_from([&] { tuio_observer.make({"tuio:x"}); }), HasSubstr("tuio:x: 'x' is not"));
     for (const std::string line :
          {"/tuio/_siP siis set 4 7 prop", "/tuio/2Dobj si alive 4",
           "/tuio/2Dobj siiffffffff set 4 7 0.25 0.5 0 0 0 0 0 0", "/tuio/2Dobj si fseq 1",
@@ -102,21 +104,20 @@ TEST(TuioInput, OscsendDrivesTheDetectorThroughATurnedView) {
         ASSERT_EQ(run_program(items_of(text("oscsend 127.0.0.1 ", port, " ", line), ' ')).status, 0);
 
     // It goes on being seen, though nothing more is sent.
-    const Detectors detectors = input.detectors();
+    NewestFrame frames;
+    frames.put(apply_view({.quarter_turns = 1}, make_frame({640, 360}, 1, std::vector<std::uint8_t>(640UL * 360))));
+    GpuTurns turns;
+    WorkRecords records(1);
     int sightings = 0;
-    ASSERT_TRUE(eventually([&] {
-        const std::optional<Frame> frame = source->next();
-        if (!frame) return false;
-        const DetectionBlock& found = detect(*detectors.cpu, apply_view({.quarter_turns = 1}, *frame), {});
-        const bool right = found.count == 1 && found.items[0].class_id == 7 &&
-                           iou(found.items[0].box, box_around({180, 160}, {144, 64})) > 0.999;
+    const auto count = [&](const Observation& seen) {
+        const std::vector<Detection>& found = seen.detections;
+        const bool right = found.size() == 1 && found[0].class_id == 7 && seen.class_names->at(7) == "prop" &&
+                           iou(found[0].box, box_around({180, 160}, {144, 64})) > 0.999;
         sightings += right ? 1 : 0;
-        return sightings == 3;
-    }));
-    EXPECT_EQ(detectors.model->names[7], "7");
-    EXPECT_TRUE(input.take_renaming());
-    EXPECT_FALSE(input.take_renaming());
-    EXPECT_EQ(input.detectors().model->names[7], "prop");
+    };
+    const ObserverLinks links{frames, turns, records, count, messages.notify()};
+    ASSERT_TRUE(eventually([&] { return observer->step(links, Clock::now()) && sightings == 3; }));
+    EXPECT_EQ(observer->status().input_problem, "");
 }
 
 }  // namespace

@@ -16,14 +16,14 @@ protected:
         move = [this, dancers, synthetic = SyntheticDancers(dancers, size), start = now - skipped] {
             synthetic.detect(to_seconds(now - start), *block);
             if (dancers > 3) block->has_masks = 0;  // Software takes long over them.
-            synthetic.track(to_seconds(now - start), now, *tracks);
+            synthetic.track(to_seconds(now - start), now, *world);
         };
     }
 
     /// Three balls on a figure of eight.
     void juggle(Duration skipped) {
         move = [this, start = now - skipped] {
-            tracks->count = 0;
+            world->tracks.clear();
             block->keypoint_count = block->has_masks = 0;
             for (const double lead : {0.0, 2.1, 4.2}) {
                 const double phase = 2.2 * to_seconds(now - start) + lead;
@@ -42,7 +42,7 @@ TEST_F(Effects, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
             {.parameters = {
                  {"colour_by", std::string(by)}, {"colour", Numbers{0, 0.2, 1}}, {"fast_colour", Numbers{1, 0, 0}}}})});
         const Frame picture = next();
-        return std::pair{colour_at(picture, {60, 50}), colour_at(picture, tracks->items[1].path.points[0])};
+        return std::pair{colour_at(picture, {60, 50}), colour_at(picture, world->tracks[1].path.points[0])};
     };
     EXPECT_EQ(colours("fixed"), (std::pair{Rgb{0, 51, 255}, Rgb{0, 51, 255}}));
     EXPECT_EQ(colours("speed"), (std::pair{Rgb{0, 51, 255}, Rgb{255, 0, 0}}));
@@ -74,7 +74,7 @@ TEST_F(Effects, ATrailLiesBehindFadesEvenlyAndOutlastsItsObjectOnlyByItsLength) 
         EXPECT_LE(brightness_at(picture, {x, 100}), brightness_at(picture, {x + 3, 100}) + 1) << x;
     EXPECT_GT(brightness_at(picture, {150, 100}), 20);
     EXPECT_EQ(lit_pixels(picture), lit_pixels(picture, {115, 85, 286, 115}));
-    tracks->count = 0;
+    world->tracks.clear();
     EXPECT_GT(lit_pixels(after(200ms)), 100);
     EXPECT_EQ(lit_pixels(after(500ms)), 0);
 }
@@ -144,8 +144,8 @@ TEST_F(Effects, ALabelSaysItsObjectsClassAndIdentity) {
     EXPECT_EQ(lit_pixels(picture, {0, 0, 135, 60}), 0);
     EXPECT_GT(lit_pixels(picture, {0, 85, 135, 115}), 20);
     EXPECT_EQ(lit_pixels(picture, {0, 46, 320, 84}), 0);
-    tracks->items[0] = third;
-    tracks->count = 1;
+    world->tracks[0] = third;
+    world->tracks.resize(1);
     EXPECT_TRUE(same_pixels(label("{class}#{id}"), label("ein Bär#3")));
     EXPECT_FALSE(same_pixels(label("{class}#{id}"), label("ein Bär#8")));
     EXPECT_EQ(said(), "");

@@ -95,7 +95,7 @@ TEST_F(Loading, AQuadPinsAPictureInPerspectiveAndNeverMirrored) {
     EXPECT_EQ(colour_at(picture, {63, 24}), red);
     EXPECT_EQ(colour_at(picture, {257, 137}), blue);
     EXPECT_EQ(lit_pixels(picture, {200, 0, 320, 46}), 0);
-    tracks->framing.to_whole = {{1, 0}, {-1.0 / size.width, 0}, {0, 1.0 / size.height}};
+    world->framings[0].to_sensor = {{1, 0}, {-1.0 / size.width, 0}, {0, 1.0 / size.height}};
     EXPECT_EQ(round_about(next(), {127, 100}), (std::array{red, green, blue, black}));
 }
 
@@ -188,7 +188,7 @@ TEST_F(Loading, AnimationAdvancesEvenlyAfterMonths) {
     std::vector<int> first_day;
     for (const int days : {0, 90, 120}) {
         now += days * 24h;
-        tracks->items[0].fade_out = now + 1h;
+        world->tracks[0].fade_out = now + 1h;
         std::vector<int> levels(2 * (1s / period));
         for (std::size_t i = 0; i < levels.size(); i += 2) {
             const Frame picture = next();
@@ -204,7 +204,7 @@ TEST_F(Loading, AnimationAdvancesEvenlyAfterMonths) {
 TEST_F(Loading, EditsKeepParticlesAsTheyWere) {
     const auto run = [&](bool edited) {
         restart();
-        tracks->count = 0;
+        world->tracks.clear();
         add({20, 100}, {20, 20}, {200, 0});
         show({{.content = "particles"}, {.enabled = false}});
         for (int frame = 0; frame < 20; ++frame) {
@@ -227,7 +227,7 @@ TEST_F(Loading, AShaderThatHungTheOutputIsQuarantinedAtTheNextStartUntilItIsSave
     EXPECT_EQ(colour_at(next(), {20, 20}), red);
     copy_state(killed);
     // To the guard, a frame that is never said to be finished is a GPU that hangs.
-    painter->draw(ring.newest(), now, state);
+    painter->draw(lit, now, state);
     const auto noted = [&] {
         return std::ranges::any_of(std::filesystem::directory_iterator(running + "/hung-shaders"),
                                    [](const auto& note) { return !contents(note).empty(); });

@@ -66,7 +66,7 @@ TEST_F(Mastering, GammaTheSearchLightAndTheBlackoutActOnTheNextFrame) {
     state.master.blackout = state.master.test_card = true;
     state.pattern.kind = Pattern::Kind::flat;
     // No new slot has come, as when the detector hangs.
-    painter->draw(ring.newest(), now + period, state);
+    painter->draw(lit, now + period, state);
     EXPECT_EQ(lit_pixels(painter->read_picture()), 0);
 }
 

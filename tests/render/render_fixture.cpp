@@ -38,10 +38,11 @@ Layer RenderFixture::white(Layer layer) {
 }
 
 void RenderFixture::restart(const std::filesystem::path& state_folder) {
+    world->tracks.reserve(max_tracks);  // So that what `add` returns stays in place.
     painter.reset();
     looks.emplace(LoaderOptions{size, messages.notify(), state_folder});
     painter.emplace(size, *looks);
-    tracks->framing.to_whole = {{}, {1.0 / size.width, 0}, {0, 1.0 / size.height}};
+    world->framings[0].to_sensor = {{}, {1.0 / size.width, 0}, {0, 1.0 / size.height}};
 }
 
 void RenderFixture::show(std::vector<Layer> layers) {
@@ -50,10 +51,10 @@ void RenderFixture::show(std::vector<Layer> layers) {
 }
 
 Track& RenderFixture::add(Vec2 centre, Vec2 box_size, Vec2 velocity) {
-    const auto index = static_cast<int>(tracks->count++);
+    const auto index = static_cast<int>(world->tracks.size());
     block->count = index + 1;
     block->items[index].box = box_around(centre, box_size);
-    Track& track = tracks->items[index] = {
+    Track& track = world->tracks.emplace_back() = {
         .id = index + 1U, .detection = index, .size = box_size, .seen = now, .fade_in = now - 1s, .fade_out = now + 1h};
     for (int i = 0; i < std::ssize(track.path.points); ++i)
         track.path.points[i] = centre + velocity * to_seconds(i * Path::step);
@@ -62,16 +63,15 @@ Track& RenderFixture::add(Vec2 centre, Vec2 box_size, Vec2 velocity) {
 
 void RenderFixture::draw() {
     now += period;
-    for (Track& track : std::span(tracks->items).first(tracks->count)) {
+    for (Track& track : world->tracks) {
         const Vec2 step = track.path.at(now - track.seen) - track.path.points[0];
         for (Vec2& point : track.path.points) point = point + step;
         track.seen = now;
     }
-    ++tracks->sequence;
     if (move) move();
-    ring.publish(*tracks, *block, nullptr);
+    lit = {world, ring.fill(*block, nullptr)};
     looks->step(now);
-    painter->draw(ring.newest(), now, state);
+    painter->draw(lit, now, state);
 }
 
 Frame RenderFixture::next() {

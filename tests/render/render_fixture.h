@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "gpu/gl_context.h"
+#include "gpu/interop_ring.h"
 #include "render/painter.h"
 #include "tests/support/files.h"
 #include "tests/support/pictures.h"
@@ -64,7 +65,8 @@ protected:
     LookSet look_set;
     RenderState state;
     std::unique_ptr<DetectionBlock> block = std::make_unique<DetectionBlock>();
-    std::unique_ptr<TrackSet> tracks = std::make_unique<TrackSet>();
+    std::shared_ptr<WorldState> world = std::make_shared<WorldState>();
+    LitWorld lit;  ///< As it was last drawn.
     TimePoint now = TimePoint() + 1h;
     std::function<void()> move;  ///< Called before each frame; by default objects go straight on.
 

@@ -39,8 +39,8 @@ protected:
         block->count = 1;
         block->items[0].box = box_around({100, 60}, {40, 40});
         tracks->sequence = tracks->count = 1;
-        tracks->framing.to_whole = {{}, {1.0 / size.width, 0}, {0, 1.0 / size.height}};
-        Track& track = tracks->items[0] = {
+        world->framings[0].to_sensor = {{}, {1.0 / size.width, 0}, {0, 1.0 / size.height}};
+        Track& track = world->tracks[0] = {
             .detection = 0, .size = {40, 40}, .seen = seen, .fade_in = seen - 1s, .fade_out = seen + 1s};
         for (int i = 0; i < std::ssize(track.path.points); ++i)
             track.path.points[i] = Vec2{100, 60} + velocity * to_seconds(i * Path::step);
@@ -48,7 +48,7 @@ protected:
     }
 
     Frame picture_at(TimePoint photon) {
-        painter.draw(ring.newest(), photon);
+        painter.draw(lit, photon);
         return painter.read_picture();
     }
 
@@ -59,7 +59,7 @@ protected:
     LookLoader looks{{size}};
     Painter painter{size, looks};
     std::unique_ptr<DetectionBlock> block = std::make_unique<DetectionBlock>();
-    std::unique_ptr<TrackSet> tracks = std::make_unique<TrackSet>();
+    std::shared_ptr<WorldState> world = std::make_shared<WorldState>();
     TimePoint now = Clock::now();
 };
 
@@ -90,7 +90,7 @@ protected:
 
     void start(const LookSet& look_set) {
         publish(Clock::now());
-        tracks->items[0].fade_out += 1h;
+        world->tracks[0].fade_out += 1h;
         ring.publish(*tracks, *block, nullptr);
         looks.load(look_set, Clock::now());
         // The driver allocates while it compiles, which it does at the first draws.

@@ -31,7 +31,7 @@ TEST_F(Shapes, ABoxFillsItsBoxAndTheOutputEverything) {
     EXPECT_EQ(brightness_at(picture, {72, 62}), 255);
     EXPECT_EQ(lit_pixels(picture, {70, 60, 130, 100}), 60 * 40);
     EXPECT_EQ(lit_pixels(picture), lit_pixels(picture, {69, 59, 131, 101}));
-    tracks->count = 0;
+    world->tracks.clear();
     show({white({.shape = "output"})});
     EXPECT_EQ(lit_pixels(next()), size.width * size.height);
 }
@@ -130,13 +130,13 @@ TEST_F(Shapes, ALargeShapeFollowsTheDistortionOfAWideLens) {
     const PinholeModel projector{.size = size, .focal = {150, 150}, .centre = {160, 100}, .position = {0, 0, 3}};
     PinholeModel camera = projector;
     camera.k1 = -0.1;
-    state.aim.calibration = Calibration{camera, projector};
-    tracks->framing.to_sensor = tracks->framing.to_whole;
+    const Calibration calibration{camera, projector};
+    world->venue = std::make_shared<const Venue>(make_venue(calibration));
     add({160, 100}, {220, 130});
     show({white({.shape = "box"})});
     const Frame picture = next();
     for (const double x : {55, 110, 160, 230}) {
-        const Vec2 edge = state.aim.calibration->map({x, 35}, {});
+        const Vec2 edge = calibration.map({x, 35}, {});
         EXPECT_EQ(brightness_at(picture, edge + Vec2{0, 1.5}), 255) << x;
         EXPECT_EQ(brightness_at(picture, edge - Vec2{0, 1.5}), 0) << x;
     }

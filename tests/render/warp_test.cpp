@@ -17,14 +17,13 @@ protected:
     static constexpr Size size{200, 120};
 
     /// What the shader makes of the middle of each pixel of a picture of our size, bottom row first.
-    std::vector<std::array<float, 2>> shaded(const std::optional<Calibration>& calibration, const Framing& framing,
-                                             const std::array<float, 4>& surface) {
+    std::vector<std::array<float, 2>> shaded(const Sightline& sightline, const std::array<float, 4>& surface) {
         const GlObject array = make_vertex_array(), results = make_buffer(sizeof(float) * 2 * size.width * size.height);
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, results.name());
         glBindVertexArray(array.name());
         glUseProgram(program.name());
         glUniform4fv(0, 1, surface.data());
-        warp.use(calibration, framing);
+        warp.use(sightline);
         glDrawArrays(GL_TRIANGLES, 0, 3);
         glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
         std::vector<std::array<float, 2>> places(static_cast<std::size_t>(size.width) * size.height);
@@ -82,13 +81,15 @@ TEST_F(Warping, TheShaderAgreesWithMapAndStaysFiniteFarOutside) {
         const std::optional<Calibration> rig = trial == 0 ? std::nullopt : std::optional(random_rig(random));
         const double reach = trial % 4 == 3 ? 40 : 1.2;
         const Affine turned{{0.5 + reach / 2, 0.5 - reach / 2}, {0, reach / size.width}, {-reach / size.height, 0}};
-        const Framing framing = rig ? Framing{.to_sensor = turned} : Framing{.to_whole = turned};
+        const Venue venue = make_venue(rig);
+        Sightline sightline{venue, 0, {turned}};
         const std::array<float, 4> surface =
             trial % 3 == 0 ? std::array{0.F, 0.6F, 0.8F, 0.5F} : std::array<float, 4>{};
-        const auto places = shaded(rig, framing, surface);
+        const auto places = shaded(sightline, surface);
+        if (trial % 3 == 0) sightline.surface = {{surface[0], surface[1], surface[2]}, surface[3]};
         for (int i = 0; i < std::ssize(places); ++i) {
             const int row = i / size.width;
-            const Vec2 wanted = to_output(rig, framing, {i % size.width + 0.5, row + 0.5}, surface);
+            const Vec2 wanted = sightline.to_output({i % size.width + 0.5, row + 0.5});
             ASSERT_TRUE(std::isfinite(places[i][0] + places[i][1] + wanted.x + wanted.y));
             if (!Box{-0.5, -0.5, 1.5, 1.5}.contains(wanted)) continue;
             worst_px = std::max(worst_px, 3840 * (Vec2{places[i][0], places[i][1]} - wanted).length());

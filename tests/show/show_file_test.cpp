@@ -150,8 +150,8 @@ TEST(ShowFile, AnyShowIsReadAsItWasSavedAndKeepsItsComments) {
 
 TEST(ShowFile, ItsFolderCanBeMoved) {
     Show show;
-    show.settings = {.source = "/old/sim", .model = "/old/models/a.onnx", .names = "/usr/share/a.names"};
-    show.settings.display = "HDMI-1";
+    show.settings = {.cameras = {{.source = "/old/sim"}}, .model = "/old/models/a.onnx", .names = "/usr/share/a.names"};
+    show.settings.outputs[0].display = "HDMI-1";
     const Settings moved = parse_show(show_text(show, "/old"), "/new").settings;
     EXPECT_EQ(moved.source, "/new/sim");
     EXPECT_EQ(moved.model, "/new/models/a.onnx");
@@ -159,7 +159,7 @@ TEST(ShowFile, ItsFolderCanBeMoved) {
     EXPECT_EQ(moved.display, "HDMI-1");
     for (const std::string source :
          {"sim", "/dev/video0", "rtsp://camera/a.sdp", "gst:videotestsrc ! a/b", "tuio:3333"})
-        EXPECT_EQ(parse_show("format = 1\n[[cameras]]\nsource = '" + source + "'", "/new").settings.source, source);
+        EXPECT_EQ(parse_show("format = 1\n[[cameras]]\nsource = '" + source + "'", "/new").settings.cameras[0].source, source);
 }
 
 TEST(ShowFile, ItIsReadAsPeopleSaveIt) {
@@ -200,8 +200,8 @@ TEST(ShowFile, FormatOneOpensWhole) {
     const fs::path file = FOLLOWSPOT_SOURCE "/tests/show/fixtures/format-1.toml";
     const Show show = read_show(file);
     EXPECT_EQ(show_text(show, file.parent_path(), contents(file)), contents(file));
-    EXPECT_EQ(show.settings.calibration, file.parent_path() / "rig.toml");
-    EXPECT_EQ(show.settings.output_size, (Size{1280, 800}));
+    EXPECT_EQ(show.settings.outputs[0].calibration, file.parent_path() / "rig.toml");
+    EXPECT_EQ(show.settings.outputs[0].size, (Size{1280, 800}));
     EXPECT_EQ(show.looks[show.current_look()].name, "comets");
     EXPECT_EQ(show.looks.at(show.current_look()).layers.at(0).content, "trail");
 }
@@ -223,11 +223,11 @@ protected:
 };
 
 TEST_F(Document, AnEditOnDiskJoinsUnsavedChangesAndFlags) {
-    show.settings.gain = 5;
+    show.settings.cameras[0].gain = 5;
     edit("0.50", "0.125");
     look_at_disk();
     EXPECT_EQ(show.settings.dimmer, 0.125);
-    EXPECT_EQ(show.settings.gain, 5);
+    EXPECT_EQ(show.settings.cameras[0].gain, 5);
     EXPECT_EQ(show.settings.threshold, 0.75);
     EXPECT_FALSE(document.is_saved(show));
 }

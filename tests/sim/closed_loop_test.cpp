@@ -36,12 +36,12 @@ TEST(ClosedLoop, LightStaysOnASwayedCardOnlyWithPrediction) {
 
 TEST(ClosedLoop, TurningMirroringAndCroppingTheImageKeepTheCalibration) {
     Settings settings = on_cpu;
-    settings.rotate = "90";
-    settings.mirror = true;
-    settings.crop = "0.05,0.15,0.97,0.9";
-    settings.ignore = "0,0,0.2,0.2";
+    settings.cameras[0].rotate = "90";
+    settings.cameras[0].mirror = true;
+    settings.cameras[0].crop = "0.05,0.15,0.97,0.9";
+    settings.cameras[0].ignore = "0,0,0.2,0.2";
     EXPECT_LE(mean_slip_mm(settings, stage_of("sway"), 1s), 6);
-    settings.ignore = "0,0,0.5,1;0.5,0,1,1";
+    settings.cameras[0].ignore = "0,0,0.5,1;0.5,0,1,1";
     ClosedLoop blind(settings, stage_of("sway"));
     while (blind.elapsed() < 500ms) blind.step();
     EXPECT_EQ(blind.status().tracks_seen, 0U);
@@ -107,11 +107,11 @@ double recall_and_expect_no_ghost(Content content) {
     int found = 0, total = 0;
     while (loop.elapsed() < 2s) {
         loop.step();
-        const InferenceStatus status = loop.status();
+        const WorldState& world = loop.world();
         for (const Prop& prop : loop.stage().props_at(status.frame.exposure)) {
             const Vec2 truth = loop.stage().calibration().camera.project(prop.centre);
             found +=
-                std::ranges::any_of(status.tracks,
+                std::ranges::any_of(world.tracks,
                                     [&](const Track& track) {
                                         return track.detection >= 0 && (track.measured.centre() - truth).length() < 15;
                                     })
@@ -122,7 +122,7 @@ double recall_and_expect_no_ghost(Content content) {
     }
     while (loop.elapsed() < 3s) loop.step();
 
-    EXPECT_TRUE(loop.status().tracks.empty());
+    EXPECT_TRUE(loop.world().tracks.empty());
     return 1.0 * found / total;
 }
 
@@ -145,16 +145,16 @@ TEST(ClosedLoop, TheFloorDetectorHoldsWalkersUnderLightAndOneWhoStandsForFiveMin
             };
         ClosedLoop loop({.model = "floor", .rate_hz = 2 * camera_hz}, stage);
         while (loop.elapsed() < 7s) loop.step();
-        const std::uint32_t identities = loop.status().tracks_seen;
+        const std::uint32_t identities = loop.tracks_seen();
         while (loop.elapsed() < 7s + length) loop.step();
-        const InferenceStatus status = loop.status();
+        const WorldState& world = loop.world();
         const std::vector<Prop> figures = loop.stage().props_at(status.frame.exposure);
-        ASSERT_EQ(status.tracks.size(), figures.size());
-        EXPECT_EQ(status.tracks_seen, identities);
+        ASSERT_EQ(world.tracks.size(), figures.size());
+        EXPECT_EQ(loop.tracks_seen(), identities);
         for (const Prop& figure : figures) {
             const Vec2 truth = loop.stage().calibration().camera.project(figure.centre);
             EXPECT_TRUE(std::ranges::any_of(
-                status.tracks, [&](const Track& track) { return (track.measured.centre() - truth).length() < 20; }));
+                world.tracks, [&](const Track& track) { return (track.measured.centre() - truth).length() < 20; }));
         }
     };
     run(30, 5s);
@@ -226,9 +226,9 @@ TEST(BuiltInModel, FindsPropsAndCornersInUnseenLitScenesInColourAndMono) {
                                    [&](Vec3 corner) { return rig.camera.project(corner); });
         }
         const auto tracks = std::make_unique<TrackSet>();
-        tracks->framing.to_sensor = {{}, {1.0 / rig.camera.size.width, 0}, {0, 1.0 / rig.camera.size.height}};
+        world->framings[0].to_sensor = {{}, {1.0 / rig.camera.size.width, 0}, {0, 1.0 / rig.camera.size.height}};
         for (const Quad& truth : truths) {
-            Track& track = tracks->items[tracks->count++] = {
+            Track& track = world->tracks[tracks->count++] = {
                 .size = bounds_of(truth).size() * (scene % 3 == 0 ? 1.0 : 1.8), .fade_out = TimePoint() + 1h};
             track.path.points.fill(bounds_of(truth).centre() + Vec2{5, -3});
         }

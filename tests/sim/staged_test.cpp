@@ -90,7 +90,7 @@ TEST(StagedLooks, OnADarkStageTheSearchLightFindsAnObjectAgainAfterABlackout) {
     loop.master().blackout = true;
     EXPECT_EQ(lit_pixels(loop.step()), 0);
     run_until(loop, 2500ms);
-    EXPECT_TRUE(loop.status().tracks.empty());
+    EXPECT_TRUE(loop.world().tracks.empty());
 
     loop.master() = {};
     EXPECT_EQ(lit_pixels(run_until(loop, 3500ms)), 0) << "with no search light it stays lost";
@@ -108,13 +108,13 @@ TEST(StagedLooks, ALongHoldKeepsTheLightAndTheIdentityOfAnObjectThatStoodStillIn
     run_until(loop, 1500ms);
     loop.master() = {.blackout = true};
     run_until(loop, 4500ms);
-    ASSERT_EQ(loop.status().tracks.size(), 1U);
-    EXPECT_LT(loop.status().tracks[0].detection, 0);
+    ASSERT_EQ(loop.world().tracks.size(), 1U);
+    EXPECT_LT(loop.world().tracks[0].detection, 0);
     loop.master() = {};
     run_until(loop, 7s);
-    ASSERT_EQ(loop.status().tracks.size(), 1U);
-    EXPECT_GE(loop.status().tracks[0].detection, 0);
-    EXPECT_EQ(loop.status().tracks[0].id, 1U);
+    ASSERT_EQ(loop.world().tracks.size(), 1U);
+    EXPECT_GE(loop.world().tracks[0].detection, 0);
+    EXPECT_EQ(loop.world().tracks[0].id, 1U);
 }
 
 struct Example {
@@ -129,16 +129,16 @@ TEST_P(Examples, OpenAndLightEveryPropAndLittleElse) {
     Show show = read_show(text(FOLLOWSPOT_SOURCE "/examples/", GetParam().name, ".toml"));
     Settings& settings = show.settings;
     settings.backend = "cpu";
-    settings.sim_camera_hz = settings.rate_hz = 30;
+    settings.sim_camera_hz = settings.outputs[0].rate_hz = 30;
     Messages messages;
     ClosedLoop loop(settings, stage_options(settings), messages.notify());
     loop.play({show.looks, settings.look, settings.idle_look, from_seconds(settings.idle_after_s)});
     const Frame picture = run_until(loop, GetParam().until);
     exhibit(GetParam().name, loop.stage().audience_view(picture.exposure));
     const std::vector<Prop> props = loop.stage().props_at(picture.exposure);
-    EXPECT_EQ(loop.status().tracks.size(), props.size());
-    const InferenceStatus status = loop.status();
-    for (const Track& track : status.tracks) EXPECT_EQ(track.corners.known, settings.scene == "tilt");
+    EXPECT_EQ(loop.world().tracks.size(), props.size());
+    const WorldState& world = loop.world();
+    for (const Track& track : world.tracks) EXPECT_EQ(track.corners.known, settings.scene == "tilt");
     for (const Prop& prop : props)
         EXPECT_GT(brightness_at(picture, place_in(picture, loop.stage().calibration().projector, prop.centre)), 150);
     EXPECT_LT(lit_pixels(picture), picture.size.width * picture.size.height / 2);

@@ -48,9 +48,9 @@ protected:
         scene = make_scene(scene_name);
         truth = true_lenses(scene);
         found = stage_calibration(scene);
-        EXPECT_EQ(shortfall(depth_options(settings), found), "");
+        EXPECT_EQ(depth_problem(depth_options(settings), found), "");
         depths.emplace(found, depth_options(settings));
-        tracks->framing.to_sensor = {{}, {1.0 / truth.camera.size.width, 0}, {0, 1.0 / truth.camera.size.height}};
+        world->framings[0].to_sensor = {{}, {1.0 / truth.camera.size.width, 0}, {0, 1.0 / truth.camera.size.height}};
     }
 
     Track& see(std::size_t index, std::span<const Vec3> outline, double seconds) {
@@ -62,7 +62,7 @@ protected:
                    std::max(box.y1, dot.y1)};
         }
         tracks->count = index + 1;
-        Track& track = tracks->items[index] = {.id = static_cast<std::uint32_t>(index + 1),
+        Track& track = world->tracks[index] = {.id = static_cast<std::uint32_t>(index + 1),
                                                .measured = box,
                                                .size = box.size(),
                                                .seen = TimePoint() + from_seconds(seconds)};
@@ -72,7 +72,7 @@ protected:
 
     /// How far from a point of the object the light passes that is meant for it.
     double miss_m(const Track& track, Vec3 point) const {
-        const Vec2 lit = to_output(found, tracks->framing, truth.camera.project(point), track.surface);
+        const Vec2 lit = to_output(found, world->framings[0], truth.camera.project(point), track.surface);
         const Vec3 beam =
             truth.projector.ray({lit.x * truth.projector.size.width, lit.y * truth.projector.size.height});
         return beam.cross(point - truth.projector.position).length();
@@ -81,7 +81,7 @@ protected:
     Scene scene;
     Calibration truth, found;
     std::optional<DepthEstimator> depths;
-    std::unique_ptr<TrackSet> tracks = std::make_unique<TrackSet>();
+    std::shared_ptr<WorldState> world = std::make_shared<WorldState>();
     std::vector<std::string> names{"Card"};
     std::minstd_rand random;
     std::normal_distribution<double> noise{0, 0.7};
@@ -102,7 +102,7 @@ TEST_F(Depth, FromTheFrontLightLandsWithinFiveCentimetresAlsoInJumps) {
         (*depths)(*tracks, names);
         for (std::size_t i = 0; i < figures.size(); ++i) {
             for (const double up_m : {-0.8, 0.0, 0.8})
-                worst_m = std::max(worst_m, miss_m(tracks->items[i], figures[i].centre + Vec3{0, 0, up_m}));
+                worst_m = std::max(worst_m, miss_m(world->tracks[i], figures[i].centre + Vec3{0, 0, up_m}));
         }
     }
     std::cout << "at worst " << worst_m << " m\n";
@@ -132,10 +132,10 @@ TEST_F(Depth, AClassHasItsOwnHeightOrAKnownSize) {
 TEST(DepthSettings, SayWhatIsWrongAndWhatTheCalibrationCannotDo) {
     EXPECT_THAT(error_from([] { depth_options({.heights = "card:1"}); }), HasSubstr("depth.heights"));
     EXPECT_THAT(error_from([] { depth_options({.sizes = "card=0"}); }), HasSubstr("depth.sizes"));
-    EXPECT_EQ(shortfall(depth_options({}), std::nullopt), "");
-    EXPECT_THAT(shortfall(depth_options({.height_m = 1}), Calibration{.known = Calibration::Known::plane}),
+    EXPECT_EQ(depth_problem(depth_options({}), std::nullopt), "");
+    EXPECT_THAT(depth_problem(depth_options({.height_m = 1}), Calibration{.known = Calibration::Known::plane}),
                 HasSubstr("raised board"));
-    EXPECT_THAT(shortfall(depth_options({.depth = "feet"}), true_lenses({})), HasSubstr("looks down"));
+    EXPECT_THAT(depth_problem(depth_options({.depth = "feet"}), true_lenses({})), HasSubstr("looks down"));
 }
 
 }  // namespace

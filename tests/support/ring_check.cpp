@@ -24,17 +24,18 @@ void main() {
                    uint(round(255.0 * slot_mask_cell(last, ivec2(MASK_SIDE - 1)))));
 })";
 
-void publish_all(InteropRing& ring, const ToDevice& to_device, bool by_interop) {
+void publish_all(InteropRing& ring, Mailbox<SlotLease>& mailbox, const ToDevice& to_device, bool by_interop) {
     const auto block = std::make_unique<DetectionBlock>();
-    const auto tracks = std::make_unique<TrackSet>();
     block->count = max_detections;
     block->has_masks = 1;
     for (std::uint32_t number = 1; number <= publications; ++number) {
         for (Detection& detection : block->items) detection.cell = static_cast<int>(number);
         block->keypoints[max_detections - 1][max_keypoints - 1].confidence = static_cast<float>(number);
         std::memset(block->masks, static_cast<int>(number % 256), sizeof block->masks);
-        tracks->sequence = number;
-        EXPECT_EQ(ring.publish(*tracks, *block, to_device(*block)), by_interop);
+        const DetectionBlock* device = to_device(*block);
+        EXPECT_EQ(device != nullptr && ring.connect_cuda(0), by_interop);
+        mailbox.draft() = ring.fill(*block, device);
+        mailbox.publish();
     }
     ring.disconnect_cuda();
 }
@@ -46,6 +47,7 @@ void expect_whole_slots_in_order(const ToDevice& to_device, bool by_interop) {
     const std::unique_ptr<GlContext> reading = gl->make_hidden_context(), writing = gl->make_hidden_context();
     const CurrentContext current(*reading);
     InteropRing ring;
+    Mailbox<SlotLease> mailbox;
     const RenderTarget target({1, 1});
     const GlObject program = make_program({"void main() { gl_Position = vec4(0, 0, 0, 1); }"}, {slot_glsl(), reader});
     const GlObject vertices = make_vertex_array(), result = make_buffer(16);
@@ -57,12 +59,14 @@ void expect_whole_slots_in_order(const ToDevice& to_device, bool by_interop) {
 
     const std::jthread publisher([&] {
         const CurrentContext hidden(*writing);
-        publish_all(ring, to_device, by_interop);
+        publish_all(ring, mailbox, to_device, by_interop);
     });
     for (std::uint32_t last = 0; last < publications;) {
-        const InteropRing::Slot slot = ring.newest();
-        ASSERT_GE(slot.tracks.sequence, last);
-        last = slot.tracks.sequence;
+        const SlotLease& lease = mailbox.read();
+        if (!lease) continue;
+        const DetectionSlot& slot = *lease;
+        ASSERT_GE(slot.sequence, last);
+        last = slot.sequence;
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, slot.buffer);
         glDrawArrays(GL_POINTS, 0, 1);
         glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);

@@ -10,7 +10,7 @@ namespace followspot::test {
 using ToDevice = std::function<const DetectionBlock*(const DetectionBlock&)>;
 
 /// Publishes numbered blocks from one thread while a shader reads them on another, and expects the numbers in a slot
-/// to agree with one another and with its tracks, and never to go back.
+/// to agree with one another and with its lease, and never to go back.
 void expect_whole_slots_in_order(const ToDevice& to_device, bool by_interop);
 
 }  // namespace followspot::test

@@ -38,13 +38,17 @@ TEST(Assignment, IsAsGoodAsTryingEverything) {
 class Tracking : public testing::Test {
 protected:
     /// One frame, with a pixel of noise on each centre.
-    const TrackSet& see(const std::vector<Vec2>& centres, Vec2 size, Duration interval = 16667us) {
+    std::vector<Track> see(const std::vector<Vec2>& centres, Vec2 size, Duration interval = 16667us) {
         std::vector<Detection> detections;
         detections.reserve(centres.size());
         for (const Vec2 centre : centres)
             detections.push_back({box_around(centre + Vec2{noise(random), noise(random)}, size), 0.9F});
         now += interval;
-        return tracker.update(detections, {.exposure = now}, now);
+        Observation observation;
+        observation.frame.exposure = now;
+        observation.detections = detections;
+        tracker.update(observation, now);
+        return tracker.tracks(now);
     }
 
     double seconds() const { return to_seconds(now - (TimePoint() + 1h)); }
@@ -62,10 +66,10 @@ TEST_F(Tracking, HoldsSmallFastBallsThatCrossAtUnevenRatesAndLeadsThem) {
     for (int frame = 0; frame < 70; ++frame) {
         const Duration interval = frame % 3 == 0 ? 22ms : 14ms;
         const double t = seconds() + to_seconds(interval);
-        const TrackSet& set = see({ball(t, 1), ball(t, -1)}, {20, 20}, interval);
+        const std::vector<Track> tracks = see({ball(t, 1), ball(t, -1)}, {20, 20}, interval);
         if (frame < 20) continue;
-        ASSERT_EQ(set.count, 2U);
-        EXPECT_LT((place(set.items[0], now + 40ms).box.centre() - ball(t + 0.04, 1)).length(), 8) << frame;
+        ASSERT_EQ(tracks.size(), 2U);
+        EXPECT_LT((place(tracks[0], now + 40ms).box.centre() - ball(t + 0.04, 1)).length(), 8) << frame;
     }
     EXPECT_EQ(tracker.tracks_seen(), 2U);
 }
@@ -74,9 +78,9 @@ TEST_F(Tracking, AWalkerKeepsItsIdentityThroughAnOcclusionAndItsLightNeverPops) 
     float opacity = 0, darkest_later = 1;
     for (int frame = 0; frame < 240; ++frame) {
         const bool hidden = frame >= 100 && frame < 130;
-        const TrackSet& set =
+        const std::vector<Track> tracks =
             see(hidden ? std::vector<Vec2>() : std::vector<Vec2>{{100 + 2.0 * frame, 300}}, {60, 160});
-        const float next = set.count == 0 ? 0 : place(set.items[0], now).opacity;
+        const float next = tracks.empty() ? 0 : place(tracks[0], now).opacity;
         EXPECT_LE(std::abs(next - opacity), 0.09) << frame;
         opacity = next;
         if (frame > 60) darkest_later = std::min(darkest_later, opacity);
@@ -94,8 +98,9 @@ TEST_F(Tracking, AKeypointLosesItsJitterAndStillFollowsALimb) {
         const double truth = 3.0 * frame + (frame < 100 ? 0 : 40);
         block->items[0] = {box_around({3.0 * frame, 0}, {100, 200}), 0.9F};
         block->keypoints[0][0].x = static_cast<float>(truth + noise(random));
-        const TrackSet& set = tracker.update(block->detections(), {.exposure = now}, now, block.get());
-        if (frame >= 20) squares += std::pow(block->keypoints[0][0].x + set.items[0].keypoint_shifts[0][0] - truth, 2);
+        tracker.update(observation_of(*block, {.exposure = now}, make_class_names()), now);
+        const std::vector<Track> tracks = tracker.tracks(now);
+        if (frame >= 20) squares += std::pow(block->keypoints[0][0].x - tracks[0].pose[0].jitter.x - truth, 2);
     }
     EXPECT_LT(std::sqrt(squares / 180), 0.5);
 }
@@ -106,13 +111,13 @@ TEST_F(Tracking, FollowsAsManyAsItsLimitAndNoMore) {
         for (int column = 0; column < 20; ++column) crowd.push_back({100.0 * column, 100.0 * row});
     }
     for (int frame = 0; frame < 20; ++frame) see(crowd, {30, 30});
-    EXPECT_EQ(see(crowd, {30, 30}).count, max_tracks);
+    EXPECT_EQ(see(crowd, {30, 30}).size(), max_tracks);
     EXPECT_EQ(tracker.tracks_seen(), crowd.size());
 }
 
 TEST_F(Tracking, ExtrapolationHasALimitAndTheMarginGrowsWithSpeed) {
     for (int frame = 0; frame < 60; ++frame) see({{10.0 * frame, 0}}, {40, 40});
-    const Track track = see({{600, 0}}, {40, 40}).items[0];
+    const Track track = see({{600, 0}}, {40, 40})[0];
     EXPECT_LT(place(track, now + 1h).box.centre().x, 600 + 600 * 0.33);
     EXPECT_NEAR(place(track, now + 50ms, {.on = false}).box.centre().x, 600, 3);
     EXPECT_NEAR(place(track, now, {.margin = 50ms}).box.width(), 40 + 30, 4);

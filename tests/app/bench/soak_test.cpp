@@ -23,6 +23,8 @@ TEST(Soak, RoundsOfChangesAndBreakagesLeaveNothingBehind) {
     // A loader may be at work, and a file open, when they are counted. A round opens more than this of either.
     EXPECT_LE(result["threads_growth"], 2);
     EXPECT_LE(result["fds_growth"], 2);
+    // A round makes and drops some 60 MiB of models, frames and stages, and the least of them, a loaded model, has 4.
+    EXPECT_LE(result["heap_mib_growth"], 3) << result["rows"];
 }
 
 }  // namespace

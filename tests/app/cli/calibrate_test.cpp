@@ -47,7 +47,7 @@ protected:
 
     Scratch scratch;
     std::string file = scratch.path("calibration.toml");
-    Calibration truth = fitted_to(true_lenses({}), {400, 300}, {800, 600});
+    Calibration truth = rescale_calibration(true_lenses({}), {400, 300}, {800, 600});
 };
 
 TEST_F(Calibrate, SolvesCapturesAsPeopleSaveThemAndKeepsTheOldFileOnARefusal) {
@@ -107,11 +107,11 @@ TEST_F(Calibrate, AShowIsCalibratedThroughTheRunningEngine) {
     const std::string show = scratch.write("show.toml", "# Mine.\nformat = 1\n[[outputs]]\nsize = \"480x360\"\n");
     const Outcome outcome = run_followspot({"calibrate", show, "--headless"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_LT(error_from_truth(read_calibration(file), fitted_to(true_lenses({}), {}, {480, 360})), 0.5);
+    EXPECT_LT(error_from_truth(read_calibration(file), rescale_calibration(true_lenses({}), {}, {480, 360})), 0.5);
     EXPECT_THAT(contents(show), testing::AllOf(HasSubstr("# Mine."), HasSubstr("\"calibration.toml\"")));
     EXPECT_EQ(run_followspot({"calibrate", show, "--headless", "--check"}).status, 0);
 
-    save_calibration(file, nudged(read_calibration(file), {6, 0}));
+    save_calibration(file, shift_output(read_calibration(file), {6, 0}));
     EXPECT_THAT(run_followspot({"calibrate", show, "--headless", "--check"}).err, HasSubstr("has moved"));
 }
 

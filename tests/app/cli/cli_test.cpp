@@ -57,7 +57,7 @@ TEST_F(Cli, DetectPrintsALineAnImageAndNamesItsBackEnd) {
     EXPECT_EQ(line["image"], "dog.jpg");
     EXPECT_EQ(line["detections"].size(), 2U);
     EXPECT_EQ(line["detections"][1]["name"], "dog");
-    EXPECT_THAT(outcome.err, HasSubstr(" runs on "));
+    EXPECT_THAT(outcome.err, HasSubstr("Detector: "));
     EXPECT_THAT(outcome.err, HasSubstr("absent.png: No such file"));
     EXPECT_EQ(outcome.status, 1);
 }

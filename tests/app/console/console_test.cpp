@@ -23,8 +23,8 @@
 #include "calibrate/solvers.h"
 #include "core/text.h"
 #include "engine/live_show.h"
-#include "engine/setup.h"
 #include "show/show_file.h"
+#include "sim/stage_simulator.h"
 #include "tests/support/files.h"
 
 namespace followspot::test {
@@ -100,7 +100,7 @@ struct Program {
     Notify notify = queue.notify(told.notify());
     ShowDocument document;
     LiveShow live{
-        document.saved(), {.make_gl = [](const Settings&) { return make_headless_gl(); }, .previews = true}, notify};
+        document.saved(), {{.simulator = &stage_simulator, .previews = true}, [](const Settings&) { return make_headless_gl(); }}, notify};
     ConsoleModel console{live, document, queue, notify};
     MainWindow window{console, [] { return "{}"; }};
 };
@@ -152,7 +152,7 @@ TEST_F(Console, ANewUserCalibratesChoosesALookSavesAndFindsTheSameShow) {
         program.photograph("calibrate-running", &wizard);
         const QLabel& summary = program.shown<QLabel>("Summary");
         ASSERT_EQ(summary.property("role").toString().toStdString(), "good") << summary.text().toStdString();
-        program.photograph("calibrate-verdict", &wizard);
+        program.photograph("calibrate-result", &wizard);
         program.click("Accept");
         program.click("Next");
         auto& cues = *setup.findChild<QListWidget*>("Cues");
@@ -179,7 +179,7 @@ TEST_F(Console, ANewUserCalibratesChoosesALookSavesAndFindsTheSameShow) {
         program.choose_file(file);
         ASSERT_TRUE(program.soon([&] { return program.window.has_ended(); })) << program.told.all.copy();
         left = program.console.show();
-        EXPECT_EQ(left.settings.calibration, scratch.path("first.calibration.toml"));
+        EXPECT_EQ(left.settings.outputs[0].calibration, scratch.path("first.calibration.toml"));
     }
     Program again;
     EXPECT_FALSE(again.window.findChild<QWidget*>("Welcome")->isVisible());
@@ -187,13 +187,14 @@ TEST_F(Console, ANewUserCalibratesChoosesALookSavesAndFindsTheSameShow) {
     again.choose_file(file);
     EXPECT_TRUE(again.soon([&] { return again.console.show() == left; }));
     EXPECT_FALSE(again.window.isWindowModified());
-    EXPECT_TRUE(again.live.aim().calibration.has_value());
+    EXPECT_TRUE(again.soon([&] { return again.live.control()->running.outputs == left.settings.outputs; }));
+    EXPECT_TRUE(again.live.control()->calibrations[0].has_value());
 }
 
 TEST_F(Console, EveryPanelFitsASmallScreen) {
     Program program;
     program.window.resize(1366, 700);
-    EXPECT_TRUE(program.soon([&] { return program.console.snapshot().status.inference.tracks.size() > 1; }));
+    EXPECT_TRUE(program.soon([&] { return program.console.snapshot().status.world->tracks.size() > 1; }));
     for (QDockWidget* dock : program.window.findChildren<QDockWidget*>()) {
         dock->raise();
         program.photograph(dock->objectName());
@@ -224,13 +225,13 @@ TEST_F(Console, ByHandTheClickedCrossesGiveACalibrationThatCanBeDiscarded) {
     auto& view = *static_cast<PictureView*>(wizard.findChild<QWidget*>("Camera view"));
     for (int index = 0; index < 5; ++index) {
         if (index == 3) program.photograph("calibrate-by-hand", &wizard);
-        const Vec2 cross = cross_place(hand_crosses({160, 120}, 5), index);
+        const Vec2 cross = cross_centre(cross_pattern({160, 120}, 5), index);
         QTest::mouseClick(&view, Qt::LeftButton, {}, view.point_of({0.25 + cross.x / 320, cross.y / 240}).toPoint());
     }
     program.shown<QWidget>("Accept");
     EXPECT_LT((program.console.snapshot().sensor_to_output({0.5, 0.25}) - Vec2{0.5, 0.5}).length(), 0.01);
     program.click("Discard");
-    EXPECT_FALSE(program.live.aim().calibration.has_value());
+    EXPECT_FALSE(program.live.control()->calibrations[0].has_value());
 }
 
 TEST_F(Console, KeysRunTheCuesAndTheBlackoutAndThatIsNoEdit) {
@@ -244,7 +245,17 @@ TEST_F(Console, KeysRunTheCuesAndTheBlackoutAndThatIsNoEdit) {
     EXPECT_FALSE(program.console.show().settings.blackout);
     for (const Qt::Key key : {Qt::Key_G, Qt::Key_G, Qt::Key_PageUp}) program.press(key);
     EXPECT_EQ(program.console.show().current_look(), 1);
+    program.console.set("master.dimmer", 0.5);
     EXPECT_EQ(program.console.history().next_undo(), "");
+    EXPECT_FALSE(program.window.isWindowModified());
+
+    program.console.set("looks.spots.fade_s", 3.0);
+    program.press(Qt::Key_G);
+    program.console.set("master.dimmer", 0.25);
+    program.console.undo();
+    EXPECT_EQ(program.console.show().looks, built_in_looks());
+    EXPECT_EQ(program.console.show().current_look(), 2);
+    EXPECT_EQ(program.console.show().settings.dimmer, 0.25);
 }
 
 TEST_F(Console, TheMouseDrawsAreasAndLocksTheLight) {
@@ -253,7 +264,7 @@ TEST_F(Console, TheMouseDrawsAreasAndLocksTheLight) {
     program.click("Keep out");
     QTest::mousePress(&output, Qt::LeftButton, {}, output.point_of({0.1, 0.1}).toPoint());
     QTest::mouseRelease(&output, Qt::LeftButton, {}, output.point_of({0.3, 0.4}).toPoint());
-    const std::vector<Polygon> kept_out = polygons_of(program.console.show().settings.keep_out);
+    const std::vector<Polygon> kept_out = polygons_of(program.console.show().settings.outputs[0].keep_out);
     ASSERT_EQ(kept_out.size(), 1);
     EXPECT_TRUE(contains(kept_out[0], {0.28, 0.38}) && !contains(kept_out[0], {0.32, 0.2}));
 
@@ -263,40 +274,44 @@ TEST_F(Console, TheMouseDrawsAreasAndLocksTheLight) {
         QTest::mouseClick(&camera, Qt::LeftButton, {}, camera.point_of(corner).toPoint());
     EXPECT_EQ(polygons_of(program.console.show().looks[0].layers[0].zone).at(0).size(), 3);
 
-    const InferenceStatus& found = program.console.snapshot().status.inference;
+    const SharedWorld& world = program.console.snapshot().status.world;
     program.click("Lock");
-    ASSERT_TRUE(program.soon([&] { return !found.tracks.empty(); }));
-    const Track card = found.tracks[0];
+    ASSERT_TRUE(program.soon([&] { return !world->tracks.empty(); }));
+    const Track card = world->tracks[0];
     QTest::mouseClick(&camera, Qt::LeftButton, {},
-                      camera.point_of(found.frame.framing.to_sensor(card.measured.centre())).toPoint());
-    EXPECT_EQ(program.live.locked(), card.id);
+                      camera.point_of(world->framings[0].to_sensor(card.measured.centre())).toPoint());
+    EXPECT_TRUE(program.soon([&] { return program.console.snapshot().status.locked == card.id; }));
     program.photograph("areas");
+
+    program.press(Qt::Key_N, Qt::ControlModifier);
+    program.click("Discard");
+    EXPECT_TRUE(program.soon([&] { return program.console.snapshot().status.locked == 0 && !world->tracks.empty(); }));
 }
 
 TEST_F(Console, UnsavedChangesOutliveACrash) {
     const std::string file = scratch.write("show.toml", "format = 1\n");
     {
         Program program(file, light);
-        program.console.set("master.dimmer", 0.5);
+        program.console.set("master.search_light", 0.5);
         const QDir copies(qtext(home().path("XDG_STATE_HOME/followspot/recovery")));
         ASSERT_TRUE(program.soon([&] { return !copies.entryList({"*.toml"}).isEmpty(); }));
     }
     Program again(file, light);
     again.click("Recover them");
-    EXPECT_EQ(again.console.show().settings.dimmer, 0.5);
+    EXPECT_EQ(again.console.show().settings.search_light, 0.5);
     EXPECT_TRUE(again.window.isWindowModified());
 }
 
 TEST_F(Console, AnEditOnDiskThatClashesIsPutToTheOperator) {
     const std::string file = scratch.write("show.toml", "format = 1\n");
     Program program(file, light);
-    program.console.set("master.dimmer", 0.5);
-    write_file(file, "format = 1\n[master]\ndimmer = 0.25\n");
+    program.console.set("master.search_light", 0.5);
+    write_file(file, "format = 1\n[master]\nsearch_light = 0.25\n");
     program.shown<QWidget>("Keep mine");
     program.photograph("conflict");
-    EXPECT_EQ(program.console.show().settings.dimmer, 0.5);
-    program.click("Take the file's");
-    EXPECT_EQ(program.console.show().settings.dimmer, 0.25);
+    EXPECT_EQ(program.console.show().settings.search_light, 0.5);
+    program.click("Use the file's values");
+    EXPECT_EQ(program.console.show().settings.search_light, 0.25);
 }
 
 TEST_F(Console, AShadersInputsBecomeWidgetsAndUsersTextStaysText) {

@@ -5,6 +5,7 @@
 #include "app/console/console.h"
 #include "engine/live_show.h"
 #include "tests/support/files.h"
+#include "tests/support/peers.h"
 
 namespace followspot::test {
 namespace {
@@ -32,7 +33,7 @@ protected:
          {"output.rate", 20.0}},
         messages.notify()};
     LiveShow live{document.saved(),
-                  {.make_gl = [](const Settings&) { return make_desktop_gl({}); }, .previews = true},
+                  {{.previews = true}, [](const Settings&) { return make_desktop_gl({}); }},
                   messages.notify()};
     std::shared_ptr<void> qt;
 };
@@ -46,22 +47,31 @@ TEST_F(QtAndGlfw, TheProjectorsWindowOpensAndClosesTwoHundredTimesUnderTheConsol
         return ++done < cycles;
     });
     for (done = 0; done < cycles; done += whole_engine_every) {
-        Show show = live.show();
-        show.settings.output_size.width += 2;
-        live.apply(show);
+        live.execute(SetValue{"output.size", text(live.engine().output().size().width + 2, "x48")});
+        live.poll();
         const std::uint64_t before = live.engine().status().run.frames.count;
         run([&] { return live.engine().status().run.frames.count == before; });
     }
-    EXPECT_EQ(live.engine().output_size().width, 64 + 2 * cycles / whole_engine_every);
+    EXPECT_EQ(live.engine().output().size().width, 64 + 2 * cycles / whole_engine_every);
 }
 
-TEST_F(QtAndGlfw, AConsoleThatIsBlockedPausesNothing) {
+TEST_F(QtAndGlfw, ABlackoutOverOscDarkensTheOutputWhileTheConsoleIsBlocked) {
+    const int port = free_port();
+    live.execute(SetValue{"network.osc_port", 1.0 * port});
+    const auto is_lit = [&] { return centre_of_light(live.output_picture()).has_value(); };
+    run([&] { return !live.control()->is_settled() || !is_lit(); });
     run([&] {
+        // Nothing in here lets the console's thread handle an event, or poll the show.
         const RunStatistics before = live.engine().status().run;
+        Peer().send(port, {"/followspot/blackout", {1}});
+        EXPECT_TRUE(eventually([&] { return !is_lit(); }));
         EXPECT_TRUE(eventually([&] {
             const RunStatistics now = live.engine().status().run;
             return now.elapsed > before.elapsed + 2s && now.inferences.count > before.inferences.count + 5;
         }));
+        EXPECT_FALSE(is_lit());
+        Peer().send(port, {"/followspot/blackout", {0}});
+        EXPECT_TRUE(eventually(is_lit));
         return false;
     });
 }
