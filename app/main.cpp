@@ -136,7 +136,8 @@ void add_tools(CLI::App& program, Arguments& arguments) {
                     "The refresh rate, to estimate missed frames in another program's log; by default its median")
         ->check(within(1.0, 1000.0));
     stats.add_flag("--json", arguments.json, "Print JSON");
-    stats.callback([&] { run_stats(arguments.subject, arguments.settings.outputs[0].rate_hz, arguments.json, arguments.notify); });
+    stats.callback(
+        [&] { run_stats(arguments.subject, arguments.settings.outputs[0].rate_hz, arguments.json, arguments.notify); });
 
     CLI::App& track = *program.add_subcommand("track", "Track MOTChallenge detections, as a show would");
     track.add_option("detections", arguments.subject)->required();

@@ -25,7 +25,8 @@ Duration measure(Detector& detector, const std::stop_token& cancelled) {
 
 }  // namespace
 
-Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend, const CudaOptions& options, const std::stop_token& cancelled) {
+Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend, const CudaOptions& options,
+                            const std::stop_token& cancelled) {
     Detectors detectors{.model = std::move(model), .asked = backend, .cuda_device = options.device};
     if (backend != Backend::cpu) {
         try {

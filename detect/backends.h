@@ -21,7 +21,8 @@ struct Detectors {
 
 /// `automatic` prepares and measures both. Throws if `cuda` was asked for and cannot be had. Once it is
 /// cancelled, it returns soon with something of no use.
-Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend, const CudaOptions& options, const std::stop_token& cancelled = {});
+Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend, const CudaOptions& options,
+                            const std::stop_token& cancelled = {});
 
 struct BackendChoice {
     bool gpu = false;

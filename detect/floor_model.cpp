@@ -71,7 +71,8 @@ FloorModel::Plane FloorModel::projected_at(TimePoint time) const {
     return light;
 }
 
-FloorModel::Comparison FloorModel::compare(const Frame& frame, const std::shared_ptr<const Venue>& venue, std::size_t camera) {
+FloorModel::Comparison FloorModel::compare(const Frame& frame, const std::shared_ptr<const Venue>& venue,
+                                           std::size_t camera) {
     cv::Mat small;
     cv::resize(grey_of(frame), small,
                {working_width, std::clamp(working_width * frame.size.height / frame.size.width, 1, 4 * working_width)},

@@ -14,8 +14,9 @@ void check_fits_beside_show(const Model& model) {
     double bytes = 0;
     for (const Node& node : model.graph.nodes) bytes += sizeof(float) * static_cast<double>(node.shape.elements());
     if (bytes > limit_gib * gib)
-        fail(model.name, " needs about ", fixed(bytes / gib, 1), " GiB of memory at this size, and the limit during a show is ",
-             limit_gib, " GiB; choose a smaller size, or start the show with this one");
+        fail(model.name, " needs about ", fixed(bytes / gib, 1),
+             " GiB of memory at this size, and the limit during a show is ", limit_gib,
+             " GiB; choose a smaller size, or start the show with this one");
 }
 
 std::vector<std::filesystem::path> files_of(const ObserverRequest& request) {

@@ -9,7 +9,8 @@ void Aiming::fit(const Settings& settings, const Sizes& sizes) {
     for (std::size_t output = 0; output < stored.size(); ++output) {
         const std::optional<Calibration>& chosen = output == 0 && on_trial ? on_trial : stored[output];
         try {
-            if (chosen) in_use_[output] = fitted_calibration(*chosen, settings, output, sizes.camera, sizes.outputs[output]);
+            if (chosen)
+                in_use_[output] = fitted_calibration(*chosen, settings, output, sizes.camera, sizes.outputs[output]);
         } catch (const Error& error) {
             problem_ = error.what();
         }

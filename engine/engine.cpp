@@ -21,7 +21,8 @@ Engine::~Engine() {
     close_outputs();
 }
 
-void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups, const std::filesystem::path& state_folder) {
+void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
+                          const std::filesystem::path& state_folder) {
     close_outputs();
     try {
         std::vector<Mailbox<LitWorld>*> mailboxes;
@@ -29,7 +30,8 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups, con
             const bool first = outputs_.empty();
             Unread& unread = unread_.emplace_back();
             const OutputLinks links{first ? turns_.gaps : unread.gaps, first ? telemetry_.frames : unread.frames,
-                                    first ? projections_ : std::make_shared<ProjectionHistory>(), state_folder, notify_};
+                                    first ? projections_ : std::make_shared<ProjectionHistory>(), state_folder,
+                                    notify_};
             mailboxes.push_back(&outputs_.emplace_back(gl, setup, links).world());
         }
         tracking_.use_outputs(std::move(mailboxes));
@@ -115,8 +117,13 @@ bool Engine::is_running() const {
 
 EngineStatus Engine::status() {
     const TrackingThread::Report tracked = tracking_.report();
-    EngineStatus status{cameras(), tracked.world, tracked.tracks_seen, tracked.locked, telemetry_.statistics(),
-                        tracking_.failure(), telemetry_.recent_gl_error()};
+    EngineStatus status{cameras(),
+                        tracked.world,
+                        tracked.tracks_seen,
+                        tracked.locked,
+                        telemetry_.statistics(),
+                        tracking_.failure(),
+                        telemetry_.recent_gl_error()};
     for (const Output& output : outputs_) {
         if (status.output_failure.empty()) status.output_failure = output.failure();
     }

@@ -18,7 +18,7 @@ struct EngineOptions {
 /// What the threads work with, opened and loaded.
 struct EngineParts {
     struct Camera {
-        std::shared_ptr<Source> source;                   ///< Null while it is being opened,
+        std::shared_ptr<Source> source;                    ///< Null while it is being opened,
         std::vector<std::shared_ptr<Observer>> observers;  ///< as any of these may be. There is at least one.
     };
     std::vector<Camera> cameras;
@@ -38,7 +38,8 @@ public:
 
     /// Closes any that are open first. Sources, observers and tracks carry on. Throws, and then has none.
     /// `gl` must outlive the outputs.
-    void open_outputs(GlSystem& gl, std::span<const OutputSetup> setups, const std::filesystem::path& state_folder = {});
+    void open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
+                      const std::filesystem::path& state_folder = {});
 
     /// Returns the first output's last frame. The status is then final.
     Frame close_outputs();

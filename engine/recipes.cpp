@@ -68,8 +68,8 @@ Recipe source_recipe(const Settings& settings, std::size_t index, const RecipeCo
     constexpr std::array<std::string_view, 1> stage_settings{"sim."};
     const CameraSettings& camera = settings.cameras[index];
     const bool is_device = !camera.is_simulated() && !is_observer(camera.source);
-    const std::string how =
-        camera.is_simulated() ? values_text(settings, stage_settings) : text(camera.size.width, 'x', camera.size.height);
+    const std::string how = camera.is_simulated() ? values_text(settings, stage_settings)
+                                                  : text(camera.size.width, 'x', camera.size.height);
     return completed<Source>(
         {"camera.source", text("images ", index, ' ', camera.source, '\n', how), "", is_device ? camera.source : "",
          !camera.is_simulated()},

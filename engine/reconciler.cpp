@@ -77,7 +77,8 @@ Reconciler::~Reconciler() {
 ShowParts Reconciler::parts() const {
     ShowParts parts(running_);
     for (const Recipe& recipe : recipes_) {
-        if (const auto found = parts_.find(recipe.key); found != parts_.end()) recipe.install(found->second.part, parts);
+        if (const auto found = parts_.find(recipe.key); found != parts_.end())
+            recipe.install(found->second.part, parts);
     }
     return parts;
 }

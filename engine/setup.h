@@ -27,7 +27,8 @@ CameraControls camera_controls(const CameraSettings& camera);
 EngineOptions engine_options(const Settings& settings, const Calibrations& calibrations);
 
 /// The look set has no class names yet.
-OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations& calibrations, const Graphics& graphics);
+OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations& calibrations,
+                         const Graphics& graphics);
 
 /// Blocks until there is a first frame, or throws.
 std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify,

@@ -29,24 +29,26 @@ std::string unknown_classes(const Settings& settings, const ClassTable& classes)
 }  // namespace
 
 bool ControlStatus::is_settled() const {
-    return !outputs_due && std::ranges::none_of(unapplied, [](const Unapplied& change) { return change.cause.empty(); });
+    return !outputs_due &&
+           std::ranges::none_of(unapplied, [](const Unapplied& change) { return change.cause.empty(); });
 }
 
 ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine& engine, GlSystem& gl, Notify notify)
     : engine_(engine), notify_(std::move(notify)), options_(options), graphics_(gl) {
     want(show);
-    reconciler_.emplace(
-        document_.settings,
-        RecipeContext{engine.turns(), engine.projections(), notify_, options.simulator, graphics_.in_software,
-                      options.previews, false, options.wrap_source},
-        options.patient,
-        [this](const Settings& settings, const Calibrations& stored) { aiming_.check_replacement(settings, stored); });
+    reconciler_.emplace(document_.settings,
+                        RecipeContext{engine.turns(), engine.projections(), notify_, options.simulator,
+                                      graphics_.in_software, options.previews, false, options.wrap_source},
+                        options.patient, [this](const Settings& settings, const Calibrations& stored) {
+                            aiming_.check_replacement(settings, stored);
+                        });
     for (const ShowParts parts = reconciler_->parts(); const EngineParts::Camera& camera : parts.engine.cameras) {
         for (const std::shared_ptr<Observer>& observer : camera.observers)
             observers_classes_.push_back(observer ? observer->status().class_names : make_class_names());
     }
     use_parts();
-    if (const std::optional<Calibration>& stored = aiming_.stored.front(); !options.patient && stored && stored->maps()) {
+    if (const std::optional<Calibration>& stored = aiming_.stored.front();
+        !options.patient && stored && stored->maps()) {
         engine.capture().sensor.wait_for_newer(0, Clock::now() + 2s);
         aiming_.fit(reconciler_->running(), sizes());
         if (!aiming_.problem().empty()) fail(aiming_.problem());
@@ -184,7 +186,8 @@ void ShowControl::steer() {
 
 std::string ShowControl::outputs_key(const Settings& settings) const {
     const Simulator* simulator = options_.simulator;
-    return values_text(simulator != nullptr ? simulator->adapt(settings, graphics_.in_software) : settings, output_paths);
+    return values_text(simulator != nullptr ? simulator->adapt(settings, graphics_.in_software) : settings,
+                       output_paths);
 }
 
 void ShowControl::follow_outputs(TimePoint now) {
@@ -225,8 +228,8 @@ void ShowControl::refuse_outputs(const Settings& settings, const std::string& ca
     const std::string changed = differing_paths(settings, reconciler_->running(), output_paths);
     const Unapplied refusal{changed.empty() ? "output.display" : changed, cause};
     if (refused_key_.empty() || refusal != refusal_)
-        notify_(Severity::warning,
-                text(refusal.setting, ": ", cause, changed.empty() ? "; trying again" : "; the show goes on as it was"));
+        notify_(Severity::warning, text(refusal.setting, ": ", cause,
+                                        changed.empty() ? "; trying again" : "; the show goes on as it was"));
     refusal_ = refusal;
     refused_key_ = outputs_key(settings);
     outputs_retry_at_ = Clock::now() + (changed.empty() ? 1s : 0s);

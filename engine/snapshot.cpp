@@ -87,7 +87,8 @@ Health camera_health(const Snapshot& snapshot) {
     const Frame& frame = snapshot.sensor;
     const std::optional<Health> failed = failed_change(snapshot, {"camera.source", "camera.size", "sim."});
     if (!source.problem.empty())
-        return {bad, failed ? failed->words : "No picture: " + source.problem + ". Check its cable, or choose another."};
+        return {bad,
+                failed ? failed->words : "No picture: " + source.problem + ". Check its cable, or choose another."};
     if (failed) return *failed;
     if (!frame.pixels) return {doubtful, "Waiting for the first frame."};
     if (is_too_dark(frame))
@@ -99,13 +100,16 @@ Health camera_health(const Snapshot& snapshot) {
 Health detector_health(const Snapshot& snapshot) {
     constexpr Duration hung = 3s, slow = 80ms;
     const EngineStatus& status = snapshot.status;
-    if (status.longest_silence() > hung) return {bad, "It has stopped responding. Save the show and restart Followspot."};
+    if (status.longest_silence() > hung)
+        return {bad, "It has stopped responding. Save the show and restart Followspot."};
     if (const std::string cause = status.detection_failure(); !cause.empty()) return {bad, "It fails: " + cause + "."};
     if (snapshot.is_loading_model()) return {doubtful, "Loading the model."};
     if (const auto failed = failed_change(snapshot, {"model.", "camera.observers"})) return *failed;
-    if (status.gpu_failed()) return {doubtful, "CUDA failed, so detection is running on the CPU. Restart Followspot when you can."};
+    if (status.gpu_failed())
+        return {doubtful, "CUDA failed, so detection is running on the CPU. Restart Followspot when you can."};
     const Duration time = snapshot.recent.latency.inference;
-    const std::string speed = text(fixed(to_ms(time), 1), " ms on ", status.first_observer().on_gpu ? "CUDA" : "the CPU");
+    const std::string speed =
+        text(fixed(to_ms(time), 1), " ms on ", status.first_observer().on_gpu ? "CUDA" : "the CPU");
     if (time > slow) return {doubtful, "It needs " + speed + ", so the light trails. Choose a smaller model."};
     const std::size_t count = status.world->tracks.size();
     return {good, text(count, count == 1 ? " object, " : " objects, ", speed)};

@@ -16,7 +16,7 @@ struct ObserverReport : ObserverStatus {
 struct CameraStatus {
     SourceStatus source;
     std::vector<ObserverReport> observers{1};  ///< Never empty.
-    Frame frame;                            ///< Of the newest observation.
+    Frame frame;                               ///< Of the newest observation.
 };
 
 struct EngineStatus {

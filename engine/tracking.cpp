@@ -21,7 +21,8 @@ void Tracking::configure(TrackingOptions options) {
     std::vector<ClassNames> names = classes_.by_observer();
     names.resize(ghost_filters_.size());
     for (std::size_t observer = 0; observer < names.size(); ++observer) {
-        if (!names[observer] || (!is_in_use(observer) && !names[observer]->empty())) names[observer] = make_class_names();
+        if (!names[observer] || (!is_in_use(observer) && !names[observer]->empty()))
+            names[observer] = make_class_names();
     }
     if (names != classes_.by_observer()) use_classes(std::move(names));
     apply_class_options();
@@ -58,7 +59,8 @@ void Tracking::apply_class_options() {
 }
 
 void Tracking::drop_unwanted(Observation& observation) {
-    if (options_.drop_ghosts && observation.may_be_own_light && options_.venue->cameras[observation.camera].calibrated) {
+    if (options_.drop_ghosts && observation.may_be_own_light &&
+        options_.venue->cameras[observation.camera].calibrated) {
         GhostFilter& filter = ghost_filters_[observation.observer];
         if (!filter) filter = make_ghost_filter(projections_);
         filter(observation, options_.venue);

@@ -81,7 +81,9 @@ public:
     /// What draws, as OpenGL names it.
     const std::string& renderer() const { return renderer_; }
     const std::string& version() const { return version_; }  ///< Of OpenGL and its driver.
-    bool draws_in_software() const { return renderer_.starts_with("llvmpipe") || renderer_.starts_with("softpipe"); }
+    virtual bool draws_in_software() const {
+        return renderer_.starts_with("llvmpipe") || renderer_.starts_with("softpipe");
+    }
 
 protected:
     using Loader = void (*(*)(const char*))();

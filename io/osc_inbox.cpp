@@ -206,8 +206,8 @@ void OscInbox::add_status_request(const OscMessage& message, const Endpoint& sen
     requests_.status_to.push_back(to);
 }
 
-std::vector<Command> commands_for(const OscRequests& requests, const Show& current, const ShaderInputs& inputs, WarningLimiter& warnings,
-               TimePoint now) {
+std::vector<Command> commands_for(const OscRequests& requests, const Show& current, const ShaderInputs& inputs,
+                                  WarningLimiter& warnings, TimePoint now) {
     std::vector<Command> commands;
     if (requests.changes.empty() && requests.cues.empty()) return commands;
     // Each is tried on a copy, since what one may set depends on those before it.
@@ -230,7 +230,8 @@ std::vector<Command> commands_for(const OscRequests& requests, const Show& curre
         });
     }
     for (const OscRequests::Cue& cue : requests.cues) attempt("cue", [&] { take_cue(cue, show); });
-    if (show.settings.look != current.settings.look) commands.emplace_back(GoToCue{static_cast<long>(show.current_look())});
+    if (show.settings.look != current.settings.look)
+        commands.emplace_back(GoToCue{static_cast<long>(show.current_look())});
     return commands;
 }
 

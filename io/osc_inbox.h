@@ -57,7 +57,7 @@ private:
 };
 
 /// The changes and cues that this show can take, as commands. Warns of the others.
-std::vector<Command> commands_for(const OscRequests& requests, const Show& current, const ShaderInputs& inputs, WarningLimiter& warnings,
-               TimePoint now);
+std::vector<Command> commands_for(const OscRequests& requests, const Show& current, const ShaderInputs& inputs,
+                                  WarningLimiter& warnings, TimePoint now);
 
 }  // namespace followspot

@@ -46,8 +46,7 @@ SentTrack in_output(const Track& track, const WorldState& world, TimePoint now) 
 
 }  // namespace
 
-std::vector<SentTrack> tracks_to_send(const WorldState& world,
-                                      TimePoint now) {
+std::vector<SentTrack> tracks_to_send(const WorldState& world, TimePoint now) {
     std::vector<SentTrack> all;
     for (const Track& track : world.tracks) {
         if (now >= track.fade_out) continue;

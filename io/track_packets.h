@@ -25,8 +25,7 @@ struct SentTrack {
 
 /// Where the tracks are at `now`, so that a receiver need not know our delay. Leaves out those whose light has begun
 /// to fade, and those outside the output.
-std::vector<SentTrack> tracks_to_send(const WorldState& world,
-                                      TimePoint now);
+std::vector<SentTrack> tracks_to_send(const WorldState& world, TimePoint now);
 
 enum class TrackProtocol { osc, tuio };
 

@@ -73,7 +73,8 @@ public:
         // A sender says nothing of what stands still, and the tracker must go on seeing it. But to repeat a place
         // while the next one is on its way would tell the tracker that the object had stopped.
         repeat_at_ = now + (arrival ? std::clamp<Duration>(3 * interval_, 100ms, 350ms) : repeat_interval);
-        if (std::exchange(given_names_, scene_.names()) != scene_.names()) class_names_ = class_names_with(given_names_);
+        if (std::exchange(given_names_, scene_.names()) != scene_.names())
+            class_names_ = class_names_with(given_names_);
         if (Frame frame = links.frames.get(); frame.pixels) {
             frame.exposure = arrival.value_or(now);
             links.deliver(observe(std::move(frame)));

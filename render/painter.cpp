@@ -50,7 +50,8 @@ void Painter::rehearse() {
     const auto world = std::make_shared<WorldState>();
     world->framings.front().to_sensor = {{0.5, 0.5}, {0.01, 0}, {0, 0.01}};
     world->tracks.push_back({.size = {8, 8}, .fade_out = TimePoint() + 1h});
-    parts_->table.update({world, std::make_shared<const DetectionSlot>(DetectionSlot{slot.name(), 1})}, TimePoint() + 1s, {});
+    parts_->table.update({world, std::make_shared<const DetectionSlot>(DetectionSlot{slot.name(), 1})},
+                         TimePoint() + 1s, {});
     parts_->layers.rehearse(parts_->canvas);
     parts_->table.clear();
     parts_->post.test_card(parts_->spare);

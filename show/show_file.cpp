@@ -39,16 +39,14 @@ struct Folder {
     }
 
     Value opened(const Parameter& parameter, const Value& written) const {
-        if (parameter.name == "camera.observers")
-            return each_observer(written, std::bind_front(&Folder::opened, this));
+        if (parameter.name == "camera.observers") return each_observer(written, std::bind_front(&Folder::opened, this));
         if (!names_file(parameter, written)) return written;
         return (path / std::get<std::string>(written)).lexically_normal().string();
     }
 
     /// What lies outside the folder does not move with it, and keeps its whole path.
     Value written(const Parameter& parameter, const Value& opened) const {
-        if (parameter.name == "camera.observers")
-            return each_observer(opened, std::bind_front(&Folder::written, this));
+        if (parameter.name == "camera.observers") return each_observer(opened, std::bind_front(&Folder::written, this));
         if (!names_file(parameter, opened)) return opened;
         const fs::path whole = fs::absolute(std::get<std::string>(opened)).lexically_normal();
         const std::string relative = whole.lexically_relative(path);

@@ -132,9 +132,9 @@ void Tracker::apply(const Step& step) {
     std::erase_if(candidates, [&](const Candidate& candidate) {
         const Duration interval = state_.observers[candidate.last.observer].interval;
         if (!candidate.confirmed && !step.covers(candidate)) return exposure - candidate.track.seen > shortest_memory;
-        return exposure - candidate.track.seen >
-               (candidate.confirmed ? std::max({shortest_memory, hold_ + fade_time, 4 * interval})
-                                    : scaled(interval, 2.5));
+        return exposure - candidate.track.seen > (candidate.confirmed
+                                                      ? std::max({shortest_memory, hold_ + fade_time, 4 * interval})
+                                                      : scaled(interval, 2.5));
     });
     for (Candidate& candidate : candidates) {
         if (observation.observer == 0) candidate.track.detection = -1;

@@ -40,8 +40,8 @@ struct Observation {
     std::vector<Keypoint> keypoints;
     std::vector<std::optional<Quad>> outlines;  ///< Empty, or for each detection its corners if they were refined.
     bool may_be_own_light = false;              ///< The observer can take the projector's light for an object.
-    bool has_masks = false;  ///< They are in the slot.
-    bool overflow = false;   ///< There were too many candidates, and the best-scoring were kept.
+    bool has_masks = false;                     ///< They are in the slot.
+    bool overflow = false;                      ///< There were too many candidates, and the best-scoring were kept.
     SlotLease slot;
 
     std::size_t camera = 0;
@@ -54,10 +54,8 @@ struct Observation {
 
 /// All of a block but its masks.
 inline Observation observation_of(const DetectionBlock& block, Frame frame, ClassNames class_names) {
-    Observation observation{std::move(frame),
-                            std::move(class_names),
-                            {block.items, block.items + block.count},
-                            block.keypoint_count};
+    Observation observation{
+        std::move(frame), std::move(class_names), {block.items, block.items + block.count}, block.keypoint_count};
     observation.has_masks = block.has_masks != 0;
     observation.overflow = block.overflow != 0;
     for (const auto& points : std::span(block.keypoints, block.count))

@@ -74,7 +74,10 @@ void bench_contention(const Settings& settings, const BenchOptions& options, con
                 other->start();
             } else if (policy != "alone") {
                 detector->use_default_stream(policy == "default-stream");
-                observer = observe_with({.model = model, .asked = Backend::cuda, .gpu = std::make_unique<Borrowed>(*detector), .cuda_device = settings.cuda_device});
+                observer = observe_with({.model = model,
+                                         .asked = Backend::cuda,
+                                         .gpu = std::make_unique<Borrowed>(*detector),
+                                         .cuda_device = settings.cuda_device});
             }
             const Duration length = from_seconds(options.seconds > 0 ? options.seconds : default_seconds);
             BenchEngine engine(*gl, how, output, std::move(observer), {.warm_up = warm_up, .length = length}, notify);

@@ -111,8 +111,11 @@ private:
 /// A show of the made-up dancers beside inference, in which things are done while frames are counted.
 class BenchShow {
 public:
-    BenchShow(GlSystem& gl, const EngineOptions& options, const OutputSetup& output, Detectors detectors, Duration length, const Notify& notify)
-        : look_set(output.look_set), length_(length), engine_(gl, options, output, observe_with(std::move(detectors)), {}, notify) {
+    BenchShow(GlSystem& gl, const EngineOptions& options, const OutputSetup& output, Detectors detectors,
+              Duration length, const Notify& notify)
+        : look_set(output.look_set),
+          length_(length),
+          engine_(gl, options, output, observe_with(std::move(detectors)), {}, notify) {
         wait(1s);
     }
 
@@ -178,7 +181,8 @@ void count_changes(BenchShow& show, const BenchFiles& files, const Settings& set
     show.cut_to({.name = "shader", .layers = {{.content = "shader", .file = files.shader()}}});
     add("(reloading a shader)", show.count(4, [&](int) { files.save_shader(); }));
     if (is_simulated(settings)) return;
-    show.cut_to({.name = "video", .layers = {{.shape = "box", .content = "video", .file = settings.cameras[0].source}}});
+    show.cut_to(
+        {.name = "video", .layers = {{.shape = "box", .content = "video", .file = settings.cameras[0].source}}});
     add("(playing the source as a video)", show.count());
 }
 
@@ -218,8 +222,8 @@ void bench_looks(const Settings& settings, const BenchOptions& options, const No
                 rows.back()["draw_ms"][text(dancers)] = draw_ms(loader, size, dancers);
         }
     }
-    BenchShow show(*gl, how, output, std::move(detectors), from_seconds(options.seconds > 0 ? options.seconds : default_seconds),
-                   notify);
+    BenchShow show(*gl, how, output, std::move(detectors),
+                   from_seconds(options.seconds > 0 ? options.seconds : default_seconds), notify);
     for (std::size_t i = 0; i < looks.size(); ++i) {
         show.cut_to(looks[i]);
         rows[i].update(show.count());

@@ -51,7 +51,7 @@ void time_pipeline(Detectors detectors, const Notify& notify, Json& result) {
     result.update({{"staging_ms", part_ms(WorkRecord::Kind::upload)},
                    {"handover_ms", part_ms(WorkRecord::Kind::hand_over)},
                    {"tracking_ms", part_ms(WorkRecord::Kind::tracking)},
-{"mapping_afterwards_ms", part_ms(WorkRecord::Kind::mapping)},
+                   {"mapping_afterwards_ms", part_ms(WorkRecord::Kind::mapping)},
                    {"handover", pipeline.status().interop ? "interop" : "upload"}});
 }
 

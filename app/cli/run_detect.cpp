@@ -33,7 +33,8 @@ Json detection_json(const Observation& observation, std::size_t index) {
 void print(const std::string& image, const Observation& observation, bool json) {
     if (json) {
         Json detections = Json::array();
-        for (std::size_t i = 0; i < observation.detections.size(); ++i) detections.push_back(detection_json(observation, i));
+        for (std::size_t i = 0; i < observation.detections.size(); ++i)
+            detections.push_back(detection_json(observation, i));
         Json line{{"image", std::filesystem::path(image).filename().string()}, {"detections", detections}};
         if (observation.overflow) line["overflow"] = true;
         std::cout << json_text(line) << '\n';
@@ -59,8 +60,9 @@ void run_detect(const Settings& settings, const std::vector<std::string>& images
     GpuTurns turns;
     WorkRecords unread_records(1);
     Observation found;
-    const ObserverLinks links{frames, turns, unread_records, [&](Observation one) { found = std::move(one); },
-                              notify, nullptr, detect_options(settings)};
+    const ObserverLinks links{
+        frames, turns,   unread_records,          [&](Observation one) { found = std::move(one); },
+        notify, nullptr, detect_options(settings)};
     int unread = 0;
     for (const std::string& image : images) {
         Frame frame;

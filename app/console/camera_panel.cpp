@@ -47,7 +47,8 @@ QWidget* make_device_list(ConsoleModel& console, const Cameras& cameras) {
         console.edit("the camera", [&](Show& show) {
             const std::string source = list->currentData().toString().toStdString();
             // What was measured on the simulated stage says nothing of a real one.
-            if ((std::exchange(show.settings.cameras[0].source, source) == simulated_source) != (source == simulated_source))
+            if ((std::exchange(show.settings.cameras[0].source, source) == simulated_source) !=
+                (source == simulated_source))
                 show.settings.outputs[0].calibration.clear();
         });
     });
@@ -91,7 +92,8 @@ std::vector<Control> source_controls(Show& show, const Cameras& cameras) {
     for (const char* key : {"exposure", "gain", "focus", "white_balance"}) {
         Control control = control_at(show, text("camera.", key));
         if (camera == nullptr) {
-            if (show.settings.cameras[0].source.starts_with(camera_prefix) || show.settings.cameras[0].source.starts_with("/dev/"))
+            if (show.settings.cameras[0].source.starts_with(camera_prefix) ||
+                show.settings.cameras[0].source.starts_with("/dev/"))
                 controls.push_back(control);
         } else if (const auto offered = std::ranges::find(camera->controls, key, &ControlInfo::key);
                    offered != camera->controls.end()) {

@@ -102,7 +102,8 @@ void MainWindow::add_top_bar() {
     bar.toggleViewAction()->setVisible(false);
     QPushButton* setup =
         button("Set up...", "Camera, projector, model, calibration and look, step by step", [this] { set_up(); });
-    console_.on_show(setup, [=, this] { set_role(setup, console_.show().settings.cameras[0].is_simulated() ? "primary" : ""); });
+    console_.on_show(
+        setup, [=, this] { set_role(setup, console_.show().settings.cameras[0].is_simulated() ? "primary" : ""); });
     bar.addWidget(setup);
     bar.addWidget(button("Calibrate...", "Measure where the projector's light lands in the camera's image",
                          [this] { calibrate(); }));
@@ -184,7 +185,8 @@ void MainWindow::calibrate() {
 void MainWindow::keep_off_the_projector() {
     const QList<QScreen*> screens = QGuiApplication::screens();
     if (screens.size() < 2) return;
-    const std::optional<DisplayInfo> projector = pick_projector(list_displays(), console_.show().settings.outputs[0].display);
+    const std::optional<DisplayInfo> projector =
+        pick_projector(list_displays(), console_.show().settings.outputs[0].display);
     const auto is_free = [&](const QScreen* one) { return !projector || one->name() != qtext(projector->connector); };
     const auto free = std::ranges::find_if(screens, is_free);
     for (QWidget* window : QApplication::topLevelWidgets()) {

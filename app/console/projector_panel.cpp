@@ -77,8 +77,8 @@ QWidget* make_identify_button(ConsoleModel& console) {
     console.on_show(identify, [identify, &console] {
         const Settings& settings = console.show().settings;
         identify->setChecked(settings.test_card);
-        console.live().set_overlay(
-            settings.test_card ? name_plate(console.snapshot(), settings.outputs[0].display) : Frame());
+        console.live().set_overlay(settings.test_card ? name_plate(console.snapshot(), settings.outputs[0].display)
+                                                      : Frame());
     });
     return identify;
 }

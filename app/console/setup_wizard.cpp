@@ -47,7 +47,9 @@ QWidget* make_setup_wizard(ConsoleModel& console, QWidget* parent, const std::fu
          make_camera_panel(console), camera},
         {"Projector", "Choose the projector's display. Press Identify to show a test card, then focus and aim.",
          make_projector_panel(console), output},
-        {"Model", "Choose what finds your objects. For people, choose yolo11n-pose and press Download. Each object found gets a box.",
+        {"Model",
+         "Choose what finds your objects. For people, choose yolo11n-pose and press Download. Each object found gets a "
+         "box.",
          make_model_panel(console), camera},
         {"Calibration", "Calibrating teaches Followspot where the projector's light lands. It takes about a minute.",
          calibration_step(console, calibrate), camera},
@@ -74,8 +76,11 @@ QWidget* make_setup_wizard(ConsoleModel& console, QWidget* parent, const std::fu
         pages->addWidget(page);
     }
     QPushButton* back = button("&Back", "The step before", [=] { pages->setCurrentIndex(pages->currentIndex() - 1); });
-    QPushButton* next = button("&Next", "The next step", [=] {
-        if (pages->currentIndex() + 1 == pages->count()) dialog->close();
+    QPushButton* next = button("&Next", "The next step", [=, &console] {
+        if (pages->currentIndex() + 1 == pages->count()) {
+            console.open_with_present_cue();
+            dialog->close();
+        }
         pages->setCurrentIndex(pages->currentIndex() + 1);
     });
     set_role(next, "primary");

@@ -97,7 +97,8 @@ void ShowFiles::save(const std::function<void()>& then) {
     const fs::path file = console_.document().file();
     if (file.empty()) return save_as(then);
     if (!console_.document().has_outside_edit()) return write(file, then);
-    ask(&window_, qtext(file.filename().string(), " was changed by another program, and those changes are not in this show."),
+    ask(&window_,
+        qtext(file.filename().string(), " was changed by another program, and those changes are not in this show."),
         {{"Save &as...", [=, this] { save_as(then); }}, {"&Replace it", [=, this] { write(file, then); }}});
 }
 

@@ -83,8 +83,7 @@ QPolygonF TrackView::outline(const Track& track, TimePoint time) const {
     const Sightline sightline = snapshot.status.world->sightline(track);
     QPolygonF points;
     for (const Vec2 corner : place(track, time).corners)
-        points << point_of(what() == Of::camera ? sightline.framing.to_sensor(corner)
-                                                : sightline.to_output(corner));
+        points << point_of(what() == Of::camera ? sightline.framing.to_sensor(corner) : sightline.to_output(corner));
     return points;
 }
 

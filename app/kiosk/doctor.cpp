@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "gpu/cuda_device.h"
 #include "gpu/driver_environment.h"
+#include "gpu/interop_ring.h"
 #include "media/camera_list.h"
 #include "media/gst_support.h"
 #include "show/settings.h"

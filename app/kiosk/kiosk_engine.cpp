@@ -86,8 +86,9 @@ private:
         next_overlay_ = now + overlay_interval;
         try {
             if (wanted && !face_) face_.emplace("monospace");
-            live.set_overlay(wanted ? draw_overlay(*face_, live.engine().status(), fps_now_, live.control()->output_sizes[0])
-                                              : Frame());
+            live.set_overlay(
+                wanted ? draw_overlay(*face_, live.engine().status(), fps_now_, live.control()->output_sizes[0])
+                       : Frame());
         } catch (const Error& error) {
             notify_(Severity::warning, text(error.what(), "; the statistics cannot be shown"));
             next_overlay_ = TimePoint::max();

@@ -50,7 +50,9 @@ std::string details(const EngineStatus& status, double fps_now) {
                 fixed(fps(run.frames.slowest_1_percent_ms), 1), " FPS 1% low, ", run.missed, " missed\n",
                 fixed(run.inferences_per_second(), 1), " inferences/s on ",
                 status.first_observer().on_gpu ? "CUDA" : "the CPU", "\n", status.world->tracks.size(), " tracks, ",
-                status.cameras[0].source.problem.empty() ? text("camera ", fixed(status.cameras[0].source.fps, 0), " FPS") : "NO CAMERA");
+                status.cameras[0].source.problem.empty()
+                    ? text("camera ", fixed(status.cameras[0].source.fps, 0), " FPS")
+                    : "NO CAMERA");
 }
 
 /// Heights are logarithmic, so that one late frame shows beside a million good ones.

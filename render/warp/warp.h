@@ -5,7 +5,8 @@
 
 namespace followspot {
 
-/// Gives shaders the way from a camera to a projector, in uniform block 2. It belongs to the context that was current when it was made.
+/// Gives shaders the way from a camera to a projector, in uniform block 2. It belongs to the context that was current
+/// when it was made.
 class Warp {
 public:
     Warp();

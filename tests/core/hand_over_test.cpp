@@ -79,7 +79,6 @@ TEST(HandOver, TheNewestFrameWinsAndKeepsItsPixels) {
 }
 
 TEST(HandOver, TheLoaderAndInferenceNeverHaveTheGpuTogether) {
-    const GapBoard board;
     GpuTurns turns;
     int unguarded = 0, inferences = 0;
     std::atomic<bool> loaded = false;

@@ -1,6 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "detect/model_observer.h"
+#include "detect/model_settings.h"
 #include "engine/setup.h"
+#include "engine/snapshot.h"
+#include "tests/engine/live_fixture.h"
 #include "tests/media/flaky_camera.h"
 #include "tests/support/files.h"
 #include "tests/support/onnx_builder.h"
@@ -33,11 +37,18 @@ private:
 
 class Running : public testing::Test {
 protected:
-    EngineSetup setup() {
-        EngineSetup parts = basic_setup(settings, *gl);
-        parts.detectors = load_detectors(settings);
-        parts.source = open_source(settings, {}, messages.notify());
-        return parts;
+    Detectors load() const { return load_detectors({.settings = settings}); }
+
+    Detectors scripted(std::function<void()> at_launch) const {
+        return {.model = load().model, .cpu = std::make_unique<ScriptedDetector>(1ms, std::move(at_launch))};
+    }
+
+    std::unique_ptr<Engine> start(Detectors detectors) {
+        auto engine = std::make_unique<Engine>(TelemetryOptions(), 1, messages.notify());
+        engine->use({{{open_source(settings.cameras[0], messages.notify()), {observe_with(std::move(detectors))}}}});
+        engine->configure(engine_options(settings, Calibrations(1)));
+        engine->open_outputs(*gl, std::array{output_setup({settings}, 0, Calibrations(1), {})});
+        return engine;
     }
 
     static bool infers(Engine& engine, std::uint64_t count) {
@@ -54,27 +65,26 @@ protected:
     Scratch scratch;
     Messages messages;
     std::unique_ptr<GlSystem> gl = make_headless_gl();
-    Settings settings{.source = FlakyCamera::source,
+    Settings settings{.cameras = {{.source = FlakyCamera::source}},
                       .model = scratch.write("first.onnx", tiny_onnx({})),
                       .backend = "cpu",
-                      .output_size = {192, 144}};
+                      .outputs = {{.size = {192, 144}}}};
 };
 
 TEST_F(Running, LightLandsOnTheWalkersOfARealVideo) {
     REQUIRE_DATA();
-    settings = {.source = data("video/vtest.avi"),
+    settings = {.cameras = {{.source = data("video/vtest.avi")}},
                 .model = data("models/yolo-fastest-1.1-xl.cfg"),
                 .backend = "cpu",
                 .classes = "Person",
-                .output_size = {384, 288},
-                .rate_hz = 30};
-    Engine engine(*gl, setup(), messages.notify());
-    ASSERT_TRUE(infers(engine, 25));
-    const Frame picture = engine.stop();
-    const InferenceStatus found = engine.status().inference;
+                .outputs = {{.size = {384, 288}, .rate_hz = 30}}};
+    const auto engine = start(load());
+    ASSERT_TRUE(infers(*engine, 25));
+    const Frame picture = engine->close_outputs();
+    const SharedWorld world = engine->status().world;
     int walkers = 0;
-    for (const Track& track : found.tracks) {
-        EXPECT_EQ(found.model->names[track.class_id], "person");
+    for (const Track& track : world->tracks) {
+        EXPECT_EQ(world->class_name(track), "person");
         if (track.detection < 0 || place(track, track.seen + 2 * fade_time).opacity < 1) continue;
         EXPECT_GT(brightness_at(picture, track.measured.centre() * 0.5), 200);
         ++walkers;
@@ -85,60 +95,61 @@ TEST_F(Running, LightLandsOnTheWalkersOfARealVideo) {
 
 TEST_F(Running, DrawingGoesOnWhileTheDetectorHangs) {
     std::atomic<bool> hang = false, hanging = false;
-    EngineSetup parts = setup();
-    parts.detectors->cpu = std::make_unique<ScriptedDetector>(1ms, [&] {
+    const auto engine = start(scripted([&] {
         hanging = hang.load();
         hang.wait(true);
-    });
-    Engine engine(*gl, std::move(parts), messages.notify());
-    ASSERT_TRUE(infers(engine, 3));
+    }));
+    ASSERT_TRUE(infers(*engine, 3));
     hang = true;
     EXPECT_TRUE(eventually([&] { return hanging.load(); }));
-    EXPECT_TRUE(draws(engine, 500ms));
+    EXPECT_TRUE(draws(*engine, 500ms));
     hang = false;
     hang.notify_all();
-    EXPECT_TRUE(infers(engine, 3));
+    EXPECT_TRUE(infers(*engine, 3));
 }
 
 TEST_F(Running, TheLightFadesWhenTheCameraGoesAndComesBackWithIt) {
     for (const bool returns : {false, true}) {
-        EngineSetup parts = setup();
-        parts.detectors->cpu = std::make_unique<ScriptedDetector>(1ms, [] {});
-        Engine engine(*gl, std::move(parts), messages.notify());
-        ASSERT_TRUE(infers(engine, 30));
+        const auto engine = start(scripted([] {}));
+        ASSERT_TRUE(infers(*engine, 30));
         FlakyCamera::set(FlakyCamera::State::unplugged);
-        ASSERT_TRUE(eventually([&] { return !engine.status().source.problem.empty(); }) && draws(engine, 1s));
+        ASSERT_TRUE(eventually([&] { return !engine->status().cameras[0].source.problem.empty(); }) &&
+                    draws(*engine, 1s));
         if (returns) FlakyCamera::set(FlakyCamera::State::well);
-        ASSERT_TRUE(!returns || infers(engine, 60));
-        EXPECT_EQ(brightness_at(engine.stop(), {96, 72}), returns ? 255 : 0);
+        ASSERT_TRUE(!returns || infers(*engine, 60));
+        EXPECT_EQ(brightness_at(engine->close_outputs(), {96, 72}), returns ? 255 : 0);
         FlakyCamera::set(FlakyCamera::State::well);
     }
 }
 
 TEST_F(Running, TheCpuCarriesOnAfterAGpuError) {
     int launches = 0;
-    EngineSetup parts = setup();
-    parts.detectors = Detectors{parts.detectors->model, Backend::cuda, std::make_unique<ScriptedDetector>(1ms, [&] {
-                                    if (++launches == 5) fail("CUDA failed: an illegal address");
-                                })};
-    Engine engine(*gl, std::move(parts), messages.notify());
-    ASSERT_TRUE(infers(engine, 10));
-    EXPECT_FALSE(engine.status().inference.on_gpu);
-    EXPECT_THAT(engine.status().inference.reason, HasSubstr("illegal address"));
+    const auto engine = start({load().model, Backend::cuda, std::make_unique<ScriptedDetector>(1ms, [&] {
+                                   if (++launches == 5) fail("CUDA failed: an illegal address");
+                               })});
+    ASSERT_TRUE(infers(*engine, 10));
+    EXPECT_FALSE(engine->status().first_observer().on_gpu);
+    EXPECT_THAT(engine->status().first_observer().reason, HasSubstr("illegal address"));
     EXPECT_THAT(messages.all.copy(), HasSubstr("the CPU carries on"));
 }
 
-TEST_F(Running, AModelThatLoadsTakesOverAndOneThatDoesNotLeavesTheOld) {
-    Engine engine(*gl, setup(), messages.notify());
-    const auto change_to = [&](const std::string& name, const TinyExport& how) {
-        settings.model = scratch.write(name, tiny_onnx(how));
-        EXPECT_TRUE(engine.change_model([&](const GpuTurn& turn) { return load_detectors(settings, {}, turn); }));
-        EXPECT_TRUE(eventually([&] { return !engine.status().loading_model; }) && infers(engine, 3));
-        return engine.status().inference.model->name;
+using Failing = LiveFixture;
+
+TEST_F(Failing, ADetectorThatThrowsOnEveryFrameIsNotHealthy) {
+    ASSERT_TRUE(eventually([&] { return ask_status().word(2) == "ok"; }));
+    const auto broken = std::make_shared<std::atomic<bool>>(true);
+    const auto model = std::make_shared<const Model>(Model{.name = "mine.onnx", .names = {"thing"}});
+    const auto at_launch = [broken] {
+        if (*broken) fail("a layer has gone wrong");
     };
-    EXPECT_EQ(change_to("newer.onnx", {.activation = "Wobble"}), "first.onnx");
-    EXPECT_THAT(messages.all.copy(), HasSubstr("newer.onnx: operator 'Wobble' in layer"));
-    EXPECT_EQ(change_to("second.onnx", {}), "second.onnx");
+    live.engine().use(
+        {{{live.engine().capture().source(),
+           {observe_with({.model = model, .cpu = std::make_unique<ScriptedDetector>(1ms, at_launch)})}}}});
+    EXPECT_TRUE(eventually([&] { return ask_status().word(2) == "detector: mine.onnx: a layer has gone wrong"; }));
+    EXPECT_EQ(detector_health(take_snapshot(live)).level, Health::Level::bad);
+    *broken = false;
+    EXPECT_TRUE(eventually([&] { return ask_status().word(2) == "ok"; }));
+    EXPECT_EQ(said().find("gone wrong"), said().rfind("gone wrong"));
 }
 
 TEST(Backend, AutoTakesTheQuickerAndSwitchesOnlyForAClearGain) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <set>
 
+#include "gpu/interop_ring.h"
 #include "media/still.h"
 #include "render/render_loop.h"
 #include "tests/support/files.h"
@@ -38,13 +39,13 @@ protected:
     void publish(TimePoint seen, Vec2 velocity = {}) {
         block->count = 1;
         block->items[0].box = box_around({100, 60}, {40, 40});
-        tracks->sequence = tracks->count = 1;
+        world->tracks.resize(1);
         world->framings[0].to_sensor = {{}, {1.0 / size.width, 0}, {0, 1.0 / size.height}};
         Track& track = world->tracks[0] = {
             .detection = 0, .size = {40, 40}, .seen = seen, .fade_in = seen - 1s, .fade_out = seen + 1s};
         for (int i = 0; i < std::ssize(track.path.points); ++i)
             track.path.points[i] = Vec2{100, 60} + velocity * to_seconds(i * Path::step);
-        ring.publish(*tracks, *block, nullptr);
+        lit = {world, ring.fill(*block, nullptr)};
     }
 
     Frame picture_at(TimePoint photon) {
@@ -60,6 +61,7 @@ protected:
     Painter painter{size, looks};
     std::unique_ptr<DetectionBlock> block = std::make_unique<DetectionBlock>();
     std::shared_ptr<WorldState> world = std::make_shared<WorldState>();
+    LitWorld lit;
     TimePoint now = Clock::now();
 };
 
@@ -91,7 +93,8 @@ protected:
     void start(const LookSet& look_set) {
         publish(Clock::now());
         world->tracks[0].fade_out += 1h;
-        ring.publish(*tracks, *block, nullptr);
+        worlds.draft() = lit;
+        worlds.publish();
         looks.load(look_set, Clock::now());
         // The driver allocates while it compiles, which it does at the first draws.
         for (int frame = 0; frame < 5; ++frame) step();
@@ -112,12 +115,13 @@ protected:
         return {pixel[0], pixel[1], pixel[2]};
     }
 
+    Mailbox<LitWorld> worlds;
     GapBoard gaps;
     FrameRecords records{64};
     std::unique_ptr<Mailbox<Projection>> projections =
         std::make_unique<Mailbox<Projection>>(Projection::with_room_for(size));
     Mailbox<RenderState> state{{.copy = RenderState::Copy::small}};
-    RenderLoop loop{*context, {.size = size}, {ring, gaps, records, state, looks, *projections}};
+    RenderLoop loop{*context, {.size = size}, {worlds, gaps, records, state, looks, *projections}};
     std::size_t loop_allocations = 0;
 };
 

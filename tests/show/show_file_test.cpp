@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "core/text.h"
+#include "show/live_state.h"
 #include "show/show_document.h"
 #include "show/toml.h"
 #include "tests/support/files.h"
@@ -159,7 +160,8 @@ TEST(ShowFile, ItsFolderCanBeMoved) {
     EXPECT_EQ(moved.display, "HDMI-1");
     for (const std::string source :
          {"sim", "/dev/video0", "rtsp://camera/a.sdp", "gst:videotestsrc ! a/b", "tuio:3333"})
-        EXPECT_EQ(parse_show("format = 1\n[[cameras]]\nsource = '" + source + "'", "/new").settings.cameras[0].source, source);
+        EXPECT_EQ(parse_show("format = 1\n[[cameras]]\nsource = '" + source + "'", "/new").settings.cameras[0].source,
+                  source);
 }
 
 TEST(ShowFile, ItIsReadAsPeopleSaveIt) {
@@ -243,17 +245,70 @@ TEST_F(Document, ABrokenEditChangesNothingAndIsNotSavedOver) {
 }
 
 TEST_F(Document, TwoChangesToOneSettingAreAConflict) {
-    show.settings.dimmer = 1;
-    edit("0.50", "0.125");
+    show.settings.search_light = 1;
+    edit("dimmer = 0.50", "search_light = 0.125");
     look_at_disk();
-    EXPECT_EQ(show.settings.dimmer, 1);
-    EXPECT_EQ(document.conflict(), "master.dimmer");
-    EXPECT_EQ(document.reload().settings.dimmer, 0.125);
+    EXPECT_EQ(show.settings.search_light, 1);
+    EXPECT_EQ(document.conflict(), "master.search_light");
+    EXPECT_EQ(document.reload().settings.search_light, 0.125);
     EXPECT_EQ(document.conflict(), "");
 }
 
-TEST_F(Document, FlagsAndTheBlackoutAreNotSaved) {
+TEST_F(Document, ADimmerEditedOnDiskActsAndIsNoConflict) {
+    show.settings.dimmer = 1;
+    edit("0.50", "0.125");
+    look_at_disk();
+    EXPECT_EQ(show.settings.dimmer, 0.125);
+    EXPECT_EQ(document.conflict(), "");
+}
+
+TEST_F(Document, TheOpeningCueAndDimmerAreSavedOnlyWhenAsked) {
+    show.looks = built_in_looks();
+    show.go_to_cue(2);
+    show.settings.dimmer = 0.25;
+    document.open_with(show);
+    show.go_to_cue(3);
+    EXPECT_FALSE(document.is_saved(show));
+    for (const char* name : {"first name", "second name"}) {
+        look_control(show, show.looks[2], "name").assign(name);
+        document.save(show);
+        EXPECT_TRUE(document.is_saved(show));
+        EXPECT_EQ(live_state_of(read_show(file)), (LiveState{name, 0.25}));
+    }
+}
+
+TEST(Cue, FollowsItsLookThroughEditsOnDisk) {
+    Show base;
+    base.go_to_cue(1);
+    const auto cue_after = [&](const std::function<void(Show&)>& edit) {
+        Show theirs = base, mine = base;
+        mine.go_to_cue(3);
+        edit(theirs);
+        merge(base, theirs, mine);
+        return mine.settings.look;
+    };
+    EXPECT_EQ(cue_after([](Show& show) { show.looks[3].name = "renamed"; }), "renamed");
+    EXPECT_EQ(cue_after([](Show& show) { show.looks[3] = {.name = "remade"}; }), "remade");
+    EXPECT_EQ(cue_after([](Show& show) {
+                  show.looks[3].name = "moved";
+                  std::swap(show.looks[3], show.looks[5]);
+              }),
+              "moved");
+    EXPECT_EQ(cue_after([](Show& show) { show.looks.erase(show.looks.begin() + 3); }), base.looks[4].name);
+    EXPECT_EQ(cue_after([](Show& show) { show.settings.look = show.looks[1].name = "opening"; }), base.looks[3].name);
+    EXPECT_EQ(cue_after([](Show& show) { show.go_to_cue(4); }), base.looks[4].name);
+}
+
+TEST(ShowFile, EachObserversFileMovesWithTheShow) {
+    Show show;
+    show.settings.cameras[0].observers = "blobs, /old/models/b.onnx,tuio:3333";
+    EXPECT_EQ(parse_show(show_text(show, "/old"), "/new").settings.cameras[0].observers,
+              "blobs,/new/models/b.onnx,tuio:3333");
+}
+
+TEST_F(Document, FlagsAndLiveStateAreNotSaved) {
     show.settings.blackout = true;
+    show.settings.dimmer = 0.75;
     EXPECT_TRUE(document.is_saved(show));
     document.save(show);
     EXPECT_EQ(contents(file), annotated);

@@ -6,7 +6,8 @@
 #include <random>
 
 #include "detect/card_corners.h"
-#include "detect/simple_detectors.h"
+#include "detect/model_settings.h"
+#include "engine/observer_table.h"
 
 namespace followspot::test {
 namespace {
@@ -69,12 +70,13 @@ TEST(ClosedLoop, BlobsFollowABallUnderAnInfraredCamera) {
 }
 
 /// A sharp, shaded picture of a ball on each track.
-Frame ball_pictures(const Calibration& calibration, const TrackSet& tracks, TimePoint photon) {
+Frame ball_pictures(const Calibration& calibration, const WorldState& world, TimePoint photon) {
+    const Venue venue = make_venue(calibration);
     constexpr Size size = Projection::size;
     std::vector<std::uint8_t> pixels(static_cast<std::size_t>(size.width) * size.height * 3);
-    for (const Track& track : tracks.tracks()) {
+    for (const Track& track : world.tracks) {
         const auto [box, opacity, corners] = place(track, photon);
-        const Vec2 centre = to_output(calibration, tracks.framing, box.centre());
+        const Vec2 centre = Sightline{venue, 0, world.framings[0]}.to_output(box.centre());
         const double radius = 0.4 * box.width();
         for (int i = 0; i < size.width * size.height; ++i) {
             const int row = i / size.width;
@@ -98,10 +100,10 @@ double recall_and_expect_no_ghost(Content content) {
         return seconds < 2 ? demo(seconds) : std::vector<Prop>();
     };
     ClosedLoop loop(on_cpu, stage);
-    if (content == Content::none) loop.content = [](const TrackSet&, TimePoint) { return Frame(); };
+    if (content == Content::none) loop.content = [](const WorldState&, TimePoint) { return Frame(); };
     if (content == Content::ball_picture)
-        loop.content = [&](const TrackSet& tracks, TimePoint photon) {
-            return ball_pictures(loop.stage().calibration(), tracks, photon);
+        loop.content = [&](const WorldState& world, TimePoint photon) {
+            return ball_pictures(loop.stage().calibration(), world, photon);
         };
     while (loop.elapsed() < 500ms) loop.step();
     int found = 0, total = 0;
@@ -110,13 +112,12 @@ double recall_and_expect_no_ghost(Content content) {
         const WorldState& world = loop.world();
         for (const Prop& prop : loop.stage().props_at(status.frame.exposure)) {
             const Vec2 truth = loop.stage().calibration().camera.project(prop.centre);
-            found +=
-                std::ranges::any_of(world.tracks,
-                                    [&](const Track& track) {
-                                        return track.detection >= 0 && (track.measured.centre() - truth).length() < 15;
-                                    })
-                    ? 1
-                    : 0;
+            found += std::ranges::any_of(world.tracks,
+                                         [&](const Track& track) {
+                                             return !track.missed && (track.measured.centre() - truth).length() < 15;
+                                         })
+                         ? 1
+                         : 0;
             ++total;
         }
     }
@@ -134,7 +135,7 @@ TEST(ClosedLoop, ProjectedContentNeitherHidesObjectsNorOutlivesThem) {
     EXPECT_GT(std::min(pool, picture), without - 0.05);
 }
 
-TEST(ClosedLoop, TheFloorDetectorHoldsWalkersUnderLightAndOneWhoStandsForFiveMinutes) {
+TEST(ClosedLoop, TheFloorObserverHoldsWalkersUnderLightAndOneWhoStandsForFiveMinutes) {
     const auto run = [](double camera_hz, Duration length) {
         StageOptions stage = stage_of("walkers");
         stage.camera_hz = camera_hz;
@@ -161,14 +162,20 @@ TEST(ClosedLoop, TheFloorDetectorHoldsWalkersUnderLightAndOneWhoStandsForFiveMin
     run(2, 5min);
 }
 
-TEST(FloorDetector, FollowsDaylight) {
+TEST(FloorObserver, FollowsDaylight) {
     const Stage stage(stage_of("walkers"), nullptr, {});
-    const std::unique_ptr<Detector> detector =
-        make_floor_detector(stage.calibration(), std::make_shared<ProjectionHistory>());
+    const std::unique_ptr<Observer> observer = observer_type("floor").make({"floor"});
+    NewestFrame frames;
+    GpuTurns turns;
+    WorkRecords records(1);
+    std::size_t found = 0;
+    const ObserverLinks links{frames, turns, records, [&](const Observation& seen) { found = seen.detections.size(); }};
     for (const double ambient : {0.3, 0.5, 0.9, 0.2}) {
         const Frame frame = SimCamera(stage.calibration().camera, stage.calibration().projector, {.ambient = ambient})
                                 .shoot(stage.props_at(TimePoint() + (ambient == 0.3 ? 0s : 8s)), {});
-        EXPECT_EQ(detect(*detector, apply_view({}, frame), {}).count, ambient == 0.3 ? 0U : 2U) << ambient;
+        frames.put(apply_view({}, frame));
+        observer->step(links, {});
+        EXPECT_EQ(found, ambient == 0.3 ? 0U : 2U) << ambient;
     }
 }
 
@@ -195,10 +202,10 @@ std::vector<Prop> random_props(std::minstd_rand& random) {
 }
 
 /// The area under the curve of precision over recall, from each detection's score and whether it was right.
-double average_precision(std::vector<std::pair<float, bool>> verdicts, int objects) {
-    std::ranges::sort(verdicts, std::greater());
+double average_precision(std::vector<std::pair<float, bool>> outcomes, int objects) {
+    std::ranges::sort(outcomes, std::greater());
     double area = 0, right = 0, listed = 0;
-    for (const auto& [score, is_right] : verdicts) {
+    for (const auto& [score, is_right] : outcomes) {
         ++listed;
         if (is_right) area += ++right / listed / objects;
     }
@@ -208,11 +215,11 @@ double average_precision(std::vector<std::pair<float, bool>> verdicts, int objec
 TEST(BuiltInModel, FindsPropsAndCornersInUnseenLitScenesInColourAndMono) {
     constexpr int scenes = 80;
     const Calibration rig = Stage(stage_of("demo"), nullptr, {}).calibration();
-    const Detectors detectors = load_detectors(on_cpu);
+    const Detectors detectors = load_detectors({.settings = on_cpu});
     std::array cameras{SimCamera(rig.camera, rig.projector, {}),
                        SimCamera(rig.camera, rig.projector, {.ambient = 0.15, .gain = 1.3, .noise = 4, .mono = true})};
     std::minstd_rand random;
-    std::array<std::vector<std::pair<float, bool>>, 2> verdicts;
+    std::array<std::vector<std::pair<float, bool>>, 2> outcomes;
     double corner_px = 0, corners = 0;
     for (int scene = 0; scene < scenes; ++scene) {
         const std::vector<Prop> props = random_props(random);
@@ -225,14 +232,14 @@ TEST(BuiltInModel, FindsPropsAndCornersInUnseenLitScenesInColourAndMono) {
             std::ranges::transform(outline.corners(), truths.emplace_back().begin(),
                                    [&](Vec3 corner) { return rig.camera.project(corner); });
         }
-        const auto tracks = std::make_unique<TrackSet>();
+        const auto world = std::make_unique<WorldState>();
         world->framings[0].to_sensor = {{}, {1.0 / rig.camera.size.width, 0}, {0, 1.0 / rig.camera.size.height}};
         for (const Quad& truth : truths) {
-            Track& track = world->tracks[tracks->count++] = {
+            Track& track = world->tracks.emplace_back() = {
                 .size = bounds_of(truth).size() * (scene % 3 == 0 ? 1.0 : 1.8), .fade_out = TimePoint() + 1h};
             track.path.points.fill(bounds_of(truth).centre() + Vec2{5, -3});
         }
-        const Frame frame = cameras[scene % 2].shoot(props, ball_pictures(rig, *tracks, TimePoint() + 1s));
+        const Frame frame = cameras[scene % 2].shoot(props, ball_pictures(rig, *world, TimePoint() + 1s));
 
         const DetectionBlock& found = detect(*detectors.cpu, frame, {.threshold = 0.05F});
         std::vector<bool> claimed(props.size());
@@ -244,10 +251,11 @@ TEST(BuiltInModel, FindsPropsAndCornersInUnseenLitScenesInColourAndMono) {
                 truths.begin();
             const bool right =
                 match < std::ssize(truths) && !claimed[match] && detection.class_id == (match == 0 ? 1 : 0);
-            verdicts.at(detection.class_id).emplace_back(detection.score, right);
+            outcomes.at(detection.class_id).emplace_back(detection.score, right);
             if (right) claimed[match] = true;
             if (!right || match != 0) continue;
-            const std::optional<Quad> refined = outline_of(found, i, "card", frame);
+            const std::optional<Quad> refined =
+                outline_of(observation_of(found, frame, make_class_names(detectors.model->names)), i);
             for (int k = 0; k < 4; ++k, ++corners) {
                 const Vec2 corner = refined ? (*refined)[k] : Vec2{found.keypoints[i][k].x, found.keypoints[i][k].y};
                 corner_px +=
@@ -257,7 +265,7 @@ TEST(BuiltInModel, FindsPropsAndCornersInUnseenLitScenesInColourAndMono) {
         }
     }
     const double mean_precision =
-        (average_precision(verdicts[0], 3 * scenes) + average_precision(verdicts[1], scenes)) / 2;
+        (average_precision(outcomes[0], 3 * scenes) + average_precision(outcomes[1], scenes)) / 2;
     RecordProperty("map_and_corner_px", text(mean_precision, " ", corner_px / corners));
     EXPECT_GE(mean_precision, 0.9);
     EXPECT_LE(corner_px / corners, 1);

@@ -52,7 +52,7 @@ Quad lit_corners(const Frame& picture, const Quad& truth) {
 TEST(StagedLooks, PinnedContentKeepsToATiltedCardsCornersAndNeverFlipsInAWholeTurn) {
     const Scratch scratch;
     const Settings settings{
-        .backend = "cpu", .scene = "tilt", .sim_camera_hz = 30, .output_size = {1024, 768}, .rate_hz = 30};
+        .backend = "cpu", .scene = "tilt", .sim_camera_hz = 30, .outputs = {{.size = {1024, 768}, .rate_hz = 30}}};
     ClosedLoop loop(settings, stage_options(settings));
     loop.play({{{.layers = {{.shape = "quad", .feather = 0, .content = "image", .file = write_ramps(scratch)}}}}});
     run_until(loop, 500ms);
@@ -77,7 +77,7 @@ TEST(StagedLooks, PinnedContentKeepsToATiltedCardsCornersAndNeverFlipsInAWholeTu
 }
 
 TEST(StagedLooks, OnADarkStageTheSearchLightFindsAnObjectAgainAfterABlackout) {
-    const Settings settings{.backend = "cpu", .scene = "sway", .sim_camera_hz = 30, .rate_hz = 30};
+    const Settings settings{.backend = "cpu", .scene = "sway", .sim_camera_hz = 30, .outputs = {{.rate_hz = 30}}};
     StageOptions stage = stage_options(settings);
     stage.exposure.ambient = 0;
     ClosedLoop loop(settings, stage);
@@ -99,7 +99,8 @@ TEST(StagedLooks, OnADarkStageTheSearchLightFindsAnObjectAgainAfterABlackout) {
 }
 
 TEST(StagedLooks, ALongHoldKeepsTheLightAndTheIdentityOfAnObjectThatStoodStillInABlackout) {
-    const Settings settings{.backend = "cpu", .hold_s = 4, .scene = "rest", .sim_camera_hz = 15, .rate_hz = 15};
+    const Settings settings{
+        .backend = "cpu", .hold_s = 4, .scene = "rest", .sim_camera_hz = 15, .outputs = {{.rate_hz = 15}}};
     StageOptions stage = stage_options(settings);
     stage.scene.props_at = [rest = stage.scene.props_at](double) { return rest(2); };
     stage.exposure.ambient = 0;

@@ -48,8 +48,10 @@ protected:
         scene = make_scene(scene_name);
         truth = true_lenses(scene);
         found = stage_calibration(scene);
-        EXPECT_EQ(depth_problem(depth_options(settings), found), "");
-        depths.emplace(found, depth_options(settings));
+        world->venue = std::make_shared<const Venue>(make_venue(found));
+        world->class_names = make_class_names({"Card"});
+        EXPECT_EQ(depth_problem(depth_options(settings), world->venue->cameras[0]), "");
+        depths.configure(world->venue->cameras[0], depth_options(settings));
         world->framings[0].to_sensor = {{}, {1.0 / truth.camera.size.width, 0}, {0, 1.0 / truth.camera.size.height}};
     }
 
@@ -61,7 +63,7 @@ protected:
             box = {std::min(box.x0, dot.x0), std::min(box.y0, dot.y0), std::max(box.x1, dot.x1),
                    std::max(box.y1, dot.y1)};
         }
-        tracks->count = index + 1;
+        world->tracks.resize(index + 1);
         Track& track = world->tracks[index] = {.id = static_cast<std::uint32_t>(index + 1),
                                                .measured = box,
                                                .size = box.size(),
@@ -72,7 +74,7 @@ protected:
 
     /// How far from a point of the object the light passes that is meant for it.
     double miss_m(const Track& track, Vec3 point) const {
-        const Vec2 lit = to_output(found, world->framings[0], truth.camera.project(point), track.surface);
+        const Vec2 lit = world->sightline(track).to_output(truth.camera.project(point));
         const Vec3 beam =
             truth.projector.ray({lit.x * truth.projector.size.width, lit.y * truth.projector.size.height});
         return beam.cross(point - truth.projector.position).length();
@@ -80,9 +82,8 @@ protected:
 
     Scene scene;
     Calibration truth, found;
-    std::optional<DepthEstimator> depths;
+    DepthEstimator depths;
     std::shared_ptr<WorldState> world = std::make_shared<WorldState>();
-    std::vector<std::string> names{"Card"};
     std::minstd_rand random;
     std::normal_distribution<double> noise{0, 0.7};
 };
@@ -99,7 +100,7 @@ TEST_F(Depth, FromTheFrontLightLandsWithinFiveCentimetresAlsoInJumps) {
                            middle + figures[i].across},
                 frame / 30.0);
         }
-        (*depths)(*tracks, names);
+        depths.locate(*world, 0);
         for (std::size_t i = 0; i < figures.size(); ++i) {
             for (const double up_m : {-0.8, 0.0, 0.8})
                 worst_m = std::max(worst_m, miss_m(world->tracks[i], figures[i].centre + Vec3{0, 0, up_m}));
@@ -113,7 +114,7 @@ TEST_F(Depth, AnUprightPlaneIsWhereTheOperatorPutsIt) {
     start("front", {.depth = "upright", .upright_m = 7});
     const Vec3 head{-0.3, 7, 1.7};
     const Track& track = see(0, std::array{head}, 0);
-    (*depths)(*tracks, names);
+    depths.locate(*world, 0);
     EXPECT_LT(miss_m(track, head), 0.02);
 }
 
@@ -124,18 +125,19 @@ TEST_F(Depth, AClassHasItsOwnHeightOrAKnownSize) {
         start("demo", settings);
         const Track& track = see(0, card.corners(), 0);
         EXPECT_GT(miss_m(track, card.centre), 0.02);
-        (*depths)(*tracks, names);
+        depths.locate(*world, 0);
         EXPECT_LT(miss_m(track, card.centre), 0.002);
+        EXPECT_NEAR(track.position.z, card.centre.z, 0.05);
     }
 }
 
 TEST(DepthSettings, SayWhatIsWrongAndWhatTheCalibrationCannotDo) {
     EXPECT_THAT(error_from([] { depth_options({.heights = "card:1"}); }), HasSubstr("depth.heights"));
     EXPECT_THAT(error_from([] { depth_options({.sizes = "card=0"}); }), HasSubstr("depth.sizes"));
-    EXPECT_EQ(depth_problem(depth_options({}), std::nullopt), "");
-    EXPECT_THAT(depth_problem(depth_options({.height_m = 1}), Calibration{.known = Calibration::Known::plane}),
-                HasSubstr("raised board"));
-    EXPECT_THAT(depth_problem(depth_options({.depth = "feet"}), true_lenses({})), HasSubstr("looks down"));
+    EXPECT_EQ(depth_problem(depth_options({}), {}), "");
+    EXPECT_THAT(depth_problem(depth_options({.height_m = 1}), VenueCamera()), HasSubstr("raised board"));
+    EXPECT_THAT(depth_problem(depth_options({.depth = "feet"}), make_venue(true_lenses({})).cameras[0]),
+                HasSubstr("looks down"));
 }
 
 }  // namespace

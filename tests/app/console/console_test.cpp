@@ -100,7 +100,9 @@ struct Program {
     Notify notify = queue.notify(told.notify());
     ShowDocument document;
     LiveShow live{
-        document.saved(), {{.simulator = &stage_simulator, .previews = true}, [](const Settings&) { return make_headless_gl(); }}, notify};
+        document.saved(),
+        {{.simulator = &stage_simulator, .previews = true}, [](const Settings&) { return make_headless_gl(); }},
+        notify};
     ConsoleModel console{live, document, queue, notify};
     MainWindow window{console, [] { return "{}"; }};
 };

@@ -32,9 +32,8 @@ protected:
          {"output.size", "64x48"},
          {"output.rate", 20.0}},
         messages.notify()};
-    LiveShow live{document.saved(),
-                  {{.previews = true}, [](const Settings&) { return make_desktop_gl({}); }},
-                  messages.notify()};
+    LiveShow live{
+        document.saved(), {{.previews = true}, [](const Settings&) { return make_desktop_gl({}); }}, messages.notify()};
     std::shared_ptr<void> qt;
 };
 
