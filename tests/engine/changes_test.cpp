@@ -122,7 +122,7 @@ TEST_P(Changes, EndAsAFreshStartFromTheLastGoodSettings) {
         set(change.path, change.value);
         if (change.works) control_at(good, change.path).assign(change.value);
         ASSERT_TRUE(settle(live)) << history;
-        if (change.works) ASSERT_TRUE(soon([&] { return running() == good.settings; })) << history << said();
+        ASSERT_TRUE(soon([&] { return !change.works || running() == good.settings; })) << history << said();
         ASSERT_EQ(running(), good.settings) << history << said();
     }
     const std::string changed = steady_state_of(live);

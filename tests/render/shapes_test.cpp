@@ -74,7 +74,9 @@ TEST_F(Shapes, KeypointsAndLimbsComeFromTheSlotAndOnlyWhenTheyAreSeen) {
     block->keypoints[0][7] = {130, 120, 1};
     block->keypoints[0][9] = {184, 63, 1};
     block->keypoints[0][10] = {140, 40, 0.1F};
-    add({160, 100}, {120, 160}).keypoint_shifts[9] = {6, -3};
+    std::vector<Joint>& pose = add({160, 100}, {120, 160}).pose;
+    pose.resize(17);
+    pose[9].jitter = {-6, 3};
     show({white({.shape = "keypoint"})});
     const Frame wrist = next();
     EXPECT_LT((centre_of_light(wrist).value() - Vec2{190, 60}).length(), 0.2);
@@ -109,20 +111,20 @@ TEST_F(Shapes, ALayerPicksByClassZoneAndSize) {
     add({50, 50}, {20, 20});
     add({150, 50}, {60, 20}).class_id = 1;
     add({250, 150}, {40, 40});
-    const auto lit = [&](const Layer& layer) {
+    const auto lit_by = [&](const Layer& layer) {
         show({white(layer)});
         const Frame picture = after(fade_time + period);
         return Rgb{brightness_at(picture, {50, 50}), brightness_at(picture, {150, 50}),
                    brightness_at(picture, {250, 150})};
     };
-    EXPECT_EQ(lit({.classes = "card"}), (Rgb{0, 255, 0}));
-    EXPECT_EQ(lit({.zone = "0,0,0.3,1; 0.6,0.6,1,0.6,0.8,1"}), (Rgb{255, 0, 255}));
-    EXPECT_EQ(lit({.min_size = 0.15, .max_size = 0.25}), (Rgb{0, 0, 255}));
-    EXPECT_EQ(lit({.enabled = false}), (Rgb{0, 0, 0}));
-    EXPECT_EQ(lit({.zone = "0,0.6,0.3,1", .shape = "output"}), (Rgb{0, 0, 0}));
-    EXPECT_EQ(lit({.zone = "0,0,0.3,1", .shape = "output"}), (Rgb{255, 255, 255}));
+    EXPECT_EQ(lit_by({.classes = "card"}), (Rgb{0, 255, 0}));
+    EXPECT_EQ(lit_by({.zone = "0,0,0.3,1; 0.6,0.6,1,0.6,0.8,1"}), (Rgb{255, 0, 255}));
+    EXPECT_EQ(lit_by({.min_size = 0.15, .max_size = 0.25}), (Rgb{0, 0, 255}));
+    EXPECT_EQ(lit_by({.enabled = false}), (Rgb{0, 0, 0}));
+    EXPECT_EQ(lit_by({.zone = "0,0.6,0.3,1", .shape = "output"}), (Rgb{0, 0, 0}));
+    EXPECT_EQ(lit_by({.zone = "0,0,0.3,1", .shape = "output"}), (Rgb{255, 255, 255}));
     EXPECT_EQ(said(), "");
-    EXPECT_EQ(lit({.classes = "bal"}), (Rgb{0, 0, 0}));
+    EXPECT_EQ(lit_by({.classes = "bal"}), (Rgb{0, 0, 0}));
     EXPECT_EQ(said(), "look 'trial', layer 1: the model has no class 'bal'; did you mean 'ball'?\n");
 }
 

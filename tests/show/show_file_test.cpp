@@ -154,10 +154,10 @@ TEST(ShowFile, ItsFolderCanBeMoved) {
     show.settings = {.cameras = {{.source = "/old/sim"}}, .model = "/old/models/a.onnx", .names = "/usr/share/a.names"};
     show.settings.outputs[0].display = "HDMI-1";
     const Settings moved = parse_show(show_text(show, "/old"), "/new").settings;
-    EXPECT_EQ(moved.source, "/new/sim");
+    EXPECT_EQ(moved.cameras[0].source, "/new/sim");
     EXPECT_EQ(moved.model, "/new/models/a.onnx");
     EXPECT_EQ(moved.names, "/usr/share/a.names");
-    EXPECT_EQ(moved.display, "HDMI-1");
+    EXPECT_EQ(moved.outputs[0].display, "HDMI-1");
     for (const std::string source :
          {"sim", "/dev/video0", "rtsp://camera/a.sdp", "gst:videotestsrc ! a/b", "tuio:3333"})
         EXPECT_EQ(parse_show("format = 1\n[[cameras]]\nsource = '" + source + "'", "/new").settings.cameras[0].source,

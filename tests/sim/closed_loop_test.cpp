@@ -45,7 +45,7 @@ TEST(ClosedLoop, TurningMirroringAndCroppingTheImageKeepTheCalibration) {
     settings.cameras[0].ignore = "0,0,0.5,1;0.5,0,1,1";
     ClosedLoop blind(settings, stage_of("sway"));
     while (blind.elapsed() < 500ms) blind.step();
-    EXPECT_EQ(blind.status().tracks_seen, 0U);
+    EXPECT_EQ(blind.tracks_seen(), 0U);
 }
 
 TEST(ClosedLoop, LightOnARestingCardDoesNotShimmer) {
@@ -110,7 +110,7 @@ double recall_and_expect_no_ghost(Content content) {
     while (loop.elapsed() < 2s) {
         loop.step();
         const WorldState& world = loop.world();
-        for (const Prop& prop : loop.stage().props_at(status.frame.exposure)) {
+        for (const Prop& prop : loop.stage().props_at(world.exposure)) {
             const Vec2 truth = loop.stage().calibration().camera.project(prop.centre);
             found += std::ranges::any_of(world.tracks,
                                          [&](const Track& track) {
@@ -144,12 +144,12 @@ TEST(ClosedLoop, TheFloorObserverHoldsWalkersUnderLightAndOneWhoStandsForFiveMin
             stage.scene.props_at = [walkers = stage.scene.props_at](double seconds) {
                 return seconds < 3 ? std::vector<Prop>() : std::vector{walkers(6)[0]};
             };
-        ClosedLoop loop({.model = "floor", .rate_hz = 2 * camera_hz}, stage);
+        ClosedLoop loop({.model = "floor", .outputs = {{.rate_hz = 2 * camera_hz}}}, stage);
         while (loop.elapsed() < 7s) loop.step();
         const std::uint32_t identities = loop.tracks_seen();
         while (loop.elapsed() < 7s + length) loop.step();
         const WorldState& world = loop.world();
-        const std::vector<Prop> figures = loop.stage().props_at(status.frame.exposure);
+        const std::vector<Prop> figures = loop.stage().props_at(world.exposure);
         ASSERT_EQ(world.tracks.size(), figures.size());
         EXPECT_EQ(loop.tracks_seen(), identities);
         for (const Prop& figure : figures) {
