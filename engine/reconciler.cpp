@@ -86,6 +86,7 @@ ShowParts Reconciler::parts() const {
 bool Reconciler::update(const Settings& wanted, TimePoint now) {
     now_ = now;
     changed_ = false;
+    outputs_change_ = !differing_paths(wanted, running_, output_paths).empty();
     unapplied_.clear();
     last_warnings_ = std::exchange(warnings_, {});
     for (auto& [key, attempt] : attempts_) attempt.wanted = false;
@@ -115,15 +116,7 @@ void Reconciler::update_group(const Settings& trial, std::span<const std::string
 
     // Trying again would take the running part from the show each time.
     std::optional<std::string> cause = prepare(needed, !displaces);
-    if (!cause && is_among("output.calibration", paths) && !needed.empty()) {
-        ShowParts tried = parts();
-        for (const Recipe& recipe : needed) recipe.install(attempts_.at(recipe.key + recipe.files).job->part, tried);
-        try {
-            check_(trial, tried.calibrations);
-        } catch (const Error& error) {
-            cause = error.what();
-        }
-    }
+    if (!cause && is_among("output.calibration", paths) && !needed.empty()) cause = check_calibrations(trial, needed);
     if (cause) {
         const std::string changed = differing_paths(trial, running_, paths);
         return report(changed.empty() ? needed.front().setting : changed, *cause, "the show goes on as it was");
@@ -137,6 +130,19 @@ void Reconciler::update_group(const Settings& trial, std::span<const std::string
     running_ = trial;
     recipes_ = recipes;
     changed_ = true;
+}
+
+/// As `prepare`. A calibration that comes with another source or output is not held against the sizes of the old ones.
+std::optional<std::string> Reconciler::check_calibrations(const Settings& trial, std::span<const Recipe> made) {
+    if (changed_ || outputs_change_) return std::nullopt;
+    ShowParts tried = parts();
+    for (const Recipe& recipe : made) recipe.install(attempts_.at(recipe.key + recipe.files).job->part, tried);
+    try {
+        check_(trial, tried.calibrations);
+        return std::nullopt;
+    } catch (const Error& error) {
+        return std::ranges::any_of(unapplied_, &Unapplied::is_loading) ? "" : error.what();
+    }
 }
 
 /// Those that were not there at the start, or were closed for a change that then failed.

@@ -59,6 +59,7 @@ private:
     };
 
     void update_group(const Settings& trial, std::span<const std::string_view> paths);
+    std::optional<std::string> check_calibrations(const Settings& trial, std::span<const Recipe> made);
     void restore_missing();
     std::optional<std::string> prepare(std::vector<Recipe> needed, bool may_retry);
     void close_holder_of(const Recipe& recipe);
@@ -74,7 +75,7 @@ private:
     std::vector<Unapplied> unapplied_;
     std::set<std::string> warnings_, last_warnings_;
     TimePoint now_;
-    bool changed_ = false;
+    bool changed_ = false, outputs_change_ = false;
     Jobs jobs_;
 };
 

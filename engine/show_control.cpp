@@ -29,8 +29,7 @@ std::string unknown_classes(const Settings& settings, const ClassTable& classes)
 }  // namespace
 
 bool ControlStatus::is_settled() const {
-    return !outputs_due &&
-           std::ranges::none_of(unapplied, [](const Unapplied& change) { return change.cause.empty(); });
+    return !outputs_due && std::ranges::none_of(unapplied, &Unapplied::is_loading);
 }
 
 ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine& engine, GlSystem& gl, Notify notify)
@@ -102,6 +101,12 @@ bool ShowControl::step(TimePoint now) {
     next_check_ = now + (reconciler_->is_busy() ? check_interval / 5 : check_interval);
     follow_outputs(now);
     if (follow_classes() || changed || sizes() != fitted_sizes_) steer();
+    // The camera, the output and the calibration of another show arrive one after the other.
+    if (!outputs_due_ && std::ranges::none_of(reconciler_->unapplied(), &Unapplied::is_loading)) {
+        const std::string& misfit = aiming_.problem();
+        warn_of(last_misfit_,
+                misfit.empty() ? "" : misfit + "; the camera's image is stretched over the output instead");
+    }
     return true;
 }
 
@@ -177,8 +182,6 @@ void ShowControl::steer() {
     for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera)
         engine_.capture(camera).set_controls(camera_controls(settings.cameras[camera]));
 
-    const std::string& misfit = aiming_.problem();
-    warn_of(last_misfit_, misfit.empty() ? "" : misfit + "; the camera's image is stretched over the output instead");
     warn_of(last_depth_problem_, depth_problem(options.tracking.depth, options.tracking.venue->cameras.front()));
     if (const ClassTable classes(observers_classes_); !classes.names()->empty())
         warn_of(last_class_problem_, unknown_classes(settings, classes));

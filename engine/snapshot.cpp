@@ -37,7 +37,7 @@ bool is_too_dark(const Frame& frame) {
 
 bool Snapshot::is_loading_model() const {
     return std::ranges::any_of(unapplied, [](const Unapplied& change) {
-        return change.cause.empty() && (change.setting.starts_with("model.") || change.setting == "camera.observers");
+        return change.is_loading() && (change.setting.starts_with("model.") || change.setting == "camera.observers");
     });
 }
 

@@ -9,6 +9,7 @@ struct Unapplied {
     std::string setting;  ///< Its path, or those of several that were changed together.
     std::string cause;    ///< Empty while it is being opened or loaded for the first time.
 
+    bool is_loading() const { return cause.empty(); }
     bool operator==(const Unapplied&) const = default;
 };
 

@@ -124,7 +124,7 @@ TEST_F(Live, ALockOutlastsARestartOfTheOutputAndEndsWithTheShow) {
 TEST_F(Live, AHugeModelSizeOverOscIsRefusedAndTheNextOneLoads) {
     set("model.file", scratch.write("net.cfg",
                                     "[net]\nwidth=32\nheight=32\n[conv]\nfilters=12\nactivation=linear\n"
-                                    "[conv]\nfilters=6\nstride=32\nactivation=linear\n"
+                                    "[conv]\nfilters=6\nstride=16\nactivation=linear\n"
                                     "[yolo]\nclasses=1\nanchors=8,8\n"));
     // A header of version 0.2, and zeros for the two layers.
     scratch.write("net.weights", std::string("\0\0\0\0\2", 5) + std::string(15 + (4 * (12 * 4 + 6 * 13)), '\0'));
@@ -162,11 +162,11 @@ TEST_F(Live, AChangeOfSourceAndCalibrationTogetherWarnsOfNoOldSize) {
         const std::optional<Calibration> used = live.control()->calibrations[0];
         return used && used->camera.size == Size{120, 120} && status().cameras[0].frame.size.height <= 120;
     }));
-    EXPECT_THAT(said(), Not(HasSubstr("another shape")));
+    EXPECT_THAT(said(), Not(HasSubstr("aspect ratio")));
 
     set("output.calibration", scratch.path("wide.toml"));
     ASSERT_TRUE(settle(live));
-    EXPECT_THAT(said(), ContainsRegex("output.calibration: .*another shape.*the show goes on as it was"));
+    EXPECT_THAT(said(), ContainsRegex("output.calibration: .*aspect ratio.*the show goes on as it was"));
     EXPECT_EQ(live.control()->calibrations[0].value().camera.size, (Size{120, 120}));
 }
 

@@ -111,7 +111,7 @@ TEST_F(Record, NeverReplacesAFileAndLeavesNoEmptyOne) {
     record(roomy, {}, 0);
     EXPECT_FALSE(std::filesystem::exists(file));
     scratch.write("take.mkv", "last night's show");
-    EXPECT_THAT(error_from([&] { record(roomy, {3}, 3); }), HasSubstr("take.mkv: it exists"));
+    EXPECT_THAT(error_from([&] { record(roomy, {3}, 3); }), HasSubstr("take.mkv: it already exists"));
     EXPECT_EQ(contents(file), "last night's show");
 }
 

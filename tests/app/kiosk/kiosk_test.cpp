@@ -169,7 +169,7 @@ TEST_F(Kiosk, AHungDetectorIsReplacedAndTheExitKeyStillWorks) {
     const auto hang_detector = [&](const std::function<void()>& then) {
         for (const auto& task : std::filesystem::directory_iterator(text("/proc/", engine(), "/task"))) {
             const pid_t thread = std::stoi(task.path().filename());
-            if (first_line(task.path() / "comm") != "inference" || ptrace(PTRACE_SEIZE, thread, 0, 0) != 0) continue;
+            if (first_line(task.path() / "comm") != "observer" || ptrace(PTRACE_SEIZE, thread, 0, 0) != 0) continue;
             ptrace(PTRACE_INTERRUPT, thread, 0, 0);
             then();
             int status = 0;
