@@ -130,8 +130,7 @@ TEST_F(Live, AHugeModelSizeOverOscIsRefusedAndTheNextOneLoads) {
     scratch.write("net.weights", std::string("\0\0\0\0\2", 5) + std::string(15 + (4 * (12 * 4 + 6 * 13)), '\0'));
     ASSERT_TRUE(soon([&] { return status().first_observer().name == "net.cfg"; })) << said();
     desk.send(port, {"/followspot/model/size", {8192}});
-    ask_status();
-    ASSERT_TRUE(settle(live));
+    ASSERT_TRUE(soon([&] { return live.show().settings.model_size == 8192; }) && settle(live));
     EXPECT_THAT(said(), ContainsRegex("model.size: net.cfg needs about [0-9.]+ GiB"));
     EXPECT_EQ(running().model_size, 0);
     for (int size = 2048; size >= 64; size -= 32) set("model.size", 1.0 * size);
