@@ -53,7 +53,11 @@ followspot_tests(track cpu SOURCES track/*.cpp LIBRARIES test_files followspot_t
 followspot_tests(render gl SOURCES render/*.cpp render/shader/*.cpp LIBRARIES test_checks followspot_sim glad)
 followspot_tests(io cpu SOURCES io/*.cpp LIBRARIES test_peers)
 
-followspot_tests(engine gl SOURCES engine/*.cpp EXCEPT desktop LIBRARIES test_peers followspot_sim glad)
+add_library(test_live STATIC engine/live_fixture.cpp)
+target_link_libraries(test_live PUBLIC test_peers followspot_sim)
+followspot_tests(engine gl SOURCES engine/*_test.cpp EXCEPT desktop|changes|live_show LIBRARIES test_live)
+# Also built with ThreadSanitizer.
+followspot_tests(changes gl SOURCES engine/changes_test.cpp engine/live_show_test.cpp LIBRARIES test_live glad)
 followspot_tests(desktop gui SOURCES engine/desktop_test.cpp LIBRARIES test_files followspot_engine)
 followspot_tests(sim gl SOURCES sim/*.cpp LIBRARIES test_files followspot_sim nlohmann_json::nlohmann_json)
 target_sources(sim_tests PRIVATE render/render_fixture.cpp)
