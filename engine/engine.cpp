@@ -140,7 +140,7 @@ std::vector<CameraStatus> Engine::cameras() {
         for (std::size_t place = 0; place < parts_.cameras[index].observers.size(); ++place)
             camera.observers.push_back(observers_[observer_number(index, place)].thread->report());
         if (index < tracked.frames.size()) camera.frame = tracked.frames[index];
-        // Where the first observer listens to something else, that is what the camera stands for.
+        // A TUIO input in place of a camera reports as the camera.
         const ObserverReport& first = camera.observers.front();
         if (camera.source.problem.empty()) camera.source.problem = cameras_[index].thread->failure();
         if (camera.source.problem.empty()) camera.source.problem = first.input_problem;

@@ -53,6 +53,9 @@ public:
     /// Ends the show, after which the engine's status is final. Returns the last projector frame.
     Frame stop();
 
+    /// After `stop`. False if something is still being loaded after this long. The destructor would wait for it.
+    bool cancel_loading(Duration patience) { return control_->cancel_loading(patience); }
+
 private:
     void step();
     void publish_status();

@@ -48,8 +48,8 @@ Recipe observer_recipe(ObserverRequest request, std::size_t camera, std::size_t 
          : is_source ? "camera.source"
                      : "model.file",
          text(observer_number(camera, place), ' ', request.name, '\n', values_text(request.settings, type.settings)),
-         type.files != nullptr ? saved_at(type.files(request)) : "", type.needs_images ? "" : lower_case(request.name),
-         !type.needs_images},
+         type.files != nullptr ? saved_at(type.files(request)) : "", type.device != nullptr ? type.device(request) : "",
+         !type.needs_images, type.files != nullptr},
         [request, &type, &turns = context.turns](const std::stop_token& cancelled) {
             ObserverRequest own = request;
             own.cancelled = cancelled;
@@ -100,8 +100,8 @@ Recipe sink_recipe(const std::string& setting, const std::string& address, const
 
 Recipe osc_recipe(const Settings& settings, const RecipeContext& context) {
     return completed<Input>(
-        {"network.osc_port", text(settings.osc_address, ' ', settings.osc_port), "", text("osc ", settings.osc_port),
-         true},
+        {"network.osc_port", text(settings.osc_address, ' ', settings.osc_port), "",
+         text("UDP port ", settings.osc_port), true},
         [address = settings.osc_address, port = settings.osc_port, notify = context.notify](const std::stop_token&) {
             return listen_for_osc(address, port, notify);
         },

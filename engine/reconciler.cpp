@@ -10,33 +10,43 @@ using Paths = std::vector<std::string_view>;
 
 constexpr Duration retry_interval = 1s;
 /// A fader patched to a setting asks for a new part many times a second, and a cancelled job takes a moment to end.
-constexpr std::size_t most_threads = 12;
+constexpr std::size_t most_threads = 12, most_heavy_jobs = 2;
 
 /// The model comes before the source, since a source that brings its own objects has no use for it.
-const std::vector<Paths>& groups() {
-    static const std::vector<Paths> all = [] {
-        std::vector<Paths> listed{{"model."},
-                                  {"camera.observers"},
-                                  {"camera.source", "camera.size", "sim."},
-                                  {"output.calibration"},
-                                  {"network.osc_port", "network.osc_address"},
-                                  {"network.osc_tracks"},
-                                  {"network.tuio"},
-                                  {"network.send"}};
-        Paths rest;
-        for (const SettingDeclaration& setting : setting_declarations()) {
-            const auto lists = [&](const Paths& group) { return is_among(setting.name, group); };
-            if (std::ranges::none_of(listed, lists) && !is_among(setting.name, output_paths))
-                rest.push_back(setting.name);
-        }
-        listed.push_back(std::move(rest));
-        return listed;
-    }();
-    return all;
+std::vector<SettingGroup> make_groups() {
+    const Paths source{"camera.source", "camera.size", "sim."};
+    Paths source_and_output = source;
+    source_and_output.insert(source_and_output.end(), output_paths.begin(), output_paths.end());
+    std::vector<SettingGroup> groups{
+        {{"model."}},
+        {{"camera.observers"}},
+        {source},
+        {{"output.calibration"}, source_and_output},
+        {{"track.classes", "track.steady", "track.agile"}, {"model.", "camera.observers", "camera.source"}},
+        {{"network.osc_port", "network.osc_address"}},
+        {{"network.osc_tracks"}},
+        {{"network.tuio"}},
+        {{"network.send"}}};
+    Paths rest;
+    for (const SettingDeclaration& setting : setting_declarations()) {
+        const auto lists = [&](const SettingGroup& group) { return is_among(setting.name, group.paths); };
+        if (std::ranges::none_of(groups, lists) && !is_among(setting.name, output_paths)) rest.push_back(setting.name);
+    }
+    groups.push_back({std::move(rest)});
+    return groups;
 }
 
 bool has_key(std::span<const Recipe> recipes, const std::string& key) {
     return std::ranges::count(recipes, key, &Recipe::key) > 0;
+}
+
+/// As `prepare`.
+std::optional<std::string> device_conflict(std::span<const Recipe> all, std::span<const Recipe> needed) {
+    for (const Recipe& recipe : needed) {
+        if (!recipe.device.empty() && std::ranges::count(all, recipe.device, &Recipe::device) > 1)
+            return recipe.device + " is already used by this show";
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -60,7 +70,9 @@ std::string differing_paths(const Settings& a, const Settings& b, std::span<cons
 Reconciler::Reconciler(Settings settings, RecipeContext context, bool patient, CalibrationCheck check)
     : context_(std::move(context)),
       check_(std::move(check)),
+      groups_(make_groups()),
       running_(std::move(settings)),
+      wanted_(running_),
       recipes_(recipes_for(running_, context_)) {
     for (const Recipe& recipe : recipes_) {
         if (!patient || !recipe.may_come_later) parts_[recipe.key] = {recipe.make({}), recipe.files, recipe.device};
@@ -69,7 +81,11 @@ Reconciler::Reconciler(Settings settings, RecipeContext context, bool patient, C
 }
 
 Reconciler::~Reconciler() {
-    for (const auto& [key, attempt] : attempts_) {
+    cancel();
+}
+
+void Reconciler::cancel() {
+    for (const auto& [key, attempt] : std::exchange(attempts_, {})) {
         if (attempt.job) jobs_.cancel(attempt.job);
     }
 }
@@ -83,15 +99,21 @@ ShowParts Reconciler::parts() const {
     return parts;
 }
 
-bool Reconciler::update(const Settings& wanted, TimePoint now) {
+bool Reconciler::update(const Settings& wanted, bool outputs_refused, TimePoint now) {
     now_ = now;
     changed_ = false;
-    outputs_change_ = !differing_paths(wanted, running_, output_paths).empty();
+    outputs_refused_ = outputs_refused;
+    source_before_ = running_.cameras.front();
+    const Settings before = std::exchange(wanted_, wanted);
+    for (SettingGroup& group : groups_) {
+        if (before != wanted && !differing_paths(before, wanted, group.paths).empty())
+            group.waits = !differing_paths(before, wanted, group.leaders).empty();
+    }
     unapplied_.clear();
     last_warnings_ = std::exchange(warnings_, {});
     for (auto& [key, attempt] : attempts_) attempt.wanted = false;
     recipes_ = recipes_for(running_, context_);
-    for (const Paths& group : groups()) update_group(with_values_of(running_, wanted, group), group);
+    for (SettingGroup& group : groups_) update_group(group);
     restore_missing();
     std::erase_if(attempts_, [&](const auto& entry) {
         if (!entry.second.wanted && entry.second.job) jobs_.cancel(entry.second.job);
@@ -100,7 +122,9 @@ bool Reconciler::update(const Settings& wanted, TimePoint now) {
     return changed_;
 }
 
-void Reconciler::update_group(const Settings& trial, std::span<const std::string_view> paths) {
+void Reconciler::update_group(SettingGroup& group) {
+    const std::span<const std::string_view> paths = group.paths;
+    const Settings trial = with_values_of(running_, wanted_, paths);
     const std::vector<Recipe> recipes = trial == running_ ? recipes_ : recipes_for(trial, context_);
     std::vector<Recipe> needed;
     bool displaces = false;
@@ -114,8 +138,10 @@ void Reconciler::update_group(const Settings& trial, std::span<const std::string
     }
     if (needed.empty() && trial == running_) return;
 
+    std::optional<std::string> cause = device_conflict(recipes, needed);
     // Trying again would take the running part from the show each time.
-    std::optional<std::string> cause = prepare(needed, !displaces);
+    if (!cause) cause = prepare(needed, paths, !displaces);
+    if (!cause) cause = wait_for_leaders(group);
     if (!cause && is_among("output.calibration", paths) && !needed.empty()) cause = check_calibrations(trial, needed);
     if (cause) {
         const std::string changed = differing_paths(trial, running_, paths);
@@ -132,16 +158,26 @@ void Reconciler::update_group(const Settings& trial, std::span<const std::string
     changed_ = true;
 }
 
-/// As `prepare`. A calibration that comes with another source or output is not held against the sizes of the old ones.
+/// As `prepare`.
+std::optional<std::string> Reconciler::wait_for_leaders(SettingGroup& group) const {
+    const std::string late = differing_paths(wanted_, running_, group.leaders);
+    group.waits = group.waits && !late.empty();
+    if (!group.waits) return std::nullopt;
+    const bool output_is_due = !outputs_refused_ && !differing_paths(wanted_, running_, output_paths).empty();
+    if (output_is_due || std::ranges::any_of(unapplied_, &Unapplied::is_loading)) return "";
+    return text("it was changed together with ", late, ", which could not be applied");
+}
+
+/// As `prepare`. Sizes are not compared if the source has only just changed, since they are still the old one's.
 std::optional<std::string> Reconciler::check_calibrations(const Settings& trial, std::span<const Recipe> made) {
-    if (changed_ || outputs_change_) return std::nullopt;
+    if (running_.cameras.front() != source_before_) return std::nullopt;
     ShowParts tried = parts();
     for (const Recipe& recipe : made) recipe.install(attempts_.at(recipe.key + recipe.files).job->part, tried);
     try {
         check_(trial, tried.calibrations);
         return std::nullopt;
     } catch (const Error& error) {
-        return std::ranges::any_of(unapplied_, &Unapplied::is_loading) ? "" : error.what();
+        return error.what();
     }
 }
 
@@ -153,7 +189,7 @@ void Reconciler::restore_missing() {
             return other.wanted && other.job && !recipe.device.empty() && other.job->device == recipe.device;
         };
         if (parts_.contains(recipe.key) || std::ranges::any_of(attempts_, takes_device)) continue;
-        if (const std::optional<std::string> cause = prepare({recipe}, true)) {
+        if (const std::optional<std::string> cause = prepare({recipe}, {}, true)) {
             report(recipe.setting, *cause, "waiting for it");
         } else {
             install(recipe);
@@ -162,15 +198,22 @@ void Reconciler::restore_missing() {
 }
 
 /// Makes them one after the other, and first those that are likeliest to fail. Returns nothing once all are ready, and
-/// otherwise why not, which is empty while none has failed.
-std::optional<std::string> Reconciler::prepare(std::vector<Recipe> needed, bool may_retry) {
+/// otherwise why not, which is empty while none has failed. Only for a change is a running part closed to free its
+/// device.
+std::optional<std::string> Reconciler::prepare(std::vector<Recipe> needed, std::span<const std::string_view> changed,
+                                               bool may_retry) {
     std::ranges::stable_sort(needed, std::greater(), &Recipe::may_come_later);
     for (const Recipe& recipe : needed) {
         const auto found = attempts_.find(recipe.key + recipe.files);
         if (found == attempts_.end()) continue;
         Attempt& attempt = found->second;
-        if (attempt.job && attempt.job->is_done() && !attempt.job->part)
-            attempt = {nullptr, attempt.job->failure, now_ + retry_interval};
+        if (attempt.job && attempt.job->is_done() && !attempt.job->part) {
+            // A new source may need the model that the old one had no use for.
+            const bool is_other =
+                !changed.empty() && recipe.setting == "model.file" && !is_among(recipe.setting, changed);
+            attempt = {nullptr, (is_other ? "it needs model.file: " : "") + attempt.job->failure,
+                       now_ + retry_interval};
+        }
         const bool tries_again = may_retry && recipe.may_come_later && now_ >= attempt.retry_at;
         if (attempt.job || attempt.failure.empty() || tries_again) continue;
         // Only the failure is kept, and the parts that were made before it are freed.
@@ -181,9 +224,12 @@ std::optional<std::string> Reconciler::prepare(std::vector<Recipe> needed, bool 
     for (const Recipe& recipe : needed) {
         Attempt& attempt = attempts_[recipe.key + recipe.files];
         attempt.wanted = true;
-        if (!cause && !attempt.job && jobs_.busy() < most_threads) {
-            close_holder_of(recipe);
+        std::erase_if(heavy_jobs_, [](const auto& job) { return job->is_done(); });
+        if (!cause && !attempt.job && jobs_.busy() < most_threads &&
+            (!recipe.is_heavy || heavy_jobs_.size() < most_heavy_jobs)) {
+            if (!changed.empty()) close_holder_of(recipe);
             attempt.job = jobs_.start(recipe.device, recipe.make);
+            if (recipe.is_heavy) heavy_jobs_.push_back(attempt.job);
         }
         const bool ready = attempt.job && attempt.job->is_done() && attempt.job->part;
         if (!ready && cause.value_or("").empty()) cause = attempt.failure;

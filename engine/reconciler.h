@@ -18,6 +18,15 @@ Settings with_values_of(Settings settings, const Settings& other, std::span<cons
 /// Those of these paths whose values differ, separated by commas.
 std::string differing_paths(const Settings& a, const Settings& b, std::span<const std::string_view> paths);
 
+/// Settings that are applied together or not at all.
+struct SettingGroup {
+    std::vector<std::string_view> paths;
+    /// If one of these changes in the same edit, the group waits for it: a calibration is made for its camera, and a
+    /// list of classes for its model.
+    std::vector<std::string_view> leaders;
+    bool waits = false;
+};
+
 /// Brings the settings that are running toward those that are wanted, but for `output_paths`. Settings that belong
 /// together form a group. A group is taken over once every part that it needs is ready, and until then, or if one
 /// cannot be made, its old values and parts stay at work. Never waits. One thread at a time.
@@ -34,7 +43,10 @@ public:
     ~Reconciler();
 
     /// True if the running settings or the parts have changed.
-    bool update(const Settings& wanted, TimePoint now);
+    bool update(const Settings& wanted, bool outputs_refused, TimePoint now);
+
+    /// Whatever is being made.
+    void cancel();
 
     /// Says that the outputs now run with these settings.
     void take_outputs_of(const Settings& settings) { running_ = with_values_of(running_, settings, output_paths); }
@@ -58,24 +70,29 @@ private:
         bool wanted = true;
     };
 
-    void update_group(const Settings& trial, std::span<const std::string_view> paths);
+    void update_group(SettingGroup& group);
+    std::optional<std::string> wait_for_leaders(SettingGroup& group) const;
     std::optional<std::string> check_calibrations(const Settings& trial, std::span<const Recipe> made);
     void restore_missing();
-    std::optional<std::string> prepare(std::vector<Recipe> needed, bool may_retry);
+    std::optional<std::string> prepare(std::vector<Recipe> needed, std::span<const std::string_view> changed,
+                                       bool may_retry);
     void close_holder_of(const Recipe& recipe);
     void install(const Recipe& recipe);
     void report(const std::string& setting, const std::string& cause, const char* consequence);
 
     RecipeContext context_;
     CalibrationCheck check_;
-    Settings running_;
-    std::vector<Recipe> recipes_;  ///< Of `running_`.
+    std::vector<SettingGroup> groups_;
+    Settings running_, wanted_;
+    CameraSettings source_before_;  ///< This update.
+    std::vector<Recipe> recipes_;   ///< Of `running_`.
     std::map<std::string, Running> parts_;
     std::map<std::string, Attempt> attempts_;
+    std::vector<std::shared_ptr<Jobs::Job>> heavy_jobs_;
     std::vector<Unapplied> unapplied_;
     std::set<std::string> warnings_, last_warnings_;
     TimePoint now_;
-    bool changed_ = false, outputs_change_ = false;
+    bool changed_ = false, outputs_refused_ = false;
     Jobs jobs_;
 };
 

@@ -94,7 +94,9 @@ bool ShowControl::step(TimePoint now) {
     }
     if (!has_news_ && now < next_check_) return false;
     bool changed = std::exchange(has_news_, false);
-    if (reconciler_->update(document_.settings, now)) {
+    // A blackout must not wait for the look at the files.
+    if (std::exchange(applied_live_, live_) != live_) steer();
+    if (reconciler_->update(document_.settings, !refused_key_.empty(), now)) {
         use_parts();
         changed = true;
     }
@@ -199,12 +201,17 @@ void ShowControl::follow_outputs(TimePoint now) {
     if (outputs_key(trial) != refused_key_) refused_key_.clear();
     const Settings& due = refused_key_.empty() ? trial : running;
     const bool lost = engine_.output_count() == 0 || engine_.is_lost();
-    if (lost ? now >= outputs_retry_at_ : outputs_key(due) != open_key_ && outputs_key(due) != refused_key_) {
+    // The simulated stage has its own size and rate, so a source that is opening may change what is due.
+    const bool source_is_opening = std::ranges::any_of(reconciler_->unapplied(), [&](const Unapplied& change) {
+        return change.is_loading() && is_simulated(running) != is_simulated(document_.settings);
+    });
+    const bool differs = outputs_key(due) != open_key_;
+    if (now >= outputs_retry_at_ && (lost || (differs && !source_is_opening))) {
         outputs_due_ = due;
         return;
     }
     outputs_due_.reset();
-    if (!lost) reconciler_->take_outputs_of(due);
+    if (!lost && !differs) reconciler_->take_outputs_of(due);
 }
 
 void ShowControl::open_outputs(GlSystem& gl, const Settings& settings) {
@@ -224,23 +231,33 @@ void ShowControl::open_outputs(GlSystem& gl, const Settings& settings) {
         throw;
     }
     open_key_ = outputs_key(reconciler_->running());
+    last_output_problem_.clear();
     outputs_due_.reset();
 }
 
 void ShowControl::refuse_outputs(const Settings& settings, const std::string& cause) {
     const std::string changed = differing_paths(settings, reconciler_->running(), output_paths);
-    const Unapplied refusal{changed.empty() ? "output.display" : changed, cause};
-    if (refused_key_.empty() || refusal != refusal_)
-        notify_(Severity::warning, text(refusal.setting, ": ", cause,
-                                        changed.empty() ? "; trying again" : "; the show goes on as it was"));
-    refusal_ = refusal;
-    refused_key_ = outputs_key(settings);
-    outputs_retry_at_ = Clock::now() + (changed.empty() ? 1s : 0s);
+    if (changed.empty()) {
+        warn_of(last_output_problem_, text("the output cannot be opened: ", cause, "; trying again"));
+        outputs_retry_at_ = Clock::now() + 1s;
+    } else {
+        notify_(Severity::warning, text(changed, ": ", cause, "; the show goes on as it was"));
+        refusal_ = {changed, cause};
+        refused_key_ = outputs_key(settings);
+    }
     follow_outputs(Clock::now());
 }
 
 std::vector<Parameter> ShowControl::shader_inputs(const std::string& file) const {
     return engine_.output_count() > 0 ? engine_.output().looks().inputs_of(file) : std::vector<Parameter>();
+}
+
+bool ShowControl::cancel_loading(Duration patience) {
+    reconciler_->cancel();
+    for (const TimePoint end = Clock::now() + patience; reconciler_->is_busy(); std::this_thread::sleep_for(5ms)) {
+        if (Clock::now() > end) return false;
+    }
+    return true;
 }
 
 ShowHealth ShowControl::health() const {

@@ -52,6 +52,9 @@ public:
     void refuse_outputs(const Settings& settings, const std::string& cause);
     void set_display_away(bool away) { display_away_ = away; }
 
+    /// False if something is still being loaded after this long. The destructor would wait for it.
+    bool cancel_loading(Duration patience);
+
     ControlStatus status() const;
     std::vector<Parameter> shader_inputs(const std::string& file) const;
 
@@ -75,7 +78,7 @@ private:
     Graphics graphics_;
 
     Show document_;  ///< With no live state.
-    LiveState live_;
+    LiveState live_, applied_live_;
     Show wanted_;  ///< The two together.
     Aiming aiming_;
     std::optional<Reconciler> reconciler_;
@@ -86,7 +89,7 @@ private:
     Aiming::Sizes fitted_sizes_;
     std::vector<LookSet> look_sets_;  ///< As they were last offered.
     std::vector<ClassNames> observers_classes_;
-    std::string last_misfit_, last_depth_problem_, last_class_problem_;
+    std::string last_misfit_, last_depth_problem_, last_class_problem_, last_output_problem_;
 
     std::string open_key_, refused_key_;
     Unapplied refusal_;

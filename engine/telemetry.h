@@ -51,6 +51,12 @@ public:
     /// Empties the queues. One thread at a time.
     void drain();
 
+    /// Completes the files, as the destructor would. Not while `drain` may be called.
+    void close_files() {
+        csv_.reset();
+        trace_.reset();
+    }
+
     /// Any thread.
     RunStatistics statistics();
     bool finished() const { return finished_; }

@@ -118,6 +118,7 @@ bool Tracking::take(Observation observation, TimePoint now) {
         use_classes(std::move(names));
         apply_class_options();
     }
+    if (observation.observer == 0) exposure_ = observation.frame.exposure;
     drop_unwanted(observation);
     refine_corners(observation);
     std::vector<int> covered = classes_.numbers(observation.observer);
@@ -127,11 +128,8 @@ bool Tracking::take(Observation observation, TimePoint now) {
 }
 
 SharedWorld Tracking::world(TimePoint now) {
-    WorldState world{{}, options_.venue, {}, classes_.names(), options_.prediction, tracker_.tracks(now)};
-    for (const Frame& frame : frames_) {
-        world.exposure = std::max(world.exposure, frame.exposure);
-        world.framings.push_back(frame.framing);
-    }
+    WorldState world{exposure_, options_.venue, {}, classes_.names(), options_.prediction, tracker_.tracks(now)};
+    for (const Frame& frame : frames_) world.framings.push_back(frame.framing);
     for (Track& track : world.tracks) {
         if (world.class_name(track) != card_class) track.corners = {};
     }

@@ -58,6 +58,7 @@ private:
     std::vector<GhostFilter> ghost_filters_;  ///< By observer.
     std::vector<DepthEstimator> depths_;      ///< By camera.
     std::vector<Frame> frames_;
+    TimePoint exposure_;  ///< The first observer's.
     Tracker tracker_;
     ObjectLock lock_;
     SharedWorld world_ = std::make_shared<const WorldState>();

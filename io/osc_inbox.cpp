@@ -47,7 +47,7 @@ void check_allowed(const Parameter& parameter) {
     if (parameter.kind == Parameter::Kind::file) fail("OSC may not name a file, a device, a pipeline or a host");
     if (name.starts_with("network.")) fail("OSC may not change the network's settings");
     if (name == "output.size" || name == "output.rate" || name == "output.prime_offload" || name == "model.cuda_device")
-        fail("OSC may not restart the output");
+        fail("OSC may not restart the output or choose the GPU");
 }
 
 /// A button sends a second message, with zero, when it is let go.

@@ -25,6 +25,7 @@ struct SinkType {
 };
 
 /// From SCHEME://HOST:PORT. Looks no name up. Throws for any other text.
+std::pair<const SinkType*, Destination> parse_sink_address(std::string_view address);
 std::unique_ptr<Sink> make_sink(std::string_view address, const Notify& notify);
 
 }  // namespace followspot

@@ -54,7 +54,7 @@ public:
 
     ObserverStatus status() const override {
         return {.name = "TUIO",
-                .method = "objects from another tracker",
+                .method = "TUIO input",
                 .class_names = class_names_,
                 .input_problem = heard_ ? "" : silence_,
                 .input_fps = heard_ ? 1 / to_seconds(interval_) : 0};
@@ -141,6 +141,10 @@ private:
 }  // namespace
 
 extern const ObserverType tuio_observer{
-    .name = prefix, .make = make_observer<TuioObserver>, .settings = {"network.osc_address"}, .needs_images = false};
+    .name = prefix,
+    .make = make_observer<TuioObserver>,
+    .settings = {"network.osc_address"},
+    .needs_images = false,
+    .device = [](const ObserverRequest& request) { return "UDP port " + request.name.substr(prefix.size()); }};
 
 }  // namespace followspot

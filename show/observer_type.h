@@ -33,6 +33,8 @@ struct ObserverType {
     bool needs_projections = false;  ///< It reads the request's `projections`.
     /// The files that it reads, if any. It is made anew when one is saved.
     std::vector<std::filesystem::path> (*files)(const ObserverRequest&) = nullptr;
+    /// What it holds that only one can have at a time, if anything, such as "UDP port 3333".
+    std::string (*device)(const ObserverRequest&) = nullptr;
 };
 
 /// For `make`, where the observer's constructor takes the request.

@@ -85,6 +85,7 @@ void run_check(const std::filesystem::path& file) {
     std::optional<ClassTable> classes;
     check("model", [&] { classes = check_observers(settings); });
     check("track", [&] { check_classes(text(settings.classes, ",", settings.steady, ",", settings.agile), classes); });
+    check("network.send", [&] { std::ranges::for_each(items_of(settings.send), parse_sink_address); });
     check("calibration", [&] {
         const std::optional<Calibration> calibration = load_calibration(settings, 0, &stage_simulator);
         if (calibration) fitted_calibration(*calibration, settings, 0, camera, settings.outputs[0].size);

@@ -125,7 +125,8 @@ QWidget* make_model_panel(ConsoleModel& console) {
         for (const ObserverReport& observer : console.snapshot().camera().observers) {
             if (observer.name.empty()) continue;
             lines += text(lines.empty() ? "" : "\n", observer.name, " runs on ", observer.on_gpu ? "CUDA" : "the CPU",
-                          observer.reason.empty() ? "" : ": ", observer.reason);
+                          observer.reason.empty() && observer.input_problem.empty() ? "" : ": ", observer.reason,
+                          observer.input_problem);
         }
         state->setText(console.snapshot().is_loading_model() || lines.empty() ? "Loading..." : qtext(lines));
     });

@@ -91,6 +91,11 @@ void ShowRun::finish() {
                                  fixed(run.inferences_per_second(), 1), " inferences a second"));
     if (!options_.report.empty()) write_file(options_.report, report());
     if (!options_.snapshot.empty()) write_png(options_.snapshot, picture);
+    if (live_->cancel_loading(500ms)) return;
+    // A network's first run on the CPU cannot be interrupted, and nothing that is left needs a destructor.
+    live_->engine().telemetry().close_files();
+    std::fflush(nullptr);
+    std::_Exit(EXIT_SUCCESS);
 }
 
 }  // namespace followspot

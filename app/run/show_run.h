@@ -24,7 +24,8 @@ public:
     /// The run so far, as JSON.
     std::string report();
 
-    /// Ends the show, says how it went, and writes the report and the snapshot.
+    /// Ends the show, says how it went, and writes the report and the snapshot. If a model is still loading, it
+    /// then ends the program.
     void finish();
 
 private:

@@ -169,6 +169,41 @@ TEST_F(Live, AChangeOfSourceAndCalibrationTogetherWarnsOfNoOldSize) {
     EXPECT_EQ(live.control()->calibrations[0].value().camera.size, (Size{120, 120}));
 }
 
+TEST_F(Live, ClassesAndACalibrationWaitForTheModelAndTheSourceThatTheyCameWith) {
+    save_calibration(scratch.path("other.toml"), straight({640, 360}));
+    EditShow edit{first, first};
+    edit.after.settings.model = scratch.path("typo.onnx");
+    edit.after.settings.classes = "dancer";
+    edit.after.settings.cameras[0].source = scratch.path("typo.avi");
+    edit.after.settings.outputs[0].calibration = scratch.path("other.toml");
+    live.execute(edit);
+    ASSERT_TRUE(settle(live));
+    EXPECT_EQ(running(), first.settings);
+    EXPECT_THAT(said(), HasSubstr("track.classes: it was changed together with camera.source, model.file"));
+    EXPECT_THAT(said(), HasSubstr("output.calibration: it was changed together with camera.source"));
+    set("track.classes", "blob");
+    EXPECT_EQ(running().classes, "blob");
+}
+
+TEST_F(Live, ARefusedCalibrationDoesNotSlipInWithAnotherChange) {
+    save_calibration(scratch.path("wide.toml"), straight({320, 180}));
+    save_calibration(scratch.path("square.toml"), straight({120, 120}));
+    set("output.calibration", scratch.path("wide.toml"));
+    ASSERT_TRUE(soon([&] { return live.control()->calibrations[0] && is_lit(); }));
+    set("output.calibration", scratch.path("square.toml"));
+    ASSERT_TRUE(settle(live));
+    set("model.file", "floor");
+    ASSERT_TRUE(settle(live));
+    EXPECT_EQ(running().outputs[0].calibration, scratch.path("wide.toml"));
+}
+
+TEST_F(Live, APortThatTheShowUsesIsNotTakenFromIt) {
+    set("camera.observers", text("tuio:", port));
+    ASSERT_TRUE(settle(live));
+    EXPECT_THAT(said(), HasSubstr(text("camera.observers: UDP port ", port, " is already used by this show")));
+    EXPECT_EQ(ask_status().address, "/followspot/status");
+}
+
 TEST_F(Live, OpeningAShowTakesItsCueAndDimmerAndHoldsABlackout) {
     set("master.blackout", true);
     Show other = first;
