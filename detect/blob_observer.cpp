@@ -11,7 +11,7 @@ namespace {
 class BlobObserver final : public FrameObserver {
 public:
     explicit BlobObserver(const ObserverRequest& request)
-        : FrameObserver(request.name, "bright patches", {"blob"}), level_(request.settings.blob_level) {}
+        : FrameObserver(request.name, "bright blobs", {"blob"}), level_(request.settings.blob_level) {}
 
 private:
     std::vector<Detection> find(const Frame& frame, const ObserverLinks& /*links*/) override {
@@ -25,6 +25,6 @@ private:
 }  // namespace
 
 extern const ObserverType blob_observer{
-    .name = "blobs", .label = "Bright patches", .make = make_observer<BlobObserver>, .settings = {"detect.blob_level"}};
+    .name = "blobs", .label = "Bright blobs", .make = make_observer<BlobObserver>, .settings = {"detect.blob_level"}};
 
 }  // namespace followspot

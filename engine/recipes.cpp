@@ -54,7 +54,7 @@ Recipe observer_recipe(ObserverRequest request, std::size_t camera, std::size_t 
             ObserverRequest own = request;
             own.cancelled = cancelled;
             own.turn = [&](Duration cost, const std::function<void()>& work) {
-                if (cancelled.stop_requested()) fail("it is no longer wanted");
+                if (cancelled.stop_requested()) fail("cancelled");
                 turns.run_in_gap(cost, work);
             };
             return type.make(own);

@@ -67,7 +67,7 @@ std::string differing_paths(const Settings& a, const Settings& b, std::span<cons
     return differing;
 }
 
-Reconciler::Reconciler(Settings settings, RecipeContext context, bool patient, CalibrationCheck check)
+Reconciler::Reconciler(Settings settings, RecipeContext context, bool wait_for_devices, CalibrationCheck check)
     : context_(std::move(context)),
       check_(std::move(check)),
       groups_(make_groups()),
@@ -75,7 +75,8 @@ Reconciler::Reconciler(Settings settings, RecipeContext context, bool patient, C
       wanted_(running_),
       recipes_(recipes_for(running_, context_)) {
     for (const Recipe& recipe : recipes_) {
-        if (!patient || !recipe.may_come_later) parts_[recipe.key] = {recipe.make({}), recipe.files, recipe.device};
+        if (!wait_for_devices || !recipe.is_retryable)
+            parts_[recipe.key] = {recipe.make({}), recipe.files, recipe.device};
     }
     context_.during_show = true;
 }
@@ -109,7 +110,7 @@ bool Reconciler::update(const Settings& wanted, bool outputs_refused, TimePoint 
         if (before != wanted && !differing_paths(before, wanted, group.paths).empty())
             group.waits = !differing_paths(before, wanted, group.leaders).empty();
     }
-    unapplied_.clear();
+    pending_.clear();
     last_warnings_ = std::exchange(warnings_, {});
     for (auto& [key, attempt] : attempts_) attempt.wanted = false;
     recipes_ = recipes_for(running_, context_);
@@ -127,20 +128,20 @@ void Reconciler::update_group(SettingGroup& group) {
     const Settings trial = with_values_of(running_, wanted_, paths);
     const std::vector<Recipe> recipes = trial == running_ ? recipes_ : recipes_for(trial, context_);
     std::vector<Recipe> needed;
-    bool displaces = false;
+    bool needs_held_device = false;
     for (const Recipe& recipe : recipes) {
         const auto running = parts_.find(recipe.key);
-        const bool saved_anew =
+        const bool file_changed =
             running != parts_.end() && running->second.files != recipe.files && is_among(recipe.setting, paths);
-        if (has_key(recipes_, recipe.key) && !saved_anew) continue;
+        if (has_key(recipes_, recipe.key) && !file_changed) continue;
         if (!has_key(needed, recipe.key)) needed.push_back(recipe);
-        displaces |= !recipe.device.empty() && std::ranges::count(recipes_, recipe.device, &Recipe::device) > 0;
+        needs_held_device |= !recipe.device.empty() && std::ranges::count(recipes_, recipe.device, &Recipe::device) > 0;
     }
     if (needed.empty() && trial == running_) return;
 
     std::optional<std::string> cause = device_conflict(recipes, needed);
     // Trying again would take the running part from the show each time.
-    if (!cause) cause = prepare(needed, paths, !displaces);
+    if (!cause) cause = prepare(needed, paths, !needs_held_device);
     if (!cause) cause = wait_for_leaders(group);
     if (!cause && is_among("output.calibration", paths) && !needed.empty()) cause = check_calibrations(trial, needed);
     if (cause) {
@@ -164,7 +165,7 @@ std::optional<std::string> Reconciler::wait_for_leaders(SettingGroup& group) con
     group.waits = group.waits && !late.empty();
     if (!group.waits) return std::nullopt;
     const bool output_is_due = !outputs_refused_ && !differing_paths(wanted_, running_, output_paths).empty();
-    if (output_is_due || std::ranges::any_of(unapplied_, &Unapplied::is_loading)) return "";
+    if (output_is_due || std::ranges::any_of(pending_, &PendingChange::is_loading)) return "";
     return text("it was changed together with ", late, ", which could not be applied");
 }
 
@@ -202,7 +203,7 @@ void Reconciler::restore_missing() {
 /// device.
 std::optional<std::string> Reconciler::prepare(std::vector<Recipe> needed, std::span<const std::string_view> changed,
                                                bool may_retry) {
-    std::ranges::stable_sort(needed, std::greater(), &Recipe::may_come_later);
+    std::ranges::stable_sort(needed, std::greater(), &Recipe::is_retryable);
     for (const Recipe& recipe : needed) {
         const auto found = attempts_.find(recipe.key + recipe.files);
         if (found == attempts_.end()) continue;
@@ -214,7 +215,7 @@ std::optional<std::string> Reconciler::prepare(std::vector<Recipe> needed, std::
             attempt = {nullptr, (is_other ? "it needs model.file: " : "") + attempt.job->failure,
                        now_ + retry_interval};
         }
-        const bool tries_again = may_retry && recipe.may_come_later && now_ >= attempt.retry_at;
+        const bool tries_again = may_retry && recipe.is_retryable && now_ >= attempt.retry_at;
         if (attempt.job || attempt.failure.empty() || tries_again) continue;
         // Only the failure is kept, and the parts that were made before it are freed.
         attempt.wanted = true;
@@ -254,7 +255,7 @@ void Reconciler::install(const Recipe& recipe) {
 }
 
 void Reconciler::report(const std::string& setting, const std::string& cause, const char* consequence) {
-    unapplied_.push_back({setting, cause});
+    pending_.push_back({setting, cause});
     if (cause.empty()) return;
     const std::string warning = text(cause.starts_with(setting) ? "" : setting + ": ", cause, "; ", consequence);
     if (warnings_.insert(warning).second && !last_warnings_.contains(warning))

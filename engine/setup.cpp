@@ -67,7 +67,7 @@ EngineOptions engine_options(const Settings& settings, const Calibrations& calib
 }
 
 OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations& calibrations,
-                         const Graphics& graphics) {
+                         const GlCapabilities& graphics) {
     const Settings& settings = show.settings;
     const OutputSettings& output = settings.outputs[index];
     const std::optional<Calibration>& calibration = calibrations[index];
@@ -102,7 +102,7 @@ Calibration fitted_calibration(const Calibration& calibration, const Settings& s
                                Size camera_size, Size output_size) {
     const std::string& file = settings.outputs[output].calibration;
     return about(file.empty() ? "the calibration" : file, [&] {
-        if (!calibration.maps()) fail("it holds lenses but no floor yet, so run the automatic pass");
+        if (!calibration.maps()) fail("it has lens data but no floor yet; run the automatic calibration");
         // The simulated projector stretches any output, and a source with no image has no size.
         return rescale_calibration(calibration, is_observer(settings.cameras.front().source) ? Size() : camera_size,
                                    is_simulated(settings) ? Size() : output_size);

@@ -12,7 +12,7 @@ using enum Health::Level;
 
 /// The first change to one of these settings that has failed.
 std::optional<Health> failed_change(const Snapshot& snapshot, std::initializer_list<std::string_view> starts) {
-    for (const Unapplied& change : snapshot.unapplied) {
+    for (const PendingChange& change : snapshot.pending) {
         const auto is_about = [&](std::string_view start) { return change.setting.starts_with(start); };
         if (!change.cause.empty() && std::ranges::any_of(starts, is_about))
             return Health{doubtful, text("Not applied: ", change.setting, ": ", change.cause, ".")};
@@ -36,7 +36,7 @@ bool is_too_dark(const Frame& frame) {
 }  // namespace
 
 bool Snapshot::is_loading_model() const {
-    return std::ranges::any_of(unapplied, [](const Unapplied& change) {
+    return std::ranges::any_of(pending, [](const PendingChange& change) {
         return change.is_loading() && (change.setting.starts_with("model.") || change.setting == "camera.observers");
     });
 }
@@ -78,7 +78,7 @@ Snapshot take_snapshot(LiveShow& live) {
             control->calibrations.front(),
             control->light_delay,
             control->calibration_problem,
-            control->unapplied,
+            control->pending,
             live.gl().waits_for_display()};
 }
 
@@ -102,7 +102,7 @@ Health detector_health(const Snapshot& snapshot) {
     const EngineStatus& status = snapshot.status;
     if (status.longest_silence() > hung)
         return {bad, "It has stopped responding. Save the show and restart Followspot."};
-    if (const std::string cause = status.detection_failure(); !cause.empty()) return {bad, "It fails: " + cause + "."};
+    if (const std::string cause = status.detection_failure(); !cause.empty()) return {bad, "Detection error: " + cause + "."};
     if (snapshot.is_loading_model()) return {doubtful, "Loading the model."};
     if (const auto failed = failed_change(snapshot, {"model.", "camera.observers"})) return *failed;
     if (status.gpu_failed())
@@ -110,14 +110,14 @@ Health detector_health(const Snapshot& snapshot) {
     const Duration time = snapshot.recent.latency.inference;
     const std::string speed =
         text(fixed(to_ms(time), 1), " ms on ", status.first_observer().on_gpu ? "CUDA" : "the CPU");
-    if (time > slow) return {doubtful, "It needs " + speed + ", so the light trails. Choose a smaller model."};
+    if (time > slow) return {doubtful, "Detection takes " + speed + ", so the light lags. Choose a smaller model."};
     const std::size_t count = status.world->tracks.size();
     return {good, text(count, count == 1 ? " object, " : " objects, ", speed)};
 }
 
 Health projector_health(const Snapshot& snapshot, const Settings& settings) {
     if (snapshot.waits_for_display) return {bad, "It is unplugged or off. The picture comes back with it."};
-    if (!snapshot.status.output_failure.empty()) return {bad, "Drawing fails: " + snapshot.status.output_failure + "."};
+    if (!snapshot.status.output_failure.empty()) return {bad, "Drawing error: " + snapshot.status.output_failure + "."};
     if (!snapshot.calibration_problem.empty()) return {bad, snapshot.calibration_problem};
     if (settings.blackout) return {doubtful, "Blacked out. Press B to bring the light back."};
     if (settings.freeze) return {doubtful, "Frozen. Press F to let the picture move."};
@@ -126,7 +126,7 @@ Health projector_health(const Snapshot& snapshot, const Settings& settings) {
     int missed = 0;
     for (const FrameRecord& frame : snapshot.recent.frames) missed += frame.presentation.missed;
     if (missed > 0)
-        return {doubtful, text(missed, " missed in ", to_seconds(snapshot_history), " s. See Timing for the cause.")};
+        return {doubtful, text(missed, " frames missed in the last ", to_seconds(snapshot_history), " s. See Timing for the cause.")};
     const RunStatistics& run = snapshot.status.run;
     return {good, text(snapshot.output_size.width, "x", snapshot.output_size.height, " at ",
                        fixed(fps(to_ms(run.period)), 1), " Hz, ", run.vsync ? "vsync" : "software clock")};

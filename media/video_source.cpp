@@ -44,7 +44,7 @@ public:
         set_controls(options_.controls);
         about(name_, [&] {
             for (; !first_frame_; first_frame_ = pull()) {
-                if (options_.cancelled.stop_requested()) fail("it is no longer wanted");
+                if (options_.cancelled.stop_requested()) fail("cancelled");
             }
         });
     }

@@ -81,7 +81,7 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
                            [](const Joint& joint) { return floats_of(joint.jitter * -1); });
 }
 
-void ObjectTable::update(const LitWorld& lit, TimePoint photon, Duration elapsed) {
+void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elapsed) {
     const WorldState& world = *lit.world;
     for (std::size_t i = 0; i < objects_.size(); ++i) {
         ScreenObject& object = objects_[i];

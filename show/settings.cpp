@@ -37,7 +37,7 @@ Member<CameraSettings> observers_field(Parameter declared) {
     Member<CameraSettings> list = field(&CameraSettings::observers, std::move(declared));
     list.store = [](CameraSettings& camera, const Value& value) {
         const auto& given = std::get<std::string>(value);
-        if (items_of(given).size() >= max_observers) fail("the limit is ", max_observers - 1, " beside the model");
+        if (items_of(given).size() >= max_observers) fail("the limit is ", max_observers - 1, " extra observers");
         camera.observers = given;
     };
     return list;

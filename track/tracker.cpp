@@ -13,7 +13,7 @@ constexpr double evidence_floor = 0.1;
 constexpr double evidence_power = 16;
 constexpr double evidence_needed = 1.4;
 
-constexpr double least_sure_score = 0.6;
+constexpr double min_confident_score = 0.6;
 
 constexpr Duration shortest_memory = 2200ms;
 constexpr double absence_cost_per_s = 0.85;
@@ -66,8 +66,8 @@ std::vector<int> Tracker::match(const Step& step) const {
     for (int row = 0; row < std::ssize(state_.candidates); ++row) {
         const Candidate& candidate = state_.candidates[row];
         if (!step.covers(candidate)) continue;
-        const double handicap = absence_cost_per_s * to_seconds(std::max(previous - candidate.track.seen, Duration())) +
-                                (candidate.confirmed ? 0 : unproven_cost);
+        const double penalty = absence_cost_per_s * to_seconds(std::max(previous - candidate.track.seen, Duration())) +
+                               (candidate.confirmed ? 0 : unproven_cost);
         std::optional<Box> waiting;
         if (candidate.track.missed && previous < candidate.track.fade_out)
             waiting = place(candidate.track, previous).box;
@@ -76,8 +76,8 @@ std::vector<int> Tracker::match(const Step& step) const {
             if (detection.score <= 0 || detection.class_id != candidate.track.class_id) continue;
             const double affinity = std::max(candidate.target.affinity(detection.box),
                                              waiting && iou(*waiting, detection.box) > held_overlap ? 0.01 : 0);
-            // The handicap ranks rivals, and never keeps a box from the only object that it can be.
-            if (affinity > 0) offers.push_back({row, column, std::max(affinity - handicap, affinity / 100)});
+            // The penalty ranks rivals, and never keeps a box from the only object that it can be.
+            if (affinity > 0) offers.push_back({row, column, std::max(affinity - penalty, affinity / 100)});
         }
     }
     return best_assignment(offers, static_cast<int>(state_.candidates.size()), static_cast<int>(detections.size()));
@@ -85,12 +85,12 @@ std::vector<int> Tracker::match(const Step& step) const {
 
 void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration elapsed) {
     const Observation& observation = step.observation;
-    const Habits& habits = state_.observers[observation.observer];
+    const ObserverStats& stats = state_.observers[observation.observer];
     const Detection& detection = observation.detections[index];
     Track& track = candidate.track;
     // Light that has begun to fade comes back from where it is.
     track.fade_in = step.now - scaled(fade_time, candidate.confirmed ? place(track, step.now).opacity : 0);
-    track.fade_out = step.now + std::max(hold_, std::min(3 * habits.interval, longest_wait_for_observer));
+    track.fade_out = step.now + std::max(hold_, std::min(3 * stats.interval, longest_wait_for_observer));
     track.score = detection.score;
     track.measured = detection.box;
     track.path = candidate.target.path();
@@ -99,7 +99,8 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
     track.missed = false;
     if (observation.observer == 0) track.detection = index;
     candidate.last = {observation.observer, observation.frame.exposure, index};
-    candidate.evidence += evidence_floor + std::pow(std::min(detection.score / habits.sure_score, 1.0), evidence_power);
+    candidate.evidence +=
+        evidence_floor + std::pow(std::min(detection.score / stats.confident_score, 1.0), evidence_power);
     candidate.confirmed = candidate.evidence >= evidence_needed;
     // The pose is kept against the first observer's keypoints, which are those that the shaders draw.
     if (observation.observer == 0 || (observation.keypoint_count > 0 && track.detection < 0))
@@ -109,17 +110,17 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
 }
 
 /// Returns the time since that observer's last observation.
-Duration Tracker::learn_habits(const Observation& observation) {
+Duration Tracker::update_stats(const Observation& observation) {
     if (observation.observer >= state_.observers.size()) state_.observers.resize(observation.observer + 1);
-    Habits& habits = state_.observers[observation.observer];
+    ObserverStats& stats = state_.observers[observation.observer];
     if (!observation.detections.empty()) {
         const double best = std::ranges::max(observation.detections, {}, &Detection::score).score;
-        habits.sure_score += 0.2 * (std::max(best, least_sure_score) - habits.sure_score);
+        stats.confident_score += 0.2 * (std::max(best, min_confident_score) - stats.confident_score);
     }
     const TimePoint exposure = observation.frame.exposure;
-    const Duration elapsed = std::max(exposure - habits.exposure.value_or(exposure), Duration::zero());
-    habits.interval +=
-        habits.interval == Duration::zero() ? elapsed : (std::min(elapsed, 2 * habits.interval) - habits.interval) / 4;
+    const Duration elapsed = std::max(exposure - stats.exposure.value_or(exposure), Duration::zero());
+    stats.interval +=
+        stats.interval == Duration::zero() ? elapsed : (std::min(elapsed, 2 * stats.interval) - stats.interval) / 4;
     return elapsed;
 }
 
@@ -128,7 +129,7 @@ void Tracker::apply(const Step& step) {
     const std::vector<Detection>& detections = observation.detections;
     const TimePoint exposure = observation.frame.exposure;
     std::vector<Candidate>& candidates = state_.candidates;
-    const Duration elapsed = learn_habits(observation);
+    const Duration elapsed = update_stats(observation);
     std::erase_if(candidates, [&](const Candidate& candidate) {
         const Duration interval = state_.observers[candidate.last.observer].interval;
         if (!candidate.confirmed && !step.covers(candidate)) return exposure - candidate.track.seen > shortest_memory;
