@@ -95,6 +95,31 @@ TEST_F(Flooded, AFloodGrowsNoMemoryAndFramesGoOn) {
     EXPECT_LT(std::ranges::count(messages.all.copy(), '\n'), 60);
 }
 
+TEST(Ending, ASignalDuringALoadEndsTheShowWithItsFilesWhole) {
+    REQUIRE_DATA();
+    const Scratch scratch;
+    const int port = free_port();
+    Peer desk;
+    Background show(
+        {FOLLOWSPOT_PROGRAM, "--headless", "--output-size", "160x90", "--rate", "20", "--source", film_patches(scratch),
+         "--model", data("models/yolo-fastest-1.1-xl.cfg"), "--backend", "cpu", "--osc-port", text(port), "--report",
+         scratch.path("report.json"), "--trace", scratch.path("trace.json")},
+        scratch.path("log"));
+    const auto answers = [&] {
+        desk.send(port, {"/followspot/status", {}});
+        return !desk.receive().empty();
+    };
+    ASSERT_TRUE(eventually(answers));
+    for (const int size : {1920, 1952, 1984, 2016}) {
+        desk.send(port, {"/followspot/model/size", {size}});
+        ASSERT_TRUE(eventually(answers));
+    }
+    std::this_thread::sleep_for(300ms);
+    EXPECT_EQ(show.stop(), 0) << contents(scratch.path("log"));
+    EXPECT_THAT(contents(scratch.path("report.json")), HasSubstr("min_fps"));
+    EXPECT_THAT(contents(scratch.path("trace.json")), testing::EndsWith("]}\n"));
+}
+
 TEST(TwoInstances, OneDetectsAndTheOtherLightsTheSamePlaces) {
     const Scratch scratch;
     const int port = free_port();
