@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <future>
+#include <thread>
 
 #include "core/error.h"
 #include "media/camera_list.h"
@@ -76,14 +77,10 @@ struct VideoPipeline::State {
     ~State() {
         if (!pipeline) return;
         // Stopping waits for the streaming threads, and one may be stuck in a driver.
-        auto* stopped = std::make_unique<std::promise<void>>().release();
-        const std::future<void> done = stopped->get_future();
-        const auto stop = [](GstElement* element, gpointer promise) {
-            gst_element_set_state(element, GST_STATE_NULL);
-            static_cast<std::promise<void>*>(promise)->set_value();
-        };
-        gst_element_call_async(pipeline.get(), stop, stopped,
-                               [](gpointer promise) { delete static_cast<std::promise<void>*>(promise); });
+        std::packaged_task<void()> stop(
+            [element = std::move(pipeline)] { gst_element_set_state(element.get(), GST_STATE_NULL); });
+        const std::future<void> done = stop.get_future();
+        std::thread(std::move(stop)).detach();
         done.wait_for(300ms);
     }
 
