@@ -25,6 +25,11 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
                           const std::filesystem::path& state_folder) {
     close_outputs();
     try {
+        {
+            const std::lock_guard lock(mutex_);
+            slot_context_ = gl.make_hidden_context();
+            start_observers();
+        }
         std::vector<Mailbox<RenderInput>*> mailboxes;
         for (const OutputSetup& setup : setups) {
             const bool first = outputs_.empty();
@@ -39,9 +44,6 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
             std::this_thread::sleep_for(20ms);
             telemetry_.drain();
         });
-        const std::lock_guard lock(mutex_);
-        slot_context_ = gl.make_hidden_context();
-        start_observers();
     } catch (...) {
         close_outputs();
         throw;
@@ -49,7 +51,6 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
 }
 
 Frame Engine::close_outputs() {
-    if (outputs_.empty()) return {};
     // The slots go with the first observer's thread, so drawing ends before it.
     Frame picture;
     for (auto output = outputs_.rbegin(); output != outputs_.rend(); ++output) picture = output->stop();
@@ -75,6 +76,7 @@ void Engine::start_observers() {
         for (std::size_t place = 0; place < max_observers; ++place) {
             const std::size_t number = observer_number(camera, place);
             ObserverEntry& own = number < observers_.size() ? observers_[number] : observers_.emplace_back();
+            const std::shared_ptr<Observer> observer = place < observers.size() ? observers[place] : nullptr;
             if (!own.thread && place < observers.size()) {
                 const auto deliver = [this, camera, number](Observation observation) {
                     observation.camera = camera;
@@ -84,9 +86,9 @@ void Engine::start_observers() {
                 own.thread.emplace(
                     ObserverLinks{capture(camera).viewed, turns_, number == 0 ? telemetry_.inference : own.unread,
                                   deliver, notify_, nullptr, options_.detect, options_.tracking.venue, camera},
-                    number == 0 ? slot_context_.get() : nullptr);
+                    observer, number == 0 ? slot_context_.get() : nullptr);
             }
-            if (own.thread) own.thread->use(place < observers.size() ? observers[place] : nullptr);
+            if (own.thread) own.thread->use(observer);
         }
     }
 }

@@ -7,12 +7,14 @@
 
 namespace followspot {
 
-ObserverThread::ObserverThread(ObserverLinks links, GlContext* context) : links_(std::move(links)) {
+ObserverThread::ObserverThread(ObserverLinks links, std::shared_ptr<Observer> first, GlContext* context)
+    : links_(std::move(links)) {
     links_.deliver = [this, deliver = std::move(links_.deliver)](Observation observation) {
         deliver(std::move(observation));
         delivered_ = true;
     };
     configure(links_.options, links_.venue);
+    use(std::move(first));
     thread_.emplace("observer", Worker::Urgency::normal, [this, context](const Worker::Repeat& repeat) {
         std::optional<CurrentContext> current;
         std::optional<InteropRing> ring;
@@ -20,6 +22,7 @@ ObserverThread::ObserverThread(ObserverLinks links, GlContext* context) : links_
             current.emplace(*context);
             links_.slot_writer = &ring.emplace();
         }
+        if (context != nullptr) step();
         repeat([this] { step(); });
         if (observer_) observer_->stop();
     });
