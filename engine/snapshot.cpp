@@ -102,7 +102,8 @@ Health detector_health(const Snapshot& snapshot) {
     const EngineStatus& status = snapshot.status;
     if (status.longest_silence() > hung)
         return {bad, "It has stopped responding. Save the show and restart Followspot."};
-    if (const std::string cause = status.detection_failure(); !cause.empty()) return {bad, "Detection error: " + cause + "."};
+    if (const std::string cause = status.detection_failure(); !cause.empty())
+        return {bad, "Detection error: " + cause + "."};
     if (snapshot.is_loading_model()) return {doubtful, "Loading the model."};
     if (const auto failed = failed_change(snapshot, {"model.", "camera.observers"})) return *failed;
     if (status.gpu_failed())
@@ -126,7 +127,8 @@ Health projector_health(const Snapshot& snapshot, const Settings& settings) {
     int missed = 0;
     for (const FrameRecord& frame : snapshot.recent.frames) missed += frame.presentation.missed;
     if (missed > 0)
-        return {doubtful, text(missed, " frames missed in the last ", to_seconds(snapshot_history), " s. See Timing for the cause.")};
+        return {doubtful, text(missed, " frames missed in the last ", to_seconds(snapshot_history),
+                               " s. See Timing for the cause.")};
     const RunStatistics& run = snapshot.status.run;
     return {good, text(snapshot.output_size.width, "x", snapshot.output_size.height, " at ",
                        fixed(fps(to_ms(run.period)), 1), " Hz, ", run.vsync ? "vsync" : "software clock")};
