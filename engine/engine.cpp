@@ -52,8 +52,8 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
 
 Frame Engine::close_outputs() {
     // The slots go with the first observer's thread, so drawing ends before it.
-    Frame picture;
-    for (auto output = outputs_.rbegin(); output != outputs_.rend(); ++output) picture = output->stop();
+    for (Output& output : outputs_) output.stop();
+    Frame picture = outputs_.empty() ? Frame() : outputs_.front().stop();
     std::vector<CameraStatus> last = cameras();
     {
         const std::lock_guard lock(mutex_);

@@ -18,7 +18,7 @@ std::string saved_at(std::span<const std::filesystem::path> files) {
 
 /// `make` returns a pointer to `Made`, and `install` takes one.
 template <typename Made, typename Make, typename Install>
-Recipe completed(Recipe recipe, Make make, Install install) {
+Recipe completed(Recipe recipe, const Make& make, const Install& install) {
     recipe.key = recipe.setting + '\n' + recipe.key;
     recipe.make = [make](const std::stop_token& cancelled) -> Part { return std::shared_ptr<Made>(make(cancelled)); };
     recipe.install = [install](const Part& part, ShowParts& parts) {
@@ -117,6 +117,7 @@ ShowParts::ShowParts(const Settings& settings) : calibrations(settings.outputs.s
 
 std::vector<Recipe> recipes_for(const Settings& settings, const RecipeContext& context) {
     std::vector<Recipe> recipes;
+    recipes.reserve(settings.outputs.size());
     for (std::size_t output = 0; output < settings.outputs.size(); ++output)
         recipes.push_back(calibration_recipe(settings, output, context));
     for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera) {

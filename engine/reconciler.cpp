@@ -203,7 +203,7 @@ void Reconciler::restore_missing() {
 /// device.
 std::optional<std::string> Reconciler::prepare(std::vector<Recipe> needed, std::span<const std::string_view> changed,
                                                bool may_retry) {
-    std::ranges::stable_sort(needed, std::greater(), &Recipe::is_retryable);
+    std::ranges::partition(needed, &Recipe::is_retryable);
     for (const Recipe& recipe : needed) {
         const auto found = attempts_.find(recipe.key + recipe.files);
         if (found == attempts_.end()) continue;

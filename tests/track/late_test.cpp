@@ -53,10 +53,10 @@ TEST(LateObservations, EndAsIfEachHadComeAtItsExposureAndChangeNoIdentity) {
             std::ranges::move(reports_of(observer, interval, delay, random), std::back_inserter(reports));
         }
         Tracker in_order, as_they_come;
-        std::ranges::stable_sort(reports, {}, [](const Report& report) { return report.observation.frame.exposure; });
+        std::ranges::sort(reports, {}, [](const Report& report) { return report.observation.frame.exposure; });
         for (const Report& report : reports) in_order.update(report.observation, report.arrival);
 
-        std::ranges::stable_sort(reports, {}, &Report::arrival);
+        std::ranges::sort(reports, {}, &Report::arrival);
         std::map<int, std::uint32_t> identities;
         for (const Report& report : reports) {
             as_they_come.update(report.observation, report.arrival);
