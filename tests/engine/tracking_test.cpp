@@ -25,7 +25,7 @@ class Learning : public testing::Test {
 protected:
     void configure() { tracking.configure(engine_options(settings, {calibration}).tracking); }
 
-    SharedWorld see(Frame frame, std::vector<Box> boxes) {
+    SharedWorld see(Frame frame, const std::vector<Box>& boxes) {
         frame.exposure = now += 20ms;
         Observation observation{apply_view(engine_options(settings, Calibrations(1)).views[0], frame), names};
         observation.frame.number = ++number;
