@@ -6,6 +6,7 @@
 #include "app/bench/soak.h"
 #include "app/cli/calibration_commands.h"
 #include "app/cli/commands.h"
+#include "app/cli/run_follow.h"
 #include "app/cli/run_preview.h"
 #include "app/kiosk/doctor.h"
 #include "app/kiosk/kiosk.h"
@@ -25,6 +26,7 @@ struct Arguments {
     RunOptions run;
     BenchOptions bench;
     PreviewOptions preview;
+    FollowOptions follow;
     std::vector<std::string> images;
     std::string subject;
     std::string motion = "auto";
@@ -113,6 +115,29 @@ void add_preview(CLI::App& program, PreviewOptions& options) {
         ->check(within(0.1, 3600));
     preview.add_option("--set", options.values, "NAME=VALUE for one of its inputs")->allow_extra_args(false);
     preview.callback([&] { run_preview(options); });
+}
+
+void add_follow(CLI::App& program, Arguments& arguments) {
+    FollowOptions& options = arguments.follow;
+    CLI::App& follow = *program.add_subcommand("follow", "Follow the objects in a video or an image, as a show would");
+    follow.add_option("video", options.footage)->required();
+    follow.add_option("--model", options.models, "What finds the objects; may be given several times")
+        ->allow_extra_args(false);
+    add_settings(follow, arguments,
+                 {"model.weights", "model.names", "model.size", "model.backend", "model.precision", "model.cuda_device",
+                  "detect.", "track.", "master.look"});
+    follow.add_option("--show", options.show, "A show file, for its looks, models and settings");
+    follow
+        .add_option("--relight", options.relight, "The same, and the observers see the footage under that show's light")
+        ->excludes("--show");
+    follow.add_option("--every", options.every, "Use only every Nth frame")->check(within(1, 1e6));
+    follow
+        .add_option("--ahead-ms", options.ahead_ms, "Answer each frame from frames that are at least this much older")
+        ->check(within(0, 2000));
+    follow.add_option("--masks", options.masks, "A folder for a PNG of each frame, in which N marks the Nth object");
+    follow.add_option("--save", options.save, "A video of the footage with the light on it: .mp4, .mov, .mkv or .avi");
+    follow.add_flag("--json", options.json, "Print a line of JSON for each frame");
+    follow.callback([&] { run_follow(options, arguments.overrides, arguments.notify); });
 }
 
 void add_tools(CLI::App& program, Arguments& arguments) {
@@ -228,6 +253,7 @@ int run(int count, char** words) {
         [](const CLI::App*, const CLI::Error& error) { return text("followspot: ", error.what(), " (see --help)\n"); });
     add_show(program, arguments);
     add_tools(program, arguments);
+    add_follow(program, arguments);
     add_calibration_commands(program, arguments.notify);
     add_preview(program, arguments.preview);
     add_benchmarks(program, arguments);

@@ -109,6 +109,18 @@ void RenderTarget::bind() const {
     glViewport(0, 0, size.width, size.height);
 }
 
+Frame read_picture(const RenderTarget& target, int channels) {
+    const long row_bytes = static_cast<long>(target.size.width) * channels;
+    std::vector<std::uint8_t> pixels(row_bytes * target.size.height);
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    glGetTextureImage(target.texture.name(), 0, channels == 1 ? GL_RED : GL_RGB, GL_UNSIGNED_BYTE,
+                      static_cast<GLsizei>(pixels.size()), pixels.data());
+    for (auto top = pixels.begin(), bottom = pixels.end() - row_bytes; top < bottom;
+         top += row_bytes, bottom -= row_bytes)
+        std::swap_ranges(top, top + row_bytes, bottom);
+    return make_frame(target.size, channels, std::move(pixels));
+}
+
 void finish_gl(TimePoint expected) {
     GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();

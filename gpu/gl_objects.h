@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "core/time.h"
-#include "world/geometry.h"
+#include "world/frame.h"
 
 namespace followspot {
 
@@ -70,5 +70,8 @@ struct RenderTarget {
 /// Sends the current context's work to the GPU and returns when it has ended. Polls a fence, and sleeps unless the
 /// time is near `expected`, where the driver's own wait would spin throughout.
 void finish_gl(TimePoint expected);
+
+/// Mono or RGB, top row first. Waits for the GPU, so it is not for a running show.
+Frame read_picture(const RenderTarget& target, int channels);
 
 }  // namespace followspot

@@ -1,7 +1,6 @@
 #include "media/gst_pipeline.h"
 
 #include <gst/app/gstappsink.h>
-#include <gst/video/video.h>
 
 #include <algorithm>
 #include <future>
@@ -29,30 +28,12 @@ std::string description_for(SourceKind kind, const std::string& source) {
     return source.substr(pipeline_prefix.size()) + " ! decodebin";
 }
 
-std::string take_message(GError* error) {
-    std::string message = error->message;
-    g_error_free(error);
-    std::ranges::replace(message, '\n', ' ');
-    return message;
-}
-
 /// A network stream's default jitter buffer would put the light two seconds behind.
 void shorten_buffering(GstElement* /*bin*/, GstElement* source, gpointer /*data*/) {
     constexpr unsigned latency_ms = 30;
     if (g_object_class_find_property(G_OBJECT_GET_CLASS(source), "drop-on-latency") != nullptr)
         g_object_set(source, "latency", latency_ms, nullptr);
 }
-
-struct MappedFrame {
-    MappedFrame(const GstVideoInfo& info, GstBuffer* buffer) {
-        if (gst_video_frame_map(&frame, &info, buffer, GST_MAP_READ) == 0) fail("a frame cannot be read");
-    }
-    MappedFrame(const MappedFrame&) = delete;
-    MappedFrame& operator=(const MappedFrame&) = delete;
-    ~MappedFrame() { gst_video_frame_unmap(&frame); }
-
-    GstVideoFrame frame{};
-};
 
 }  // namespace
 
@@ -151,13 +132,9 @@ struct VideoPipeline::State {
 
 VideoPipeline::VideoPipeline(const std::string& source, Size camera_size) : state_(std::make_unique<State>()) {
     const SourceKind kind = kind_of(source);
-    gst_init(nullptr, nullptr);
-    GError* error = nullptr;
-    GstElement* parsed = gst_parse_launch_full((description_for(kind, source) + to_sink).c_str(), nullptr,
-                                               GST_PARSE_FLAG_FATAL_ERRORS, &error);
-    if (parsed == nullptr) fail(take_message(error));
     State& state = *state_;
-    state.pipeline.reset(GST_ELEMENT(gst_object_ref_sink(parsed)));
+    state.pipeline = parse_pipeline(description_for(kind, source) + to_sink);
+    GstElement* parsed = state.pipeline.get();
     state.sink = state.element("followspot_sink");
     state.bus.reset(gst_element_get_bus(parsed));
     gst_pipeline_use_clock(GST_PIPELINE(parsed), GstOwner<GstClock>(gst_system_clock_obtain()).get());
@@ -190,17 +167,9 @@ std::optional<Frame> VideoPipeline::pull(Duration timeout) {
         state_->read_messages();
         return std::nullopt;
     }
-    GstVideoInfo info;
-    if (gst_video_info_from_caps(&info, gst_sample_get_caps(sample.get())) == 0) fail("it does not deliver video");
-    if (std::max(info.width, info.height) > max_image_side)
-        fail(info.width, "x", info.height, " pixels is past the limit of ", max_image_side, " a side");
-    state_->nominal_fps = 1.0 * info.fps_n / info.fps_d;
-    const auto mapped = std::make_shared<MappedFrame>(info, gst_sample_get_buffer(sample.get()));
-    return Frame{.size = {info.width, info.height},
-                 .channels = GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_GRAY8 ? 1 : 3,
-                 .stride_bytes = mapped->frame.info.stride[0],
-                 .pixels = {mapped, static_cast<const std::uint8_t*>(mapped->frame.data[0])},
-                 .exposure = state_->exposure_of(sample.get())};
+    Frame frame = frame_of(sample.get(), state_->nominal_fps);
+    frame.exposure = state_->exposure_of(sample.get());
+    return frame;
 }
 
 }  // namespace followspot

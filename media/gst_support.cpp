@@ -1,6 +1,54 @@
 #include "media/gst_support.h"
 
+#include <gst/video/video.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+
 namespace followspot {
+namespace {
+
+struct MappedFrame {
+    MappedFrame(const GstVideoInfo& info, GstBuffer* buffer) {
+        if (gst_video_frame_map(&frame, &info, buffer, GST_MAP_READ) == 0) fail("a frame cannot be read");
+    }
+    MappedFrame(const MappedFrame&) = delete;
+    MappedFrame& operator=(const MappedFrame&) = delete;
+    ~MappedFrame() { gst_video_frame_unmap(&frame); }
+
+    GstVideoFrame frame{};
+};
+
+}  // namespace
+
+std::string take_message(GError* error) {
+    std::string message = error->message;
+    g_error_free(error);
+    std::ranges::replace(message, '\n', ' ');
+    return message;
+}
+
+GstOwner<GstElement> parse_pipeline(const std::string& description) {
+    gst_init(nullptr, nullptr);
+    GError* error = nullptr;
+    GstElement* parsed = gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+    if (parsed == nullptr) fail(take_message(error));
+    return GstOwner<GstElement>(GST_ELEMENT(gst_object_ref_sink(parsed)));
+}
+
+Frame frame_of(GstSample* sample, double& nominal_fps) {
+    GstVideoInfo info;
+    if (gst_video_info_from_caps(&info, gst_sample_get_caps(sample)) == 0) fail("it does not deliver video");
+    if (std::max(info.width, info.height) > max_image_side)
+        fail(info.width, "x", info.height, " pixels is past the limit of ", max_image_side, " a side");
+    nominal_fps = 1.0 * info.fps_n / info.fps_d;
+    const auto mapped = std::make_shared<MappedFrame>(info, gst_sample_get_buffer(sample));
+    return {.size = {info.width, info.height},
+            .channels = GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_GRAY8 ? 1 : 3,
+            .stride_bytes = mapped->frame.info.stride[0],
+            .pixels = {mapped, static_cast<const std::uint8_t*>(mapped->frame.data[0])}};
+}
 
 std::vector<CameraMode> modes_of(const GstCaps* caps, Size wanted) {
     const MiniOwner<GstCaps> singles(gst_caps_normalize(gst_caps_copy(caps)));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "media/camera.h"
+#include "world/frame.h"
 
 namespace followspot {
 
@@ -20,6 +21,15 @@ struct MiniObjectUnref {
 };
 template <typename T>
 using MiniOwner = std::unique_ptr<T, MiniObjectUnref>;
+
+/// On one line. Frees the error.
+std::string take_message(GError* error);
+
+/// Throws for a description that is wrong or needs a plug-in that is missing.
+GstOwner<GstElement> parse_pipeline(const std::string& description);
+
+/// Shares the pixels of an RGB or GRAY8 sample, and gives its stream's stated rate. Throws if it is too large.
+Frame frame_of(GstSample* sample, double& nominal_fps);
 
 /// The raw and MJPEG modes among a camera's caps. A range of sizes counts as its size nearest to `wanted`.
 std::vector<CameraMode> modes_of(const GstCaps* caps, Size wanted);

@@ -123,16 +123,9 @@ void Painter::touch_window() {
 }
 
 Frame Painter::read_picture() const {
-    const long row_bytes = target_.size.width * 3L;
-    std::vector<std::uint8_t> pixels(row_bytes * target_.size.height);
-    glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glGetTextureImage(target_.texture.name(), 0, GL_RGB, GL_UNSIGNED_BYTE, static_cast<GLsizei>(pixels.size()),
-                      pixels.data());
+    Frame picture = followspot::read_picture(target_, 3);
     finished();
-    for (auto top = pixels.begin(), bottom = pixels.end() - row_bytes; top < bottom;
-         top += row_bytes, bottom -= row_bytes)
-        std::swap_ranges(top, top + row_bytes, bottom);
-    return make_frame(target_.size, 3, std::move(pixels));
+    return picture;
 }
 
 }  // namespace followspot

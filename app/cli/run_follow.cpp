@@ -1,0 +1,107 @@
+#include "app/cli/run_follow.h"
+
+#include <iomanip>
+#include <iostream>
+
+#include "app/run/json.h"
+#include "core/text.h"
+#include "media/footage.h"
+#include "media/still.h"
+#include "sim/rehearsal.h"
+
+namespace followspot {
+namespace {
+
+Show show_for(const FollowOptions& options, const Overrides& overrides, const Notify& notify) {
+    Show show = ShowDocument(options.relight.empty() ? options.show : options.relight, {}, notify).saved();
+    if (!options.models.empty()) {
+        choose_model(show.settings, options.models.front());
+        std::string others;
+        for (const std::string& model : std::span(options.models).subspan(1)) {
+            if (model.find(',') != std::string::npos)
+                fail("--model ", model, ": a further model's name may have no comma");
+            others += model + ',';
+        }
+        about("--model", [&] { control_at(show, "camera.observers").assign(others); });
+    }
+    return with_overrides(show, overrides);
+}
+
+Json object_json(const Rehearsal::Answer& answer, const Track& track, Size size) {
+    const WorldState& world = *answer.world;
+    const auto in_video = [&](Vec2 pixel) {
+        const Vec2 place = world.framings[track.camera].to_sensor(pixel);
+        return Vec2{rounded(place.x * size.width, 2), rounded(place.y * size.height, 2)};
+    };
+    const Placement placed = place(track, answer.time, world.prediction);
+    const Vec2 one = in_video({placed.box.x0, placed.box.y0}), other = in_video({placed.box.x1, placed.box.y1});
+    Json json{
+        {"id", track.id},
+        {"name", world.class_name(track)},
+        {"box",
+         {std::min(one.x, other.x), std::min(one.y, other.y), std::max(one.x, other.x), std::max(one.y, other.y)}},
+        {"score", rounded(track.score)},
+        {"held", track.missed}};
+    for (const Vec2 corner : std::span(placed.corners).first(track.corners.known ? placed.corners.size() : 0))
+        json["quad"].push_back({in_video(corner).x, in_video(corner).y});
+    for (const Joint& joint : track.pose) {
+        const Vec2 point = in_video(placed.box.centre() + joint.offset);
+        json["keypoints"].push_back({point.x, point.y, rounded(joint.confidence)});
+    }
+    return json;
+}
+
+void print(long number, Duration time, const Rehearsal::Answer& answer, Size size, bool json) {
+    if (json) {
+        Json objects = Json::array();
+        for (const Track& track : answer.lit) objects.push_back(object_json(answer, track, size));
+        std::cout << json_text({{"frame", number}, {"t", rounded(to_seconds(time), 6)}, {"objects", objects}}) << '\n';
+        return;
+    }
+    std::cout << "frame " << number << " at " << fixed(to_seconds(time), 3) << " s:";
+    for (const Track& track : answer.lit) std::cout << "  " << answer.world->class_name(track) << ' ' << track.id;
+    std::cout << (answer.lit.empty() ? "  nothing\n" : "\n");
+}
+
+/// An object is lit only once it has lasted, so a still picture is held up for a moment first.
+Rehearsal::Answer hold_still(Rehearsal& rehearsal, Frame frame, Duration ahead) {
+    constexpr Duration interval = 40ms, length = 640ms;
+    for (frame.exposure -= length + ahead; frame.exposure + interval < TimePoint(); frame.exposure += interval)
+        rehearsal.step(frame);
+    frame.exposure = {};
+    return rehearsal.step(frame);
+}
+
+}  // namespace
+
+void run_follow(const FollowOptions& options, const Overrides& overrides, const Notify& notify) {
+    const Show show = show_for(options, overrides, notify);
+    std::error_code error;
+    if (equivalent(options.save, options.footage, error)) fail("--save would replace ", options.footage.string());
+    if (!options.masks.empty() && !create_directories(options.masks, error) && !is_directory(options.masks))
+        fail(options.masks.string(), ": ", error.message());
+    FootageReader footage(options.footage);
+    std::optional<Frame> frame = footage.next();
+    const Size size = frame.value().size;
+    const Duration ahead = from_ms(options.ahead_ms);
+    Rehearsal rehearsal(show, size, {ahead, !options.relight.empty(), !options.save.empty(), !options.masks.empty()},
+                        notify);
+    std::optional<FootageWriter> saved;
+    if (!options.save.empty())
+        saved.emplace(options.save, size, (footage.nominal_fps() > 0 ? footage.nominal_fps() : 30) / options.every);
+
+    for (long number = 0; frame; frame = footage.next(), ++number) {
+        if (number % options.every != 0) continue;
+        if (frame->size != size) fail(options.footage.string(), ": its size changes at frame ", number);
+        const Duration time = frame->exposure.time_since_epoch();
+        const Rehearsal::Answer answer =
+            footage.is_still() ? hold_still(rehearsal, *frame, ahead) : rehearsal.step(*frame);
+        print(number, time, answer, size, options.json);
+        if (!options.masks.empty())
+            write_png(options.masks / text(std::setfill('0'), std::setw(5), number, ".png"), answer.labels);
+        if (saved) saved->write(answer.under_light, time);
+    }
+    if (saved) saved->finish();
+}
+
+}  // namespace followspot

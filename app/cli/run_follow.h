@@ -1,0 +1,20 @@
+#pragma once
+
+#include "show/show_document.h"
+
+namespace followspot {
+
+struct FollowOptions {
+    std::filesystem::path footage;
+    std::vector<std::string> models;
+    std::filesystem::path show, relight;  ///< Either gives the looks and the settings, which flags override.
+    std::filesystem::path masks, save;
+    int every = 1;
+    double ahead_ms = 0;
+    bool json = false;
+};
+
+/// Prints a line for each frame. Throws on failure.
+void run_follow(const FollowOptions& options, const Overrides& overrides, const Notify& notify);
+
+}  // namespace followspot
