@@ -25,10 +25,15 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
                           const std::filesystem::path& state_folder) {
     close_outputs();
     try {
-        std::vector<Mailbox<LitWorld>*> mailboxes;
+        {
+            const std::lock_guard lock(mutex_);
+            slot_context_ = gl.make_hidden_context();
+            start_observers();
+        }
+        std::vector<Mailbox<RenderInput>*> mailboxes;
         for (const OutputSetup& setup : setups) {
             const bool first = outputs_.empty();
-            Unread& unread = unread_.emplace_back();
+            DiscardedRecords& unread = unread_.emplace_back();
             const OutputLinks links{first ? turns_.gaps : unread.gaps, first ? telemetry_.frames : unread.frames,
                                     first ? projections_ : std::make_shared<ProjectionHistory>(), state_folder,
                                     notify_};
@@ -39,9 +44,6 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
             std::this_thread::sleep_for(20ms);
             telemetry_.drain();
         });
-        const std::lock_guard lock(mutex_);
-        slot_context_ = gl.make_hidden_context();
-        start_observers();
     } catch (...) {
         close_outputs();
         throw;
@@ -49,7 +51,6 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
 }
 
 Frame Engine::close_outputs() {
-    if (outputs_.empty()) return {};
     // The slots go with the first observer's thread, so drawing ends before it.
     Frame picture;
     for (auto output = outputs_.rbegin(); output != outputs_.rend(); ++output) picture = output->stop();
@@ -74,7 +75,8 @@ void Engine::start_observers() {
         const std::vector<std::shared_ptr<Observer>>& observers = parts_.cameras[camera].observers;
         for (std::size_t place = 0; place < max_observers; ++place) {
             const std::size_t number = observer_number(camera, place);
-            ObserverPlace& own = number < observers_.size() ? observers_[number] : observers_.emplace_back();
+            ObserverEntry& own = number < observers_.size() ? observers_[number] : observers_.emplace_back();
+            const std::shared_ptr<Observer> observer = place < observers.size() ? observers[place] : nullptr;
             if (!own.thread && place < observers.size()) {
                 const auto deliver = [this, camera, number](Observation observation) {
                     observation.camera = camera;
@@ -84,9 +86,9 @@ void Engine::start_observers() {
                 own.thread.emplace(
                     ObserverLinks{capture(camera).viewed, turns_, number == 0 ? telemetry_.inference : own.unread,
                                   deliver, notify_, nullptr, options_.detect, options_.tracking.venue, camera},
-                    number == 0 ? slot_context_.get() : nullptr);
+                    observer, number == 0 ? slot_context_.get() : nullptr);
             }
-            if (own.thread) own.thread->use(place < observers.size() ? observers[place] : nullptr);
+            if (own.thread) own.thread->use(observer);
         }
     }
 }
@@ -105,7 +107,7 @@ void Engine::configure(const EngineOptions& options) {
     tracking_.configure(options.tracking);
     const std::lock_guard lock(mutex_);
     options_ = options;
-    for (ObserverPlace& own : observers_) {
+    for (ObserverEntry& own : observers_) {
         if (own.thread) own.thread->configure(options.detect, options.tracking.venue);
     }
 }
@@ -140,7 +142,7 @@ std::vector<CameraStatus> Engine::cameras() {
         for (std::size_t place = 0; place < parts_.cameras[index].observers.size(); ++place)
             camera.observers.push_back(observers_[observer_number(index, place)].thread->report());
         if (index < tracked.frames.size()) camera.frame = tracked.frames[index];
-        // Where the first observer listens to something else, that is what the camera stands for.
+        // A TUIO input in place of a camera reports as the camera.
         const ObserverReport& first = camera.observers.front();
         if (camera.source.problem.empty()) camera.source.problem = cameras_[index].thread->failure();
         if (camera.source.problem.empty()) camera.source.problem = first.input_problem;

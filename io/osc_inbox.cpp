@@ -47,7 +47,7 @@ void check_allowed(const Parameter& parameter) {
     if (parameter.kind == Parameter::Kind::file) fail("OSC may not name a file, a device, a pipeline or a host");
     if (name.starts_with("network.")) fail("OSC may not change the network's settings");
     if (name == "output.size" || name == "output.rate" || name == "output.prime_offload" || name == "model.cuda_device")
-        fail("OSC may not restart the output");
+        fail("OSC may not restart the output or choose the GPU");
 }
 
 /// A button sends a second message, with zero, when it is let go.
@@ -141,7 +141,7 @@ void OscInbox::accept(const OscMessage& message, const Endpoint& sender, TimePoi
     };
     try {
         const bool ours = lower_case(message.address).starts_with(our_prefix);
-        if (!ours || !file_under(message.address.substr(our_prefix.size()), message, sender))
+        if (!ours || !dispatch(message.address.substr(our_prefix.size()), message, sender))
             warn([&] { return why_unknown(message.address); });
     } catch (const Error& error) {
         warn([&] { return error.what(); });
@@ -149,7 +149,7 @@ void OscInbox::accept(const OscMessage& message, const Endpoint& sender, TimePoi
 }
 
 /// False for an unknown command. Settings are checked here, so that a wrong value cannot displace a right one.
-bool OscInbox::file_under(const std::string& command, const OscMessage& message, const Endpoint& sender) {
+bool OscInbox::dispatch(const std::string& command, const OscMessage& message, const Endpoint& sender) {
     std::string path = command;
     std::ranges::replace(path, '/', '.');
     const std::string lower = lower_case(path);

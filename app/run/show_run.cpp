@@ -69,7 +69,7 @@ void ShowRun::start_recording(LiveOptions& how) {
         recording_.emplace(options_.record, static_cast<std::uintmax_t>(options_.record_cap_mb * 1e6), notify_);
         how.wrap_source = [this](std::unique_ptr<Source> source) { return recording_->wrap(std::move(source)); };
     } catch (const Error& error) {
-        if (!how.patient) throw;
+        if (!how.wait_for_devices) throw;
         notify_(Severity::warning, text(error.what(), "; nothing is recorded"));
     }
 }
@@ -91,6 +91,11 @@ void ShowRun::finish() {
                                  fixed(run.inferences_per_second(), 1), " inferences a second"));
     if (!options_.report.empty()) write_file(options_.report, report());
     if (!options_.snapshot.empty()) write_png(options_.snapshot, picture);
+    if (live_->cancel_loading(500ms)) return;
+    // A network's first run on the CPU cannot be interrupted, and nothing that is left needs a destructor.
+    live_->engine().telemetry().close_files();
+    std::fflush(nullptr);
+    std::_Exit(EXIT_SUCCESS);
 }
 
 }  // namespace followspot
