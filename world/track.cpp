@@ -36,4 +36,19 @@ Placement place(const Track& track, TimePoint photon, const Prediction& predicti
     return {box, static_cast<float>(std::min(ramp(track.fade_in, photon), 1 - ramp(track.fade_out, photon))), corners};
 }
 
+JointPlacement place(const Track& track, const Joint& joint, TimePoint photon, const Prediction& prediction) {
+    const PoseSighting& sighting = track.pose_sighting;
+    const auto ahead = [&](TimePoint seen) { return prediction.on ? photon - seen : Duration::zero(); };
+    Vec2 point = joint.path.at(ahead(sighting.seen));
+    // A box moves whenever a limb does, so it is a worse guide than a joint's own path until that is old.
+    constexpr Duration trusted = 100ms, handing_over = 150ms;
+    if (const double carried = ratio(track.seen - sighting.seen - trusted, handing_over); carried > 0) {
+        const Vec2 unforeseen = track.path.at(ahead(track.seen)) - sighting.centre.at(ahead(sighting.seen));
+        point = point + unforeseen * std::min(carried, 1.0);
+    }
+    // A track that is lost with its pose fades as a whole.
+    const double stale = sighting.seen < track.seen ? ramp(sighting.fade_out, photon) : 0;
+    return {point, static_cast<float>(joint.confidence * (1 - stale))};
+}
+
 }  // namespace followspot

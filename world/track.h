@@ -31,9 +31,15 @@ struct Corners {
 
 /// One keypoint of a pose.
 struct Joint {
-    Vec2 offset;  ///< From the centre of its box, without the observer's jitter.
-    Vec2 jitter;  ///< From there to where it was detected.
+    Path path;  ///< From the exposure of its pose.
     float confidence = 0;
+};
+
+/// When a track's pose was seen. That is before the track was, if a quicker observer gives no keypoints.
+struct PoseSighting {
+    TimePoint seen;
+    TimePoint fade_out;  ///< When its joints start to go, unless it is seen again.
+    Path centre;         ///< The track's path as it was then.
 };
 
 /// One followed object as it was when last seen. Its path and its parts are in its camera's pixels.
@@ -51,6 +57,7 @@ struct Track {
     std::optional<Surface> surface;  ///< The plane that it is lit in, if that is not the venue's first.
     Vec3 position;                   ///< Of its centre, in the venue.
     std::vector<Joint> pose;         ///< Empty unless an observer gives keypoints.
+    PoseSighting pose_sighting;
     Corners corners;
     TimePoint seen;      ///< The exposure that the values above belong to.
     TimePoint fade_in;   ///< When its light starts to come up.
@@ -72,5 +79,13 @@ struct Placement {
 
 /// Where a track is, and how brightly it is lit, when light lands at `photon`.
 Placement place(const Track& track, TimePoint photon, const Prediction& prediction = {});
+
+struct JointPlacement {
+    Vec2 place;
+    float confidence = 0;  ///< Falls to zero as the pose goes stale.
+};
+
+/// Where one of a track's joints is when light lands at `photon`. An old pose is carried along with its track.
+JointPlacement place(const Track& track, const Joint& joint, TimePoint photon, const Prediction& prediction = {});
 
 }  // namespace followspot
