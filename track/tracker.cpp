@@ -28,19 +28,11 @@ constexpr std::size_t max_candidates = 2 * std::size_t{max_tracks};
 
 }  // namespace
 
-void Tracker::Candidate::smooth_pose(std::span<const Keypoint> seen, Duration elapsed) {
-    // A small step is the detector's jitter and is averaged; a large one is a limb, and is followed at once.
-    constexpr double jitter_share = 0.04;
-    constexpr Duration averaging = 100ms;
-    const bool fresh = track.pose.size() != seen.size();
-    track.pose.resize(seen.size());
-    for (std::size_t i = 0; i < seen.size(); ++i) {
-        const Vec2 offset = Vec2{seen[i].x, seen[i].y} - track.measured.centre(), step = offset - track.pose[i].offset;
-        const double kept = fresh ? 0
-                                  : std::exp(-ratio(elapsed, averaging) -
-                                             std::pow(step.length() / (jitter_share * track.size.length()), 2));
-        track.pose[i] = {offset - step * kept, step * kept, seen[i].confidence};
-    }
+void Tracker::Candidate::follow_pose(std::span<const Keypoint> seen) {
+    if (seen.empty()) return;
+    pose.correct(seen, track.seen, track.size);
+    track.pose = pose.predict();
+    track.pose_sighting = {track.seen, track.fade_out, track.path};
 }
 
 void Tracker::Candidate::follow_corners(std::span<const Keypoint> seen, const std::optional<Quad>& refined) {
@@ -83,7 +75,7 @@ std::vector<int> Tracker::match(const Step& step) const {
     return best_assignment(offers, static_cast<int>(state_.candidates.size()), static_cast<int>(detections.size()));
 }
 
-void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration elapsed) {
+void Tracker::accept(Candidate& candidate, const Step& step, int index) {
     const Observation& observation = step.observation;
     const Habits& habits = state_.observers[observation.observer];
     const Detection& detection = observation.detections[index];
@@ -101,15 +93,12 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
     candidate.last = {observation.observer, observation.frame.exposure, index};
     candidate.evidence += evidence_floor + std::pow(std::min(detection.score / habits.sure_score, 1.0), evidence_power);
     candidate.confirmed = candidate.evidence >= evidence_needed;
-    // The pose is kept against the first observer's keypoints, which are those that the shaders draw.
-    if (observation.observer == 0 || (observation.keypoint_count > 0 && track.detection < 0))
-        candidate.smooth_pose(observation.keypoints_of(index), elapsed);
+    candidate.follow_pose(observation.keypoints_of(index));
     candidate.follow_corners(observation.keypoints_of(index),
                              observation.outlines.empty() ? std::nullopt : observation.outlines[index]);
 }
 
-/// Returns the time since that observer's last observation.
-Duration Tracker::learn_habits(const Observation& observation) {
+void Tracker::learn_habits(const Observation& observation) {
     if (observation.observer >= state_.observers.size()) state_.observers.resize(observation.observer + 1);
     Habits& habits = state_.observers[observation.observer];
     if (!observation.detections.empty()) {
@@ -120,7 +109,6 @@ Duration Tracker::learn_habits(const Observation& observation) {
     const Duration elapsed = std::max(exposure - habits.exposure.value_or(exposure), Duration::zero());
     habits.interval +=
         habits.interval == Duration::zero() ? elapsed : (std::min(elapsed, 2 * habits.interval) - habits.interval) / 4;
-    return elapsed;
 }
 
 void Tracker::apply(const Step& step) {
@@ -128,7 +116,7 @@ void Tracker::apply(const Step& step) {
     const std::vector<Detection>& detections = observation.detections;
     const TimePoint exposure = observation.frame.exposure;
     std::vector<Candidate>& candidates = state_.candidates;
-    const Duration elapsed = learn_habits(observation);
+    learn_habits(observation);
     std::erase_if(candidates, [&](const Candidate& candidate) {
         const Duration interval = state_.observers[candidate.last.observer].interval;
         if (!candidate.confirmed && !step.covers(candidate)) return exposure - candidate.track.seen > shortest_memory;
@@ -151,7 +139,7 @@ void Tracker::apply(const Step& step) {
         if (matches[row] < 0) continue;
         taken.push_back(matches[row]);
         candidate.target.correct(detections[matches[row]].box);
-        accept(candidate, step, matches[row], elapsed);
+        accept(candidate, step, matches[row]);
     }
     for (int index = 0; index < std::ssize(detections) && candidates.size() < max_candidates; ++index) {
         const Detection& detection = detections[index];
@@ -166,7 +154,7 @@ void Tracker::apply(const Step& step) {
                               {.class_id = detection.class_id, .camera = observation.camera},
                               exposure,
                               {observation.observer, exposure, index}});
-        accept(candidates.back(), step, index, elapsed);
+        accept(candidates.back(), step, index);
         taken.push_back(index);
     }
     state_.observers[observation.observer].exposure = exposure;

@@ -4,6 +4,7 @@
 
 #include "track/box_filter.h"
 #include "track/corner_filter.h"
+#include "track/pose_filter.h"
 #include "world/observation.h"
 
 namespace followspot {
@@ -53,8 +54,9 @@ private:
         bool confirmed = false;
         CornerFilter corners;
         TimePoint corners_seen;
+        PoseFilter pose;
 
-        void smooth_pose(std::span<const Keypoint> seen, Duration elapsed);
+        void follow_pose(std::span<const Keypoint> seen);
         void follow_corners(std::span<const Keypoint> seen, const std::optional<Quad>& refined);
     };
 
@@ -83,9 +85,9 @@ private:
     void replay_with(Step late);
     void remember(Step step);
     void apply(const Step& step);
-    Duration learn_habits(const Observation& observation);
+    void learn_habits(const Observation& observation);
     std::vector<int> match(const Step& step) const;
-    void accept(Candidate& candidate, const Step& step, int index, Duration elapsed);
+    void accept(Candidate& candidate, const Step& step, int index);
     void keep_identities(std::span<const Candidate> before);
 
     std::vector<Motion> motion_;

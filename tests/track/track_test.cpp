@@ -90,21 +90,6 @@ TEST_F(Tracking, AWalkerKeepsItsIdentityThroughAnOcclusionAndItsLightNeverPops) 
     EXPECT_EQ(tracker.tracks_seen(), 1U);
 }
 
-TEST_F(Tracking, AKeypointLosesItsJitterAndStillFollowsALimb) {
-    const auto block = std::make_unique<DetectionBlock>();
-    block->count = block->keypoint_count = 1;
-    double squares = 0;
-    for (int frame = 0; frame < 200; ++frame, now += 16ms) {
-        const double truth = 3.0 * frame + (frame < 100 ? 0 : 40);
-        block->items[0] = {box_around({3.0 * frame, 0}, {100, 200}), 0.9F};
-        block->keypoints[0][0].x = static_cast<float>(truth + noise(random));
-        tracker.update(observation_of(*block, {.exposure = now}, make_class_names()), now);
-        const std::vector<Track> tracks = tracker.tracks(now);
-        if (frame >= 20) squares += std::pow(block->keypoints[0][0].x - tracks[0].pose[0].jitter.x - truth, 2);
-    }
-    EXPECT_LT(std::sqrt(squares / 180), 0.5);
-}
-
 TEST_F(Tracking, FollowsAsManyAsItsLimitAndNoMore) {
     std::vector<Vec2> crowd;
     for (int row = 0; row < 15; ++row) {
