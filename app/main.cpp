@@ -146,7 +146,8 @@ void add_tools(CLI::App& program, Arguments& arguments) {
         ->check(CLI::IsMember({"auto", "steady", "agile"}));
     track.callback([&] { run_track(arguments.subject, arguments.fps, arguments.motion); });
 
-    CLI::App& predict = *program.add_subcommand("predict", "Predict positions from rows of id,t,x,y, as a show would");
+    CLI::App& predict = *program.add_subcommand(
+        "predict", "Predict points (id,t,x,y) or poses (id,t,x0,y0,...,x16,y16), as a show would");
     predict.add_option("samples", arguments.subject)->required();
     predict.add_option("--latency-ms", arguments.latency_ms, "The delay until each sample becomes available")
         ->required()
