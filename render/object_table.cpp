@@ -76,9 +76,14 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
     gpu.speed = static_cast<float>(std::hypot(object.velocity.x * aspect, object.velocity.y));
     gpu.detection = track.detection;
     gpu.mirrored = across.x * down.y < across.y * down.x ? 1 : 0;
-    gpu.keypoint_shifts = {};
-    std::ranges::transform(track.pose, gpu.keypoint_shifts.begin(),
-                           [](const Joint& joint) { return floats_of(joint.jitter * -1); });
+}
+
+void ObjectTable::place_joints(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction) {
+    gpu.joint_count = std::min(track.pose.size(), gpu.joints.size());
+    for (std::size_t i = 0; i < gpu.joint_count; ++i) {
+        const JointPlacement joint = place(track, track.pose[i], photon, prediction);
+        gpu.joints[i] = {static_cast<float>(joint.place.x), static_cast<float>(joint.place.y), joint.confidence};
+    }
 }
 
 void ObjectTable::update(const LitWorld& lit, TimePoint photon, Duration elapsed) {
@@ -101,6 +106,7 @@ void ObjectTable::update(const LitWorld& lit, TimePoint photon, Duration elapsed
         const Duration ahead = photon - track.seen;
         const Vec2 step = track.path.at(ahead + Path::step) - track.path.at(ahead);
         follow(index, track, map, placed, step * (1 / to_seconds(Path::step)), elapsed);
+        place_joints(gpu_objects_[index], track, photon, world.prediction);
     };
     // Those that have a place keep it, before any is given to a newcomer.
     std::bitset<max_tracks> is_new;

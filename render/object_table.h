@@ -55,7 +55,8 @@ private:
         std::uint32_t id;
         std::int32_t class_id;
         std::uint32_t born, mirrored;
-        std::array<std::array<float, 2>, max_keypoints> keypoint_shifts;
+        std::uint32_t joint_count;
+        alignas(16) std::array<std::array<float, 4>, max_keypoints> joints;
     };
     struct Moment {
         std::array<float, 2> output_px;
@@ -67,6 +68,7 @@ private:
     std::size_t make_room();
     void follow(std::size_t place, const Track& track, const Affine& map, const Placement& placed, Vec2 velocity,
                 Duration elapsed);
+    static void place_joints(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction);
     void remember(Duration elapsed);
 
     Size output_;

@@ -13,14 +13,14 @@ struct GpuObject {
     int class_id;
     uint born;
     uint mirrored;
-    vec2 keypoint_shifts[MAX_KEYPOINTS];
+    uint joint_count;
+    vec4 joints[MAX_KEYPOINTS];  // In camera pixels, where each will be when the light lands, then its confidence.
 };
 
-// What outlasts the slot, so that an object that is missed for a moment keeps its pose and its outline.
+// What lasts from frame to frame, so that joints fade and an object that is missed for a moment keeps its outline.
 struct Memory {
     vec4 joints[MAX_KEYPOINTS];  // From 0 to 1 across the box, then how visible.
     vec4 anchors[1 + MAX_KEYPOINTS];  // Of the body and each joint, in the output: place, radius, how visible.
-    uint joint_count;
     uint has_field;
 };
 

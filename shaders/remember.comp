@@ -1,4 +1,4 @@
-// Takes each object's keypoints from the slot, and notes where it and they have been.
+// Fades each object's joints in and out, and notes where it and they have been.
 
 layout(local_size_x = 1 + MAX_KEYPOINTS) in;
 
@@ -6,12 +6,10 @@ const float joint_fade_ticks = 0.1 * TICK_HZ;
 
 vec4 updated_joint(int object, int index) {
     vec4 joint = objects[object].born != 0 ? vec4(0.5, 0.5, 0.0, 0.0) : memories[object].joints[index];
-    int detection = objects[object].detection;
-    if (detection < 0) return joint;
-    vec3 seen = index < int(slot.keypoint_count) ? slot_keypoint(detection, index) : vec3(0.0);
-    vec4 box = slot.items[detection].box;
+    vec3 seen = index < int(objects[object].joint_count) ? objects[object].joints[index].xyz : vec3(0.0);
+    vec4 box = objects[object].box;
     bool sure = seen.z > 0.5;
-    if (sure) joint.xy = (seen.xy + objects[object].keypoint_shifts[index] - box.xy) / max(box.zw - box.xy, 1.0);
+    if (seen.z > 0.0) joint.xy = (seen.xy - box.xy) / max(box.zw - box.xy, 1.0);
     float change = objects[object].born != 0 ? 1.0 : moment.elapsed_ticks / joint_fade_ticks;
     joint.z = clamp(joint.z + (sure ? change : -change), 0.0, 1.0);
     return joint;
@@ -24,8 +22,7 @@ void main() {
     vec2 size = box.zw - box.xy;
     float radius = 0.5 * min(size.x, size.y);
     if (anchor == 0) {
-        if (born) memories[object].has_field = memories[object].joint_count = 0;
-        if (objects[object].detection >= 0) memories[object].joint_count = slot.keypoint_count;
+        if (born) memories[object].has_field = 0;
     } else {
         joint = updated_joint(object, anchor - 1);
         memories[object].joints[anchor - 1] = joint;

@@ -68,6 +68,10 @@ std::vector<std::uint8_t> mask_of(const Joints& joints) {
     return mask;
 }
 
+Vec2 within(const Box& box, Vec2 share) {
+    return {box.x0 + share.x * box.width(), box.y0 + share.y * box.height()};
+}
+
 }  // namespace
 
 SyntheticDancers::SyntheticDancers(int count, Size image)
@@ -81,6 +85,10 @@ SyntheticDancers::SyntheticDancers(int count, Size image)
         std::ranges::transform(joints, poses_[i].joints.begin(),
                                [](Vec2 joint) { return Vec2{joint.x / box_aspect, joint.y}; });
     }
+}
+
+const SyntheticDancers::Pose& SyntheticDancers::pose_of(int dancer, double seconds) const {
+    return poses_[(static_cast<long>(seconds * poses_per_s) + 17L * dancer) % pose_count];
 }
 
 Box SyntheticDancers::box_of(int dancer, double seconds) const {
@@ -98,12 +106,12 @@ void SyntheticDancers::detect(double seconds, DetectionBlock& block) const {
     block.has_masks = 1;
     for (int dancer = 0; dancer < count_; ++dancer) {
         const Box box = box_of(dancer, seconds);
-        const Pose& pose = poses_[(static_cast<long>(seconds * poses_per_s) + 17L * dancer) % pose_count];
+        const Pose& pose = pose_of(dancer, seconds);
         block.items[dancer] = {.box = box, .score = 0.9F};
         std::ranges::copy(pose.mask, block.masks[dancer]);
         std::ranges::transform(pose.joints, block.keypoints[dancer], [&](Vec2 joint) {
-            return Keypoint{static_cast<float>(box.x0 + joint.x * box.width()),
-                            static_cast<float>(box.y0 + joint.y * box.height()), 1};
+            const Vec2 pixel = within(box, joint);
+            return Keypoint{static_cast<float>(pixel.x), static_cast<float>(pixel.y), 1};
         });
     }
 }
@@ -119,8 +127,15 @@ void SyntheticDancers::track(double seconds, TimePoint now, WorldState& world) c
                                                .seen = now,
                                                .fade_in = now - 1s,
                                                .fade_out = now + 1s};
-        for (int i = 0; i < std::ssize(track.path.points); ++i)
-            track.path.points[i] = box_of(dancer, seconds + to_seconds(i * Path::step)).centre();
+        track.pose.resize(std::tuple_size_v<Joints>, {.confidence = 1});
+        for (int i = 0; i < std::ssize(track.path.points); ++i) {
+            const double then_s = seconds + to_seconds(i * Path::step);
+            const Box box = box_of(dancer, then_s);
+            track.path.points[i] = box.centre();
+            for (std::size_t joint = 0; joint < track.pose.size(); ++joint)
+                track.pose[joint].path.points[i] = within(box, pose_of(dancer, then_s).joints[joint]);
+        }
+        track.pose_sighting = {track.seen, track.fade_out, track.path};
     }
 }
 

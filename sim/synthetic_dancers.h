@@ -25,6 +25,7 @@ private:
         std::vector<std::uint8_t> mask;
     };
 
+    const Pose& pose_of(int dancer, double seconds) const;
     Box box_of(int dancer, double seconds) const;
 
     int count_;

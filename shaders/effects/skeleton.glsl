@@ -25,7 +25,7 @@ const float halo_reach = 3.5;
 // A joint's camera pixel (xy) and opacity (z). Index MAX_KEYPOINTS is the midpoint of the shoulders.
 vec3 joint_at(int object, int index) {
     vec4 box = objects[object].box;
-    if (memories[object].joint_count == 4) return vec3(objects[object].corners[index % 4], 1.0);
+    if (objects[object].joint_count == 4) return vec3(objects[object].corners[index % 4], 1.0);
     vec3 left = memories[object].joints[5].xyz, right = memories[object].joints[6].xyz;
     vec3 joint = index == MAX_KEYPOINTS ? vec3(0.5 * (left + right).xy, min(left.z, right.z))
                                         : memories[object].joints[index].xyz;
@@ -36,7 +36,7 @@ void main() {
     const ivec2 bones[BONES] = ivec2[](ivec2(5, 6), ivec2(5, 7), ivec2(7, 9), ivec2(6, 8), ivec2(8, 10),
                                        ivec2(5, 11), ivec2(6, 12), ivec2(11, 12), ivec2(11, 13), ivec2(13, 15),
                                        ivec2(12, 14), ivec2(14, 16), ivec2(0, MAX_KEYPOINTS));
-    int object = object_index(), count = int(memories[object].joint_count), quad = quad_index(), joint = quad - BONES;
+    int object = object_index(), count = int(objects[object].joint_count), quad = quad_index(), joint = quad - BONES;
     bool person = count >= 17;
     ivec2 ends = joint >= 0 ? ivec2(joint) : person ? bones[quad] : ivec2(quad, quad + 1);
     // Eyes and ears would only crowd the head.

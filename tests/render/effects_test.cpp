@@ -80,9 +80,8 @@ TEST_F(Effects, ATrailLiesBehindFadesEvenlyAndOutlastsItsObjectOnlyByItsLength) 
 }
 
 TEST_F(Effects, ATrailCanFollowAWrist) {
-    block->keypoint_count = 17;
-    add({160, 100}, {200, 160});
-    move = [&, x = 70.0F]() mutable { block->keypoints[0][9] = {x += 6, 40, 1}; };
+    Track& track = add({160, 100}, {200, 160});
+    move = [&, x = 70.0]() mutable { set_joint(track, 9, {x += 6, 40}); };
     show({{.shape = "keypoint", .content = "trail"}});
     const Frame picture = after(500ms);
     EXPECT_GT(brightness_at(picture, {170, 40}), 100);

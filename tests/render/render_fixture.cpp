@@ -61,6 +61,15 @@ Track& RenderFixture::add(Vec2 centre, Vec2 box_size, Vec2 velocity) {
     return track;
 }
 
+void RenderFixture::set_joint(Track& track, std::size_t index, Vec2 place, float confidence, Vec2 velocity) const {
+    track.pose.resize(17);
+    track.pose_sighting = {now, now + 1h, track.path};
+    Joint& joint = track.pose[index];
+    joint.confidence = confidence;
+    for (int i = 0; i < std::ssize(joint.path.points); ++i)
+        joint.path.points[i] = place + velocity * to_seconds(i * Path::step);
+}
+
 void RenderFixture::draw() {
     now += period;
     for (Track& track : world->tracks) {

@@ -39,6 +39,9 @@ protected:
     /// Adds an object that is fully lit, and keeps its velocity.
     Track& add(Vec2 centre, Vec2 box_size, Vec2 velocity = {});
 
+    /// Gives an object one of COCO's joints, as seen now. It keeps its velocity as far as a path goes.
+    void set_joint(Track& track, std::size_t index, Vec2 place, float confidence = 1, Vec2 velocity = {}) const;
+
     /// Draws a frame after one period.
     Frame next();
     /// The last of the frames that are drawn in this time.

@@ -69,14 +69,12 @@ TEST_F(Shapes, AMaskIsFeatheredAndGrownEvenlyAndIsAnEllipseForAModelWithNone) {
     EXPECT_EQ(lit_pixels(picture), lit_pixels(picture, {64, 44, 256, 156}));
 }
 
-TEST_F(Shapes, KeypointsAndLimbsComeFromTheSlotAndOnlyWhenTheyAreSeen) {
-    block->keypoint_count = 17;
-    block->keypoints[0][7] = {130, 120, 1};
-    block->keypoints[0][9] = {184, 63, 1};
-    block->keypoints[0][10] = {140, 40, 0.1F};
-    std::vector<Joint>& pose = add({160, 100}, {120, 160}).pose;
-    pose.resize(17);
-    pose[9].jitter = {-6, 3};
+TEST_F(Shapes, KeypointsAndLimbsComeFromTheTrackAndOnlyWhenTheyAreSeen) {
+    Track& track = add({160, 100}, {120, 160});
+    track.detection = -1;
+    set_joint(track, 7, {130, 120});
+    set_joint(track, 9, {190, 60});
+    set_joint(track, 10, {140, 40}, 0.1F);
     show({white({.shape = "keypoint"})});
     const Frame wrist = next();
     EXPECT_LT((centre_of_light(wrist).value() - Vec2{190, 60}).length(), 0.2);
@@ -87,6 +85,18 @@ TEST_F(Shapes, KeypointsAndLimbsComeFromTheSlotAndOnlyWhenTheyAreSeen) {
     for (const Vec2 point : {Vec2{130, 120}, Vec2{160, 90}, Vec2{190, 60}}) EXPECT_EQ(brightness_at(arm, point), 255);
     EXPECT_EQ(brightness_at(arm, {150, 80}), 0);
     EXPECT_EQ(brightness_at(arm, {200, 50}), 0);
+}
+
+TEST_F(Shapes, AKeypointIsLitWhereItWillBeUnlessPredictionIsOffAndGoesWhenStale) {
+    Track& track = add({160, 100}, {120, 160});
+    set_joint(track, 9, {190, 60}, 1, {500, 250});
+    show({white({.shape = "keypoint"})});
+    EXPECT_LT((centre_of_light(after(60ms)).value() - Vec2{220, 75}).length(), 0.2);
+    world->prediction.on = false;
+    EXPECT_LT((centre_of_light(next()).value() - Vec2{190, 60}).length(), 0.2);
+    track.pose_sighting.fade_out = now;
+    EXPECT_GT(lit_pixels(next()), 0);
+    EXPECT_EQ(lit_pixels(after(2 * fade_time)), 0);
 }
 
 TEST(Limbs, AreReadByNameOrNumberAndAWrongOneIsRefused) {
