@@ -107,7 +107,7 @@ def gradients(weights: Weights, inputs: Array, vectors: Array, moves: Array) -> 
     d_gains = (weights["shapes"].T @ d_errors @ vectors.swapaxes(1, 2).copy()).reshape(len(inputs), -1)
     d_second = (d_gains @ weights["gains"].T) * (second > 0)
     d_first = (d_second @ weights["second"].T) * (first > 0)
-    result = {"shapes": np.tensordot(d_errors, amounts, ([0, 2], [0, 2]))}
+    result: Weights = {"shapes": np.tensordot(d_errors, amounts, ([0, 2], [0, 2]))}
     for name, before, after in ("first", inputs, d_first), ("second", first, d_second), ("gains", second, d_gains):
         result[name], result[name + "_bias"] = before.T @ after, after.sum(0)
     return result, float(distances[:, 1:3].mean())
