@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 STRIDE = 8
 KEYPOINTS = 4
+EXPORT_HEIGHT, EXPORT_WIDTH = 256, 320
 
 
 def conv(channels: int, filters: int, size: int = 3, stride: int = 1) -> nn.Module:

@@ -1,19 +1,20 @@
-"""Generates training pictures of balls and cards on a floor, under projected light, in batches on the GPU.
+"""Generates training pictures of balls and cards among clutter, under projected light, in batches on the GPU.
 
 A picture is albedo times light. Props replace the albedo and cast shadows; the projector only adds light. That
 difference is what lets the network tell a ball from a projected picture of one.
 """
 
-import math
 from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
+from batch import SIDE, Batch, cover_of, log_uniform, rotated, uniform
+from clutter import GAMMA, Pictures, add_clutter, photo, recoloured
 from torch import Tensor
 
-SIDE = 192
 CLASSES = ("ball", "card")
 PROPS = 6
+LETTERBOX_GREY = 114 / 255
 
 
 @dataclass
@@ -25,46 +26,7 @@ class Labels:
     owner: Tensor  # For each pixel, the prop that is seen there, or -1.
 
 
-def uniform(low: float, high: float, *shape: int) -> Tensor:
-    return torch.empty(shape).uniform_(low, high)
-
-
-def log_uniform(low: float, high: float, *shape: int) -> Tensor:
-    return uniform(math.log(low), math.log(high), *shape).exp()
-
-
-class Batch:
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self.x = (torch.arange(SIDE) + 0.5).view(1, 1, 1, SIDE)
-        self.y = self.x.transpose(2, 3)
-
-    def value(self, low: float, high: float, channels: int = 1) -> Tensor:
-        return uniform(low, high, self.count, channels, 1, 1)
-
-    def scale(self, low: float, high: float) -> Tensor:
-        return log_uniform(low, high, self.count, 1, 1, 1)
-
-    def chance(self, share: float) -> Tensor:
-        return (self.value(0, 1) < share).float()
-
-    def colour(self, low: float, high: float) -> Tensor:
-        tint = self.value(0, 1, 3)
-        return self.value(low, high) * torch.lerp(torch.ones_like(tint), tint / tint.amax(1, True), self.value(0, 1))
-
-    def clouds(self, cells: int, channels: int = 1) -> Tensor:
-        return F.interpolate(uniform(-1, 1, self.count, channels, cells, cells), size=SIDE, mode="bilinear")
-
-    def turned(self, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
-        angle = self.value(0, 2 * math.pi)
-        return x * angle.cos() + y * angle.sin(), y * angle.cos() - x * angle.sin()
-
-    def pattern(self) -> Tensor:
-        """Stripes or checks of 0 and 1."""
-        u, v = self.turned(self.x, self.y)
-        period = self.scale(1, 14)
-        return ((u / period).sin() * (v / period * self.chance(0.5)).cos() * 3 + 0.5).clamp(0, 1)
-
+class Scenes(Batch):
     def floor(self) -> Tensor:
         """Boards or tiles, with grain and stains."""
         u, v = self.turned(self.x, self.y)
@@ -73,7 +35,8 @@ class Batch:
         joints = (torch.minimum(u - u.floor(), v - v.floor()) < self.value(-0.03, 0.05)) * self.value(-0.6, 0.2)
         grain = self.clouds(96) * self.value(0, 0.3) + self.clouds(24) * self.value(0, 0.2)
         stains = self.clouds(5, 3) * self.value(0, 0.15) + self.pattern() * self.chance(0.1) * self.value(-0.4, 0.4)
-        return self.colour(0.04, 0.5) * (1 + boards + joints + grain + stains).clamp(min=0.1)
+        drapes = torch.lerp(self.value(1, 1), self.scale(0.03, 0.5), self.chance(0.12))
+        return self.colour(0.04, 0.5) * drapes * (1 + boards + joints + grain + stains).clamp(min=0.1)
 
     def capsule(self, x: Tensor, y: Tensor) -> Tensor:
         """The cover of a limb-like shape that starts at a point."""
@@ -83,12 +46,11 @@ class Batch:
         return (radius - along.hypot(v) + 0.5).clamp(0, 1)
 
     def card_corners(self, x: Tensor, y: Tensor) -> Tensor:
-        half = log_uniform(11, 55, self.count, 1, 1) * uniform(0.65, 1.15, self.count, 1, 2)
+        half = log_uniform(11, 55, self.count, 1, 1) * uniform(0.62, 1.18, self.count, 1, 2)
         square = torch.tensor([[-1.0, -1], [1, -1], [1, 1], [-1, 1]])
         flat = (square + uniform(-0.1, 0.1, self.count, 4, 2)) * half
-        return torch.stack(self.turned(flat[:, None, :, :1], flat[:, None, :, 1:]), -1).view(-1, 4, 2) + torch.cat(
-            [x, y], 1
-        ).view(-1, 1, 2)
+        turned = rotated(flat[:, None, :, :1], flat[:, None, :, 1:], self.angle(upright=0.25))
+        return torch.stack(turned, -1).view(-1, 4, 2) + torch.cat([x, y], 1).view(-1, 1, 2)
 
     def depth_in(self, corners: Tensor, x: Tensor, y: Tensor) -> Tensor:
         """How far each pixel is inside a clockwise quadrilateral."""
@@ -96,10 +58,19 @@ class Batch:
         start = corners[..., None, None]
         return ((y - start[:, :, 1]) * along[:, :, 0] - (x - start[:, :, 0]) * along[:, :, 1]).amin(1, True)
 
-    def sphere_shading(self, x: Tensor, y: Tensor, radius: Tensor) -> Tensor:
-        u, v = (self.x - x) / radius, (self.y - y) / radius
-        facing = (1 - u * u - v * v).clamp(min=0).sqrt() + u * self.value(-0.5, 0.5) + v * self.value(-0.5, 0.5)
-        return torch.lerp(torch.ones_like(facing), facing.clamp(0, 1.1), self.value(0.2, 0.8))
+    def ball_surface(self, x: Tensor, y: Tensor, radius: Tensor, pictures: Pictures) -> Tensor:
+        """Plain, patterned or photographed, and perhaps glossy."""
+        surface = torch.lerp(self.colour(0.6, 1), self.colour(0.1, 1), self.pattern() * self.chance(0.15))
+        view = self.view_of(pictures.balls, x, y, 2.15 * radius, self.angle(upright=0), "border")
+        surface = torch.lerp(surface, recoloured(self, view[:, :3], 0.5) ** GAMMA, self.chance(0.1))
+        glint = (self.x - x - radius * self.value(-0.5, 0.5)).hypot(self.y - y - radius * self.value(-0.5, 0.5))
+        gloss = (-((glint / (radius * self.value(0.1, 0.4))) ** 2)).exp() * self.chance(0.25) * self.value(0, 1)
+        return surface * self.sphere_shading(x, y, radius) + gloss
+
+    def motion_blur(self, x: Tensor, y: Tensor, radius: Tensor) -> Tensor:
+        """The width that motion adds to a ball's edge, at each pixel."""
+        u, v = self.turned(self.x - x, self.y - y)
+        return u.abs() / (u.hypot(v) + 1e-3) * radius * self.value(0, 1.2) * self.chance(0.2)
 
     def content(self, x: Tensor, y: Tensor, radius: Tensor) -> Tensor:
         """Projected light: a soft pool, a patterned one, or the sharp picture of a ball."""
@@ -115,26 +86,37 @@ class Batch:
         radiance = torch.lerp(radiance, radiance.mean(1, True), self.chance(0.3)) * self.scale(0.7, 1.6)
         blurred = F.avg_pool2d(radiance, 3, 1, 1, count_include_pad=False)
         image = torch.lerp(radiance, blurred, self.value(0, 1) ** 2).clamp(1e-4, 1) ** self.value(0.4, 0.75)
-        image = (image + torch.randn_like(image) * self.scale(0.002, 0.025)).clamp(0, 1)
-        # A wide picture is letterboxed with grey.
-        return torch.where((self.y < self.value(-400, 25)) | (self.x > self.value(SIDE - 25, SIDE + 400)), 0.447, image)
+        return (image + torch.randn_like(image) * self.scale(0.002, 0.025)).clamp(0, 1)
 
 
-def generate(count: int) -> tuple[Tensor, Labels]:
-    batch = Batch(count)
-    albedo = batch.floor()
+def stands_out(surface: Tensor, behind: Tensor, cover: Tensor, is_card: bool) -> Tensor:
+    """Whether a prop can be seen against a photograph. A card must be lighter, and a ball need only differ."""
+    area = cover.sum((2, 3), True) + 1e-3
+    own, other = (((part * cover).sum((2, 3), True) / area).sqrt() for part in (surface, behind))
+    return (own - other).mean(1, True) > 0.15 if is_card else (own - other).abs().amax(1, True) > 0.15
+
+
+def generate(count: int, pictures: Pictures) -> tuple[Tensor, Labels]:
+    batch = Scenes(count)
+    # The rest of the scenes are on a stage floor, where there are more props and more projected light.
+    in_photo = batch.chance(0.55)
+    albedo = torch.lerp(batch.floor(), photo(batch, pictures) * batch.value(0.5, 1.1), in_photo)
     ambient = batch.colour(0.15, 0.8).sqrt() * batch.scale(0.2, 0.9) * (1 + batch.clouds(3) * batch.value(0, 0.3))
+    ambient = torch.lerp(ambient, batch.value(0.85, 1.1, 3) * batch.scale(0.6, 1.3), in_photo * batch.chance(0.8))
     beam, unshadowed = torch.zeros_like(albedo), torch.ones_like(ambient[:, :1])
-    owner = torch.full((count, 1, SIDE, SIDE), -1)
+    owner = torch.full((count, 1, SIDE, SIDE), -1, dtype=torch.int8)
+    video = photo(batch, pictures)
     kinds, outlines = [], []
 
     for _ in range(2):
-        cover = batch.capsule(batch.value(0, SIDE), batch.value(0, SIDE)) * batch.chance(0.3)
+        cover = batch.capsule(batch.value(0, SIDE), batch.value(0, SIDE)) * batch.chance(0.2)
         albedo = torch.lerp(albedo, batch.colour(0.02, 0.9), cover)
+    albedo = add_clutter(batch, albedo, pictures, batch.value(0, 0.8) * (batch.value(0, 1) < 0.45 + 0.3 * in_photo))
     for index in range(PROPS):
         is_card = index < 2
-        x, y, here = batch.value(0, SIDE), batch.value(0, SIDE), batch.chance(0.45 if is_card else 0.55)
-        radius = batch.scale(3.5, 22)
+        x, y = batch.value(0, SIDE), batch.value(0, SIDE)
+        here = batch.value(0, 1) < (0.45 if is_card else 0.55) * (1 - 0.7 * in_photo)
+        radius, edge = batch.scale(3, 24), batch.scale(0.8, 2)
         shadow_x, shadow_y = batch.x + batch.value(-14, 14), batch.y + batch.value(-14, 14)
         if is_card:
             corners = batch.card_corners(x, y)
@@ -146,24 +128,33 @@ def generate(count: int) -> tuple[Tensor, Labels]:
                 [x - radius, y - radius, x + radius, y - radius, x + radius, y + radius, x - radius, y + radius], 1
             ).view(-1, 4, 2)
             depth, shadow = radius - (batch.x - x).hypot(batch.y - y), radius - (shadow_x - x).hypot(shadow_y - y)
-            surface = torch.lerp(batch.colour(0.6, 1), batch.colour(0.1, 1), batch.pattern() * batch.chance(0.15))
-            surface = surface * batch.sphere_shading(x, y, radius)
-        cover = (depth / batch.scale(0.8, 2) + 0.5).clamp(0, 1) * here
+            surface = batch.ball_surface(x, y, radius, pictures)
+            edge = edge + batch.motion_blur(x, y, radius)
+        cover = cover_of(depth / edge)
+        here = here & (stands_out(surface, albedo, cover, is_card) | (in_photo == 0))
+        cover = cover * here
         albedo = torch.lerp(albedo, surface, cover)
-        unshadowed = torch.lerp(unshadowed * (1 - (shadow + 0.5).clamp(0, 1) * here), torch.ones_like(cover), cover)
+        unshadowed = torch.lerp(unshadowed * (1 - cover_of(shadow) * here), torch.ones_like(cover), cover)
         owner = torch.where(cover > 0.5, index, owner)
+
+        # Light follows a prop a little off its mark, and stays on the floor where the prop has gone.
+        slip = radius * batch.value(0, 1) ** 2
+        slip_x, slip_y = slip * batch.value(-1, 1), slip * batch.value(-1, 1)
+        light = batch.content(x + slip_x, y + slip_y, radius)
         if is_card:
             corner = corners[:, :2].mean(1).view(count, 2, 1, 1)
             hand = batch.capsule(corner[:, :1], corner[:, 1:]) * batch.chance(0.15) * (depth < 5)
             albedo = torch.lerp(albedo, batch.colour(0.1, 0.7), hand)
-
-        # Light follows a prop a little off its mark, and stays on the floor where the prop has gone.
-        slip = radius * batch.value(0, 1) ** 2
-        light = batch.content(x + slip * batch.value(-1, 1), y + slip * batch.value(-1, 1), radius)
+            pinned = cover_of(batch.depth_in(corners, batch.x - 0.3 * slip_x, batch.y - 0.3 * slip_y))
+            content = torch.lerp(video, batch.colour(0.5, 1), batch.value(0, 1))
+            light = torch.lerp(light, pinned * content, batch.chance(0.3))
         beam = torch.maximum(beam, light * batch.chance(0.6))
         kinds.append(torch.full((count,), int(is_card)))
         outlines.append(corners)
 
+    projector = batch.scale(0.3, 1.6) * (batch.value(0, 1) < 0.85 - 0.55 * in_photo)
     light = ambient * torch.lerp(torch.ones_like(unshadowed), unshadowed, batch.value(0, 0.5) * batch.chance(0.5))
-    image = batch.photograph(albedo * (light + beam * unshadowed * batch.scale(0.3, 1.6) * batch.chance(0.85)))
-    return image, Labels(torch.stack(kinds, 1), torch.stack(outlines, 1), owner[:, 0])
+    image = batch.photograph(albedo * (light + beam * unshadowed * projector))
+    letterbox = (batch.y < batch.value(-250, 30)) | (batch.x > batch.value(SIDE - 30, SIDE + 250))
+    labels = Labels(torch.stack(kinds, 1), torch.stack(outlines, 1), torch.where(letterbox, -1, owner)[:, 0])
+    return torch.where(letterbox, LETTERBOX_GREY, image), labels
