@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/text.h"
+#include "engine/layer_needs.h"
 #include "show/user_folders.h"
 
 namespace followspot {
@@ -122,12 +123,16 @@ void ShowControl::use_parts() {
 
 bool ShowControl::check_classes() {
     std::vector<ClassNames> classes;
+    std::vector<ObserverStatus> observers;
     for (const CameraStatus& camera : engine_.cameras()) {
         for (const ObserverReport& observer : camera.observers) {
             if (observer.name.empty()) return false;
             classes.push_back(observer.class_names);
+            observers.push_back(observer);
         }
     }
+    if (std::ranges::none_of(reconciler_->pending(), &PendingChange::is_loading))
+        warn_of(last_unmet_need_, unmet_need(wanted_.looks[wanted_.current_look()], observers));
     return std::exchange(observers_classes_, classes) != classes;
 }
 

@@ -62,6 +62,8 @@ Vec2 Snapshot::output_to_sensor(Vec2 place) const {
 }
 
 std::string Snapshot::name_of(const Track& track) const {
+    if (const Performer* performer = status.world->performer(track)) return performer->name;
+    if (track.doubted_performer >= 0) return status.world->cast->at(track.doubted_performer).name + "? Unsure";
     const std::string_view name = status.world->class_name(track);
     return text(name, name.empty() ? "" : " ", track.id);
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/layer_needs.h"
 #include "engine/observer_table.h"
 
 namespace followspot {
@@ -28,11 +29,12 @@ Rehearsal::Rehearsal(Show show, Size size, const RehearsalOptions& options, cons
     const Calibrations calibrations{same_view_for(size)};
     std::vector<std::unique_ptr<Observer>> observers;
     std::vector<ClassNames> names;
+    std::vector<ObserverStatus> statuses;
     for (ObserverRequest& request : observer_requests(settings, 0)) {
         const ObserverType& type = observer_type(request.name);
         if (!type.needs_images) fail(request.name, " does not look at images");
         request.projections = projections_;
-        const ObserverStatus status = observers.emplace_back(type.make(request))->status();
+        const ObserverStatus& status = statuses.emplace_back(observers.emplace_back(type.make(request))->status());
         names.push_back(status.class_names);
         notify(Severity::info, describe(status));
     }
@@ -41,6 +43,8 @@ Rehearsal::Rehearsal(Show show, Size size, const RehearsalOptions& options, cons
     tracking_.emplace(std::move(observers), engine_options(settings, calibrations), projections_, notify);
     if (options.labels) mask_map_.emplace(size);
     if (!options.relight && !options.draws) return;
+    if (const std::string need = unmet_need(show.looks[show.current_look()], statuses); !need.empty())
+        notify(Severity::warning, need);
     OutputSetup output = output_setup(show, 0, calibrations, {});
     output.look_set.class_names = *classes.names();
     state_ = output.state;

@@ -50,6 +50,8 @@ struct ObserverStatus {
     std::string name;    ///< As the report gives it: a file's name, or the type's.
     std::string method;  ///< In words for the operator, such as "floor difference".
     ClassNames class_names = make_class_names();
+    int keypoint_count = 0;  ///< For each object.
+    bool gives_masks = false;
     bool on_gpu = false;
     bool interop = false;
     bool gpu_failed = false;    ///< CUDA has given an error, and may not work again in this process.

@@ -45,8 +45,8 @@ Json object_json(const Rehearsal::Answer& answer, const Track& track, Size size)
     for (const Vec2 corner : std::span(placed.corners).first(track.corners.known ? placed.corners.size() : 0))
         json["quad"].push_back({in_video(corner).x, in_video(corner).y});
     for (const Joint& joint : track.pose) {
-        const Vec2 point = in_video(placed.box.centre() + joint.offset);
-        json["keypoints"].push_back({point.x, point.y, rounded(joint.confidence)});
+        const JointPlacement point = place(track, joint, answer.time, world.prediction);
+        json["keypoints"].push_back({in_video(point.place).x, in_video(point.place).y, rounded(point.confidence)});
     }
     return json;
 }

@@ -41,6 +41,9 @@ public:
     /// Runs another show, with no history. A blackout holds, and a lock ends.
     void replace(const Show& other);
 
+    /// For live state, which is no step of undo. If the command is wrong, says why.
+    void execute(Command command);
+
     void lock_to(std::uint32_t id);
     Telemetry& telemetry();
 
@@ -69,7 +72,6 @@ public:
 private:
     using Listeners = std::deque<std::pair<QPointer<QObject>, std::function<void()>>>;
 
-    void execute(Command command);
     static void call(const Listeners& listeners);
 
     LiveShow& live_;

@@ -137,6 +137,7 @@ void MainWindow::add_docks(const std::function<std::string()>& report) {
     add("Network", Qt::RightDockWidgetArea, make_network_panel(console_), looks);
     add("Messages", Qt::RightDockWidgetArea, new QPlainTextEdit, looks);
     QDockWidget* timing = add("Timing", Qt::BottomDockWidgetArea, make_timing_panel(console_, report));
+    add("Cast", Qt::RightDockWidgetArea, make_performers_panel(console_), looks);
     camera->raise();
     looks->raise();
     const int line = fontMetrics().height();

@@ -19,12 +19,45 @@ struct Transfer {
     std::atomic<bool> cancelled = false;
 };
 
+/// Something to light, and the models that it takes. The first gives any masks.
+struct Purpose {
+    std::string label;
+    std::vector<std::string> models;
+};
+
+std::vector<Purpose> purposes() {
+    std::vector<Purpose> all{{"Outlines of people", {"yolo11n-seg"}},
+                             {"Limbs", {"yolo11n-pose"}},
+                             {"Outlines and limbs", {"yolo11n-seg", "yolo11n-pose"}},
+                             {"People or everyday props, as spots", {"yolox_nano"}}};
+    for (const KnownModel& model : known_models()) all.push_back({std::string(model.name), {std::string(model.name)}});
+    return all;
+}
+
+void use_models(ConsoleModel& console, const std::vector<std::string>& models) {
+    console.edit("the model", [&](Show& show) {
+        if (show.settings.model != models.front()) choose_model(show.settings, models.front());
+        // Other observers stay, but for those that an earlier choice here has added.
+        std::vector<std::string> others = items_of(show.settings.cameras[0].observers);
+        std::erase_if(others, find_known_model);
+        others.insert(others.end(), models.begin() + 1, models.end());
+        std::string listed;
+        for (const std::string& name : others) listed += (listed.empty() ? "" : ", ") + name;
+        control_at(show, "camera.observers").assign(listed);
+    });
+}
+
 QWidget* make_downloader(ConsoleModel& console) {
-    QComboBox* models = combo_box("Models to download");
-    for (const KnownModel& model : known_models()) models->addItem(qtext(model.name));
+    QComboBox* models = combo_box("What to light");
+    for (const Purpose& purpose : purposes()) models->addItem(qtext(purpose.label));
     QLabel* about_it = plain_label({}, "faint");
-    const auto describe = [=](int index) {
-        about_it->setText(qtext(known_models()[index].finds, ". Licence: ", known_models()[index].licence));
+    const auto describe = [=, all = purposes()](int index) {
+        QStringList lines;
+        for (const std::string& name : all[index].models) {
+            const KnownModel& model = *find_known_model(name);
+            lines << qtext(name, " finds ", model.finds, ". About ", model.size_mb, " MB. Licence: ", model.licence);
+        }
+        about_it->setText(lines.join("\n"));
     };
     QObject::connect(models, &QComboBox::currentIndexChanged, about_it, describe);
     describe(0);
@@ -35,25 +68,26 @@ QWidget* make_downloader(ConsoleModel& console) {
     const auto transfer = std::make_shared<Transfer>();
     QPushButton* start = button("Download", "Download this model if necessary, and use it", [] {});
     QObject::connect(start, &QPushButton::clicked, bar, [=, &console] {
-        const std::string name = models->currentText().toStdString();
+        const std::vector<std::string> names = purposes()[models->currentIndex()].models;
         transfer->cancelled = !bar->isHidden();
         if (transfer->cancelled) return;
-        if (std::error_code unreadable; exists(model_folder() / (name + ".onnx"), unreadable))
-            return choose_model(console, name);
         transfer->percent = 0;
         bar->show();
         start->setText("Cancel");
         in_background(bar, [=, &console]() -> std::function<void()> {
             const bool fetched = console.attempt([&] {
+                for (const std::string& name : names) {
+                if (std::error_code unreadable; exists(model_folder() / (name + ".onnx"), unreadable)) continue;
                 fetch_model(name, model_folder(), [&](std::int64_t bytes, std::int64_t total) {
                     if (transfer->cancelled) fail("the download of ", name, " was cancelled");
                     transfer->percent = static_cast<int>(total > 0 ? 100 * bytes / total : 0);
                 });
+                }
             });
             return [=, &console] {
                 bar->hide();
                 start->setText("Download");
-                if (fetched) choose_model(console, name);
+                if (fetched) use_models(console, names);
             };
         });
     });
@@ -130,7 +164,7 @@ QWidget* make_model_panel(ConsoleModel& console) {
         }
         state->setText(console.snapshot().is_loading_model() || lines.empty() ? "Loading..." : qtext(lines));
     });
-    return column_of({make_chooser(console), state, make_downloader(console), plain_label("Detection", "heading"),
+    return column_of({make_chooser(console), state, plain_label("What to light", "heading"), make_downloader(console), plain_label("Detection", "heading"),
                       new Form(console, {"detect.threshold", "model.backend", "track.classes"}),
                       make_class_picker(console), plain_label("Rarely needed", "heading"),
                       new Form(console, {"camera.observers", "detect.iou", "detect.max", "detect.blob_level",

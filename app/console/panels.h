@@ -1,6 +1,6 @@
 #pragma once
 
-// The console's panels. Each follows the desk for as long as it lives, so the set-up can show a second one.
+// The console's panels. Each follows the console's model for as long as it lives, so the set-up can show a second one.
 
 #include <QLabel>
 
@@ -14,6 +14,7 @@ QWidget* make_views_panel(ConsoleModel& console);
 QWidget* make_camera_panel(ConsoleModel& console);
 QWidget* make_projector_panel(ConsoleModel& console);
 QWidget* make_model_panel(ConsoleModel& console);
+QWidget* make_performers_panel(ConsoleModel& console);
 QWidget* make_tracking_panel(ConsoleModel& console);
 QWidget* make_network_panel(ConsoleModel& console);
 
@@ -30,6 +31,9 @@ QWidget* make_timing_panel(ConsoleModel& console, const std::function<std::strin
 QWidget* make_status_lights(ConsoleModel& console);
 
 void show_health(QLabel& label, const Health& health);
+
+/// Pops up a menu, at this place on the screen, that names the track with this identity.
+void offer_names(ConsoleModel& console, QWidget* parent, QPoint place, std::uint32_t id);
 
 /// Runs this model in place of the show's, without what was set for the old one.
 void choose_model(ConsoleModel& console, const std::string& model);

@@ -4,6 +4,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "app/console/panels.h"
 #include "app/console/theme.h"
 #include "app/console/widgets.h"
 
@@ -55,7 +56,7 @@ TrackView::TrackView(ConsoleModel& console, Of what) : PictureView(console, what
 void TrackView::use(Tool tool) {
     tool_ = tool;
     draft_.clear();
-    setCursor(tool == Tool::lock ? Qt::ArrowCursor : Qt::CrossCursor);
+    setCursor(picks_object(tool) ? Qt::ArrowCursor : Qt::CrossCursor);
 }
 
 QPointF TrackView::area_point(Tool tool, Vec2 place) const {
@@ -112,7 +113,7 @@ void TrackView::finish_draft() {
     });
 }
 
-void TrackView::lock_at(QPointF point) {
+std::uint32_t TrackView::track_at(QPointF point) const {
     const Snapshot& snapshot = console().snapshot();
     const TimePoint shown = what() == Of::camera ? snapshot.sensor.exposure : snapshot.output.exposure;
     std::uint32_t chosen = 0;
@@ -124,12 +125,16 @@ void TrackView::lock_at(QPointF point) {
         nearest = distance;
         chosen = track.id;
     }
-    console().lock_to(chosen == snapshot.status.locked ? 0 : chosen);
+    return chosen;
 }
 
 void TrackView::mousePressEvent(QMouseEvent* event) {
     const QPointF point = pointer_ = event->position();
-    if (tool_ == Tool::lock) return lock_at(point);
+    if (tool_ == Tool::name) return offer_names(console(), this, event->globalPosition().toPoint(), track_at(point));
+    if (tool_ == Tool::lock) {
+        const std::uint32_t chosen = track_at(point);
+        return console().lock_to(chosen == console().snapshot().status.locked ? 0 : chosen);
+    }
     if (event->button() == Qt::RightButton) {
         if (!std::exchange(draft_, {}).isEmpty()) return;
         return change_areas([&](std::vector<Polygon>& all) {
@@ -194,12 +199,31 @@ void TrackView::draw_areas(QPainter& painter) const {
     painter.drawPolygon(dragging ? QPolygonF(QRectF(draft_.first(), pointer_)) : QPolygonF(draft_) << pointer_);
 }
 
+void TrackView::draw_pose(QPainter& painter, const Track& track) const {
+    constexpr std::size_t coco_joints = 17;
+    constexpr Limb bones[] = {{5, 6}, {5, 7}, {7, 9}, {6, 8}, {8, 10}, {5, 11}, {6, 12}, {11, 12}, {11, 13}, {13, 15}, {12, 14}, {14, 16}};
+    const Snapshot& snapshot = console().snapshot();
+    std::vector<std::optional<QPointF>> points;
+    for (const Joint& joint : track.pose) {
+        const JointPlacement placed = place(track, joint, snapshot.sensor.exposure);
+        const QPointF point = point_of(snapshot.status.world->framings[track.camera].to_sensor(placed.place));
+        if (points.emplace_back(placed.confidence > 0.5F ? std::optional(point) : std::nullopt))
+            painter.drawEllipse(point, 2, 2);
+    }
+    for (const Limb bone : bones) {
+        if (points.size() >= coco_joints && points[bone[0]] && points[bone[1]])
+            painter.drawLine(*points[bone[0]], *points[bone[1]]);
+    }
+}
+
 void TrackView::draw_tracks(QPainter& painter) const {
     const Snapshot& snapshot = console().snapshot();
     const TimePoint photon = snapshot.camera().frame.exposure + snapshot.recent.latency.age;
     for (const Track& track : snapshot.status.world->tracks) {
         const bool locked = track.id == snapshot.status.locked;
-        const QColor colour = track.missed ? theme::faint : locked ? theme::good : theme::accent;
+        const Performer* performer = snapshot.status.world->performer(track);
+        const QColor own = performer != nullptr ? qcolour_of(performer->colour) : track.doubted_performer >= 0 ? theme::bad : theme::accent;
+        const QColor colour = track.missed ? theme::faint : locked ? theme::good : own;
         const QPolygonF seen = outline(track, snapshot.sensor.exposure), ahead = outline(track, photon);
         if (snapshot.status.world->prediction.on) {
             painter.setPen(QPen(theme::cool, 1.2, Qt::DashLine));
@@ -208,6 +232,7 @@ void TrackView::draw_tracks(QPainter& painter) const {
         }
         painter.setPen(QPen(colour, 1.6));
         painter.drawPolygon(seen);
+        draw_pose(painter, track);
         draw_tag(painter, seen.boundingRect().topLeft(), qtext(snapshot.name_of(track), locked ? ", locked" : ""),
                  colour, theme::well, picture_area());
     }

@@ -4,8 +4,12 @@
 
 namespace followspot {
 
-/// What the mouse does on a view: lock the light to an object, or draw one of the kinds of area.
-enum class Tool { lock, zone, keep_out, ignore, crop };
+/// What the mouse does on a view: lock the light to an object, name it, or draw one of the kinds of area.
+enum class Tool { lock, name, zone, keep_out, ignore, crop };
+
+constexpr bool picks_object(Tool tool) {
+    return tool == Tool::lock || tool == Tool::name;
+}
 
 /// The camera's or the projector's picture with the tracks and the areas, on which the mouse works.
 class TrackView : public PictureView {
@@ -31,7 +35,9 @@ private:
     std::vector<Polygon> areas(Tool tool) const;
     void change_areas(const std::function<void(std::vector<Polygon>&)>& change);
     void finish_draft();
-    void lock_at(QPointF point);
+    /// Zero if there is none.
+    std::uint32_t track_at(QPointF point) const;
+    void draw_pose(QPainter& painter, const Track& track) const;
     void draw_areas(QPainter& painter) const;
     void draw_tracks(QPainter& painter) const;
 

@@ -16,6 +16,7 @@ struct ToolButton {
 
 constexpr ToolButton tools[] = {
     {Tool::lock, "Lock", "Click an object to light it alone."},
+    {Tool::name, "Name", "Click a person to say which performer they are."},
     {Tool::zone, "Zone", "The chosen layer lights only what is in its zones."},
     {Tool::keep_out, "Keep out", "These areas never get light."},
     {Tool::ignore, "Ignore", "Nothing is detected in these areas."},
@@ -49,7 +50,7 @@ QWidget* make_views_panel(ConsoleModel& console) {
     QHBoxLayout* bar = row_of({});
     auto* group = new QButtonGroup(panel);
     for (const ToolButton& one : tools) {
-        const QString help = QString(one.help) + (one.tool == Tool::lock ? "" : how_to_draw);
+        const QString help = QString(one.help) + (picks_object(one.tool) ? "" : how_to_draw);
         QPushButton* choice = button(one.name, help, [=, tool = one.tool] {
             camera->use(tool);
             output->use(tool);

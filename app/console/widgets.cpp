@@ -129,6 +129,10 @@ QWidget* column_of(std::initializer_list<QWidget*> widgets) {
     return area;
 }
 
+QColor qcolour_of(const std::array<double, 4>& colour) {
+    return QColor::fromRgbF(colour[0], colour[1], colour[2]);
+}
+
 QImage qimage_of(const Frame& frame) {
     return {frame.pixels.get(), frame.size.width, frame.size.height, frame.stride_bytes,
             frame.channels == 4   ? QImage::Format_RGBX8888

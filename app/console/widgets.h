@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QWheelEvent>
+#include <array>
 #include <functional>
 #include <string>
 
@@ -70,6 +71,8 @@ using Choices = std::vector<std::pair<std::string, std::string>>;
 
 /// `current` is added if no choice has its value. A list that is the same is left alone, since it may be open.
 void show_choices(QComboBox* box, Choices choices, const Choices::value_type& current);
+
+QColor qcolour_of(const std::array<double, 4>& colour);
 
 /// It shares the frame's pixels.
 QImage qimage_of(const Frame& frame);

@@ -18,13 +18,13 @@ constexpr std::string_view yolo11 = "https://github.com/ultralytics/assets/relea
 constexpr std::string_view yolo26 = "https://github.com/ultralytics/assets/releases/download/v8.4.0/";
 
 constexpr KnownModel catalogue[] = {
-    {"yolox_nano", "people and 79 other COCO classes; the fastest", "Apache-2.0", yolox},
-    {"yolox_tiny", "people and 79 other COCO classes", "Apache-2.0", yolox},
-    {"yolox_s", "people and 79 other COCO classes; finds smaller objects", "Apache-2.0", yolox},
-    {"yolo11n", "people and 79 other COCO classes", "AGPL-3.0", yolo11},
-    {"yolo11n-seg", "people and 79 other COCO classes, with masks", "AGPL-3.0", yolo11},
-    {"yolo11n-pose", "people, with 17 keypoints", "AGPL-3.0", yolo11},
-    {"yolo26n", "people and 79 other COCO classes", "AGPL-3.0", yolo26},
+    {"yolox_nano", "people and 79 other COCO classes; the fastest", "Apache-2.0", yolox, 4},
+    {"yolox_tiny", "people and 79 other COCO classes", "Apache-2.0", yolox, 20},
+    {"yolox_s", "people and 79 other COCO classes; finds smaller objects", "Apache-2.0", yolox, 36},
+    {"yolo11n", "people and 79 other COCO classes", "AGPL-3.0", yolo11, 11},
+    {"yolo11n-seg", "people and 79 other COCO classes, with masks", "AGPL-3.0", yolo11, 12},
+    {"yolo11n-pose", "people, with 17 keypoints", "AGPL-3.0", yolo11, 12},
+    {"yolo26n", "people and 79 other COCO classes", "AGPL-3.0", yolo26, 10},
 };
 
 std::string address_of(const std::string& name_or_url) {

@@ -204,6 +204,14 @@ TEST_F(Live, APortThatTheShowUsesIsNotTakenFromIt) {
     EXPECT_EQ(ask_status().address, "/followspot/status");
 }
 
+TEST_F(Live, ALookThatNeedsMasksOrKeypointsSaysWhatToLoad) {
+    for (const auto& [look, advice] : {std::pair("silhouettes", "yolo11n-seg"), std::pair("skeletons", "yolo11n-pose")}) {
+        EXPECT_THAT(said(), Not(HasSubstr(advice)));
+        set("master.look", look);
+        EXPECT_TRUE(soon([&, wanted = advice] { return said().find(wanted) != std::string::npos; })) << said();
+    }
+}
+
 TEST_F(Live, OpeningAShowTakesItsCueAndDimmerAndHoldsABlackout) {
     set("master.blackout", true);
     Show other = first;

@@ -290,6 +290,41 @@ TEST_F(Console, TheMouseDrawsAreasAndLocksTheLight) {
     EXPECT_TRUE(program.soon([&] { return program.console.snapshot().status.locked == 0 && !world->tracks.empty(); }));
 }
 
+TEST_F(Console, AClickNamesADancerAndASecondOfThatNameIsRefused) {
+    Program program(FOLLOWSPOT_SOURCE "/examples/duet.toml");
+    auto& camera = static_cast<PictureView&>(program.shown<QWidget>("Camera view"));
+    const SharedWorld& world = program.console.snapshot().status.world;
+    program.window.findChild<QDockWidget*>("Cast")->raise();
+    program.click("Name");
+    const auto choose = [&](const QString& entry) {
+        QMenu* menu = nullptr;
+        program.soon([&] {
+            if (world->tracks.size() != 2) return false;
+            const Box box = place(world->tracks[0], program.console.snapshot().sensor.exposure).box;
+            QTest::mouseClick(&camera, Qt::LeftButton, {}, camera.point_of(world->framings[0].to_sensor(box.centre())).toPoint());
+            menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+            return menu != nullptr;
+        });
+        ASSERT_NE(menu, nullptr);
+        for (QAction* action : menu->actions()) {
+            if (action->text() == entry) action->trigger();
+        }
+        menu->close();
+    };
+    auto& cast = program.shown<QListWidget>("Cast");
+    choose("This is second");
+    EXPECT_TRUE(program.soon([&] { return !cast.item(1)->text().contains("not named"); }));
+    EXPECT_TRUE(cast.item(0)->text().contains("not named"));
+    EXPECT_FALSE(program.window.isWindowModified());
+    cast.setCurrentRow(1);
+    program.photograph("performers");
+
+    choose("New performer...");
+    Program::type_into(*program.shown<QDialog>("New performer").findChild<QLineEdit*>(), "FIRST");
+    EXPECT_THAT(program.told.all.copy(), HasSubstr("another performer is named 'first'"));
+    EXPECT_EQ(program.console.show().performers.size(), 2);
+}
+
 TEST_F(Console, UnsavedChangesOutliveACrash) {
     const std::string file = scratch.write("show.toml", "format = 1\n");
     {
