@@ -82,6 +82,14 @@ class Scenes(Batch):
         shading = torch.lerp(torch.ones_like(distance), self.sphere_shading(x, y, radius), sharp * self.chance(0.7))
         return ((radius - distance) / edge).clamp(0, 1) * look * shading
 
+    def with_discs(self, picture: Tensor, x: Tensor, y: Tensor, reach: Tensor) -> Tensor:
+        """Adds flat discs round a point. A video on a card may show a sun or a dot, which is no ball."""
+        for _ in range(3):
+            distance = (self.x - x - reach * self.value(-0.5, 0.5)).hypot(self.y - y - reach * self.value(-0.5, 0.5))
+            cover = cover_of((reach * self.scale(0.08, 0.4) - distance) / self.scale(0.8, 2)) * self.chance(0.5)
+            picture = torch.lerp(picture, self.colour(0.7, 1.3).sqrt(), cover)
+        return picture
+
     def photograph(self, radiance: Tensor) -> Tensor:
         radiance = torch.lerp(radiance, radiance.mean(1, True), self.chance(0.3)) * self.scale(0.7, 1.6)
         blurred = F.avg_pool2d(radiance, 3, 1, 1, count_include_pad=False)
@@ -146,8 +154,8 @@ def generate(count: int, pictures: Pictures) -> tuple[Tensor, Labels]:
             hand = batch.capsule(corner[:, :1], corner[:, 1:]) * batch.chance(0.15) * (depth < 5)
             albedo = torch.lerp(albedo, batch.colour(0.1, 0.7), hand)
             pinned = cover_of(batch.depth_in(corners, batch.x - 0.3 * slip_x, batch.y - 0.3 * slip_y))
-            content = torch.lerp(video, batch.colour(0.5, 1), batch.value(0, 1))
-            light = torch.lerp(light, pinned * content, batch.chance(0.3))
+            content = batch.with_discs(torch.lerp(video, batch.colour(0.3, 1), batch.value(0, 1)), x, y, radius)
+            light = torch.lerp(light, pinned * content, batch.chance(0.45))
         beam = torch.maximum(beam, light * batch.chance(0.6))
         kinds.append(torch.full((count,), int(is_card)))
         outlines.append(corners)

@@ -18,7 +18,7 @@ from torch import Tensor
 from validate import validate
 
 # The cost of a score where there is no prop. More gives fewer false objects, and misses more faint props.
-BACKGROUND_WEIGHT = 1.5
+BACKGROUND_WEIGHT = 1.0
 PEAK_RATE, WARM_UP_STEPS = 6e-3, 150
 
 
@@ -145,8 +145,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pictures", type=Path, help="the folder that collect.py wrote")
     parser.add_argument("output", type=Path)
-    parser.add_argument("--scenes", type=int, default=20_000, help="each takes 180 kB of the GPU's memory")
-    parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--scenes", type=int, default=130_000, help="each takes 180 kB of the GPU's memory")
+    parser.add_argument("--steps", type=int, default=42_000)
     parser.add_argument("--batch", type=int, default=128)
     arguments = parser.parse_args()
     torch.manual_seed(1)
