@@ -19,7 +19,8 @@ class ModelObserver final : public Observer {
 public:
     explicit ModelObserver(Detectors detectors)
         : detectors_(std::move(detectors)),
-          status_{detectors_.model->name, detectors_.model->family, make_class_names(detectors_.model->names), detectors_.model->format.keypoints, detectors_.model->format.mask_coefficients > 0} {
+          status_{detectors_.model->name, detectors_.model->family, make_class_names(detectors_.model->names),
+                  detectors_.model->format.keypoints, detectors_.model->format.mask_coefficients > 0} {
         if (detectors_.gpu) gpu_governor_ = Governor(detectors_.gpu->costs());
         adopt(choose_backend(detectors_, detectors_.gpu ? detectors_.gpu->costs().whole : 0s, std::nullopt));
     }

@@ -7,7 +7,8 @@ class QFormLayout;
 
 namespace followspot {
 
-/// Rows of editors that are generated from declarations. It follows the show, and sends each change to the console's model.
+/// Rows of editors that are generated from declarations. It follows the show, and sends each change to the console's
+/// model.
 class Form : public QWidget {
 public:
     /// Finds the controls in whichever show it is given. When their declarations change, so do the rows.

@@ -77,11 +77,11 @@ QWidget* make_downloader(ConsoleModel& console) {
         in_background(bar, [=, &console]() -> std::function<void()> {
             const bool fetched = console.attempt([&] {
                 for (const std::string& name : names) {
-                if (std::error_code unreadable; exists(model_folder() / (name + ".onnx"), unreadable)) continue;
-                fetch_model(name, model_folder(), [&](std::int64_t bytes, std::int64_t total) {
-                    if (transfer->cancelled) fail("the download of ", name, " was cancelled");
-                    transfer->percent = static_cast<int>(total > 0 ? 100 * bytes / total : 0);
-                });
+                    if (std::error_code unreadable; exists(model_folder() / (name + ".onnx"), unreadable)) continue;
+                    fetch_model(name, model_folder(), [&](std::int64_t bytes, std::int64_t total) {
+                        if (transfer->cancelled) fail("the download of ", name, " was cancelled");
+                        transfer->percent = static_cast<int>(total > 0 ? 100 * bytes / total : 0);
+                    });
                 }
             });
             return [=, &console] {
@@ -164,7 +164,8 @@ QWidget* make_model_panel(ConsoleModel& console) {
         }
         state->setText(console.snapshot().is_loading_model() || lines.empty() ? "Loading..." : qtext(lines));
     });
-    return column_of({make_chooser(console), state, plain_label("What to light", "heading"), make_downloader(console), plain_label("Detection", "heading"),
+    return column_of({make_chooser(console), state, plain_label("What to light", "heading"), make_downloader(console),
+                      plain_label("Detection", "heading"),
                       new Form(console, {"detect.threshold", "model.backend", "track.classes"}),
                       make_class_picker(console), plain_label("Rarely needed", "heading"),
                       new Form(console, {"camera.observers", "detect.iou", "detect.max", "detect.blob_level",

@@ -53,7 +53,8 @@ void offer_names(ConsoleModel& console, QWidget* parent, QPoint place, std::uint
         const QString shown = without_mnemonics(qtext(name));
         if (name == own) continue;
         if (!own.empty() && world->whereabouts[index].state != Whereabouts::State::unassigned) {
-            menu->addAction("Swap with " + shown, parent, [=, &console] { console.execute(SwapPerformers{own, name}); });
+            menu->addAction("Swap with " + shown, parent,
+                            [=, &console] { console.execute(SwapPerformers{own, name}); });
         } else {
             menu->addAction("This is " + shown, parent, [=] { assign(name); });
         }
@@ -74,7 +75,8 @@ QWidget* make_performers_panel(ConsoleModel& console) {
     auto* form = new Form(console, [chosen](Show& show) {
         std::vector<Control> controls;
         for (const Member<Performer>& member : performer_fields()) {
-            if (Performer* performer = chosen(show)) controls.push_back(performer_control(show, *performer, member.name));
+            if (Performer* performer = chosen(show))
+                controls.push_back(performer_control(show, *performer, member.name));
         }
         return controls;
     });
@@ -90,7 +92,8 @@ QWidget* make_performers_panel(ConsoleModel& console) {
             QListWidgetItem& item = *list->item(row);
             item.setText(qtext(cast[row].name, ": ", whereabouts_text(where)));
             item.setData(Qt::DecorationRole, qcolour_of(cast[row].colour));
-            item.setData(Qt::ForegroundRole, where.state == Whereabouts::State::in_doubt ? QVariant(theme::bad) : QVariant());
+            item.setData(Qt::ForegroundRole,
+                         where.state == Whereabouts::State::in_doubt ? QVariant(theme::bad) : QVariant());
         }
     });
 
@@ -99,9 +102,10 @@ QWidget* make_performers_panel(ConsoleModel& console) {
         std::erase(show.performers, Performer(*chosen(show)));
     };
     auto* buttons = new QWidget;
-    buttons->setLayout(row_of(
-        {button("Add...", "Add a performer to the cast", [=, &console] { ask_for_performer(console, list, [](auto&) {}); }),
-         button("Remove performer", "Take this performer out of the cast", [=, &console] { console.edit("removing a performer", remove); })}));
+    buttons->setLayout(row_of({button("Add...", "Add a performer to the cast",
+                                      [=, &console] { ask_for_performer(console, list, [](auto&) {}); }),
+                               button("Remove performer", "Take this performer out of the cast",
+                                      [=, &console] { console.edit("removing a performer", remove); })}));
     return column_of({plain_label("To say who is who, press Name above the views and click a person. A layer can then "
                                   "select them by name.",
                                   "faint"),

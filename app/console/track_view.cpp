@@ -201,7 +201,8 @@ void TrackView::draw_areas(QPainter& painter) const {
 
 void TrackView::draw_pose(QPainter& painter, const Track& track) const {
     constexpr std::size_t coco_joints = 17;
-    constexpr Limb bones[] = {{5, 6}, {5, 7}, {7, 9}, {6, 8}, {8, 10}, {5, 11}, {6, 12}, {11, 12}, {11, 13}, {13, 15}, {12, 14}, {14, 16}};
+    constexpr Limb bones[] = {{5, 6},  {5, 7},   {7, 9},   {6, 8},   {8, 10},  {5, 11},
+                              {6, 12}, {11, 12}, {11, 13}, {13, 15}, {12, 14}, {14, 16}};
     const Snapshot& snapshot = console().snapshot();
     std::vector<std::optional<QPointF>> points;
     for (const Joint& joint : track.pose) {
@@ -222,7 +223,9 @@ void TrackView::draw_tracks(QPainter& painter) const {
     for (const Track& track : snapshot.status.world->tracks) {
         const bool locked = track.id == snapshot.status.locked;
         const Performer* performer = snapshot.status.world->performer(track);
-        const QColor own = performer != nullptr ? qcolour_of(performer->colour) : track.doubted_performer >= 0 ? theme::bad : theme::accent;
+        const QColor own = performer != nullptr           ? qcolour_of(performer->colour)
+                           : track.doubted_performer >= 0 ? theme::bad
+                                                          : theme::accent;
         const QColor colour = track.missed ? theme::faint : locked ? theme::good : own;
         const QPolygonF seen = outline(track, snapshot.sensor.exposure), ahead = outline(track, photon);
         if (snapshot.status.world->prediction.on) {

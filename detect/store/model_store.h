@@ -13,7 +13,7 @@ struct KnownModel {
     std::string_view finds;
     std::string_view licence;
     std::string_view release;  ///< The address of the folder that holds NAME.onnx.
-    int size_mb = 0;  ///< Roughly.
+    int size_mb = 0;           ///< Roughly.
 };
 
 std::span<const KnownModel> known_models();

@@ -205,7 +205,8 @@ TEST_F(Live, APortThatTheShowUsesIsNotTakenFromIt) {
 }
 
 TEST_F(Live, ALookThatNeedsMasksOrKeypointsSaysWhatToLoad) {
-    for (const auto& [look, advice] : {std::pair("silhouettes", "yolo11n-seg"), std::pair("skeletons", "yolo11n-pose")}) {
+    for (const auto& [look, advice] :
+         {std::pair("silhouettes", "yolo11n-seg"), std::pair("skeletons", "yolo11n-pose")}) {
         EXPECT_THAT(said(), Not(HasSubstr(advice)));
         set("master.look", look);
         EXPECT_TRUE(soon([&, wanted = advice] { return said().find(wanted) != std::string::npos; })) << said();

@@ -74,8 +74,8 @@ TEST_F(Follow, AnswersEachFrameFromOlderOnesAndTheSameEveryTime) {
 }
 
 TEST_F(Follow, SkipsFramesAndWritesMasksAndAVideoUnderTheLight) {
-    const std::vector<json> lines = follow(
-        {video, "--model", "blobs", "--every", "2", "--masks", scratch.path("masks"), "--save", scratch.path("lit.mp4")});
+    const std::vector<json> lines = follow({video, "--model", "blobs", "--every", "2", "--masks", scratch.path("masks"),
+                                            "--save", scratch.path("lit.mp4")});
     ASSERT_EQ(lines.size(), frames / 2);
     EXPECT_EQ(lines[15]["frame"], 30);
     const Frame labels = read_image(scratch.path("masks/00030.png"));
@@ -94,7 +94,8 @@ TEST_F(Follow, SkipsFramesAndWritesMasksAndAVideoUnderTheLight) {
 TEST_F(Follow, UnderARelightTheObserversSeeTheShowsLight) {
     const auto last_objects = [&](const char* background) {
         const std::string show = scratch.write(
-            "show.toml", text("format = 1\n[model]\nfile = 'blobs'\n[[looks]]\nname = 'wash'\nbackground = '", background, "'"));
+            "show.toml",
+            text("format = 1\n[model]\nfile = 'blobs'\n[[looks]]\nname = 'wash'\nbackground = '", background, "'"));
         return follow({video, "--relight", show}).at(frames - 1)["objects"].size();
     };
     EXPECT_EQ(last_objects("#ffffff"), 1);
@@ -115,22 +116,25 @@ TEST_F(Follow, TakesAStillAndNamesWhatIsWrong) {
     EXPECT_THAT(refusal({"follow", scratch.write("notes.mp4", "no video")}), HasSubstr("notes.mp4: "));
     EXPECT_THAT(refusal({"follow", video, "--save", video}), HasSubstr("would replace"));
     EXPECT_THAT(refusal({"follow", video, "--save", scratch.path("show.toml")}), HasSubstr("must end in .mp4"));
-    EXPECT_THAT(run_followspot({"follow", scratch.path("still.png"), "--model", "blobs", "--look", "skeletons", "--save", scratch.path("a.avi")}).err,
+    EXPECT_THAT(run_followspot({"follow", scratch.path("still.png"), "--model", "blobs", "--look", "skeletons",
+                                "--save", scratch.path("a.avi")})
+                    .err,
                 HasSubstr("look 'skeletons', layer 1: it needs keypoints"));
 }
 
 TEST_F(Follow, TwoModelsPutAPoseAndAMaskOnOneTrack) {
     REQUIRE_DATA();
-    const std::vector<json> lines =
-        follow({data("footage/dancers/tfjs-pose1/video.mp4"), "--model", data("models/yolov8n-seg_320.onnx"), "--model",
-                data("models/yolo11n-pose_640.onnx"), "--classes", "person", "--every", "6", "--masks", scratch.path("m")});
+    const std::vector<json> lines = follow(
+        {data("footage/dancers/tfjs-pose1/video.mp4"), "--model", data("models/yolov8n-seg_320.onnx"), "--model",
+         data("models/yolo11n-pose_640.onnx"), "--classes", "person", "--every", "6", "--masks", scratch.path("m")});
     const json& last = lines.at(lines.size() - 1);
     ASSERT_EQ(last["objects"].size(), 1);
     const json& keypoints = last["objects"][0].at("keypoints");
     ASSERT_EQ(keypoints.size(), 17);
     Vec2 chest;
     for (const int joint : {5, 6, 11, 12}) chest = chest + Vec2{keypoints[joint][0], keypoints[joint][1]} * 0.25;
-    const Frame labels = read_image(scratch.path(text("m/", std::setfill('0'), std::setw(5), last["frame"].get<int>(), ".png")));
+    const Frame labels =
+        read_image(scratch.path(text("m/", std::setfill('0'), std::setw(5), last["frame"].get<int>(), ".png")));
     EXPECT_EQ(brightness_at(labels, chest), 1);
 }
 

@@ -301,7 +301,8 @@ TEST_F(Console, AClickNamesADancerAndASecondOfThatNameIsRefused) {
         program.soon([&] {
             if (world->tracks.size() != 2) return false;
             const Box box = place(world->tracks[0], program.console.snapshot().sensor.exposure).box;
-            QTest::mouseClick(&camera, Qt::LeftButton, {}, camera.point_of(world->framings[0].to_sensor(box.centre())).toPoint());
+            QTest::mouseClick(&camera, Qt::LeftButton, {},
+                              camera.point_of(world->framings[0].to_sensor(box.centre())).toPoint());
             menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
             return menu != nullptr;
         });
