@@ -11,13 +11,19 @@ namespace {
 // A sure detection is believed almost at once, and a doubtful one when it has lasted.
 constexpr double evidence_floor = 0.1;
 constexpr double evidence_power = 16;
-constexpr double evidence_needed = 1.4;
+constexpr double evidence_needed = 1.5;
+constexpr double evidence_of_miss = 0.5;
 
 constexpr double least_sure_score = 0.6;
 
-constexpr Duration shortest_memory = 2200ms;
-constexpr double absence_cost_per_s = 0.85;
-constexpr double unproven_cost = 3.3;
+/// How long a lost object is looked for. One whose appearance is known is less easily mistaken.
+constexpr Duration shortest_memory = 2s, memory_of_appearance = 4s;
+constexpr Duration appearance_smoothing = 3s;
+
+// Natural logarithms of odds, as an affinity is.
+constexpr double unproven_cost = 3;
+constexpr double strongest_likeness = 6;
+
 /// A detection that overlaps a followed object by more is taken for a part or a double of it.
 constexpr double double_overlap = 0.25;
 /// One that overlaps a held light by more is its object, though after a long hold that could be anywhere.
@@ -61,21 +67,24 @@ bool Tracker::Step::covers(const Candidate& candidate) const {
 
 std::vector<int> Tracker::match(const Step& step) const {
     const std::vector<Detection>& detections = step.observation.detections;
+    const std::vector<Appearance>& appearances = step.observation.appearances;
     const TimePoint previous = state_.observers[step.observation.observer].exposure.value_or(TimePoint());
     std::vector<Pairing> offers;
     for (int row = 0; row < std::ssize(state_.candidates); ++row) {
         const Candidate& candidate = state_.candidates[row];
         if (!step.covers(candidate)) continue;
-        const double handicap = absence_cost_per_s * to_seconds(std::max(previous - candidate.track.seen, Duration())) +
-                                (candidate.confirmed ? 0 : unproven_cost);
+        const double handicap = candidate.confirmed ? 0 : unproven_cost;
         std::optional<Box> waiting;
         if (candidate.track.missed && previous < candidate.track.fade_out)
             waiting = place(candidate.track, previous).box;
         for (int column = 0; column < std::ssize(detections); ++column) {
             const Detection& detection = detections[column];
             if (detection.score <= 0 || detection.class_id != candidate.track.class_id) continue;
-            const double affinity = std::max(candidate.target.affinity(detection.box),
-                                             waiting && iou(*waiting, detection.box) > held_overlap ? 0.01 : 0);
+            double affinity = candidate.target.affinity(detection.box);
+            if (!appearances.empty() && affinity > -strongest_likeness)
+                affinity += std::clamp(candidate.signature.likeness(appearances[column]), -strongest_likeness,
+                                       strongest_likeness);
+            if (waiting && iou(*waiting, detection.box) > held_overlap) affinity = std::max(affinity, 0.01);
             // The handicap ranks rivals, and never keeps a box from the only object that it can be.
             if (affinity > 0) offers.push_back({row, column, std::max(affinity - handicap, affinity / 100)});
         }
@@ -88,9 +97,20 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
     const Habits& habits = state_.observers[observation.observer];
     const Detection& detection = observation.detections[index];
     Track& track = candidate.track;
-    // Light that has begun to fade comes back from where it is.
-    track.fade_in = step.now - scaled(fade_time, candidate.confirmed ? place(track, step.now).opacity : 0);
-    track.fade_out = step.now + std::max(hold_, std::min(3 * habits.interval, longest_wait_for_observer));
+    if (!observation.appearances.empty()) {
+        track.appearance = observation.appearances[index];
+        candidate.signature.learn(track.appearance, std::max<Duration>(elapsed, 1ms), appearance_smoothing);
+    }
+    const bool was_lit = candidate.confirmed && step.now < track.fade_out + fade_time;
+    // Whatever turns up where a lost object might be has to prove itself before the light returns.
+    if (!was_lit && track.missed && candidate.evidence >= evidence_needed) candidate.evidence = 0;
+    candidate.evidence += evidence_floor + std::pow(std::min(detection.score / habits.sure_score, 1.0), evidence_power);
+    if (!candidate.confirmed || candidate.evidence >= evidence_needed) {
+        // Light that has begun to fade comes back from where it is.
+        track.fade_in = step.now - scaled(fade_time, was_lit ? place(track, step.now).opacity : 0);
+        track.fade_out = step.now + std::max(hold_, std::min(3 * habits.interval, longest_wait_for_observer));
+    }
+    candidate.confirmed = candidate.confirmed || candidate.evidence >= evidence_needed;
     track.score = detection.score;
     track.measured = detection.box;
     track.path = candidate.target.path();
@@ -99,8 +119,6 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
     track.missed = false;
     if (observation.observer == 0) track.detection = index;
     candidate.last = {observation.observer, observation.frame.exposure, index};
-    candidate.evidence += evidence_floor + std::pow(std::min(detection.score / habits.sure_score, 1.0), evidence_power);
-    candidate.confirmed = candidate.evidence >= evidence_needed;
     // The pose is kept against the first observer's keypoints, which are those that the shaders draw.
     if (observation.observer == 0 || (observation.keypoint_count > 0 && track.detection < 0))
         candidate.smooth_pose(observation.keypoints_of(index), elapsed);
@@ -132,9 +150,9 @@ void Tracker::apply(const Step& step) {
     std::erase_if(candidates, [&](const Candidate& candidate) {
         const Duration interval = state_.observers[candidate.last.observer].interval;
         if (!candidate.confirmed && !step.covers(candidate)) return exposure - candidate.track.seen > shortest_memory;
-        return exposure - candidate.track.seen > (candidate.confirmed
-                                                      ? std::max({shortest_memory, hold_ + fade_time, 4 * interval})
-                                                      : scaled(interval, 2.5));
+        const Duration memory = candidate.signature.is_known() ? memory_of_appearance : shortest_memory;
+        return exposure - candidate.track.seen >
+               (candidate.confirmed ? std::max({memory, hold_ + fade_time, 4 * interval}) : scaled(interval, 2.5));
     });
     for (Candidate& candidate : candidates) {
         if (observation.observer == 0) candidate.track.detection = -1;
@@ -147,7 +165,11 @@ void Tracker::apply(const Step& step) {
     std::vector<int> taken;
     for (std::size_t row = 0; row < matches.size(); ++row) {
         Candidate& candidate = candidates[row];
-        if (candidate.last.observer == observation.observer) candidate.track.missed = true;
+        if (matches[row] < 0 && candidate.last.observer == observation.observer) {
+            candidate.track.missed = true;
+            if (candidate.evidence < evidence_needed)
+                candidate.evidence = std::max(0.0, candidate.evidence - evidence_of_miss);
+        }
         if (matches[row] < 0) continue;
         taken.push_back(matches[row]);
         candidate.target.correct(detections[matches[row]].box);

@@ -4,11 +4,13 @@
 
 #include "track/box_filter.h"
 #include "track/corner_filter.h"
+#include "track/signature.h"
 #include "world/observation.h"
 
 namespace followspot {
 
-/// Gives detections lasting identities, and each identity a path ahead. Looks at no later frame, and reads no clock.
+/// Gives detections lasting identities, and each identity a path ahead. It matches by motion and size, and by
+/// appearance where an observation has that. Looks at no later frame, and reads no clock.
 class Tracker {
 public:
     /// An observation is applied at its own exposure if it comes no later than this.
@@ -53,6 +55,7 @@ private:
         bool confirmed = false;
         CornerFilter corners;
         TimePoint corners_seen;
+        Signature signature;
 
         void smooth_pose(std::span<const Keypoint> seen, Duration elapsed);
         void follow_corners(std::span<const Keypoint> seen, const std::optional<Quad>& refined);

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "world/appearance.h"
 #include "world/detection.h"
 #include "world/frame.h"
 
@@ -45,7 +46,8 @@ struct Observation {
     SlotLease slot;
 
     std::size_t camera = 0;
-    std::size_t observer = 0;  ///< Its `observer_number`. The shaders read the slots of number 0.
+    std::size_t observer = 0;             ///< Its `observer_number`. The shaders read the slots of number 0.
+    std::vector<Appearance> appearances;  ///< Empty, or one for each detection. Tracking fills them in.
 
     std::span<const Keypoint> keypoints_of(std::size_t detection) const {
         return std::span(keypoints).subspan(detection * keypoint_count, keypoint_count);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/time.h"
+#include "world/appearance.h"
 #include "world/detection.h"
 #include "world/pinhole_model.h"
 
@@ -55,6 +56,10 @@ struct Track {
     TimePoint seen;      ///< The exposure that the values above belong to.
     TimePoint fade_in;   ///< When its light starts to come up.
     TimePoint fade_out;  ///< When its light starts to go, unless it is seen again.
+
+    Appearance appearance;
+    int performer = -1;          ///< Its place in the world's cast. Negative if it has no name, or if that is in doubt.
+    int doubted_performer = -1;  ///< Who it may be, while that is in doubt. For the operator, and never for the looks.
 };
 
 inline constexpr Duration fade_time = 200ms;
