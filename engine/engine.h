@@ -48,6 +48,7 @@ public:
     void use(EngineParts parts);
     void configure(const EngineOptions& options);
     void lock_to(std::uint32_t id) { tracking_.lock_to(id); }
+    void change_casting(CastingChange change) { tracking_.change_casting(std::move(change)); }
 
     EngineStatus status();
     std::vector<CameraStatus> cameras();

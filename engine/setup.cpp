@@ -74,7 +74,7 @@ OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations
     // The simulated projector's delay is whatever the settings say.
     Duration delay = from_ms(output.light_delay_ms);
     if (calibration && !is_simulated(settings)) delay = calibration->light_delay.value_or(delay);
-    const bool copied = needs_projections(settings, calibration.has_value());
+    const bool copied = needs_projections(settings, calibration.has_value()) || !show.performers.empty();
     return {{.size = output.size.width > 0 ? output.size : graphics.natural_size,
              .rate_hz = output.rate_hz,
              .projector = index},
@@ -82,8 +82,13 @@ OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations
                         settings.test_card},
              .light_delay = delay + from_ms(output.trim_ms),
              .copy = copied ? RenderState::Copy::small : RenderState::Copy::none},
-            {show.looks, settings.look, settings.idle_look, from_seconds(settings.idle_after_s),
-             polygons_of(output.keep_out)}};
+            {show.looks,
+             settings.look,
+             settings.idle_look,
+             from_seconds(settings.idle_after_s),
+             polygons_of(output.keep_out),
+             {},
+             show.performers}};
 }
 
 std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify,

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/text.h"
+#include "show/cast.h"
 #include "show/user_folders.h"
 
 namespace followspot {
@@ -62,15 +63,28 @@ ShowControl::~ShowControl() {
 }
 
 void ShowControl::want(const Show& show) {
+    if (show.performers != document_.performers)
+        engine_.change_casting([cast = show.performers](Casting& casting) { casting.set_cast(cast); });
     live_ = live_state_of(show);
     document_ = without_live_state(show);
     wanted_ = show;
     has_news_ = true;
 }
 
+void ShowControl::assign(const AssignPerformer& assignment) {
+    const std::size_t performer = place_in_cast(document_.performers, assignment.name);
+    // Only tracking knows whether the object is still there.
+    engine_.change_casting([performer, assignment, notify = notify_](Casting& casting) {
+        if (!casting.assign(performer, assignment.id))
+            notify(Severity::warning,
+                   text(excerpt(assignment.name), " was not assigned: no object has the ID ", assignment.id, " now"));
+    });
+}
+
 void ShowControl::carry_out(const Command& command) {
     Show show = wanted_;
     const ShaderInputs inputs = std::bind_front(&ShowControl::shader_inputs, this);
+    const auto place_of = [&](const std::string& name) { return place_in_cast(show.performers, name); };
     std::visit(Overloaded{[&](const SetValue& set) { control_at(show, set.path, inputs).assign(set.value); },
                           [&](const GoToCue& cue) { show.go_to_cue(cue.index); },
                           [&](const EditShow& edit) { merge(edit.before, edit.after, show); },
@@ -79,8 +93,19 @@ void ShowControl::carry_out(const Command& command) {
                               show = with_live_state(open.show, {opening.cue, opening.dimmer, live_.blackout,
                                                                  live_.freeze, live_.test_card});
                               engine_.lock_to(0);
+                              engine_.change_casting(&Casting::release_all);
                           },
                           [&](const LockTo& lock) { engine_.lock_to(lock.id); },
+                          [&](const AssignPerformer& assignment) { assign(assignment); },
+                          [&](const ReleasePerformer& release) {
+                              engine_.change_casting([performer = place_of(release.name)](Casting& casting) {
+                                  casting.release(performer);
+                              });
+                          },
+                          [&](const SwapPerformers& swap) {
+                              engine_.change_casting([first = place_of(swap.first), second = place_of(swap.second)](
+                                                         Casting& casting) { casting.swap(first, second); });
+                          },
                           [&](const TryCalibration& trial) { aiming_.on_trial = trial.calibration; },
                           [&](const AskHealth& ask) { ask.answer(health()); }},
                command);
@@ -129,7 +154,7 @@ bool ShowControl::follow_classes() {
 }
 
 Show ShowControl::running_show() const {
-    Show show = with_live_state({reconciler_->running(), document_.looks}, live_);
+    Show show = with_live_state({reconciler_->running(), document_.looks, document_.performers}, live_);
     if (options_.simulator != nullptr) show.settings = options_.simulator->adapt(show.settings, graphics_.in_software);
     return show;
 }

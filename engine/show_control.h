@@ -57,6 +57,7 @@ public:
 
 private:
     void want(const Show& show);
+    void assign(const AssignPerformer& assignment);
     Show running_show() const;
     std::string outputs_key(const Settings& settings) const;
     Aiming::Sizes sizes() const;

@@ -20,6 +20,7 @@ public:
 
     const LitWorld& lit() const { return lit_; }
     const Tracking& tracking() const { return tracking_; }
+    Casting& casting() { return tracking_.casting(); }
     ObserverStatus status(std::size_t observer = 0) const { return observers_[observer]->status(); }
     WorkRecords& records() { return records_; }
 

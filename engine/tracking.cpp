@@ -17,6 +17,7 @@ void Tracking::configure(TrackingOptions options) {
     depths_.resize(cameras.size());
     for (std::size_t i = 0; i < cameras.size(); ++i) depths_[i].configure(cameras[i], options_.depth);
     ghost_filters_.resize(cameras.size() * max_observers);
+    appearance_readers_.resize(ghost_filters_.size());
     tracker_.set_hold(options_.hold);
     std::vector<ClassNames> names = classes_.by_observer();
     names.resize(ghost_filters_.size());
@@ -102,6 +103,22 @@ void Tracking::refine_corners(Observation& observation) const {
     }
 }
 
+void Tracking::read_appearances(Observation& observation) {
+    const auto to_output = [&](const Box& box) {
+        Sightline sightline{*options_.venue, observation.camera, observation.frame.framing};
+        float best = 0;
+        for (const Track& track : world_->tracks) {
+            const float overlap = track.camera == observation.camera ? iou(track.measured, box) : 0;
+            if (overlap <= best || !track.surface) continue;
+            best = overlap;
+            sightline.surface = *track.surface;
+        }
+        return Affine::near(box.centre(), [&](Vec2 pixel) { return sightline.to_output(pixel); });
+    };
+    observation.appearances = appearance_readers_[observation.observer].read(
+        observation.frame, observation.detections, {projections_->at(observation.frame.exposure), to_output});
+}
+
 bool Tracking::take(Observation observation, TimePoint now) {
     if (!is_in_use(observation.observer)) return false;
     Frame& newest = frames_[observation.camera];
@@ -120,6 +137,7 @@ bool Tracking::take(Observation observation, TimePoint now) {
     }
     drop_unwanted(observation);
     refine_corners(observation);
+    read_appearances(observation);
     std::vector<int> covered = classes_.numbers(observation.observer);
     std::ranges::sort(covered);
     tracker_.update(observation, now, std::move(covered));
@@ -136,6 +154,7 @@ SharedWorld Tracking::world(TimePoint now) {
         if (world.class_name(track) != card_class) track.corners = {};
     }
     for (std::size_t camera = 0; camera < depths_.size(); ++camera) depths_[camera].locate(world, camera);
+    casting_.apply(world);
     lock_.apply(world.tracks);
     return world_ = std::make_shared<const WorldState>(std::move(world));
 }

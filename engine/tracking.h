@@ -1,6 +1,8 @@
 #pragma once
 
 #include "detect/ghost_filter.h"
+#include "track/appearance_reader.h"
+#include "track/casting.h"
 #include "track/class_table.h"
 #include "track/depth_estimator.h"
 #include "track/object_lock.h"
@@ -22,8 +24,8 @@ struct TrackingOptions {
     std::vector<std::size_t> observers = {1};  ///< How many each camera has. Any other's observations are passed over.
 };
 
-/// Turns observations into one world: drops ghosts, refines corners, tracks, places the tracks in the venue, and
-/// applies the lock. One thread at a time. Reads no clock.
+/// Turns observations into one world: drops ghosts, refines corners, reads appearances, tracks, places the tracks in
+/// the venue, names them, and applies the lock. One thread at a time. Reads no clock.
 class Tracking {
 public:
     explicit Tracking(std::shared_ptr<ProjectionHistory> projections);
@@ -34,6 +36,9 @@ public:
     /// Lights only this object. Zero lights all. The lock ends when the image or the object's class is no more.
     void lock_to(std::uint32_t id) { lock_ = ObjectLock(id); }
     std::uint32_t locked() const { return lock_.id(); }
+
+    /// Who is who. A change shows in the next world.
+    Casting& casting() { return casting_; }
 
     /// False if it was passed over.
     bool take(Observation observation, TimePoint now);
@@ -50,15 +55,18 @@ private:
     void apply_class_options();
     void drop_unwanted(Observation& observation);
     void refine_corners(Observation& observation) const;
+    void read_appearances(Observation& observation);
 
     std::shared_ptr<ProjectionHistory> projections_;
     TrackingOptions options_;
     ClassTable classes_;
-    std::vector<bool> followed_;              ///< By class.
-    std::vector<GhostFilter> ghost_filters_;  ///< By observer.
-    std::vector<DepthEstimator> depths_;      ///< By camera.
+    std::vector<bool> followed_;                        ///< By class.
+    std::vector<GhostFilter> ghost_filters_;            ///< By observer.
+    std::vector<DepthEstimator> depths_;                ///< By camera.
+    std::vector<AppearanceReader> appearance_readers_;  ///< By observer.
     std::vector<Frame> frames_;
     Tracker tracker_;
+    Casting casting_;
     ObjectLock lock_;
     SharedWorld world_ = std::make_shared<const WorldState>();
 };

@@ -31,6 +31,10 @@ void TrackingThread::lock_to(std::uint32_t id) {
     post([&](Inbox& inbox) { inbox.lock = id; });
 }
 
+void TrackingThread::change_casting(CastingChange change) {
+    post([&](Inbox& inbox) { inbox.casting.push_back(std::move(change)); });
+}
+
 void TrackingThread::use_sinks(std::vector<std::shared_ptr<Sink>> sinks) {
     post([&](Inbox& inbox) { inbox.sinks.swap(sinks); });
 }
@@ -59,6 +63,7 @@ void TrackingThread::step() {
         if (tracking_.take(std::move(observation), now) && has_slots) slot_ = std::move(slot);
     }
     if (news.lock) tracking_.lock_to(*news.lock);
+    for (const CastingChange& change : news.casting) change(tracking_.casting());
     const SharedWorld world = tracking_.world(now);
     for (Mailbox<LitWorld>* output : outputs_) {
         output->draft() = {world, slot_};

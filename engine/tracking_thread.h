@@ -10,6 +10,8 @@
 
 namespace followspot {
 
+using CastingChange = std::function<void(Casting&)>;
+
 /// Runs tracking as observations arrive, and hands each new world to the outputs and the sinks. It outlasts a restart
 /// of the outputs. Any thread but a render thread may call it, and none waits for tracking.
 class TrackingThread {
@@ -28,6 +30,8 @@ public:
 
     void configure(TrackingOptions options);
     void lock_to(std::uint32_t id);
+    /// Changes are made in order, on the tracking thread.
+    void change_casting(CastingChange change);
     void use_sinks(std::vector<std::shared_ptr<Sink>> sinks);
 
     /// Waits until nothing more is written to the mailboxes before. Slots that were delivered earlier are not passed
@@ -42,6 +46,7 @@ private:
         std::deque<Observation> observations;
         std::optional<TrackingOptions> options;
         std::optional<std::uint32_t> lock;
+        std::vector<CastingChange> casting;
         std::vector<std::shared_ptr<Sink>> sinks;
         bool has_news = false;
     };

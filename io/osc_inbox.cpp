@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "core/text.h"
+#include "show/cast.h"
 
 namespace followspot {
 namespace {
@@ -58,25 +60,41 @@ bool is_press(const OscMessage& message) {
 
 std::string why_unknown(const std::string& address) {
     std::vector<std::string> known;
-    for (const char* command : {"blackout", "dimmer", "freeze", "look", "cue", "go", "back", "status"})
+    for (const char* command : {"blackout", "dimmer", "freeze", "look", "cue", "go", "back", "status",
+                                "performer/assign", "performer/release", "performer/swap"})
         known.push_back(text(our_prefix, command));
     for (const SettingDeclaration& setting : setting_declarations())
         std::ranges::replace(known.emplace_back(text(our_prefix, setting.name)), '.', '/');
     return "no such address" + (address.starts_with(our_prefix) ? suggestion(address, known) : "");
 }
 
-/// An OSC address should have no spaces, so an underscore may stand for one in a look's name.
-std::string with_look_name(const Show& show, const std::string& path) {
-    const auto start_of = [](const Look& look) { return lower_case("looks." + look.name + "."); };
+/// An OSC address should have no spaces, so an underscore may stand for one in the name of a look or a performer.
+std::string with_true_name(const Show& show, const std::string& path) {
+    std::vector<std::string> starts;
+    starts.reserve(show.looks.size() + show.performers.size());
+    for (const Look& look : show.looks) starts.push_back(lower_case("looks." + look.name + "."));
+    for (const Performer& one : show.performers) starts.push_back(lower_case("performers." + one.name + "."));
     const std::string lower = lower_case(path);
-    if (std::ranges::any_of(show.looks, [&](const Look& look) { return lower.starts_with(start_of(look)); }))
-        return path;
-    for (const Look& look : show.looks) {
-        std::string start = start_of(look);
-        std::ranges::replace(start, ' ', '_');
-        if (lower.starts_with(start)) return start_of(look) + path.substr(start.size());
+    if (std::ranges::any_of(starts, [&](const std::string& start) { return lower.starts_with(start); })) return path;
+    for (const std::string& start : starts) {
+        std::string written = start;
+        std::ranges::replace(written, ' ', '_');
+        if (lower.starts_with(written)) return start + path.substr(start.size());
     }
     return path;
+}
+
+/// Unlike settings, these have no end of different paths.
+bool is_of_list(const std::string& path) {
+    return path.starts_with("looks.") || path.starts_with("performers.");
+}
+
+void check_names(const Show& show, const SwapPerformers& swap) {
+    for (const std::string& name : {swap.first, swap.second}) place_in_cast(show.performers, name);
+}
+
+void check_names(const Show& show, const auto& command) {
+    place_in_cast(show.performers, command.name);
 }
 
 void take_cue(const OscRequests::Cue& cue, Show& show) {
@@ -160,8 +178,10 @@ bool OscInbox::file_under(const std::string& command, const OscMessage& message,
         add_cue({value_of(message)});
     } else if (lower == "status") {
         add_status_request(message, sender);
-    } else if (lower.starts_with("looks.")) {
-        add_change("looks" + path.substr(path.find('.')), value_of(message));
+    } else if (lower == "performer.assign" || lower == "performer.release" || lower == "performer.swap") {
+        add_casting(lower.substr(lower.find('.') + 1), message);
+    } else if (is_of_list(lower)) {
+        add_change(lower.substr(0, lower.find('.')) + path.substr(path.find('.')), value_of(message));
     } else if (const SettingDeclaration* setting = find_setting(is_short ? "master." + lower : lower)) {
         check_allowed(*setting);
         add_change(setting->name, setting->checked(from_fader(*setting, value_of(message))));
@@ -173,7 +193,7 @@ bool OscInbox::file_under(const std::string& command, const OscMessage& message,
 
 void OscInbox::add_change(const std::string& path, Value value) {
     const bool is_new = std::erase_if(requests_.changes, [&](const auto& old) { return old.path == path; }) == 0;
-    if (is_new && path.starts_with("looks.") && ++look_changes_ > most_look_changes)
+    if (is_new && is_of_list(path) && ++look_changes_ > most_look_changes)
         fail("past the limit of ", most_look_changes, " different values of looks at once");
     requests_.changes.push_back({path, std::move(value)});
 }
@@ -193,6 +213,24 @@ void OscInbox::add_cue(const OscRequests::Cue& cue) {
     }
 }
 
+void OscInbox::add_casting(std::string_view verb, const OscMessage& message) {
+    if (requests_.casting.size() == most_casting_commands)
+        fail("past the limit of ", most_casting_commands, " commands for performers at once");
+    const std::string name(message.word(0)), other(message.word(1));
+    if (verb == "assign") {
+        const double id = message.number(1).value_or(0);
+        if (name.empty() || id < 1 || id > std::numeric_limits<std::int32_t>::max() || id != std::floor(id))
+            fail("it needs a performer's name, and then a track's ID");
+        requests_.casting.emplace_back(AssignPerformer{name, static_cast<std::uint32_t>(id)});
+    } else if (verb == "release") {
+        if (name.empty()) fail("it needs a performer's name");
+        requests_.casting.emplace_back(ReleasePerformer{name});
+    } else {
+        if (name.empty() || other.empty()) fail("it needs the names of two performers");
+        requests_.casting.emplace_back(SwapPerformers{name, other});
+    }
+}
+
 void OscInbox::add_status_request(const OscMessage& message, const Endpoint& sender) {
     // An answer has the same address, and answering that would never end.
     if (message.arguments.size() > 1) return;
@@ -209,7 +247,7 @@ void OscInbox::add_status_request(const OscMessage& message, const Endpoint& sen
 std::vector<Command> commands_for(const OscRequests& requests, const Show& current, const ShaderInputs& inputs,
                                   WarningLimiter& warnings, TimePoint now) {
     std::vector<Command> commands;
-    if (requests.changes.empty() && requests.cues.empty()) return commands;
+    if (requests.changes.empty() && requests.cues.empty() && requests.casting.empty()) return commands;
     // Each is tried on a copy, since what one may set depends on those before it.
     Show show = current;
     const auto attempt = [&](const std::string& subject, const auto& work) {
@@ -221,7 +259,7 @@ std::vector<Command> commands_for(const OscRequests& requests, const Show& curre
     };
     for (const OscRequests::Change& change : requests.changes) {
         attempt(change.path, [&] {
-            const std::string path = with_look_name(show, change.path);
+            const std::string path = with_true_name(show, change.path);
             const Control control = control_at(show, path, inputs);
             check_allowed(control.parameter);
             const Value value = from_fader(control.parameter, change.value);
@@ -229,6 +267,11 @@ std::vector<Command> commands_for(const OscRequests& requests, const Show& curre
             commands.emplace_back(SetValue{path, value});
         });
     }
+    const auto cast = [&](const auto& command) {
+        check_names(show, command);
+        commands.emplace_back(command);
+    };
+    for (const auto& request : requests.casting) attempt("performer", [&] { std::visit(cast, request); });
     for (const OscRequests::Cue& cue : requests.cues) attempt("cue", [&] { take_cue(cue, show); });
     if (show.settings.look != current.settings.look)
         commands.emplace_back(GoToCue{static_cast<long>(show.current_look())});

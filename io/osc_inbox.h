@@ -10,7 +10,7 @@
 namespace followspot {
 
 /// Between two calls of `take`. Settings and cues are not counted: they are never left out.
-inline constexpr std::size_t most_look_changes = 256, most_status_requests = 16;
+inline constexpr std::size_t most_look_changes = 256, most_status_requests = 16, most_casting_commands = 128;
 /// A time tag further ahead, or more messages than this waiting for theirs, and a message is carried out at once.
 inline constexpr Duration longest_osc_wait = 10s;
 inline constexpr std::size_t most_waiting_messages = 256;
@@ -30,6 +30,8 @@ struct OscRequests {
     std::vector<Change> changes;  ///< The last for each path, in the order in which they came.
     std::vector<Cue> cues;
     std::vector<Endpoint> status_to;
+    /// In the order in which they came.
+    std::vector<std::variant<AssignPerformer, ReleasePerformer, SwapPerformers>> casting;
 };
 
 /// Collects OSC messages in bounded memory, however many come. Reads no clock. One thread at a time.
@@ -48,6 +50,7 @@ private:
     bool file_under(const std::string& command, const OscMessage& message, const Endpoint& sender);
     void add_change(const std::string& path, Value value);
     void add_cue(const OscRequests::Cue& cue);
+    void add_casting(std::string_view verb, const OscMessage& message);
     void add_status_request(const OscMessage& message, const Endpoint& sender);
 
     WarningLimiter warnings_;
@@ -56,7 +59,7 @@ private:
     std::multimap<TimePoint, std::pair<OscMessage, Endpoint>> waiting_;
 };
 
-/// The changes and cues that this show can take, as commands. Warns of the others.
+/// The changes, cues and names that this show can take, as commands. Warns of the others.
 std::vector<Command> commands_for(const OscRequests& requests, const Show& current, const ShaderInputs& inputs,
                                   WarningLimiter& warnings, TimePoint now);
 

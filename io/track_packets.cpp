@@ -52,6 +52,7 @@ std::vector<SentTrack> tracks_to_send(const WorldState& world, TimePoint now) {
         if (now >= track.fade_out) continue;
         SentTrack sent = in_output(track, world, now);
         sent.name = short_name(std::string(world.class_name(track)));
+        if (const Performer* performer = world.performer(track)) sent.performer = *performer;
         if (bring_inside(sent.centre.x, sent.size.x) && bring_inside(sent.centre.y, sent.size.y))
             all.push_back(std::move(sent));
     }
@@ -76,6 +77,9 @@ std::vector<std::string> TrackEncoder::as_osc(std::span<const SentTrack> tracks)
         messages.push_back({"/followspot/track",
                             {track.id, track.class_id, track.name, track.centre.x, track.centre.y, track.size.x,
                              track.size.y, track.velocity.x, track.velocity.y, track.score}});
+        if (!track.performer) continue;
+        const auto& [name, colour] = *track.performer;
+        messages.push_back({"/followspot/performer", {track.id, name, colour[0], colour[1], colour[2]}});
     }
     for (const std::int32_t id : alive_) {
         if (std::ranges::count(tracks, id, &SentTrack::id) == 0) messages.push_back({"/followspot/lost", {id}});

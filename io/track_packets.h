@@ -19,8 +19,9 @@ struct SentTrack {
     std::string name;
     double score = 0;
     Vec2 centre, size;
-    Vec2 velocity;            ///< Each second.
-    double acceleration = 0;  ///< Of its speed.
+    Vec2 velocity;                       ///< Each second.
+    double acceleration = 0;             ///< Of its speed.
+    std::optional<Performer> performer;  ///< Nothing while its name is in doubt.
 };
 
 /// Where the tracks are at `now`, so that a receiver need not know our delay. Leaves out those whose light has begun

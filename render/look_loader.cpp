@@ -7,6 +7,7 @@
 #include "render/assets/asset.h"
 #include "render/keep_out.h"
 #include "render/prepared.h"
+#include "show/cast.h"
 
 namespace followspot {
 namespace {
@@ -132,9 +133,10 @@ void LookLoader::State::apply(LookSet look_set) {
     if (!std::ranges::equal(look_set.keep_out, look_set_.keep_out, same_area))
         keep_out_ = prepare_keep_out(look_set.keep_out, context.output);
     const bool new_classes = look_set.class_names != look_set_.class_names;
+    const bool new_names = names_of(look_set.cast) != names_of(look_set_.cast);
     look_set_ = std::move(look_set);
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        if (entries[i].look == look_set_.looks[i] && !new_classes) continue;
+        if (entries[i].look == look_set_.looks[i] && !new_classes && !new_names) continue;
         entries[i].look = look_set_.looks[i];
         entries[i].prepared = nullptr;
         find_assets(entries[i]);
@@ -153,6 +155,8 @@ std::shared_ptr<const PreparedLook> LookLoader::State::prepare(LookEntry& entry)
         const Notify warn = [&](Severity severity, const std::string& message) {
             report(severity, text("look ", excerpt(look.name), ", layer ", i + 1, ": ", message));
         };
+        if (const std::string problem = missing_performer(look.layers[i], look_set_.cast); !problem.empty())
+            warn(Severity::warning, problem);
         try {
             PreparedLayer layer = prepare_layer(look.layers[i], look_set_.class_names, warn);
             if (layer_entry.asset) layer.media = layer_entry.asset->media_for(look.layers[i]);

@@ -75,6 +75,7 @@ std::vector<bool> classes_of(const Layer& layer, std::span<const std::string> na
 bool ObjectFilter::matches(const ScreenObject& object) const {
     const auto contains_object = [&](const Polygon& area) { return contains(area, object.position); };
     return (classes.empty() || (object.class_id < std::ssize(classes) && classes[object.class_id])) &&
+           (performers.empty() || std::ranges::count(performers, object.performer) > 0) &&
            (zone.empty() || std::ranges::any_of(zone, contains_object)) && object.height_share >= min_size &&
            (max_size == 0 || object.height_share <= max_size);
 }
@@ -94,6 +95,8 @@ PreparedLayer prepare_layer(const Layer& layer, std::span<const std::string> cla
                      .feather = static_cast<float>(layer.feather),
                      .opacity = static_cast<float>(layer.opacity)},
         .filter = {classes_of(layer, class_names, notify), polygons_of(layer.zone), layer.min_size, layer.max_size}};
+    for (const std::string& name : items_of(layer.performers))
+        prepared.filter.performers.push_back(performer_key(name));
     set_effect_values(layer, prepared);
     const bool on_keypoints =
         prepared.uniforms.shape == LayerShape::keypoint || prepared.uniforms.shape == LayerShape::limb;

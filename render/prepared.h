@@ -37,8 +37,11 @@ struct ObjectFilter {
     std::vector<bool> classes;  ///< All if it is empty.
     std::vector<Polygon> zone;
     double min_size = 0, max_size = 0;
+    std::vector<std::uint64_t> performers;  ///< Each one's `performer_key`. Anyone if it is empty.
 
-    bool matches_all() const { return classes.empty() && zone.empty() && min_size == 0 && max_size == 0; }
+    bool matches_all() const {
+        return classes.empty() && performers.empty() && zone.empty() && min_size == 0 && max_size == 0;
+    }
     bool matches(const ScreenObject& object) const;
 };
 

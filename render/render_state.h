@@ -43,6 +43,7 @@ struct LookSet {
     Duration idle_after = 10s;
     std::vector<Polygon> keep_out;
     std::vector<std::string> class_names;  ///< As the world has them.
+    std::vector<Performer> cast;
 
     bool operator==(const LookSet&) const = default;
 };

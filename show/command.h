@@ -23,7 +23,8 @@ struct EditShow {
     Show before, after;
 };
 
-/// Another show, at its own cue and dimmer, with no lock. A blackout, a freeze and the test card hold.
+/// Another show, at its own cue and dimmer, with no lock and nobody named. A blackout, a freeze and the test card
+/// hold.
 struct OpenShow {
     Show show;
 };
@@ -31,6 +32,23 @@ struct OpenShow {
 /// Lights only this object, and finds it again if it returns under a new identity. Zero lights all.
 struct LockTo {
     std::uint32_t id = 0;
+};
+
+/// Says that this track is that performer of the cast, whose appearance is then learned anew. Whoever had the name
+/// loses it, and a performer that the track was taken for is released.
+struct AssignPerformer {
+    std::string name;
+    std::uint32_t id = 0;
+};
+
+/// Takes the name from its track and forgets the appearance, so that it does not come back by itself.
+struct ReleasePerformer {
+    std::string name;
+};
+
+/// Each takes the other's track and appearance, whether they are on stage or not.
+struct SwapPerformers {
+    std::string first, second;
 };
 
 /// Aims the first output through this in place of the show's calibration, until it is given nothing.
@@ -49,6 +67,7 @@ struct AskHealth {
     std::function<void(const ShowHealth&)> answer;
 };
 
-using Command = std::variant<SetValue, GoToCue, EditShow, OpenShow, LockTo, TryCalibration, AskHealth>;
+using Command = std::variant<SetValue, GoToCue, EditShow, OpenShow, LockTo, AssignPerformer, ReleasePerformer,
+                             SwapPerformers, TryCalibration, AskHealth>;
 
 }  // namespace followspot

@@ -66,8 +66,8 @@ void check_name(const std::string& name, int line, const Effect& effect) {
 std::vector<Parameter> colour_parameters(const Numbers& colour) {
     // clang-format off
     return {
-        {"colour", Kind::colour, "The colour. With colour_by speed, the colour at rest", 0, 0, {}, colour},
-        {"colour_by", Kind::choice, "One colour for all, a colour for each object, or a colour that follows speed", 0, 0, {"fixed", "identity", "speed"}, std::string("fixed")},
+        {"colour", Kind::colour, "The colour. With colour_by speed, the colour at rest; with performer, of those who have no name", 0, 0, {}, colour},
+        {"colour_by", Kind::choice, "One colour for all, a colour for each object, a colour that follows speed, or each performer's own", 0, 0, {"fixed", "identity", "speed", "performer"}, std::string("fixed")},
         {"fast_colour", Kind::colour, "With colour_by speed, the colour at full_speed", 0, 0, {}, Numbers{1, 0.35, 0.1, 1}},
         {"full_speed", Kind::number, "The speed that counts as fast, in output heights per second", 0.01, 20, {}, 1.0},
     };

@@ -60,6 +60,7 @@ std::span<const Member<Layer>> layer_fields() {
         field(&Layer::blend, {.name = "blend", .help = "Blend mode with the layers below", .choices = {"screen", "add", "normal", "multiply", "lighten"}}),
         field(&Layer::opacity, {"opacity", number, "Opacity of the layer; 0 is invisible", 0, 1}),
         field(&Layer::classes, {.name = "classes", .help = "Light only objects of these classes, separated by commas. Empty means all"}),
+        field(&Layer::performers, {.name = "performers", .help = "Light only these performers of the cast, separated by commas. Empty means anyone, named or not"}),
         field(&Layer::zone, {"zone", areas, "Light only objects inside these areas of the output. Empty means anywhere"}),
         field(&Layer::min_size, {"min_size", number, "Ignore objects whose longer side is below this, in output heights", 0, 4}),
         field(&Layer::max_size, {"max_size", number, "Ignore objects whose longer side is above this, in output heights; 0 for no limit", 0, 4}),

@@ -12,6 +12,7 @@ inline constexpr std::size_t max_looks = 64, max_layers = 16;
 struct Layer {
     bool enabled = true;
     std::string classes;
+    std::string performers;
     std::string zone;
     double min_size = 0;
     double max_size = 0;

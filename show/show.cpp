@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "show/cast.h"
 #include "show/live_state.h"
 
 namespace followspot {
@@ -115,7 +116,11 @@ Control layer_control(Layer& layer, std::string_view key, const ShaderInputs& in
 }
 
 Control control_at(Show& show, std::string_view path, const ShaderInputs& inputs) {
-    constexpr std::string_view looks = "looks.";
+    constexpr std::string_view looks = "looks.", performers = "performers.";
+    if (const std::size_t dot = path.rfind('.'); path.starts_with(performers) && dot >= performers.size()) {
+        const std::string_view name = path.substr(performers.size(), dot - performers.size());
+        return performer_control(show, show.performers[place_in_cast(show.performers, name)], path.substr(dot + 1));
+    }
     if (!path.starts_with(looks) || path.rfind('.') < looks.size()) return setting_control(show, path);
     // A look's name may have dots, so the path is read from its end.
     const std::string_view key = path.substr(path.rfind('.') + 1);
@@ -142,6 +147,7 @@ std::string merge(const Show& base, const Show& theirs, Show& mine) {
         setting.store(mine.settings, take(setting.name, setting.get(base.settings), setting.get(theirs.settings),
                                           setting.get(mine.settings)));
     mine.looks = take("the looks", base.looks, theirs.looks, mine.looks);
+    mine.performers = take("the performers", base.performers, theirs.performers, mine.performers);
     const bool other_cue =
         theirs.settings.look != base.settings.look && theirs.settings.look != cue_among(theirs.looks, base);
     mine.settings.look = cue_among(mine.looks, other_cue ? theirs : own);

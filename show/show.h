@@ -2,6 +2,7 @@
 
 #include "show/look.h"
 #include "show/settings.h"
+#include "world/performer.h"
 
 namespace followspot {
 
@@ -9,6 +10,7 @@ namespace followspot {
 struct Show {
     Settings settings;
     std::vector<Look> looks = built_in_looks();  ///< Never empty, and no two have one name.
+    std::vector<Performer> performers;           ///< The cast list. No two have one name; see show/cast.h.
 
     bool operator==(const Show&) const = default;
 
@@ -34,8 +36,8 @@ struct Control {
     std::function<void(const Value&)> assign;
 };
 
-/// `path` is GROUP.KEY, looks.NAME.KEY, or looks.NAME.LAYER.KEY with layers counted from 1 and KEY one of the layer's
-/// or of its content's. Throws for any other, with the nearest name.
+/// `path` is GROUP.KEY, performers.NAME.KEY, looks.NAME.KEY, or looks.NAME.LAYER.KEY with layers counted from 1 and KEY
+/// one of the layer's or of its content's. Throws for any other, with the nearest name.
 Control control_at(Show& show, std::string_view path, const ShaderInputs& inputs = {});
 
 /// The parts of that, for those who hold the look or the layer.

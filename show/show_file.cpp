@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "show/cast.h"
 #include "show/toml.h"
 
 namespace followspot {
@@ -128,6 +129,18 @@ void read_look(const TomlTable& table, const Folder& folder, Show& show) {
         look.layers.push_back(read_layer(*layer, folder));
 }
 
+void read_performer(const TomlTable& table, const Folder& folder, Show& show) {
+    expect(table, names_of(performer_fields()));
+    const TomlEntry* name = table.find("name");
+    if (name == nullptr) fail("line ", table.place.line, ": this performer has no name");
+    name->explain([&] {
+        if (!std::holds_alternative<std::string>(name->value)) fail("a performer's name is text in double quotes");
+        add_performer(show, std::get<std::string>(name->value));
+    });
+    if (const TomlEntry* colour = table.find("colour"))
+        folder.assign(*colour, performer_control(show, show.performers.back(), "colour"));
+}
+
 /// The settings as tables, in the order of their declarations.
 std::vector<TomlTable> setting_tables(const Settings& settings, const Folder& folder) {
     std::vector<TomlTable> tables;
@@ -163,6 +176,16 @@ TomlTable look_table(const Look& look, const Folder& folder) {
     return table;
 }
 
+TomlTable performer_table(const Performer& performer, const Folder& folder) {
+    TomlTable table{"performers", true};
+    for (const Member<Performer>& member : performer_fields()) {
+        table.entries.push_back(folder.entry(member.name, member, member.get(performer)));
+        // A colour that is left out depends on the rest of the cast.
+        table.entries.back().is_default = false;
+    }
+    return table;
+}
+
 }  // namespace
 
 bool names_file(const Parameter& parameter, const Value& value) {
@@ -186,10 +209,11 @@ Show parse_show(std::string_view content, const fs::path& folder) {
     const Folder base = folder_at(folder);
     const std::vector<TomlTable> groups = setting_tables({}, base);
     std::vector<std::string> sections = names_of(groups);
-    sections.insert(sections.end(), {"format", "looks"});
+    sections.insert(sections.end(), {"format", "performers", "looks"});
     root.allow_only(sections);
 
     Show show{.looks = {}};
+    for (const TomlTable* one : members(root, "performers", max_performers)) read_performer(*one, base, show);
     for (const TomlTable* look : members(root, "looks", max_looks)) read_look(*look, base, show);
     if (show.looks.empty()) show.looks = built_in_looks();
     for (const TomlTable& group : groups) {
@@ -216,6 +240,7 @@ std::string show_text(const Show& show, const fs::path& folder, std::string_view
     std::erase_if(root.tables, [&](const TomlTable& table) {
         return old.table(table.name) == nullptr && std::ranges::all_of(table.entries, &TomlEntry::is_default);
     });
+    for (const Performer& performer : show.performers) root.tables.push_back(performer_table(performer, base));
     if (show.looks != built_in_looks() || old.table("looks") != nullptr) {
         for (const Look& look : show.looks) root.tables.push_back(look_table(look, base));
     }

@@ -16,6 +16,9 @@ public:
     /// Changes the looks, which are the built-in ones at first, and waits until they have loaded.
     void play(LookSet look_set);
 
+    /// The cast list, and who is who.
+    Casting& casting() { return tracking_->casting(); }
+
     Master& master() { return output_.state.master; }
 
     /// Replaces the renderer's picture, for trying other content.

@@ -8,6 +8,7 @@
 #include "media/content/video_clip.h"
 #include "media/still.h"
 #include "render/shader/shader.h"
+#include "show/cast.h"
 #include "show/effect.h"
 #include "show/show_file.h"
 #include "sim/stage_simulator.h"
@@ -96,6 +97,10 @@ void run_check(const std::filesystem::path& file) {
             const std::string subject = text("look ", excerpt(look.name), ", layer ", i + 1);
             check(subject, [&] { check_layer(look.layers[i]); });
             check(subject, [&] { check_classes(look.layers[i].classes, classes); });
+            check(subject, [&] {
+                if (const std::string problem = missing_performer(look.layers[i], show.performers); !problem.empty())
+                    fail(problem);
+            });
         }
     }
     if (problems > 0) fail(file.string(), ": ", problems, problems == 1 ? " problem" : " problems");

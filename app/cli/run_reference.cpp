@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "app/cli/commands.h"
+#include "show/cast.h"
 #include "show/show_file.h"
 
 namespace followspot {
@@ -80,6 +81,8 @@ by its path, such as `camera.gain`, and over [OSC](network.md) that is `/follows
 | true, false | In a flag also `on` and `off` |
 )";
     print_settings();
+    print_heading("## `[[performers]]`");
+    for (const Parameter& parameter : performer_fields()) print_row(parameter);
     print_looks();
 }
 

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <bitset>
+#include <map>
+
+#include "track/signature.h"
+#include "world/world_state.h"
+
+namespace followspot {
+
+/// Keeps each performer's name on the right track, once the operator has said who is who.
+///
+/// A track that has stayed clear of the others keeps its name whatever it looks like, and teaches that performer's
+/// appearance. After a crossing, a gap or an entrance, appearance and motion are weighed over the whole cast, and a
+/// name is given only if every other answer is far less likely. Reads no clock. Performers are places in the cast.
+class Casting {
+public:
+    /// Who is who follows each name to its new place, and through a change of name.
+    void set_cast(std::vector<Performer> cast);
+
+    /// As the commands in show/command.h. False, with no change, if the last world had no such track.
+    bool assign(std::size_t performer, std::uint32_t id);
+    void release(std::size_t performer);
+    void swap(std::size_t first, std::size_t second);
+    void release_all();
+
+    /// Fills in the world's cast, its whereabouts, and each track's performer.
+    void apply(WorldState& world);
+
+private:
+    /// What is known of one track.
+    struct Person {
+        int performer = -1;                  ///< Who it was when that was last clear.
+        std::bitset<max_performers> others;  ///< Those who were then seen elsewhere.
+        double mix_up = 0;                   ///< The probability that the track has since passed to somebody else.
+        Signature recent;
+        TimePoint seen;
+        Duration step{};     ///< How much view the last world added.
+        Duration watched{};  ///< Since it appeared, or came out of hiding.
+        Duration alone{};    ///< Since it last touched another.
+        Duration sure{};     ///< Since its name was last in doubt.
+        bool hidden = false;
+    };
+
+    void watch(const Track& track, const WorldState& world);
+    double score(const Person& person, const Appearance& recent, std::size_t performer) const;
+    void decide(WorldState& world);
+    void learn(const WorldState& world);
+    void renumber(std::span<const int> places);
+
+    std::shared_ptr<const std::vector<Performer>> cast_ = std::make_shared<const std::vector<Performer>>();
+    std::vector<std::optional<Signature>> signatures_;  ///< Nothing for a performer who is not assigned.
+    std::map<std::uint32_t, Person> people_;
+    TimePoint exposure_;
+    Duration elapsed_{};
+};
+
+}  // namespace followspot
