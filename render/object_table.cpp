@@ -6,6 +6,8 @@
 #include <bitset>
 #include <utility>
 
+#include "render/prepared.h"
+
 namespace followspot {
 namespace {
 
@@ -81,6 +83,18 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
                            [](const Joint& joint) { return floats_of(joint.jitter * -1); });
 }
 
+void ObjectTable::name(std::size_t place, const Performer* performer, Duration elapsed) {
+    objects_[place].performer = performer != nullptr ? performer_key(performer->name) : 0;
+    // The colour outlasts the name by a fade, so that a layer that is leaving does not flash in another.
+    std::array<float, 4>& tint = gpu_objects_[place].performer_tint;
+    if (performer == nullptr) {
+        tint[3] = std::max(0.0F, tint[3] - static_cast<float>(ratio(elapsed, fade_time)));
+        return;
+    }
+    tint = linear_colour(performer->colour);
+    tint[3] = 2;
+}
+
 void ObjectTable::update(const LitWorld& lit, TimePoint photon, Duration elapsed) {
     const WorldState& world = *lit.world;
     for (std::size_t i = 0; i < objects_.size(); ++i) {
@@ -101,6 +115,7 @@ void ObjectTable::update(const LitWorld& lit, TimePoint photon, Duration elapsed
         const Duration ahead = photon - track.seen;
         const Vec2 step = track.path.at(ahead + Path::step) - track.path.at(ahead);
         follow(index, track, map, placed, step * (1 / to_seconds(Path::step)), elapsed);
+        name(index, world.performer(track), elapsed);
     };
     // Those that have a place keep it, before any is given to a newcomer.
     std::bitset<max_tracks> is_new;

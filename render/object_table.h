@@ -18,6 +18,7 @@ struct ScreenObject {
     Vec2 position, velocity, size;
     double height_share = 0;  ///< Its longer side, in output heights.
     Duration age{}, absence{};
+    std::uint64_t performer = 0;  ///< Its `performer_key`; zero if it has no name.
 };
 
 /// The objects on stage, each in a place of its own for as long as it lasts, with what the GPU remembers of them:
@@ -49,6 +50,7 @@ private:
     struct GpuObject {
         Box box;
         std::array<float, 4> surface;
+        std::array<float, 4> performer_tint;
         std::array<std::array<float, 2>, 4> corners;
         float speed, age_s, opacity;
         std::int32_t detection;
@@ -67,6 +69,7 @@ private:
     std::size_t make_room();
     void follow(std::size_t place, const Track& track, const Affine& map, const Placement& placed, Vec2 velocity,
                 Duration elapsed);
+    void name(std::size_t place, const Performer* performer, Duration elapsed);
     void remember(Duration elapsed);
 
     Size output_;

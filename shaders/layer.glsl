@@ -40,6 +40,8 @@ vec4 tint_for_speed(float speed) {
     const vec3 gels[6] = vec3[](vec3(1.0, 0.85, 0.61), vec3(1.0, 0.35, 0.03), vec3(0.07, 0.61, 1.0),
                                 vec3(1.0, 0.13, 0.46), vec3(0.27, 1.0, 0.22), vec3(0.49, 0.27, 1.0));
     if (COLOUR_BY == COLOUR_BY_IDENTITY) return vec4(gels[objects[object_index()].id % 6u], COLOUR.a);
+    vec4 own = objects[object_index()].performer_tint;
+    if (COLOUR_BY == COLOUR_BY_PERFORMER) return vec4(mix(COLOUR.rgb, own.rgb, min(own.a, 1.0)), COLOUR.a);
     return mix(COLOUR, FAST_COLOUR, COLOUR_BY == COLOUR_BY_SPEED ? smoothstep(0.0, FULL_SPEED, speed) : 0.0);
 }
 

@@ -4,6 +4,7 @@
 struct GpuObject {
     vec4 box;  // In camera pixels, where it will be when the light lands.
     vec4 surface;
+    vec4 performer_tint;  // Linear light, then its share, which is whole from 1 up.
     vec2 corners[4];
     float speed;
     float age_s;
