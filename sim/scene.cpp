@@ -104,6 +104,42 @@ Props dancers(double t) {
             figure({0.8, 6 - sway, 0}, {0.45, 0.55, 0.7})};
 }
 
+/// After two seconds of empty stage, two enter from opposite wings, cross four times, meet and turn back, and leave.
+/// Then again, with the other in front, and after every second time from each other's wings.
+Props duet(double t) {
+    constexpr double wing_m = 4, side_m = 1.1;
+    // Seconds, and the first one's place across the stage; the second mirrors it.
+    constexpr std::array<Vec2, 11> marks{{{0, wing_m},
+                                          {2.2, side_m},
+                                          {4, -side_m},
+                                          {6.2, side_m},
+                                          {7.8, -side_m},
+                                          {9.8, side_m},
+                                          {11, 0.05},
+                                          {11.4, 0.05},
+                                          {12.4, side_m},
+                                          {14.4, wing_m},
+                                          {16, wing_m}}};
+    if (t < 2) return {};
+    const auto round = static_cast<long>((t - 2) / marks.back().x);
+    const double since = std::fmod(t - 2, marks.back().x);
+    const auto* const next = std::ranges::upper_bound(marks, since, {}, &Vec2::x);
+    const Vec2 leg = *next - next[-1];
+    const double phase = pi * (since - next[-1].x) / leg.x;
+    const double x = (next[-1].y + leg.y * (1 - std::cos(phase)) / 2) * (round / 2 % 2 == 0 ? 1 : -1);
+    const double stride_m = std::min(0.3, 0.25 * std::abs(leg.y) / leg.x * std::sin(phase));
+    const auto figure = [&](double side, double pace, Vec3 top, Vec3 legs) {
+        const double lane_m = 6 + 0.35 * side * (round % 2 == 0 ? 1 : -1) + 0.1 * std::sin(0.7 * t + side);
+        return Prop{.kind = Prop::Kind::figure,
+                    .centre = {side * x, lane_m, 0.9 + 0.05 * stride_m * std::cos(2 * pace * t)},
+                    .colour = top,
+                    .across = Vec3{std::cos(2 * stride_m), std::sin(2 * stride_m), 0} * 0.2,
+                    .along = {stride_m * std::sin(pace * t), 0, 0},
+                    .leg_colour = legs};
+    };
+    return {figure(1, 6, {0.7, 0.45, 0.35}, {0.05, 0.04, 0.04}), figure(-1, 5.3, {0.35, 0.45, 0.7}, {0.5, 0.5, 0.55})};
+}
+
 struct Sample {
     double t;
     Vec2 place;
@@ -159,6 +195,7 @@ Scene make_scene(const std::string& name_or_file) {
     if (name_or_file == "crossing") return {crossing};
     if (name_or_file == "walkers") return {walkers, 1.2, Mounting::hall};
     if (name_or_file == "front") return {dancers, 0.9, Mounting::front};
+    if (name_or_file == "duet") return {duet, 0.9, Mounting::front};
     if (!std::filesystem::path(name_or_file).has_extension())
         fail(excerpt(name_or_file), " is neither a CSV file nor one of the scenes ", scene_names);
     return replay(name_or_file);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Prop {
     double radius_m = 0;  ///< Of a ball.
     Vec3 across, along;   ///< From a card's centre to the middle of two sides; a figure's shoulders and stride.
     Size squares;         ///< Of a chessboard that is printed on a card, with a margin of one square.
+    std::optional<Vec3> leg_colour;  ///< Of a figure, if its legs differ from the rest.
 
     /// Of a card.
     std::array<Vec3, 4> corners() const {

@@ -74,7 +74,8 @@ struct SimCamera::Solid : Prop {
         std::vector<Solid> solids;
         for (const Prop& prop : props) {
             const auto add = [&](Vec3 offset, double radius, double shade) {
-                solids.push_back({{Kind::ball, prop.centre + offset, prop.colour * shade, radius}});
+                const Vec3 cloth = offset.z < 0 ? prop.leg_colour.value_or(prop.colour) : prop.colour;
+                solids.push_back({{Kind::ball, prop.centre + offset, cloth * shade, radius}});
             };
             if (prop.kind != Kind::figure) {
                 solids.push_back({prop});
