@@ -6,18 +6,19 @@
 namespace followspot {
 namespace {
 
-// Standard deviations. Lengths are relative to the object's scale, so that near and far objects behave alike.
-constexpr double centre_measurement_noise = 0.065;
-constexpr double centre_process_noise = 0.079;
-constexpr double velocity_process_noise = 0.21;
+// Standard deviations. Lengths are relative to the object's scale, so that near and far objects behave alike. They are
+// round on purpose: finer fitting does worse on footage that it was not fitted to.
+constexpr double centre_measurement_noise = 0.05;
+constexpr double centre_process_noise = 0.1;
+constexpr double velocity_process_noise = 0.25;
 constexpr double initial_velocity_sigma = 2;
-constexpr double width_measurement_noise = 0.16;
+constexpr double width_measurement_noise = 0.2;
 constexpr double height_measurement_noise = 0.1;
-constexpr double size_process_noise = 0.17;
+constexpr double size_process_noise = 0.2;
 constexpr double size_rate_process_noise = 0.02;
 
 /// The density of new objects, per square of the scale and per unit of log width and of log height.
-constexpr double birth_density = 0.0068;
+constexpr double birth_density = 0.01;
 
 /// With more size jitter than this, jumps are put down to the detector and not to agile motion.
 constexpr double precise_size_jitter = 0.018;

@@ -11,15 +11,20 @@ namespace {
 
 // Natural logarithms of odds.
 /// By this much a name must beat every other answer to be given, and to be kept.
-constexpr double sure_margin = 3, keeping_margin = 2;
-/// Whoever enters is more likely to be somebody else than one given performer.
-constexpr double stranger_odds = 1;
+constexpr double sure_margin = 3;
+constexpr double keeping_margin = 2;
+/// Whoever enters is more likely to be somebody else than one given performer, and more so where people with no name
+/// have been seen.
+constexpr double stranger_odds = 1, stranger_odds_in_company = 3;
+/// Neighbouring bands show the same garment, so only this much of a likeness is taken for evidence.
+constexpr double likeness_share = 0.5;
 /// Appearance never counts for more, since the room's light may have changed.
 constexpr double strongest_likeness = 8;
 
 constexpr double least_mix_up = 2e-6, most_mix_up = 0.4;
 /// How often a tracker confuses two objects while one covers the other, and a lost one with whatever turns up.
-constexpr double contact_mix_ups_per_s = 2, absence_mix_ups_per_s = 0.2;
+constexpr double contact_mix_ups_per_s = 2;
+constexpr double absence_mix_ups_per_s = 0.2;
 
 constexpr Duration recent_memory = 120ms, lasting_memory = 20s;
 /// A view this long is a full one.
@@ -27,6 +32,8 @@ constexpr Duration full_view = 200ms;
 /// Alone and named for this long, a track is taken for certain again.
 constexpr Duration settling = 300ms;
 constexpr Duration longest_step = 200ms;
+/// A track that has lost its light may come back under its old ID for about this long.
+constexpr Duration longest_absence = 5s;
 
 /// How much of the smaller box the other covers.
 double cover(const Box& a, const Box& b) {
@@ -50,11 +57,11 @@ void Casting::renumber(std::span<const int> places) {
             if (others[old] && places[old] >= 0) person.others.set(places[old]);
         }
     }
-    std::vector<std::optional<Signature>> signatures(cast_->size());
+    std::vector<std::optional<Role>> roles(cast_->size());
     for (std::size_t old = 0; old < places.size(); ++old) {
-        if (places[old] >= 0) signatures[places[old]] = signatures_[old];
+        if (places[old] >= 0) roles[places[old]] = roles_[old];
     }
-    signatures_ = std::move(signatures);
+    roles_ = std::move(roles);
 }
 
 void Casting::set_cast(std::vector<Performer> cast) {
@@ -71,7 +78,7 @@ void Casting::set_cast(std::vector<Performer> cast) {
 
 bool Casting::assign(std::size_t performer, std::uint32_t id) {
     const auto found = people_.find(id);
-    if (found == people_.end()) return false;
+    if (found == people_.end() || !found->second.present) return false;
     Person& person = found->second;
     // What was learned under its old name is this person's appearance, unless the name was in doubt anyway.
     if (person.performer >= 0 && person.sure > 0s) release(person.performer);
@@ -79,7 +86,7 @@ bool Casting::assign(std::size_t performer, std::uint32_t id) {
     person.performer = static_cast<int>(performer);
     person.mix_up = least_mix_up;
     person.sure = settling;
-    signatures_[performer] = person.recent;
+    roles_[performer] = {person.class_name, person.recent};
     return true;
 }
 
@@ -104,23 +111,36 @@ void Casting::release_all() {
 void Casting::watch(const Track& track, const WorldState& world) {
     const auto [entry, is_new] = people_.try_emplace(track.id);
     Person& person = entry->second;
-    const Duration gap = is_new ? elapsed_ : track.seen - person.seen;
+    const Duration gap = is_new ? longest_step : std::max(track.seen - person.seen, Duration());
+    // A view after a gap stands for one frame, and not for the gap.
+    const bool resumes = is_new || person.missed || !person.present;
+    person.step = std::min({gap, longest_step, resumes ? std::max<Duration>(elapsed_, 1ms) : gap});
+    if (!is_new && !person.present) {
+        person.mix_up += absence_mix_ups_per_s * to_seconds(gap);
+        person.watched = person.alone = person.sure = {};
+        person.recent = {};
+    }
     person.seen = track.seen;
-    person.step = std::clamp(gap, Duration(), std::min(std::max<Duration>(elapsed_, 1ms), longest_step));
-    if (is_new) person.step = std::max<Duration>(person.step, 1ms);
-    person.recent.learn(track.appearance, std::min(std::max(gap, person.step), longest_step), recent_memory);
+    person.missed = track.missed;
+    person.present = true;
+    person.class_name = world.class_name(track);
+    person.recent.learn(track.appearance, std::min(gap, longest_step), recent_memory);
     // Seeing counts for less and less while the object is not seen.
     person.watched = std::clamp(person.watched + (track.missed ? -elapsed_ : person.step), Duration(), full_view);
 
-    const Box own = place(track, world.exposure).box;
+    const auto box_of = [&](const Track& one) {
+        return one.missed ? place(one, world.exposure).box : box_around(one.path.points.front(), one.size);
+    };
+    const Box own = box_of(track);
     double contact = 0;
     person.hidden = false;
     for (const Track& other : world.tracks) {
         if (&other == &track || other.camera != track.camera || other.class_id != track.class_id) continue;
-        const double covered = cover(own, place(other, world.exposure).box);
+        const double covered = cover(own, box_of(other));
+        if (covered == 0) continue;
         // While both are seen, the tracker has two boxes to keep them apart by.
         contact = std::max(contact, other.missed || track.missed ? covered : std::pow(covered, 4));
-        person.hidden = person.hidden || (track.missed && !other.missed && covered > 0);
+        person.hidden = person.hidden || (track.missed && !other.missed);
     }
     const double rate = contact * contact_mix_ups_per_s + (track.missed ? absence_mix_ups_per_s : 0);
     person.mix_up = std::clamp(person.mix_up + rate * to_seconds(elapsed_), least_mix_up, most_mix_up);
@@ -128,15 +148,18 @@ void Casting::watch(const Track& track, const WorldState& world) {
     person.alone = contact > slight_contact ? Duration() : person.alone + person.step;
 }
 
-/// The log-odds of a track being this performer against being a stranger.
-double Casting::score(const Person& person, const Appearance& recent, std::size_t performer) const {
-    const double likeness =
-        std::clamp(signatures_[performer]->likeness(recent), -strongest_likeness, strongest_likeness);
-    const double continuity = std::log((1 - person.mix_up) / person.mix_up);
-    const double by_motion = std::cmp_equal(person.performer, performer) ? continuity
-                             : person.others[performer]                  ? -continuity
-                                                                         : -stranger_odds;
-    return likeness * ratio(person.watched, full_view) + by_motion;
+/// The log-odds, by appearance alone, of a track being this signature's owner against being anybody else.
+double Casting::Person::likeness(const Signature& signature) const {
+    return ratio(watched, full_view) *
+           std::clamp(likeness_share * signature.likeness(recent.typical()), -strongest_likeness, strongest_likeness);
+}
+
+/// The same by motion alone, for a performer.
+double Casting::Person::continuity(int with, const Role& role) const {
+    const double odds = std::log((1 - mix_up) / mix_up);
+    if (with == performer) return odds;
+    if (others[with]) return -odds;
+    return role.look_alike.is_known() ? -stranger_odds_in_company : -stranger_odds;
 }
 
 void Casting::decide(WorldState& world) {
@@ -144,9 +167,9 @@ void Casting::decide(WorldState& world) {
     std::vector<Pairing> offers;
     for (int column = 0; column < columns; ++column) {
         const Person& person = people_.at(world.tracks[column].id);
-        const Appearance recent = person.recent.typical();
         for (int row = 0; row < rows; ++row) {
-            const double gain = signatures_[row] ? score(person, recent, row) : 0;
+            if (!roles_[row] || roles_[row]->class_name != person.class_name) continue;
+            const double gain = person.likeness(roles_[row]->own) + person.continuity(row, *roles_[row]);
             if (gain > 0) offers.push_back({row, column, gain});
         }
     }
@@ -155,14 +178,16 @@ void Casting::decide(WorldState& world) {
     for (int row = 0; row < rows; ++row) {
         using enum Whereabouts::State;
         if (best[row] < 0) {
-            world.whereabouts[row] = {signatures_[row] ? away : unassigned};
+            world.whereabouts[row] = {roles_[row] ? away : unassigned};
             continue;
         }
         std::vector<Pairing> others = offers;
         std::erase_if(others, [&](const Pairing& offer) { return offer.row == row && offer.column == best[row]; });
-        const double margin = best_gain - total_gain(others, best_assignment(others, rows, columns));
         Track& track = world.tracks[best[row]];
         const Person& person = people_.at(track.id);
+        double margin = best_gain - total_gain(others, best_assignment(others, rows, columns));
+        if (person.performer != row)
+            margin = std::min(margin, person.likeness(roles_[row]->own) - person.likeness(roles_[row]->look_alike));
         // Light for somebody who is hidden would fall on whoever hides them.
         const bool is_sure = margin >= (person.performer == row && person.sure > 0s ? keeping_margin : sure_margin) &&
                              !(person.hidden && person.watched < full_view * 3 / 4);
@@ -191,28 +216,39 @@ void Casting::learn(const WorldState& world) {
         person.sure += std::max<Duration>(person.step, 1ns);
         if (track.missed || std::min(person.sure, person.alone) < settling) continue;
         person.mix_up = least_mix_up;
-        signatures_[track.performer]->learn(track.appearance, person.step, lasting_memory);
+        roles_[track.performer]->own.learn(track.appearance, person.step, lasting_memory);
         certain.set(track.performer);
     }
-    // Somebody in the same dress is not the performer whom we see elsewhere, and will not be when that one has left.
     for (const Track& track : world.tracks) {
-        Person& person = people_.at(track.id);
-        if (track.missed || person.alone < settling || track.performer >= 0 || certain.none()) continue;
-        if (person.performer >= 0) continue;
-        if (person.mix_up > least_mix_up) person.others.reset();
-        person.others |= certain;
-        person.mix_up = least_mix_up;
+        if (certain.any() && !track.missed) learn_stranger(people_.at(track.id), certain);
+    }
+}
+
+/// Somebody in the same dress is not the performer whom we see elsewhere, and will not be when that one has left.
+void Casting::learn_stranger(Person& person, const std::bitset<max_performers>& elsewhere) {
+    if (person.performer >= 0 || person.alone < settling) return;
+    if (std::exchange(person.mix_up, least_mix_up) > least_mix_up) person.others.reset();
+    person.others |= elsewhere;
+    for (std::size_t performer = 0; performer < roles_.size(); ++performer) {
+        if (!elsewhere[performer] || roles_[performer]->class_name != person.class_name) continue;
+        Role& role = *roles_[performer];
+        if (role.own.likeness(person.recent.typical()) > role.own.likeness(role.look_alike.typical()))
+            role.look_alike = person.recent;
     }
 }
 
 void Casting::apply(WorldState& world) {
     elapsed_ = std::clamp(world.exposure - std::exchange(exposure_, world.exposure), Duration(), longest_step);
-    std::erase_if(people_,
-                  [&](const auto& entry) { return std::ranges::count(world.tracks, entry.first, &Track::id) == 0; });
+    std::erase_if(people_, [&](const auto& entry) {
+        const bool is_there = std::ranges::count(world.tracks, entry.first, &Track::id) > 0;
+        return !is_there && world.exposure - entry.second.seen > longest_absence;
+    });
+    for (auto& [id, person] : people_)
+        person.present = person.present && std::ranges::count(world.tracks, id, &Track::id) > 0;
     world.cast = cast_;
     world.whereabouts.assign(cast_->size(), {});
     for (const Track& track : world.tracks) watch(track, world);
-    if (std::ranges::none_of(signatures_, [](const auto& signature) { return signature.has_value(); })) return;
+    if (std::ranges::none_of(roles_, [](const auto& role) { return role.has_value(); })) return;
     decide(world);
     learn(world);
 }

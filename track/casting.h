@@ -28,6 +28,13 @@ public:
     void apply(WorldState& world);
 
 private:
+    /// What is known of one performer.
+    struct Role {
+        std::string class_name;
+        Signature own;
+        Signature look_alike;  ///< Of all who were seen beside them and have no name, the one most like them.
+    };
+
     /// What is known of one track.
     struct Person {
         int performer = -1;                  ///< Who it was when that was last clear.
@@ -39,17 +46,23 @@ private:
         Duration watched{};  ///< Since it appeared, or came out of hiding.
         Duration alone{};    ///< Since it last touched another.
         Duration sure{};     ///< Since its name was last in doubt.
-        bool hidden = false;
+        std::string class_name;
+        bool present = false;  ///< In the last world.
+        bool missed = false;
+        bool hidden = false;  ///< Missed, where another is seen.
+
+        double likeness(const Signature& signature) const;
+        double continuity(int with, const Role& role) const;
     };
 
     void watch(const Track& track, const WorldState& world);
-    double score(const Person& person, const Appearance& recent, std::size_t performer) const;
     void decide(WorldState& world);
     void learn(const WorldState& world);
+    void learn_stranger(Person& person, const std::bitset<max_performers>& elsewhere);
     void renumber(std::span<const int> places);
 
     std::shared_ptr<const std::vector<Performer>> cast_ = std::make_shared<const std::vector<Performer>>();
-    std::vector<std::optional<Signature>> signatures_;  ///< Nothing for a performer who is not assigned.
+    std::vector<std::optional<Role>> roles_;  ///< Nothing for a performer who is not assigned.
     std::map<std::uint32_t, Person> people_;
     TimePoint exposure_;
     Duration elapsed_{};

@@ -13,9 +13,6 @@ struct Scatter {
 
 constexpr Scatter brightness{0.25F, 1.5F}, colour{0.08F, 0.3F};
 
-/// Neighbouring bands show the same garment, so the features are far from independent.
-constexpr double independent_share = 0.5;
-
 /// The usual scatter counts for as much as this long a view of the object's own.
 constexpr float prior_weight_s = 1;
 
@@ -59,7 +56,7 @@ double Signature::likeness(const Appearance& seen) const {
         const double same = spread + variance + own.variance, squared_error = (value - own.mean) * (value - own.mean);
         odds *= density(squared_error, same) / density(squared_error, same + between * between);
     }
-    return independent_share * std::log(odds);
+    return std::log(odds);
 }
 
 bool Signature::is_known() const {

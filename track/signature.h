@@ -11,7 +11,8 @@ public:
     /// `elapsed` is the time that this view stands for. Views fade with the time constant `memory`.
     void learn(const Appearance& seen, Duration elapsed, Duration memory);
 
-    /// The log-likelihood ratio of `seen` being this object against being another. Zero if either is unknown.
+    /// The log-likelihood ratio of `seen` being this object against being another. Zero if either is unknown. It
+    /// takes the features for independent, which they are not, so it ranks well but is overconfident.
     double likeness(const Appearance& seen) const;
 
     bool is_known() const;
