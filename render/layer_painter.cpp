@@ -10,6 +10,8 @@ namespace {
 using Geometry = Effect::Geometry;
 
 constexpr double full_level = 0xffff;
+/// A name goes when its track may be on somebody else, where a look must not linger.
+constexpr Duration lost_name_fade = 60ms;
 
 GlObject make_effect_program(const Effect& effect) {
     const std::string common =
@@ -82,8 +84,8 @@ void LayerPainter::select_objects(const PreparedLayer& layer, Duration elapsed) 
         if (object.serial == 0) continue;
         // An object that enters or leaves the filter fades, as it does when it is found or lost.
         Playback::ObjectFade& fade = layer.playback->fades[index];
-        const double change =
-            std::exchange(fade.serial, object.serial) == object.serial ? ratio(elapsed, fade_time) : 1;
+        const Duration length = layer.filter.matches_name(object) ? fade_time : lost_name_fade;
+        const double change = std::exchange(fade.serial, object.serial) == object.serial ? ratio(elapsed, length) : 1;
         fade.level = std::clamp(fade.level + (layer.filter.matches(object) ? change : -change), 0.0, 1.0);
         if (fade.level == 0 || (object.opacity == 0 && !layer.effect->outlives_object)) continue;
         uniforms_.selected[selected_count_++] = index | static_cast<std::uint32_t>(fade.level * full_level) << 16;

@@ -72,12 +72,15 @@ std::vector<bool> classes_of(const Layer& layer, std::span<const std::string> na
 
 }  // namespace
 
+bool ObjectFilter::matches_name(const ScreenObject& object) const {
+    return performers.empty() || std::ranges::count(performers, object.performer) > 0;
+}
+
 bool ObjectFilter::matches(const ScreenObject& object) const {
     const auto contains_object = [&](const Polygon& area) { return contains(area, object.position); };
     return (classes.empty() || (object.class_id < std::ssize(classes) && classes[object.class_id])) &&
-           (performers.empty() || std::ranges::count(performers, object.performer) > 0) &&
-           (zone.empty() || std::ranges::any_of(zone, contains_object)) && object.height_share >= min_size &&
-           (max_size == 0 || object.height_share <= max_size);
+           matches_name(object) && (zone.empty() || std::ranges::any_of(zone, contains_object)) &&
+           object.height_share >= min_size && (max_size == 0 || object.height_share <= max_size);
 }
 
 std::array<float, 4> linear_colour(std::span<const double> display_colour) {

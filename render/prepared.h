@@ -42,6 +42,7 @@ struct ObjectFilter {
     bool matches_all() const {
         return classes.empty() && performers.empty() && zone.empty() && min_size == 0 && max_size == 0;
     }
+    bool matches_name(const ScreenObject& object) const;
     bool matches(const ScreenObject& object) const;
 };
 

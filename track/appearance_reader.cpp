@@ -97,18 +97,24 @@ void describe(const Band& band, const Patch& typical, const LinearRgb& before, c
         }
         return result;
     });
-    LinearRgb logs{}, variances = response.error(typical.thrown);
+    LinearRgb logs{}, errors = response.error(typical.thrown);
     for (int i = 0; i < 3; ++i) {
         logs[i] = std::log(unlit[i] + black);
         // Where our light has driven the sensor to white, the cloth could be anything brighter.
         const float clipping = typical.seen[i] > nearly_white ? std::log(gain[i]) : 0;
-        const float error = variances[i] + unevenness[i] + std::abs(std::log(gain[i] / earlier[i])) + clipping;
-        variances[i] = error * error;
+        errors[i] += unevenness[i] + std::abs(std::log(gain[i] / earlier[i])) + clipping;
     }
-    features[0] = {(logs[0] + logs[1] + logs[2]) / 3, (variances[0] + variances[1] + variances[2]) / 3};
+    features[0] = {(logs[0] + logs[1] + logs[2]) / 3,
+                   (errors[0] * errors[0] + errors[1] * errors[1] + errors[2] * errors[2]) / 3};
     if (mono) return;
-    features[1] = {logs[0] - logs[1], variances[0] + variances[1]};
-    features[2] = {logs[2] - logs[1], variances[2] + variances[1]};
+    // Cloth that catches less of the beam does so in every channel, so most of the error is not in its colour.
+    constexpr float correlation = 0.8F;
+    const auto over_green = [&](int i) -> Appearance::Feature {
+        return {logs[i] - logs[1],
+                errors[i] * errors[i] + errors[1] * errors[1] - 2 * correlation * errors[i] * errors[1]};
+    };
+    features[1] = over_green(0);
+    features[2] = over_green(2);
 }
 
 /// A stream from an infrared camera often has three equal channels.

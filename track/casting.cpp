@@ -26,7 +26,10 @@ constexpr double least_mix_up = 2e-6, most_mix_up = 0.4;
 constexpr double contact_mix_ups_per_s = 2;
 constexpr double absence_mix_ups_per_s = 0.2;
 
-constexpr Duration recent_memory = 120ms, lasting_memory = 20s;
+/// A box this much broader than usual, where a neighbour has vanished, holds both, and its middle is on neither.
+constexpr double merged_breadth = 1.3;
+
+constexpr Duration recent_memory = 120ms, breadth_memory = 3s, lasting_memory = 20s;
 /// A view this long is a full one.
 constexpr Duration full_view = 200ms;
 /// Alone and named for this long, a track is taken for certain again.
@@ -34,11 +37,18 @@ constexpr Duration settling = 300ms;
 constexpr Duration longest_step = 200ms;
 /// A track that has lost its light may come back under its old ID for about this long.
 constexpr Duration longest_absence = 5s;
+constexpr Duration longest_hiding = 2s;
 
 /// How much of the smaller box the other covers.
 double cover(const Box& a, const Box& b) {
     const double share = iou(a, b);
     return share > 0 ? share * (a.area() + b.area()) / (1 + share) / std::min(a.area(), b.area()) : 0;
+}
+
+/// Width over height.
+double breadth_of(const Track& track) {
+    return std::max<double>(track.size.x / track.size.y,
+                            track.measured.width() / std::max(track.measured.height(), 1.0F));
 }
 
 double total_gain(std::span<const Pairing> offers, std::span<const int> columns) {
@@ -86,7 +96,7 @@ bool Casting::assign(std::size_t performer, std::uint32_t id) {
     person.performer = static_cast<int>(performer);
     person.mix_up = least_mix_up;
     person.sure = settling;
-    roles_[performer] = {person.class_name, person.recent};
+    roles_[performer] = {person.class_name, person.breadth, person.recent};
     return true;
 }
 
@@ -123,6 +133,7 @@ void Casting::watch(const Track& track, const WorldState& world) {
     person.seen = track.seen;
     person.missed = track.missed;
     person.present = true;
+    person.breadth = breadth_of(track);
     person.class_name = world.class_name(track);
     person.recent.learn(track.appearance, std::min(gap, longest_step), recent_memory);
     // Seeing counts for less and less while the object is not seen.
@@ -133,19 +144,28 @@ void Casting::watch(const Track& track, const WorldState& world) {
     };
     const Box own = box_of(track);
     double contact = 0;
-    person.hidden = false;
+    bool hides_one = false;
+    // With somebody behind it, a track that is lost may have been lost because the two are parting.
+    person.hidden = track.missed && person.alone < 0s;
     for (const Track& other : world.tracks) {
         if (&other == &track || other.camera != track.camera || other.class_id != track.class_id) continue;
         const double covered = cover(own, box_of(other));
         if (covered == 0) continue;
         // While both are seen, the tracker has two boxes to keep them apart by.
         contact = std::max(contact, other.missed || track.missed ? covered : std::pow(covered, 4));
-        person.hidden = person.hidden || (track.missed && !other.missed);
+        // Light for somebody who is hidden would fall on whoever hides them. One missed frame is not yet hiding.
+        person.hidden = person.hidden || (track.missed && person.watched < full_view * 3 / 4);
+        if (other.missed) person.may_hold_two_until = std::max(person.may_hold_two_until, world.exposure + settling);
+        hides_one = hides_one || (!track.missed && other.missed && other.fade_out <= world.exposure);
     }
     const double rate = contact * contact_mix_ups_per_s + (track.missed ? absence_mix_ups_per_s : 0);
     person.mix_up = std::clamp(person.mix_up + rate * to_seconds(elapsed_), least_mix_up, most_mix_up);
     constexpr double slight_contact = 0.01;
-    person.alone = contact > slight_contact ? Duration() : person.alone + person.step;
+    person.alone = std::min(person.alone + person.step, contact > slight_contact ? Duration() : Duration::max());
+    // Whoever has faded out behind it is likely to be there still, with no track to tell of it.
+    if (!hides_one) return;
+    person.alone = -longest_hiding;
+    person.may_hold_two_until = world.exposure + longest_hiding;
 }
 
 /// The log-odds, by appearance alone, of a track being this signature's owner against being anybody else.
@@ -188,9 +208,10 @@ void Casting::decide(WorldState& world) {
         double margin = best_gain - total_gain(others, best_assignment(others, rows, columns));
         if (person.performer != row)
             margin = std::min(margin, person.likeness(roles_[row]->own) - person.likeness(roles_[row]->look_alike));
-        // Light for somebody who is hidden would fall on whoever hides them.
+        const bool holds_two =
+            world.exposure < person.may_hold_two_until && person.breadth > merged_breadth * roles_[row]->breadth;
         const bool is_sure = margin >= (person.performer == row && person.sure > 0s ? keeping_margin : sure_margin) &&
-                             !(person.hidden && person.watched < full_view * 3 / 4);
+                             !person.hidden && !holds_two;
         (is_sure ? track.performer : track.doubted_performer) = row;
         world.whereabouts[row] = {is_sure ? followed : in_doubt, track.id};
     }
@@ -216,7 +237,11 @@ void Casting::learn(const WorldState& world) {
         person.sure += std::max<Duration>(person.step, 1ns);
         if (track.missed || std::min(person.sure, person.alone) < settling) continue;
         person.mix_up = least_mix_up;
-        roles_[track.performer]->own.learn(track.appearance, person.step, lasting_memory);
+        Role& role = *roles_[track.performer];
+        role.own.learn(track.appearance, person.step, lasting_memory);
+        // Arms and shadows only ever add to it, so it falls faster than it rises.
+        role.breadth += (person.breadth - role.breadth) *
+                        ratio(person.step, person.breadth < role.breadth ? breadth_memory / 4 : breadth_memory);
         certain.set(track.performer);
     }
     for (const Track& track : world.tracks) {

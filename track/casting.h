@@ -31,6 +31,7 @@ private:
     /// What is known of one performer.
     struct Role {
         std::string class_name;
+        double breadth = 0;  ///< Their box's usual width over its height.
         Signature own;
         Signature look_alike;  ///< Of all who were seen beside them and have no name, the one most like them.
     };
@@ -41,15 +42,16 @@ private:
         std::bitset<max_performers> others;  ///< Those who were then seen elsewhere.
         double mix_up = 0;                   ///< The probability that the track has since passed to somebody else.
         Signature recent;
-        TimePoint seen;
+        double breadth = 0;
+        TimePoint seen, may_hold_two_until;
         Duration step{};     ///< How much view the last world added.
         Duration watched{};  ///< Since it appeared, or came out of hiding.
-        Duration alone{};    ///< Since it last touched another.
+        Duration alone{};    ///< Since it last touched another; negative while one may be behind it unseen.
         Duration sure{};     ///< Since its name was last in doubt.
         std::string class_name;
         bool present = false;  ///< In the last world.
         bool missed = false;
-        bool hidden = false;  ///< Missed, where another is seen.
+        bool hidden = false;  ///< Missed, where another is.
 
         double likeness(const Signature& signature) const;
         double continuity(int with, const Role& role) const;

@@ -121,6 +121,37 @@ TEST_F(Live, ALockOutlastsARestartOfTheOutputAndEndsWithTheShow) {
     EXPECT_TRUE(soon([&] { return is_lit(patches[1]) && status().locked == 0; }));
 }
 
+TEST_F(Live, ANameIsGivenOverOscOutlastsARenamingAndEndsWithTheShow) {
+    ASSERT_TRUE(soon([&] { return is_lit(patches[0]) && is_lit(patches[1]); }));
+    const SharedWorld world = status().world;
+    const Track& left = *std::ranges::min_element(world->tracks, {}, [](const Track& one) { return one.position.x; });
+    Show duet = live.show();
+    duet.performers = {{"Ana"}, {"Ben"}};
+    duet.looks[duet.current_look()].layers[0].performers = "Ana";
+    live.execute(EditShow{live.show(), duet});
+    desk.send(port, {"/followspot/performer/assign", {"Ana", static_cast<std::int32_t>(left.id)}});
+    const auto lights = [&](bool first_patch, bool second_patch) {
+        return soon([&] { return is_lit(patches[0]) == first_patch && is_lit(patches[1]) == second_patch; });
+    };
+    ASSERT_TRUE(soon(
+        [&] { return status().world->whereabouts.size() == 2 && status().world->whereabouts[0].track == left.id; }));
+    EXPECT_TRUE(lights(true, false));
+    EXPECT_EQ(live.show(), duet) << "who is who is no part of the show";
+
+    live.execute(SwapPerformers{"Ana", "Ben"});
+    EXPECT_TRUE(lights(false, false));
+    set("performers.Ana.name", "Anna");
+    live.execute(SwapPerformers{"Anna", "Ben"});
+    EXPECT_TRUE(lights(true, false));
+    live.execute(AssignPerformer{"Anna", 999});
+    EXPECT_TRUE(soon([&] { return said().find("no object has the ID 999") != std::string::npos; }));
+    EXPECT_THAT(error_from([&] { live.execute(ReleasePerformer{"Cy"}); }), HasSubstr("no performer 'Cy'"));
+    EXPECT_EQ(status().world->whereabouts[0].track, left.id);
+
+    live.execute(OpenShow{live.show()});
+    EXPECT_TRUE(lights(false, false));
+}
+
 TEST_F(Live, AHugeModelSizeOverOscIsRefusedAndTheNextOneLoads) {
     set("model.file", scratch.write("net.cfg",
                                     "[net]\nwidth=32\nheight=32\n[conv]\nfilters=12\nactivation=linear\n"

@@ -69,6 +69,28 @@ TEST_F(Osc, ASwitchTakesAnIntAFloatOrTrueAndFalse) {
     EXPECT_FALSE(settings.blackout);
 }
 
+TEST_F(Osc, NamesPerformersInOrderAndSaysWhatIsWrong) {
+    show.performers = {{"Ana Maria"}, {"Ben"}};
+    receive(order("performer/assign", {"ana maria", 7.0}));
+    receive(order("performer/swap", {"Ben", "Ana Maria"}));
+    receive(order("performer/release", {"Ben"}));
+    const std::vector<Command> commands = commands_for(inbox.take(now), show, {}, warnings, now);
+    ASSERT_EQ(commands.size(), 3U);
+    EXPECT_EQ(std::get<AssignPerformer>(commands[0]).id, 7U);
+    EXPECT_EQ(std::get<SwapPerformers>(commands[1]).second, "Ana Maria");
+    EXPECT_EQ(std::get<ReleasePerformer>(commands[2]).name, "Ben");
+
+    EXPECT_EQ(send("performers/Ana_Maria/colour", {1, 0, 0}), "");
+    EXPECT_EQ(show.performers[0].colour, (Colour{1, 0, 0, 1}));
+    EXPECT_THAT(send("performer/assign", {"Benn", 1}), HasSubstr("did you mean 'Ben'"));
+    EXPECT_THAT(send("performer/swap", {"Ben", "Cy"}), HasSubstr("no performer 'Cy'"));
+    EXPECT_THAT(send("performer/swap", {"Ben"}), HasSubstr("two performers"));
+    for (const Arguments& wrong : {Arguments{"Ben"}, {"Ben", 0}, {"Ben", 1.5}, {"Ben", 1e20}, {1, "Ben"}})
+        EXPECT_THAT(send("performer/assign", wrong), HasSubstr("a track's ID"));
+    for (int i = 0; i < 1000; ++i) receive(order("performer/release", {"Ben"}));
+    EXPECT_EQ(inbox.take(now).casting.size(), most_casting_commands);
+}
+
 TEST_F(Osc, SetsSettingsAndLooksByTheirPaths) {
     send("dimmer", {0.3});
     send("Detect/Max", {7.4});

@@ -59,6 +59,19 @@ TEST_F(Tracks, GoOutInTheOutputAsTheyAreWhenTheyAreSent) {
     EXPECT_NEAR(sent[1].size.x / 2, 0.03, 1e-6);
 }
 
+TEST_F(Tracks, ANameFollowsItsTrackUnlessItIsInDoubt) {
+    world.cast =
+        std::make_shared<const std::vector<Performer>>(std::vector<Performer>{{"Ana"}, {"Ben", {0, 0.5, 1, 1}}});
+    add({200, 100}).doubted_performer = 0;
+    add({500, 100}).performer = 1;
+    const std::vector<OscMessage> sent =
+        parse_osc(TrackEncoder(TrackProtocol::osc, "").encode(tracks_to_send(world, now), now).at(0)).value();
+    ASSERT_EQ(sent.size(), 4U);
+    EXPECT_EQ(sent[2].arguments.size(), sent[1].arguments.size());
+    EXPECT_EQ(sent[3].address, "/followspot/performer");
+    EXPECT_EQ(sent[3].arguments, (std::vector<OscArgument>{2, "Ben", 0.0, 0.5, 1.0}));
+}
+
 TEST_F(Tracks, AnyNumberGoesAsWholeTuioBundlesWithinTheMtuAndComesBack) {
     std::mt19937 random(3);
     std::uniform_real_distribution<double> within(0, 500);

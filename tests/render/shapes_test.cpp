@@ -128,6 +128,26 @@ TEST_F(Shapes, ALayerPicksByClassZoneAndSize) {
     EXPECT_EQ(said(), "look 'trial', layer 1: the model has no class 'bal'; did you mean 'ball'?\n");
 }
 
+TEST_F(Shapes, ALayerLightsItsPerformersInTheirOwnColoursAndNobodyInDoubt) {
+    look_set.cast = {{"Ana", {1, 0, 0, 1}}, {"Ben", {0, 0, 1, 1}}};
+    // The world's order need not be the looks'.
+    world->cast = std::make_shared<const std::vector<Performer>>(look_set.cast.rbegin(), look_set.cast.rend());
+    add({50, 50}, {40, 40}).performer = 1;
+    add({150, 50}, {40, 40}).performer = 0;
+    add({250, 50}, {40, 40}).doubted_performer = 1;
+    const auto colours_with = [&](const std::string& performers) {
+        show({{.performers = performers,
+               .parameters = {{"colour", Numbers{0, 1, 0, 1}}, {"colour_by", std::string("performer")}}}});
+        const Frame picture = after(fade_time + period);
+        return std::vector{colour_at(picture, {50, 50}), colour_at(picture, {150, 50}), colour_at(picture, {250, 50})};
+    };
+    EXPECT_EQ(colours_with(""), (std::vector<Rgb>{{255, 0, 0}, {0, 0, 255}, {0, 255, 0}}));
+    EXPECT_EQ(colours_with("ANA"), (std::vector<Rgb>{{255, 0, 0}, {}, {}}));
+    EXPECT_EQ(said(), "");
+    EXPECT_EQ(colours_with("Anna, Ben"), (std::vector<Rgb>{{}, {0, 0, 255}, {}}));
+    EXPECT_EQ(said(), "look 'trial', layer 1: the cast has no performer 'Anna'; did you mean 'Ana'?\n");
+}
+
 TEST_F(Shapes, ALargeShapeFollowsTheDistortionOfAWideLens) {
     const PinholeModel projector{.size = size, .focal = {150, 150}, .centre = {160, 100}, .position = {0, 0, 3}};
     PinholeModel camera = projector;

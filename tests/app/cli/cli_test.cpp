@@ -123,10 +123,11 @@ TEST_F(Cli, CheckNamesEachThingThatIsWrongWithAShow) {
     const Outcome outcome = run_followspot({"check", scratch.write("show.toml", R"(format = 1
         outputs = [{calibration = "absent.toml"}]
         track.classes = "bal"
-        looks = [{name = "a", layers = [{content = "image", file = "absent.png"}]}])")});
+        looks = [{name = "a", layers = [{content = "image", file = "absent.png", performers = "Ana"}]}])")});
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.out, testing::ContainsRegex("did you mean 'ball'.*absent.toml.*layer 1: .*absent.png"));
-    EXPECT_THAT(outcome.err, HasSubstr("3 problems"));
+    EXPECT_THAT(outcome.out,
+                testing::ContainsRegex("did you mean 'ball'.*absent.toml.*layer 1: .*absent.png.*no performer 'Ana'"));
+    EXPECT_THAT(outcome.err, HasSubstr("4 problems"));
 }
 
 TEST_F(Cli, WrongUsageIsStatusTwo) {
