@@ -26,8 +26,9 @@ constexpr double least_mix_up = 2e-6, most_mix_up = 0.4;
 constexpr double contact_mix_ups_per_s = 2;
 constexpr double absence_mix_ups_per_s = 0.2;
 
-/// A box this much broader than usual, where a neighbour has vanished, holds both, and its middle is on neither.
-constexpr double merged_breadth = 1.3;
+/// A box this much broader than usual, or larger than just now, holds the neighbour who has vanished too, and its
+/// middle is on neither.
+constexpr double merged_growth = 1.3;
 
 constexpr Duration recent_memory = 120ms, breadth_memory = 3s, lasting_memory = 20s;
 /// A view this long is a full one.
@@ -204,12 +205,15 @@ void Casting::decide(WorldState& world) {
         std::vector<Pairing> others = offers;
         std::erase_if(others, [&](const Pairing& offer) { return offer.row == row && offer.column == best[row]; });
         Track& track = world.tracks[best[row]];
-        const Person& person = people_.at(track.id);
+        Person& person = people_.at(track.id);
         double margin = best_gain - total_gain(others, best_assignment(others, rows, columns));
         if (person.performer != row)
             margin = std::min(margin, person.likeness(roles_[row]->own) - person.likeness(roles_[row]->look_alike));
-        const bool holds_two =
-            world.exposure < person.may_hold_two_until && person.breadth > merged_breadth * roles_[row]->breadth;
+        const bool holds_two = world.exposure < person.may_hold_two_until &&
+                               (person.breadth > merged_growth * roles_[row]->breadth ||
+                                track.measured.area() > merged_growth * track.size.x * track.size.y);
+        // A view of two is no view of either.
+        if (holds_two) person.watched = {};
         const bool is_sure = margin >= (person.performer == row && person.sure > 0s ? keeping_margin : sure_margin) &&
                              !person.hidden && !holds_two;
         (is_sure ? track.performer : track.doubted_performer) = row;
@@ -239,9 +243,7 @@ void Casting::learn(const WorldState& world) {
         person.mix_up = least_mix_up;
         Role& role = *roles_[track.performer];
         role.own.learn(track.appearance, person.step, lasting_memory);
-        // Arms and shadows only ever add to it, so it falls faster than it rises.
-        role.breadth += (person.breadth - role.breadth) *
-                        ratio(person.step, person.breadth < role.breadth ? breadth_memory / 4 : breadth_memory);
+        role.breadth += (person.breadth - role.breadth) * ratio(person.step, breadth_memory);
         certain.set(track.performer);
     }
     for (const Track& track : world.tracks) {
