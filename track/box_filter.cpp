@@ -18,7 +18,7 @@ constexpr double size_process_noise = 0.2;
 constexpr double size_rate_process_noise = 0.02;
 
 /// The density of new objects, per square of the scale and per unit of log width and of log height.
-constexpr double birth_density = 0.01;
+constexpr double birth_density = 0.005;
 
 /// With more size jitter than this, jumps are put down to the detector and not to agile motion.
 constexpr double precise_size_jitter = 0.018;
