@@ -25,10 +25,10 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
                           const std::filesystem::path& state_folder) {
     close_outputs();
     try {
-        std::vector<Mailbox<LitWorld>*> mailboxes;
+        std::vector<Mailbox<RenderInput>*> mailboxes;
         for (const OutputSetup& setup : setups) {
             const bool first = outputs_.empty();
-            Unread& unread = unread_.emplace_back();
+            DiscardedRecords& unread = unread_.emplace_back();
             const OutputLinks links{first ? turns_.gaps : unread.gaps, first ? telemetry_.frames : unread.frames,
                                     first ? projections_ : std::make_shared<ProjectionHistory>(), state_folder,
                                     notify_};
@@ -74,7 +74,7 @@ void Engine::start_observers() {
         const std::vector<std::shared_ptr<Observer>>& observers = parts_.cameras[camera].observers;
         for (std::size_t place = 0; place < max_observers; ++place) {
             const std::size_t number = observer_number(camera, place);
-            ObserverPlace& own = number < observers_.size() ? observers_[number] : observers_.emplace_back();
+            ObserverEntry& own = number < observers_.size() ? observers_[number] : observers_.emplace_back();
             if (!own.thread && place < observers.size()) {
                 const auto deliver = [this, camera, number](Observation observation) {
                     observation.camera = camera;
@@ -105,7 +105,7 @@ void Engine::configure(const EngineOptions& options) {
     tracking_.configure(options.tracking);
     const std::lock_guard lock(mutex_);
     options_ = options;
-    for (ObserverPlace& own : observers_) {
+    for (ObserverEntry& own : observers_) {
         if (own.thread) own.thread->configure(options.detect, options.tracking.venue);
     }
 }

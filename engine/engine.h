@@ -72,11 +72,11 @@ private:
         WorkRecords unread{1};
         std::optional<Worker> thread;
     };
-    struct ObserverPlace {
+    struct ObserverEntry {
         WorkRecords unread{1};
         std::optional<ObserverThread> thread;
     };
-    struct Unread {
+    struct DiscardedRecords {
         GapBoard gaps;
         FrameRecords frames{1};
     };
@@ -94,10 +94,10 @@ private:
     EngineParts parts_;
     EngineOptions options_;
     std::unique_ptr<GlContext> slot_context_;
-    std::deque<ObserverPlace> observers_;  ///< By `observer_number`.
+    std::deque<ObserverEntry> observers_;  ///< By `observer_number`.
     std::vector<CameraStatus> last_cameras_;
 
-    std::deque<Unread> unread_;
+    std::deque<DiscardedRecords> unread_;
     std::deque<Output> outputs_;
     std::optional<Worker> telemetry_thread_;
 };

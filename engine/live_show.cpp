@@ -64,7 +64,7 @@ bool LiveShow::poll() {
     gl_->poll_events();
     display_away_ = gl_->waits_for_display();
     const std::shared_ptr<const ControlStatus> status = control();
-    if (status->outputs_due && rigs_.use_count() == 1) restart_outputs(*status->outputs_due);
+    if (status->restart_settings && rigs_.use_count() == 1) restart_outputs(*status->restart_settings);
     return engine_.is_running();
 }
 

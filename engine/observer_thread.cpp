@@ -57,13 +57,13 @@ void ObserverThread::take_wanted() {
 
 void ObserverThread::publish_status(bool failed) {
     ObserverStatus status = observer_->status();
-    const bool is_news = report_.with([&](ObserverReport& report) {
+    const bool is_new = report_.with([&](ObserverReport& report) {
         const bool differs = report.name.empty() || report.on_gpu != status.on_gpu;
         static_cast<ObserverStatus&>(report) = status;
         if (std::exchange(delivered_, false) && !failed) report.failure.clear();
         return differs;
     });
-    if (is_news) links_.notify(Severity::info, describe(status));
+    if (is_new) links_.notify(Severity::info, describe(status));
 }
 
 void ObserverThread::step() {

@@ -34,7 +34,7 @@ public:
     RenderState state() const { return state_.copy(); }
 
     /// For the tracking thread to write.
-    Mailbox<LitWorld>& world() { return world_; }
+    Mailbox<RenderInput>& world() { return world_; }
     LookLoader& looks() { return *looks_; }
     const GlContext& context() const { return *context_; }
     Size size() const { return size_; }
@@ -55,7 +55,7 @@ private:
     Size size_;
     Guarded<RenderState> state_;
     Mailbox<RenderState> states_;
-    Mailbox<LitWorld> world_;
+    Mailbox<RenderInput> world_;
     Mailbox<Projection> projections_;
     std::unique_ptr<GlContext> loading_context_, context_;
     std::optional<LookLoader> looks_;

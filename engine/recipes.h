@@ -23,7 +23,7 @@ struct Recipe {
     std::string files;    ///< unless this, which says when its files were saved, differs.
     std::string device;   ///< What it holds that only one part can have at a time, if anything.
     /// It depends on something outside, such as a cable or a port, so it is tried until it works.
-    bool may_come_later = false;
+    bool is_retryable = false;
     Jobs::Make make;
     std::function<void(const Part& part, ShowParts& parts)> install;
 };

@@ -57,13 +57,14 @@ std::string differing_paths(const Settings& a, const Settings& b, std::span<cons
     return differing;
 }
 
-Reconciler::Reconciler(Settings settings, RecipeContext context, bool patient, CalibrationCheck check)
+Reconciler::Reconciler(Settings settings, RecipeContext context, bool wait_for_devices, CalibrationCheck check)
     : context_(std::move(context)),
       check_(std::move(check)),
       running_(std::move(settings)),
       recipes_(recipes_for(running_, context_)) {
     for (const Recipe& recipe : recipes_) {
-        if (!patient || !recipe.may_come_later) parts_[recipe.key] = {recipe.make({}), recipe.files, recipe.device};
+        if (!wait_for_devices || !recipe.is_retryable)
+            parts_[recipe.key] = {recipe.make({}), recipe.files, recipe.device};
     }
     context_.during_show = true;
 }
@@ -87,7 +88,7 @@ bool Reconciler::update(const Settings& wanted, TimePoint now) {
     now_ = now;
     changed_ = false;
     outputs_change_ = !differing_paths(wanted, running_, output_paths).empty();
-    unapplied_.clear();
+    pending_.clear();
     last_warnings_ = std::exchange(warnings_, {});
     for (auto& [key, attempt] : attempts_) attempt.wanted = false;
     recipes_ = recipes_for(running_, context_);
@@ -103,19 +104,19 @@ bool Reconciler::update(const Settings& wanted, TimePoint now) {
 void Reconciler::update_group(const Settings& trial, std::span<const std::string_view> paths) {
     const std::vector<Recipe> recipes = trial == running_ ? recipes_ : recipes_for(trial, context_);
     std::vector<Recipe> needed;
-    bool displaces = false;
+    bool needs_held_device = false;
     for (const Recipe& recipe : recipes) {
         const auto running = parts_.find(recipe.key);
-        const bool saved_anew =
+        const bool file_changed =
             running != parts_.end() && running->second.files != recipe.files && is_among(recipe.setting, paths);
-        if (has_key(recipes_, recipe.key) && !saved_anew) continue;
+        if (has_key(recipes_, recipe.key) && !file_changed) continue;
         if (!has_key(needed, recipe.key)) needed.push_back(recipe);
-        displaces |= !recipe.device.empty() && std::ranges::count(recipes_, recipe.device, &Recipe::device) > 0;
+        needs_held_device |= !recipe.device.empty() && std::ranges::count(recipes_, recipe.device, &Recipe::device) > 0;
     }
     if (needed.empty() && trial == running_) return;
 
     // Trying again would take the running part from the show each time.
-    std::optional<std::string> cause = prepare(needed, !displaces);
+    std::optional<std::string> cause = prepare(needed, !needs_held_device);
     if (!cause && is_among("output.calibration", paths) && !needed.empty()) cause = check_calibrations(trial, needed);
     if (cause) {
         const std::string changed = differing_paths(trial, running_, paths);
@@ -141,7 +142,7 @@ std::optional<std::string> Reconciler::check_calibrations(const Settings& trial,
         check_(trial, tried.calibrations);
         return std::nullopt;
     } catch (const Error& error) {
-        return std::ranges::any_of(unapplied_, &Unapplied::is_loading) ? "" : error.what();
+        return std::ranges::any_of(pending_, &PendingChange::is_loading) ? "" : error.what();
     }
 }
 
@@ -164,14 +165,14 @@ void Reconciler::restore_missing() {
 /// Makes them one after the other, and first those that are likeliest to fail. Returns nothing once all are ready, and
 /// otherwise why not, which is empty while none has failed.
 std::optional<std::string> Reconciler::prepare(std::vector<Recipe> needed, bool may_retry) {
-    std::ranges::stable_sort(needed, std::greater(), &Recipe::may_come_later);
+    std::ranges::stable_sort(needed, std::greater(), &Recipe::is_retryable);
     for (const Recipe& recipe : needed) {
         const auto found = attempts_.find(recipe.key + recipe.files);
         if (found == attempts_.end()) continue;
         Attempt& attempt = found->second;
         if (attempt.job && attempt.job->is_done() && !attempt.job->part)
             attempt = {nullptr, attempt.job->failure, now_ + retry_interval};
-        const bool tries_again = may_retry && recipe.may_come_later && now_ >= attempt.retry_at;
+        const bool tries_again = may_retry && recipe.is_retryable && now_ >= attempt.retry_at;
         if (attempt.job || attempt.failure.empty() || tries_again) continue;
         // Only the failure is kept, and the parts that were made before it are freed.
         attempt.wanted = true;
@@ -208,7 +209,7 @@ void Reconciler::install(const Recipe& recipe) {
 }
 
 void Reconciler::report(const std::string& setting, const std::string& cause, const char* consequence) {
-    unapplied_.push_back({setting, cause});
+    pending_.push_back({setting, cause});
     if (cause.empty()) return;
     const std::string warning = text(cause.starts_with(setting) ? "" : setting + ": ", cause, "; ", consequence);
     if (warnings_.insert(warning).second && !last_warnings_.contains(warning))

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
+#include "engine/pending_change.h"
 #include "engine/recipes.h"
-#include "engine/unapplied.h"
 
 namespace followspot {
 
@@ -26,8 +26,9 @@ public:
     /// Says why a calibration that has been read should not replace the one in use, by throwing.
     using CalibrationCheck = std::function<void(const Settings& settings, const Calibrations& stored)>;
 
-    /// Makes every part before it returns, or throws. If `patient`, those that may come later are left to `update`.
-    Reconciler(Settings settings, RecipeContext context, bool patient, CalibrationCheck check);
+    /// Makes every part before it returns, or throws. If `wait_for_devices`, those that may come later are left to
+    /// `update`.
+    Reconciler(Settings settings, RecipeContext context, bool wait_for_devices, CalibrationCheck check);
     Reconciler(const Reconciler&) = delete;
     Reconciler& operator=(const Reconciler&) = delete;
     /// Cancels what is being made. Waits for that, and for parts that were replaced to be let go.
@@ -41,7 +42,7 @@ public:
 
     const Settings& running() const { return running_; }
     ShowParts parts() const;
-    const std::vector<Unapplied>& unapplied() const { return unapplied_; }
+    const std::vector<PendingChange>& pending() const { return pending_; }
 
     /// Whether any part is being made or freed.
     bool is_busy() { return jobs_.busy() > 0; }
@@ -72,7 +73,7 @@ private:
     std::vector<Recipe> recipes_;  ///< Of `running_`.
     std::map<std::string, Running> parts_;
     std::map<std::string, Attempt> attempts_;
-    std::vector<Unapplied> unapplied_;
+    std::vector<PendingChange> pending_;
     std::set<std::string> warnings_, last_warnings_;
     TimePoint now_;
     bool changed_ = false, outputs_change_ = false;

@@ -67,7 +67,7 @@ EngineOptions engine_options(const Settings& settings, const Calibrations& calib
 }
 
 OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations& calibrations,
-                         const Graphics& graphics) {
+                         const GlCapabilities& graphics) {
     const Settings& settings = show.settings;
     const OutputSettings& output = settings.outputs[index];
     const std::optional<Calibration>& calibration = calibrations[index];

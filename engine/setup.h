@@ -12,9 +12,10 @@ namespace followspot {
 using Calibrations = std::vector<std::optional<Calibration>>;
 
 /// What the settings leave to the graphics system.
-struct Graphics {
-    Graphics() = default;
-    explicit Graphics(const GlSystem& gl) : natural_size(gl.natural_size()), in_software(gl.draws_in_software()) {}
+struct GlCapabilities {
+    GlCapabilities() = default;
+    explicit GlCapabilities(const GlSystem& gl)
+        : natural_size(gl.natural_size()), in_software(gl.draws_in_software()) {}
 
     Size natural_size{1920, 1080};
     bool in_software = false;
@@ -28,7 +29,7 @@ EngineOptions engine_options(const Settings& settings, const Calibrations& calib
 
 /// The look set has no class names yet.
 OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations& calibrations,
-                         const Graphics& graphics);
+                         const GlCapabilities& graphics);
 
 /// Blocks until there is a first frame, or throws.
 std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify,

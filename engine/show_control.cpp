@@ -30,7 +30,7 @@ std::string unknown_classes(const Settings& settings, const ClassTable& classes)
 }  // namespace
 
 bool ControlStatus::is_settled() const {
-    return !outputs_due && std::ranges::none_of(unapplied, &Unapplied::is_loading);
+    return !restart_settings && std::ranges::none_of(pending, &PendingChange::is_loading);
 }
 
 ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine& engine, GlSystem& gl, Notify notify)
@@ -39,19 +39,19 @@ ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine
     reconciler_.emplace(document_.settings,
                         RecipeContext{engine.turns(), engine.projections(), notify_, options.simulator,
                                       graphics_.in_software, options.previews, false, options.wrap_source},
-                        options.patient, [this](const Settings& settings, const Calibrations& stored) {
-                            aiming_.check_replacement(settings, stored);
+                        options.wait_for_devices, [this](const Settings& settings, const Calibrations& stored) {
+                            calibrations_.check_replacement(settings, stored);
                         });
     for (const ShowParts parts = reconciler_->parts(); const EngineParts::Camera& camera : parts.engine.cameras) {
         for (const std::shared_ptr<Observer>& observer : camera.observers)
             observers_classes_.push_back(observer ? observer->status().class_names : make_class_names());
     }
     use_parts();
-    if (const std::optional<Calibration>& stored = aiming_.stored.front();
-        !options.patient && stored && stored->maps()) {
+    if (const std::optional<Calibration>& stored = calibrations_.stored.front();
+        !options.wait_for_devices && stored && stored->maps()) {
         engine.capture().sensor.wait_for_newer(0, Clock::now() + 2s);
-        aiming_.fit(reconciler_->running(), sizes());
-        if (!aiming_.problem().empty()) fail(aiming_.problem());
+        calibrations_.fit(reconciler_->running(), sizes());
+        if (!calibrations_.problem().empty()) fail(calibrations_.problem());
     }
     open_outputs(gl, document_.settings);
 }
@@ -68,7 +68,7 @@ void ShowControl::want(const Show& show) {
     live_ = live_state_of(show);
     document_ = without_live_state(show);
     wanted_ = show;
-    has_news_ = true;
+    dirty_ = true;
 }
 
 void ShowControl::assign(const AssignPerformer& assignment) {
@@ -106,7 +106,7 @@ void ShowControl::carry_out(const Command& command) {
                               engine_.change_casting([first = place_of(swap.first), second = place_of(swap.second)](
                                                          Casting& casting) { casting.swap(first, second); });
                           },
-                          [&](const TryCalibration& trial) { aiming_.on_trial = trial.calibration; },
+                          [&](const TryCalibration& trial) { calibrations_.preview = trial.calibration; },
                           [&](const AskHealth& ask) { ask.answer(health()); }},
                command);
     if (!std::holds_alternative<AskHealth>(command)) want(show);
@@ -117,32 +117,33 @@ bool ShowControl::step(TimePoint now) {
         for (const Command& command : input->take(wanted_, std::bind_front(&ShowControl::shader_inputs, this), now))
             carry_out(command);
     }
-    if (!has_news_ && now < next_check_) return false;
-    bool changed = std::exchange(has_news_, false);
+    if (!dirty_ && now < next_check_) return false;
+    bool changed = std::exchange(dirty_, false);
     if (reconciler_->update(document_.settings, now)) {
         use_parts();
         changed = true;
     }
     next_check_ = now + (reconciler_->is_busy() ? check_interval / 5 : check_interval);
-    follow_outputs(now);
-    if (follow_classes() || changed || sizes() != fitted_sizes_) steer();
+    check_outputs(now);
+    if (check_classes() || changed || sizes() != fitted_sizes_) apply_settings();
     // The camera, the output and the calibration of another show arrive one after the other.
-    if (!outputs_due_ && std::ranges::none_of(reconciler_->unapplied(), &Unapplied::is_loading)) {
-        const std::string& misfit = aiming_.problem();
-        warn_of(last_misfit_,
-                misfit.empty() ? "" : misfit + "; the camera's image is stretched over the output instead");
+    if (!restart_settings_ && std::ranges::none_of(reconciler_->pending(), &PendingChange::is_loading)) {
+        const std::string& size_mismatch = calibrations_.problem();
+        warn_of(last_size_mismatch_, size_mismatch.empty()
+                                         ? ""
+                                         : size_mismatch + "; the camera's image is stretched over the output instead");
     }
     return true;
 }
 
 void ShowControl::use_parts() {
     ShowParts parts = reconciler_->parts();
-    aiming_.stored = std::move(parts.calibrations);
+    calibrations_.stored = std::move(parts.calibrations);
     inputs_ = std::move(parts.inputs);
     engine_.use(std::move(parts.engine));
 }
 
-bool ShowControl::follow_classes() {
+bool ShowControl::check_classes() {
     std::vector<ClassNames> classes;
     for (const CameraStatus& camera : engine_.cameras()) {
         for (const ObserverReport& observer : camera.observers) {
@@ -159,8 +160,8 @@ Show ShowControl::running_show() const {
     return show;
 }
 
-Aiming::Sizes ShowControl::sizes() const {
-    Aiming::Sizes sizes{engine_.capture().size()};
+CalibrationSelector::Sizes ShowControl::sizes() const {
+    CalibrationSelector::Sizes sizes{engine_.capture().size()};
     for (std::size_t index = 0; index < document_.settings.outputs.size(); ++index) {
         const Size asked = reconciler_->running().outputs[index].size;
         sizes.outputs.push_back(index < engine_.output_count() ? engine_.output(index).size()
@@ -174,7 +175,7 @@ std::vector<OutputSetup> ShowControl::output_setups(const Show& show) const {
     const ClassTable classes(observers_classes_);
     std::vector<OutputSetup> setups;
     for (std::size_t index = 0; index < show.settings.outputs.size(); ++index) {
-        OutputSetup& setup = setups.emplace_back(output_setup(show, index, aiming_.in_use(), graphics_));
+        OutputSetup& setup = setups.emplace_back(output_setup(show, index, calibrations_.in_use(), graphics_));
         setup.look_set.class_names = *classes.names();
         if (options_.previews) setup.state.copy = RenderState::Copy::small;
     }
@@ -185,11 +186,11 @@ void ShowControl::warn_of(std::string& last, const std::string& problem) const {
     if (std::exchange(last, problem) != problem && !problem.empty()) notify_(Severity::warning, problem);
 }
 
-void ShowControl::steer() {
+void ShowControl::apply_settings() {
     const Show show = running_show();
     const Settings& settings = show.settings;
     fitted_sizes_ = sizes();
-    aiming_.fit(settings, fitted_sizes_);
+    calibrations_.fit(settings, fitted_sizes_);
     const std::vector<OutputSetup> setups = output_setups(show);
     for (std::size_t index = 0; index < engine_.output_count(); ++index) {
         Output& output = engine_.output(index);
@@ -202,7 +203,7 @@ void ShowControl::steer() {
         if (std::exchange(look_sets_[index], setups[index].look_set) != look_sets_[index])
             output.looks().offer(look_sets_[index]);
     }
-    const EngineOptions options = engine_options(settings, aiming_.in_use());
+    const EngineOptions options = engine_options(settings, calibrations_.in_use());
     engine_.configure(options);
     for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera)
         engine_.capture(camera).set_controls(camera_controls(settings.cameras[camera]));
@@ -218,28 +219,28 @@ std::string ShowControl::outputs_key(const Settings& settings) const {
                        output_paths);
 }
 
-void ShowControl::follow_outputs(TimePoint now) {
+void ShowControl::check_outputs(TimePoint now) {
     const Settings& running = reconciler_->running();
     const Settings trial = with_values_of(running, document_.settings, output_paths);
     if (outputs_key(trial) != refused_key_) refused_key_.clear();
     const Settings& due = refused_key_.empty() ? trial : running;
     const bool lost = engine_.output_count() == 0 || engine_.is_lost();
     if (lost ? now >= outputs_retry_at_ : outputs_key(due) != open_key_ && outputs_key(due) != refused_key_) {
-        outputs_due_ = due;
+        restart_settings_ = due;
         return;
     }
-    outputs_due_.reset();
+    restart_settings_.reset();
     if (!lost) reconciler_->take_outputs_of(due);
 }
 
 void ShowControl::open_outputs(GlSystem& gl, const Settings& settings) {
     if (engine_.is_lost()) notify_(Severity::warning, "the driver has reset the GPU; starting the projector again");
     engine_.close_outputs();
-    graphics_ = Graphics(gl);
+    graphics_ = GlCapabilities(gl);
     const Settings before = reconciler_->running();
     reconciler_->take_outputs_of(settings);
     try {
-        steer();
+        apply_settings();
         const std::vector<OutputSetup> setups = output_setups(running_show());
         engine_.open_outputs(gl, setups, state_folder());
         look_sets_.clear();
@@ -249,19 +250,19 @@ void ShowControl::open_outputs(GlSystem& gl, const Settings& settings) {
         throw;
     }
     open_key_ = outputs_key(reconciler_->running());
-    outputs_due_.reset();
+    restart_settings_.reset();
 }
 
 void ShowControl::refuse_outputs(const Settings& settings, const std::string& cause) {
     const std::string changed = differing_paths(settings, reconciler_->running(), output_paths);
-    const Unapplied refusal{changed.empty() ? "output.display" : changed, cause};
+    const PendingChange refusal{changed.empty() ? "output.display" : changed, cause};
     if (refused_key_.empty() || refusal != refusal_)
         notify_(Severity::warning, text(refusal.setting, ": ", cause,
                                         changed.empty() ? "; trying again" : "; the show goes on as it was"));
     refusal_ = refusal;
     refused_key_ = outputs_key(settings);
     outputs_retry_at_ = Clock::now() + (changed.empty() ? 1s : 0s);
-    follow_outputs(Clock::now());
+    check_outputs(Clock::now());
 }
 
 std::vector<Parameter> ShowControl::shader_inputs(const std::string& file) const {
@@ -292,14 +293,14 @@ ShowHealth ShowControl::health() const {
 ControlStatus ShowControl::status() const {
     ControlStatus status{wanted_,
                          with_live_state({reconciler_->running(), {}}, live_).settings,
-                         reconciler_->unapplied(),
-                         aiming_.stored,
-                         aiming_.in_use(),
-                         aiming_.problem(),
+                         reconciler_->pending(),
+                         calibrations_.stored,
+                         calibrations_.in_use(),
+                         calibrations_.problem(),
                          fitted_sizes_.outputs,
                          engine_.output_count() > 0 ? engine_.output().state().light_delay : Duration(),
-                         outputs_due_};
-    if (!refused_key_.empty() && refused_key_ != open_key_) status.unapplied.push_back(refusal_);
+                         restart_settings_};
+    if (!refused_key_.empty() && refused_key_ != open_key_) status.pending.push_back(refusal_);
     return status;
 }
 

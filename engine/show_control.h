@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/aiming.h"
+#include "engine/calibration_selector.h"
 #include "engine/reconciler.h"
 #include "show/live_state.h"
 
@@ -9,7 +9,8 @@ namespace followspot {
 struct ControlOptions {
     const Simulator* simulator = nullptr;
     bool previews = false;  ///< Keep copies of the output, and the audience's view of the simulated stage.
-    bool patient = false;   ///< Wait for a source or a port that cannot be opened at the start, in place of failing.
+    bool wait_for_devices =
+        false;  ///< Wait for a source or a port that cannot be opened at the start, in place of failing.
     /// Wraps each source that is opened, as a recording does.
     std::function<std::unique_ptr<Source>(std::unique_ptr<Source>)> wrap_source;
 };
@@ -17,13 +18,13 @@ struct ControlOptions {
 struct ControlStatus {
     Show show;         ///< As it is wanted, with the live state as its `master` values.
     Settings running;  ///< Likewise.
-    std::vector<Unapplied> unapplied;
+    std::vector<PendingChange> pending;
     Calibrations stored_calibrations, calibrations;
     std::string calibration_problem;  ///< Why a stored calibration is not in use.
     std::vector<Size> output_sizes;
     Duration light_delay{};  ///< Of the first output.
     /// The settings for which the main thread should make the outputs anew.
-    std::optional<Settings> outputs_due;
+    std::optional<Settings> restart_settings;
 
     /// Every change has been applied or has failed.
     bool is_settled() const;
@@ -60,38 +61,38 @@ private:
     void assign(const AssignPerformer& assignment);
     Show running_show() const;
     std::string outputs_key(const Settings& settings) const;
-    Aiming::Sizes sizes() const;
+    CalibrationSelector::Sizes sizes() const;
     std::vector<OutputSetup> output_setups(const Show& show) const;
 
-    void follow_outputs(TimePoint now);
-    bool follow_classes();
+    void check_outputs(TimePoint now);
+    bool check_classes();
     void use_parts();
-    void steer();
+    void apply_settings();
     void warn_of(std::string& last, const std::string& problem) const;
     ShowHealth health() const;
 
     Engine& engine_;
     Notify notify_;
     ControlOptions options_;
-    Graphics graphics_;
+    GlCapabilities graphics_;
 
     Show document_;  ///< With no live state.
     LiveState live_;
     Show wanted_;  ///< The two together.
-    Aiming aiming_;
+    CalibrationSelector calibrations_;
     std::optional<Reconciler> reconciler_;
     std::vector<std::shared_ptr<Input>> inputs_;
 
-    bool has_news_ = false;
+    bool dirty_ = false;
     TimePoint next_check_;
-    Aiming::Sizes fitted_sizes_;
+    CalibrationSelector::Sizes fitted_sizes_;
     std::vector<LookSet> look_sets_;  ///< As they were last offered.
     std::vector<ClassNames> observers_classes_;
-    std::string last_misfit_, last_depth_problem_, last_class_problem_;
+    std::string last_size_mismatch_, last_depth_problem_, last_class_problem_;
 
     std::string open_key_, refused_key_;
-    Unapplied refusal_;
-    std::optional<Settings> outputs_due_;
+    PendingChange refusal_;
+    std::optional<Settings> restart_settings_;
     TimePoint outputs_retry_at_;
     bool display_away_ = false;
 };

@@ -12,7 +12,7 @@ using enum Health::Level;
 
 /// The first change to one of these settings that has failed.
 std::optional<Health> failed_change(const Snapshot& snapshot, std::initializer_list<std::string_view> starts) {
-    for (const Unapplied& change : snapshot.unapplied) {
+    for (const PendingChange& change : snapshot.pending) {
         const auto is_about = [&](std::string_view start) { return change.setting.starts_with(start); };
         if (!change.cause.empty() && std::ranges::any_of(starts, is_about))
             return Health{doubtful, text("Not applied: ", change.setting, ": ", change.cause, ".")};
@@ -36,7 +36,7 @@ bool is_too_dark(const Frame& frame) {
 }  // namespace
 
 bool Snapshot::is_loading_model() const {
-    return std::ranges::any_of(unapplied, [](const Unapplied& change) {
+    return std::ranges::any_of(pending, [](const PendingChange& change) {
         return change.is_loading() && (change.setting.starts_with("model.") || change.setting == "camera.observers");
     });
 }
@@ -78,7 +78,7 @@ Snapshot take_snapshot(LiveShow& live) {
             control->calibrations.front(),
             control->light_delay,
             control->calibration_problem,
-            control->unapplied,
+            control->pending,
             live.gl().waits_for_display()};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/pending_change.h"
 #include "engine/status.h"
-#include "engine/unapplied.h"
 #include "show/settings.h"
 
 namespace followspot {
@@ -26,7 +26,7 @@ struct Snapshot {
     std::optional<Calibration> calibration;  ///< In use.
     Duration light_delay{};
     std::string calibration_problem;
-    std::vector<Unapplied> unapplied;
+    std::vector<PendingChange> pending;
     bool waits_for_display = false;
 
     const CameraStatus& camera() const { return status.cameras.front(); }

@@ -18,7 +18,7 @@ public:
     /// Returns once every observer has nothing more to do for this frame from the sensor.
     void observe(const Frame& frame, const std::function<TimePoint()>& clock);
 
-    const LitWorld& lit() const { return lit_; }
+    const RenderInput& lit() const { return lit_; }
     const Tracking& tracking() const { return tracking_; }
     Casting& casting() { return tracking_.casting(); }
     ObserverStatus status(std::size_t observer = 0) const { return observers_[observer]->status(); }
@@ -31,7 +31,7 @@ private:
     WorkRecords records_{1 << 12};
     InteropRing ring_;
     Tracking tracking_;
-    LitWorld lit_;
+    RenderInput lit_;
     TimePoint now_;
     std::deque<ObserverLinks> links_;
     std::vector<std::unique_ptr<Observer>> observers_;

@@ -11,7 +11,7 @@ void TrackingThread::post(const std::function<void(Inbox&)>& change) {
     {
         const std::lock_guard lock(inbox_mutex_);
         change(inbox_);
-        inbox_.has_news = true;
+        inbox_.dirty = true;
     }
     posted_.notify_one();
 }
@@ -39,7 +39,7 @@ void TrackingThread::use_sinks(std::vector<std::shared_ptr<Sink>> sinks) {
     post([&](Inbox& inbox) { inbox.sinks.swap(sinks); });
 }
 
-void TrackingThread::use_outputs(std::vector<Mailbox<LitWorld>*> outputs) {
+void TrackingThread::use_outputs(std::vector<Mailbox<RenderInput>*> outputs) {
     const std::lock_guard lock(step_mutex_);
     outputs_ = std::move(outputs);
     slot_.reset();
@@ -48,7 +48,7 @@ void TrackingThread::use_outputs(std::vector<Mailbox<LitWorld>*> outputs) {
 
 void TrackingThread::step() {
     std::unique_lock waiting(inbox_mutex_);
-    if (!posted_.wait_for(waiting, 20ms, [&] { return inbox_.has_news; })) return;
+    if (!posted_.wait_for(waiting, 20ms, [&] { return inbox_.dirty; })) return;
     waiting.unlock();
     const std::lock_guard stepping(step_mutex_);
     waiting.lock();
@@ -65,7 +65,7 @@ void TrackingThread::step() {
     if (news.lock) tracking_.lock_to(*news.lock);
     for (const CastingChange& change : news.casting) change(tracking_.casting());
     const SharedWorld world = tracking_.world(now);
-    for (Mailbox<LitWorld>* output : outputs_) {
+    for (Mailbox<RenderInput>* output : outputs_) {
         output->draft() = {world, slot_};
         output->publish();
         output->draft().slot.reset();

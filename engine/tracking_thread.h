@@ -36,7 +36,7 @@ public:
 
     /// Waits until nothing more is written to the mailboxes before. Slots that were delivered earlier are not passed
     /// on, since they belong to the OpenGL contexts of those outputs.
-    void use_outputs(std::vector<Mailbox<LitWorld>*> outputs);
+    void use_outputs(std::vector<Mailbox<RenderInput>*> outputs);
 
     Report report() const { return report_.copy(); }
     std::string failure() const { return thread_.failure(); }
@@ -48,7 +48,7 @@ private:
         std::optional<std::uint32_t> lock;
         std::vector<CastingChange> casting;
         std::vector<std::shared_ptr<Sink>> sinks;
-        bool has_news = false;
+        bool dirty = false;
     };
 
     void post(const std::function<void(Inbox&)>& change);
@@ -61,7 +61,7 @@ private:
 
     std::mutex step_mutex_;  ///< Held while the next three are in use.
     Tracking tracking_;
-    std::vector<Mailbox<LitWorld>*> outputs_;
+    std::vector<Mailbox<RenderInput>*> outputs_;
     SlotLease slot_;
 
     Guarded<Report> report_;

@@ -11,7 +11,7 @@
 namespace followspot {
 namespace {
 
-/// Switches the saver and DPMS off, wakes the displays, and puts the settings back when it goes.
+/// KioskLiveState the saver and DPMS off, wakes the displays, and puts the settings back when it goes.
 class NoBlanking {
 public:
     explicit NoBlanking(Display* connection) : connection_(connection) {

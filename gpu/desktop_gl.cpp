@@ -185,7 +185,7 @@ std::string choose_display(const std::vector<DisplayInfo>& displays, const Deskt
     if (lower_case(options.display) == window_display) return "";
     const std::optional<DisplayInfo> projector = pick_projector(displays, options.display);
     if (options.display.empty()) return projector ? identity_of(*projector, displays) : "";
-    if (projector || options.patient) return options.display;
+    if (projector || options.wait_for_devices) return options.display;
     std::string names;
     for (const DisplayInfo& display : displays) {
         if (display.on) names += text(names.empty() ? " " : ", ", identity_of(display, displays));

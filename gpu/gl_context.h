@@ -101,9 +101,9 @@ std::unique_ptr<GlSystem> make_headless_gl();
 struct DesktopOptions {
     std::string display;  ///< As `pick_projector` takes it. If it is empty and there is one display: a window.
     bool prime_offload = true;
-    bool escape_closes = true;  ///< Otherwise Escape is a key like any other.
-    bool patient = false;       ///< Wait for a display that is absent at the start, in place of failing.
-    unsigned long parent = 0;   ///< An X window to draw inside. It gets the keys, and its owner places it.
+    bool escape_closes = true;      ///< Otherwise Escape is a key like any other.
+    bool wait_for_devices = false;  ///< Wait for a display that is absent at the start, in place of failing.
+    unsigned long parent = 0;       ///< An X window to draw inside. It gets the keys, and its owner places it.
     std::function<std::vector<DisplayInfo>()> displays;  ///< In place of the X server's.
 };
 

@@ -159,7 +159,7 @@ void OscInbox::accept(const OscMessage& message, const Endpoint& sender, TimePoi
     };
     try {
         const bool ours = lower_case(message.address).starts_with(our_prefix);
-        if (!ours || !file_under(message.address.substr(our_prefix.size()), message, sender))
+        if (!ours || !dispatch(message.address.substr(our_prefix.size()), message, sender))
             warn([&] { return why_unknown(message.address); });
     } catch (const Error& error) {
         warn([&] { return error.what(); });
@@ -167,7 +167,7 @@ void OscInbox::accept(const OscMessage& message, const Endpoint& sender, TimePoi
 }
 
 /// False for an unknown command. Settings are checked here, so that a wrong value cannot displace a right one.
-bool OscInbox::file_under(const std::string& command, const OscMessage& message, const Endpoint& sender) {
+bool OscInbox::dispatch(const std::string& command, const OscMessage& message, const Endpoint& sender) {
     std::string path = command;
     std::ranges::replace(path, '/', '.');
     const std::string lower = lower_case(path);

@@ -47,7 +47,7 @@ public:
 private:
     void release_due(TimePoint now);
     void accept(const OscMessage& message, const Endpoint& sender, TimePoint now);
-    bool file_under(const std::string& command, const OscMessage& message, const Endpoint& sender);
+    bool dispatch(const std::string& command, const OscMessage& message, const Endpoint& sender);
     void add_change(const std::string& path, Value value);
     void add_cue(const OscRequests::Cue& cue);
     void add_casting(std::string_view verb, const OscMessage& message);

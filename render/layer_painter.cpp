@@ -58,7 +58,7 @@ LayerPainter::LayerPainter(Size size, ObjectTable& table, const PostProcessor& p
     shader_objects_.reserve(max_objects);
 }
 
-void LayerPainter::rehearse(const RenderTarget& canvas) {
+void LayerPainter::warm_up(const RenderTarget& canvas) {
     const GlObject empty_glyph_table = make_buffer(2 * sizeof(float) * max_glyphs);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, empty_glyph_table.name());
     objects_.use_masks();
@@ -109,7 +109,7 @@ void LayerPainter::fill_output(const PreparedLayer& layer) {
     selected_count_ = strongest != 0 ? 1 : 0;
 }
 
-ShaderPicture LayerPainter::run_shader(const PreparedLayer& layer, const RenderTarget& canvas) {
+ShaderOutput LayerPainter::run_shader(const PreparedLayer& layer, const RenderTarget& canvas) {
     shader_objects_.clear();
     for (const std::uint32_t entry :
          std::span(uniforms_.selected).first(objects_.objects().empty() ? 0 : selected_count_)) {
@@ -141,7 +141,7 @@ bool LayerPainter::bind_media(const PreparedLayer& layer, const RenderTarget& ca
         return use(frame.texture.name(), frame.size, 0);
     }
     if (media.shader) {
-        const ShaderPicture output = run_shader(layer, canvas);
+        const ShaderOutput output = run_shader(layer, canvas);
         uniforms_.tile_columns = output.columns;
         return use(output.texture, output.columns > 1 ? output.tile : output.size,
                    image_bottom_up | (media.filters_layers_below ? image_screen_space : 0));

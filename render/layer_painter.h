@@ -16,13 +16,13 @@ public:
     void draw(const PreparedLook& look, Duration elapsed, const RenderTarget& canvas);
 
     /// Draws once with every program, on the table's first object: drivers finish compiling only then.
-    void rehearse(const RenderTarget& canvas);
+    void warm_up(const RenderTarget& canvas);
 
 private:
     void draw(const PreparedLayer& layer, Duration elapsed, const RenderTarget& canvas);
     void select_objects(const PreparedLayer& layer, Duration elapsed);
     bool bind_media(const PreparedLayer& layer, const RenderTarget& canvas);
-    ShaderPicture run_shader(const PreparedLayer& layer, const RenderTarget& canvas);
+    ShaderOutput run_shader(const PreparedLayer& layer, const RenderTarget& canvas);
     void fill_output(const PreparedLayer& layer);
     void draw_shapes(const GlObject& program);
     void draw_effect(const Effect& effect, const RenderTarget& canvas);

@@ -25,7 +25,7 @@ MaskMap::MaskMap(Size size)
       vertex_array_(make_vertex_array()),
       uniform_buffer_(make_buffer(sizeof(LayerUniforms))) {}
 
-Frame MaskMap::draw(const LitWorld& lit, TimePoint photon, std::span<const std::uint32_t> ids) {
+Frame MaskMap::draw(const RenderInput& lit, TimePoint photon, std::span<const std::uint32_t> ids) {
     constexpr long most_labels = 255;
     glBindVertexArray(vertex_array_.name());
     table_.update(lit, photon, photon - last_photon_.value_or(photon));

@@ -12,7 +12,7 @@ public:
 
     /// A mono picture in which N marks the track with the Nth of these identities, up to 255. Where they overlap, the
     /// one whose feet are lower in the picture is in front. Call it for every new world, as the table remembers masks.
-    Frame draw(const LitWorld& lit, TimePoint photon, std::span<const std::uint32_t> ids);
+    Frame draw(const RenderInput& lit, TimePoint photon, std::span<const std::uint32_t> ids);
 
 private:
     RenderTarget target_;

@@ -95,7 +95,7 @@ void ObjectTable::name(std::size_t place, const Performer* performer, Duration e
     tint[3] = 2;
 }
 
-void ObjectTable::update(const LitWorld& lit, TimePoint photon, Duration elapsed) {
+void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elapsed) {
     const WorldState& world = *lit.world;
     for (std::size_t i = 0; i < objects_.size(); ++i) {
         ScreenObject& object = objects_[i];

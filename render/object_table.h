@@ -28,7 +28,7 @@ public:
     explicit ObjectTable(Size output, std::size_t projector = 0);
 
     /// Moves everything to where it is at `photon`, and binds what the layers' shaders read.
-    void update(const LitWorld& lit, TimePoint photon, Duration elapsed);
+    void update(const RenderInput& lit, TimePoint photon, Duration elapsed);
 
     /// Binds the outlines of the masks to texture unit 1. They are only worked out while a layer asks for them.
     void use_masks();

@@ -36,7 +36,7 @@ struct Painter::Parts {
 Painter::Painter(Size size, LookLoader& looks, std::size_t projector)
     : looks_(looks), target_(size), parts_(std::make_unique<Parts>(size, looks.guard(), projector)) {
     // In software it would add seconds to a first start, and frames are not promised there.
-    if (!std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe")) rehearse();
+    if (!std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe")) warm_up();
     make_black(parts_->canvas);
     make_black(target_);
     finish_gl(Clock::now());
@@ -45,14 +45,14 @@ Painter::Painter(Size size, LookLoader& looks, std::size_t projector)
 Painter::~Painter() = default;
 
 /// Drivers finish compiling at the first draw, which must not be the moment of a cue or of an entrance.
-void Painter::rehearse() {
+void Painter::warm_up() {
     const GlObject slot = make_buffer(sizeof(DetectionBlock));
     const auto world = std::make_shared<WorldState>();
     world->framings.front().to_sensor = {{0.5, 0.5}, {0.01, 0}, {0, 0.01}};
     world->tracks.push_back({.size = {8, 8}, .fade_out = TimePoint() + 1h});
     parts_->table.update({world, std::make_shared<const DetectionSlot>(DetectionSlot{slot.name(), 1})},
                          TimePoint() + 1s, {});
-    parts_->layers.rehearse(parts_->canvas);
+    parts_->layers.warm_up(parts_->canvas);
     parts_->table.clear();
     parts_->post.test_card(parts_->spare);
     parts_->post.mix(parts_->spare, 0.5, parts_->canvas);
@@ -75,7 +75,7 @@ void Painter::Parts::draw_looks(const Prepared& prepared, Duration elapsed, cons
     }
 }
 
-void Painter::draw(const LitWorld& lit, TimePoint photon, const RenderState& state) {
+void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& state) {
     const Prepared& prepared = looks_.newest();
     const Master& master = state.master;
     const Duration elapsed = std::max(photon - last_photon_.value_or(photon), Duration::zero());
@@ -105,7 +105,7 @@ void Painter::draw(const LitWorld& lit, TimePoint photon, const RenderState& sta
 }
 
 void Painter::finished() const {
-    looks_.guard().frame_is_over();
+    looks_.guard().frame_ends();
 }
 
 void Painter::show(Size window) const {

@@ -15,7 +15,7 @@ public:
 
     /// Puts the look on the tracks, where they will be at `photon`. Allocates nothing, and does not wait for the GPU,
     /// which must have finished the picture before.
-    void draw(const LitWorld& lit, TimePoint photon, const RenderState& state = {});
+    void draw(const RenderInput& lit, TimePoint photon, const RenderState& state = {});
 
     /// Says that the GPU has finished the picture. If that takes long, the shaders in it are blamed.
     void finished() const;
@@ -35,7 +35,7 @@ public:
     Frame read_picture() const;
 
     /// Draws once with every program. It has been done already, unless OpenGL draws in software.
-    void rehearse();
+    void warm_up();
 
 private:
     struct Parts;

@@ -32,7 +32,7 @@ void RenderLoop::step() {
     const bool copied = state.copy != RenderState::Copy::none;
     record.state = state.serial;
     const TimePoint photon = plan.vblank + state.light_delay;
-    const LitWorld& lit = links_.world.read();
+    const RenderInput& lit = links_.world.read();
     if (lit.world->exposure != TimePoint()) record.age = photon - lit.world->exposure;
     painter_.draw(lit, photon, state);
     if (output_.has_window()) painter_.show(output_.window_size());

@@ -17,7 +17,7 @@ struct RenderOptions {
 };
 
 struct RenderLinks {
-    Mailbox<LitWorld>& world;
+    Mailbox<RenderInput>& world;
     GapBoard& gaps;
     FrameRecords& records;
     Mailbox<RenderState>& state;

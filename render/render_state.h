@@ -30,7 +30,7 @@ struct RenderState {
 };
 
 /// What the renderer is to light. Whoever replaces it in its mailbox frees it, so the render thread never does.
-struct LitWorld {
+struct RenderInput {
     SharedWorld world = std::make_shared<const WorldState>();
     SlotLease slot;  ///< That its tracks' `detection` counts in. May be null.
 };

@@ -56,8 +56,8 @@ bool ShowDocument::is_saved(const Show& current) const {
 
 std::optional<Show> ShowDocument::poll(const Show& current, TimePoint now, bool disk_wins) {
     constexpr Duration interval = 150ms;
-    if (file_.empty() || now < next_look_) return std::nullopt;
-    next_look_ = now + interval;
+    if (file_.empty() || now < next_poll_) return std::nullopt;
+    next_poll_ = now + interval;
     // An editor may write in several steps, so a text counts once it has been seen twice.
     if (const std::string content = text_on_disk(file_); content != last_seen_) {
         last_seen_ = content;

@@ -61,7 +61,7 @@ private:
     Show in_file_, saved_;
     std::optional<Show> opening_;
     std::string conflict_;
-    TimePoint next_look_;
+    TimePoint next_poll_;
 };
 
 }  // namespace followspot

@@ -109,7 +109,7 @@ Tables partners(Tables olds, const Tables& news) {
     }
     std::ranges::sort(pairs);
     Tables result(news.size());
-    for (const auto& [unlikeness, distance, i, j] : pairs) {
+    for (const auto& [dissimilarity, distance, i, j] : pairs) {
         if (result[i] == nullptr) std::swap(result[i], olds[j]);
     }
     return result;

@@ -95,22 +95,22 @@ std::optional<Surface> DepthEstimator::from_feet(const Track& track, const Frami
     const Vec3 ray = ray_at(feet);
     if (ray.z < -least_slope) {
         const double measured_m = toes_m - camera_.position.z * ray.dot(heading_) / ray.z;
-        const Course first{measured_m, 0, track.seen};
-        Stance& stance = stances_.try_emplace(track.id, Stance{first, first}).first->second;
+        const DepthState first{measured_m, 0, track.seen};
+        FootEstimate& stance = stances_.try_emplace(track.id, FootEstimate{first, first}).first->second;
         // A box that the image's edge cuts off does not end at the feet.
         if (in_view.contains(framing.to_sensor(feet))) follow(stance, measured_m, track.seen);
     }
     const auto found = stances_.find(track.id);
     if (found == stances_.end()) return std::nullopt;
-    const Course& course = found->second.latest;
+    const DepthState& course = found->second.latest;
     return upright_at(std::max(nearest_m, course.at(std::min(track.seen, course.time + longest_jump))));
 }
 
 /// Feet that leave the floor seem to move away, and more abruptly than anyone can. The figure then keeps its speed.
-void DepthEstimator::follow(Stance& stance, double measured_m, TimePoint seen) const {
+void DepthEstimator::follow(FootEstimate& stance, double measured_m, TimePoint seen) const {
     constexpr double place_s = 0.06, speed_s = 0.13, lift_off_m = 0.07, calm_m = 0.015, fall_m = 0.02, low_share = 0.7;
     constexpr Duration take_off = 100ms, rest = 30ms;
-    Course& course = stance.latest;
+    DepthState& course = stance.latest;
     const Duration away = seen - course.time;
     if (away <= 0s) return;
     const double seconds = to_seconds(away), surprise_m = measured_m - course.at(seen);
@@ -122,7 +122,7 @@ void DepthEstimator::follow(Stance& stance, double measured_m, TimePoint seen) c
     // Feet that have stopped falling have landed, even if that is not where they were expected to.
     const bool landed = away > take_off && stance.low_m < low_share * stance.peak_m && seen - stance.low_time > rest;
     if (landed || away > longest_jump) {
-        const Course fresh{measured_m, course.speed + surprise_m / seconds, seen};
+        const DepthState fresh{measured_m, course.speed + surprise_m / seconds, seen};
         stance = {fresh, fresh};
     } else if (lift_m > lift_off_m) {
         course = stance.calm;

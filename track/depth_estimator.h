@@ -22,15 +22,15 @@ public:
 
 private:
     /// Of a figure on the floor, along the camera's heading.
-    struct Course {
+    struct DepthState {
         double distance_m = 0, speed = 0;
         TimePoint time;
 
         double at(TimePoint later) const { return distance_m + speed * to_seconds(later - time); }
     };
-    struct Stance {
-        Course latest;
-        Course calm;  ///< From before what may turn out to be the start of a jump.
+    struct FootEstimate {
+        DepthState latest;
+        DepthState calm;  ///< From before what may turn out to be the start of a jump.
         /// The highest that the feet have been in this jump, and the lowest since then.
         double peak_m = 0, low_m = 0;
         TimePoint low_time;
@@ -40,13 +40,13 @@ private:
     Vec2 in_sensor(const Framing& framing, Vec2 pixel) const;
     Surface from_size(const Track& track, const Framing& framing, double size_m) const;
     std::optional<Surface> from_feet(const Track& track, const Framing& framing);
-    void follow(Stance& stance, double measured_m, TimePoint seen) const;
+    void follow(FootEstimate& stance, double measured_m, TimePoint seen) const;
     Surface upright_at(double distance_m) const;
 
     PinholeModel camera_;
     DepthOptions options_;
     Vec3 heading_;
-    std::map<std::uint32_t, Stance> stances_;
+    std::map<std::uint32_t, FootEstimate> stances_;
 };
 
 }  // namespace followspot

@@ -21,13 +21,13 @@ void ObjectLock::apply(std::vector<Track>& tracks) {
         return;
     }
     if (own == all.end() || own->missed) {
-        const auto unlikeness = [&](const Track& track) -> double {
+        const auto dissimilarity = [&](const Track& track) -> double {
             if (track.id <= newest_other_ || track.class_id != class_id_ || track.missed) return INFINITY;
             return (track.measured.centre() - last_.centre()).length() +
                    (track.measured.size() - last_.size()).length();
         };
-        const auto heir = std::ranges::min_element(all, {}, unlikeness);
-        if (heir != all.end() && std::isfinite(unlikeness(*heir))) own = heir;
+        const auto successor = std::ranges::min_element(all, {}, dissimilarity);
+        if (successor != all.end() && std::isfinite(dissimilarity(*successor))) own = successor;
     }
     if (own == all.end()) return;
     if (!own->missed || class_id_ < 0) {

@@ -14,7 +14,7 @@ constexpr double evidence_power = 16;
 constexpr double evidence_needed = 1.5;
 constexpr double evidence_of_miss = 0.5;
 
-constexpr double least_sure_score = 0.6;
+constexpr double min_confident_score = 0.6;
 
 /// How long a lost object is looked for. One whose appearance is known is less easily mistaken.
 constexpr Duration shortest_memory = 2s, memory_of_appearance = 4s;
@@ -73,7 +73,7 @@ std::vector<int> Tracker::match(const Step& step) const {
     for (int row = 0; row < std::ssize(state_.candidates); ++row) {
         const Candidate& candidate = state_.candidates[row];
         if (!step.covers(candidate)) continue;
-        const double handicap = candidate.confirmed ? 0 : unproven_cost;
+        const double penalty = candidate.confirmed ? 0 : unproven_cost;
         std::optional<Box> waiting;
         if (candidate.track.missed && previous < candidate.track.fade_out)
             waiting = place(candidate.track, previous).box;
@@ -85,8 +85,8 @@ std::vector<int> Tracker::match(const Step& step) const {
                 affinity += std::clamp(candidate.signature.likeness(appearances[column]), -strongest_likeness,
                                        strongest_likeness);
             if (waiting && iou(*waiting, detection.box) > held_overlap) affinity = std::max(affinity, 0.01);
-            // The handicap ranks rivals, and never keeps a box from the only object that it can be.
-            if (affinity > 0) offers.push_back({row, column, std::max(affinity - handicap, affinity / 100)});
+            // The penalty ranks rivals, and never keeps a box from the only object that it can be.
+            if (affinity > 0) offers.push_back({row, column, std::max(affinity - penalty, affinity / 100)});
         }
     }
     return best_assignment(offers, static_cast<int>(state_.candidates.size()), static_cast<int>(detections.size()));
@@ -94,7 +94,7 @@ std::vector<int> Tracker::match(const Step& step) const {
 
 void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration elapsed) {
     const Observation& observation = step.observation;
-    const Habits& habits = state_.observers[observation.observer];
+    const ObserverStats& stats = state_.observers[observation.observer];
     const Detection& detection = observation.detections[index];
     Track& track = candidate.track;
     if (!observation.appearances.empty()) {
@@ -104,11 +104,12 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
     const bool was_lit = candidate.confirmed && step.now < track.fade_out + fade_time;
     // Whatever turns up where a lost object might be has to prove itself before the light returns.
     if (!was_lit && track.missed && candidate.evidence >= evidence_needed) candidate.evidence = 0;
-    candidate.evidence += evidence_floor + std::pow(std::min(detection.score / habits.sure_score, 1.0), evidence_power);
+    candidate.evidence +=
+        evidence_floor + std::pow(std::min(detection.score / stats.confident_score, 1.0), evidence_power);
     if (!candidate.confirmed || candidate.evidence >= evidence_needed) {
         // Light that has begun to fade comes back from where it is.
         track.fade_in = step.now - scaled(fade_time, was_lit ? place(track, step.now).opacity : 0);
-        track.fade_out = step.now + std::max(hold_, std::min(3 * habits.interval, longest_wait_for_observer));
+        track.fade_out = step.now + std::max(hold_, std::min(3 * stats.interval, longest_wait_for_observer));
     }
     candidate.confirmed = candidate.confirmed || candidate.evidence >= evidence_needed;
     track.score = detection.score;
@@ -127,17 +128,17 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
 }
 
 /// Returns the time since that observer's last observation.
-Duration Tracker::learn_habits(const Observation& observation) {
+Duration Tracker::update_stats(const Observation& observation) {
     if (observation.observer >= state_.observers.size()) state_.observers.resize(observation.observer + 1);
-    Habits& habits = state_.observers[observation.observer];
+    ObserverStats& stats = state_.observers[observation.observer];
     if (!observation.detections.empty()) {
         const double best = std::ranges::max(observation.detections, {}, &Detection::score).score;
-        habits.sure_score += 0.2 * (std::max(best, least_sure_score) - habits.sure_score);
+        stats.confident_score += 0.2 * (std::max(best, min_confident_score) - stats.confident_score);
     }
     const TimePoint exposure = observation.frame.exposure;
-    const Duration elapsed = std::max(exposure - habits.exposure.value_or(exposure), Duration::zero());
-    habits.interval +=
-        habits.interval == Duration::zero() ? elapsed : (std::min(elapsed, 2 * habits.interval) - habits.interval) / 4;
+    const Duration elapsed = std::max(exposure - stats.exposure.value_or(exposure), Duration::zero());
+    stats.interval +=
+        stats.interval == Duration::zero() ? elapsed : (std::min(elapsed, 2 * stats.interval) - stats.interval) / 4;
     return elapsed;
 }
 
@@ -146,7 +147,7 @@ void Tracker::apply(const Step& step) {
     const std::vector<Detection>& detections = observation.detections;
     const TimePoint exposure = observation.frame.exposure;
     std::vector<Candidate>& candidates = state_.candidates;
-    const Duration elapsed = learn_habits(observation);
+    const Duration elapsed = update_stats(observation);
     std::erase_if(candidates, [&](const Candidate& candidate) {
         const Duration interval = state_.observers[candidate.last.observer].interval;
         if (!candidate.confirmed && !step.covers(candidate)) return exposure - candidate.track.seen > shortest_memory;

@@ -62,15 +62,15 @@ private:
     };
 
     /// What an observer has been like of late.
-    struct Habits {
+    struct ObserverStats {
         std::optional<TimePoint> exposure;
         Duration interval{};
-        double sure_score = 1;  ///< What it gives to the object that it is surest of.
+        double confident_score = 1;  ///< What it gives to the object that it is surest of.
     };
 
     struct State {
         std::vector<Candidate> candidates;
-        std::vector<Habits> observers;
+        std::vector<ObserverStats> observers;
     };
 
     struct Step {
@@ -86,7 +86,7 @@ private:
     void replay_with(Step late);
     void remember(Step step);
     void apply(const Step& step);
-    Duration learn_habits(const Observation& observation);
+    Duration update_stats(const Observation& observation);
     std::vector<int> match(const Step& step) const;
     void accept(Candidate& candidate, const Step& step, int index, Duration elapsed);
     void keep_identities(std::span<const Candidate> before);

@@ -21,7 +21,7 @@ std::shared_ptr<const Model> filler_model() {
 }
 
 Summary draw_unpaced(Painter& painter, Duration length) {
-    const LitWorld empty;
+    const RenderInput empty;
     Histogram frames;
     const TimePoint end = Clock::now() + length;
     for (TimePoint start = Clock::now(); start < end;) {

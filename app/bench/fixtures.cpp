@@ -43,7 +43,7 @@ Frame bench_frame() {
 }
 
 OutputSetup bench_output(const Settings& settings, const GlSystem& gl) {
-    return output_setup({settings}, 0, Calibrations(1), Graphics(gl));
+    return output_setup({settings}, 0, Calibrations(1), GlCapabilities(gl));
 }
 
 BenchEngine::BenchEngine(GlSystem& gl, const EngineOptions& options, const OutputSetup& output,
@@ -69,7 +69,7 @@ float load_for(GlSystem& gl, Size size, Duration target) {
     const CurrentContext current(*context);
     LookLoader looks({size});
     Painter painter(size, looks);
-    const LitWorld empty;
+    const RenderInput empty;
     const auto draw_ms = [&](float rounds) {
         painter.set_load(rounds);
         std::vector<double> times;

@@ -41,7 +41,7 @@ double draw_ms(LookLoader& looks, Size size, int dancers) {
         photon += frame < warm_frames ? 100ms : from_seconds(1 / software_rate_hz);
         synthetic.detect(to_seconds(photon - TimePoint()), *block);
         synthetic.track(to_seconds(photon - TimePoint()), photon, *world);
-        const LitWorld lit{world, ring.fill(*block, nullptr)};
+        const RenderInput lit{world, ring.fill(*block, nullptr)};
         const TimePoint start = Clock::now();
         painter.draw(lit, photon);
         finish_gl(Clock::now());

@@ -60,7 +60,7 @@ Frame draw(const ShaderFile& file, const PreviewOptions& options, Size size, con
     ShaderImage input;
     if (file.is_filter() && options.image.empty())
         input = {stand_in.emplace(test_picture(size)).draw(canvas, {}).texture, size, false};
-    ShaderPicture picture;
+    ShaderOutput picture;
     for (int left = options.frames - 1; left >= 0; --left) {
         progress();
         const Duration time = std::max<Duration>(from_seconds(options.time_s) - left * frame_period, 0s);

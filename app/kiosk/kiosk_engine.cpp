@@ -21,11 +21,11 @@ public:
     KioskEngine(KioskShow& show, const EngineCommand& command, const RunOptions& options, const Notify& notify)
         : show_(show), notify_(notify), serial_(command.serial) {
         const auto inside_backdrop = [command](LiveOptions& how) {
-            how.patient = true;
+            how.wait_for_devices = true;
             how.make_gl = [command](const Settings& settings) {
                 return make_desktop_gl({.display = command.connector.data(),
                                         .prime_offload = settings.outputs[0].prime_offload,
-                                        .patient = true,
+                                        .wait_for_devices = true,
                                         .parent = command.window});
             };
         };
@@ -71,7 +71,7 @@ private:
         const RunStatistics past = engine.telemetry().take_period();
         const EngineStatus status = engine.status();
         const double output_ms = past.frames.mean_ms * static_cast<double>(past.frames.count);
-        send_packet(link, Heartbeat{serial_, Switches::of(settings), past.frames.count, past.missed, output_ms,
+        send_packet(link, Heartbeat{serial_, KioskLiveState::of(settings), past.frames.count, past.missed, output_ms,
                                     past.frames.max_ms, status.longest_silence(), from_seconds(settings.watchdog_s),
                                     status.gpu_failed(), finished});
         if (past.frames.count == 0 && !finished) return;

@@ -54,7 +54,7 @@ void KioskShow::open(const std::function<void(const Show&)>& start, std::size_t 
         if (which > 0)
             notify_(Severity::warning, text(problem.empty() ? file_.string() + ": it keeps failing to start" : problem,
                                             "; the last good show runs instead"));
-        unkept_.fill(texts[which]);
+        unsaved_copies_.fill(texts[which]);
         return;
     }
     fail(problem);
@@ -65,8 +65,8 @@ std::optional<Show> KioskShow::poll(const Show& current, TimePoint now) {
     if (document_) {
         edited = document_->poll(current, now, true);
         if (edited) on_disk_ = text_of(file_);
-    } else if (now >= next_look_) {
-        next_look_ = now + 500ms;
+    } else if (now >= next_poll_) {
+        next_poll_ = now + 500ms;
         const std::string content = text_of(file_);
         if (std::exchange(on_disk_, content) == content) return std::nullopt;
         try {
@@ -78,7 +78,7 @@ std::optional<Show> KioskShow::poll(const Show& current, TimePoint now) {
         }
     }
     if (!edited) return std::nullopt;
-    unkept_[0] = on_disk_;
+    unsaved_copies_[0] = on_disk_;
     keep_at_.reset();
     return edited;
 }
@@ -87,7 +87,7 @@ void KioskShow::runs_well(TimePoint now, bool ending) {
     if (!keep_at_) keep_at_ = now + 1s;
     if (now < *keep_at_ && !ending) return;
     for (std::size_t which = 0; which < copies_.size(); ++which) {
-        const std::string content = std::exchange(unkept_[which], {});
+        const std::string content = std::exchange(unsaved_copies_[which], {});
         if (content.empty() || content == text_of(copies_[which])) continue;
         try {
             create_directories(copies_[which].parent_path());

@@ -32,9 +32,9 @@ private:
     std::array<std::filesystem::path, 2> copies_;
     std::optional<ShowDocument> document_;  ///< None while a copy runs.
     std::string on_disk_;
-    std::array<std::string, 2> unkept_;  ///< For each copy, the text that it should get.
+    std::array<std::string, 2> unsaved_copies_;  ///< For each copy, the text that it should get.
     std::optional<TimePoint> keep_at_;
-    TimePoint next_look_;
+    TimePoint next_poll_;
 };
 
 }  // namespace followspot

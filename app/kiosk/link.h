@@ -17,12 +17,12 @@ namespace followspot {
 inline constexpr const char* engine_variable = "FOLLOWSPOT_KIOSK_ENGINE";
 
 /// The settings that outlast a restart of the engine.
-struct Switches {
+struct KioskLiveState {
     bool blackout = false;
     bool overlay = false;
     double dimmer = 1;
 
-    static Switches of(const Settings& settings) {
+    static KioskLiveState of(const Settings& settings) {
         return {settings.blackout, settings.kiosk_overlay, settings.dimmer};
     }
 
@@ -36,7 +36,7 @@ struct Switches {
 /// To the engine: before it starts, and after each key. The end of the stream asks it to stop.
 struct EngineCommand {
     std::uint32_t serial = 0;
-    Switches switches;
+    KioskLiveState switches;
     std::array<char, 128> connector{};
     unsigned long window = 0;
     double seconds = 0;    ///< What is left of the run; zero for no end.
@@ -46,7 +46,7 @@ struct EngineCommand {
 /// From the engine, a few times a second. The figures are since the pulse before.
 struct Heartbeat {
     std::uint32_t serial = 0;  ///< Of the last orders that `switches` has taken in.
-    Switches switches;
+    KioskLiveState switches;
     std::uint64_t frames = 0, missed = 0;
     double output_ms = 0, slowest_frame_ms = 0;
     Duration inference_silence{};

@@ -44,7 +44,8 @@ public:
     Supervisor(KioskShow& file, double seconds, Notify notify)
         : file_(file), seconds_(seconds), notify_(std::move(notify)) {
         file.open([this](const Show& show) { show_ = show; });
-        command_ = {.serial = 1, .switches = Switches::of(show_.settings), .window = backdrop_.emplace().window()};
+        command_ = {
+            .serial = 1, .switches = KioskLiveState::of(show_.settings), .window = backdrop_.emplace().window()};
     }
 
     void run() {

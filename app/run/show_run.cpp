@@ -69,7 +69,7 @@ void ShowRun::start_recording(LiveOptions& how) {
         recording_.emplace(options_.record, static_cast<std::uintmax_t>(options_.record_cap_mb * 1e6), notify_);
         how.wrap_source = [this](std::unique_ptr<Source> source) { return recording_->wrap(std::move(source)); };
     } catch (const Error& error) {
-        if (!how.patient) throw;
+        if (!how.wait_for_devices) throw;
         notify_(Severity::warning, text(error.what(), "; nothing is recorded"));
     }
 }

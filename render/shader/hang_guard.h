@@ -26,7 +26,7 @@ public:
     /// Render thread; these only store numbers. A frame is over when the GPU has finished it.
     void frame_begins();
     void frame_draws(std::uint64_t key);
-    void frame_is_over() { frame_ = 0; }
+    void frame_ends() { frame_ = 0; }
 
 private:
     void watch(const std::stop_token& stop);

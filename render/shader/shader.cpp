@@ -238,7 +238,7 @@ void Shader::Bindings::add_buffers(const Program& program, const Bindings& befor
     }
 }
 
-Frame read_back(const ShaderPicture& picture) {
+Frame read_back(const ShaderOutput& picture) {
     const std::ptrdiff_t stride = picture.size.width * 4;
     std::vector<std::uint8_t> pixels(stride * picture.size.height);
     glGetTextureImage(picture.texture, 0, GL_RGBA, GL_UNSIGNED_BYTE, static_cast<GLsizei>(pixels.size()),
@@ -305,7 +305,7 @@ void Shader::apply_values(const ShaderValues& values, const Notify& notify) {
     bindings_ = bindings;
 }
 
-ShaderPicture Shader::draw(const ShaderCanvas& canvas, const ShaderFrame& frame) const {
+ShaderOutput Shader::draw(const ShaderCanvas& canvas, const ShaderFrame& frame) const {
     for (const GLenum feature : {GL_BLEND, GL_SCISSOR_TEST, GL_FRAMEBUFFER_SRGB}) glDisable(feature);
     return run_passes(canvas, frame);
 }
@@ -346,7 +346,7 @@ void Shader::bind_samplers() const {
     for (const auto& buffer : bindings_->buffers) glBindTextureUnit(unit++, buffer->front().name());
 }
 
-ShaderPicture Shader::run_passes(const ShaderCanvas& canvas, const ShaderFrame& frame) const {
+ShaderOutput Shader::run_passes(const ShaderCanvas& canvas, const ShaderFrame& frame) const {
     const Program& program = *program_;
     const ShaderFile& file = program.file;
     if (bindings_->layer_input != nullptr && frame.input.texture != 0)
@@ -361,7 +361,7 @@ ShaderPicture Shader::run_passes(const ShaderCanvas& canvas, const ShaderFrame& 
     set_frame(frame);
 
     const int objects = file.per_object ? std::clamp<int>(std::ssize(frame.objects), 1, max_shader_objects) : 1;
-    ShaderPicture picture{program.output.name(), program.output.size};
+    ShaderOutput picture{program.output.name(), program.output.size};
     for (int pass = 0; pass < std::ssize(file.passes); ++pass) {
         Buffer* buffer = file.passes[pass] < 0 ? nullptr : bindings_->buffers[file.passes[pass]].get();
         const Texture& target = buffer != nullptr ? buffer->back() : program.output;

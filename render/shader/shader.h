@@ -41,7 +41,7 @@ struct ShaderFrame {
 };
 
 /// Display colours with straight alpha, bottom row first, filtered linearly. It lasts until the shader's next draw.
-struct ShaderPicture {
+struct ShaderOutput {
     unsigned texture = 0;
     Size size;
     /// With 1, all objects share the whole picture. Otherwise object i has the tile in column i % columns and row
@@ -51,7 +51,7 @@ struct ShaderPicture {
 };
 
 /// As RGBA, top row first. Waits for the GPU.
-Frame read_back(const ShaderPicture& picture);
+Frame read_back(const ShaderOutput& picture);
 
 /// The OpenGL objects that contexts cannot share. One serves every shader drawn in the context where it was made.
 struct ShaderCanvas {
@@ -80,7 +80,7 @@ public:
     /// Runs every pass, with one draw call each. Render thread; it never waits or allocates.
     /// Turns off blending, scissoring and sRGB encoding, and changes the framebuffer, viewport, program, vertex array,
     /// texture units, and uniform buffer 7.
-    ShaderPicture draw(const ShaderCanvas& canvas, const ShaderFrame& frame) const;
+    ShaderOutput draw(const ShaderCanvas& canvas, const ShaderFrame& frame) const;
 
 private:
     struct Program;
@@ -90,7 +90,7 @@ private:
     void apply_values(const ShaderValues& values, const Notify& notify);
     void set_frame(const ShaderFrame& frame) const;
     void bind_samplers() const;
-    ShaderPicture run_passes(const ShaderCanvas& canvas, const ShaderFrame& frame) const;
+    ShaderOutput run_passes(const ShaderCanvas& canvas, const ShaderFrame& frame) const;
 
     std::shared_ptr<Program> program_;
     std::shared_ptr<const Bindings> bindings_;

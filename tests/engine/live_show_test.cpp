@@ -176,7 +176,7 @@ TEST_F(Live, AMendedModelFileIsTakenUp) {
     EXPECT_EQ(status().first_observer().name, "blobs");
     scratch.write("mine.onnx", tiny_onnx({}));
     EXPECT_TRUE(soon([&] { return status().first_observer().name == "mine.onnx"; }));
-    EXPECT_TRUE(soon([&] { return live.control()->unapplied.empty(); }));
+    EXPECT_TRUE(soon([&] { return live.control()->pending.empty(); }));
 }
 
 TEST_F(Live, AChangeOfSourceAndCalibrationTogetherWarnsOfNoOldSize) {

@@ -286,7 +286,7 @@ TEST_F(Effects, EveryBuiltInLookLightsADancerAndTakesNoMoreCallsForACrowd) {
 }
 
 TEST_F(Effects, TheRehearsalLeavesNoErrorAndNoLight) {
-    painter->rehearse();
+    painter->warm_up();
     EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
     show({{.content = "ripples"}, {.content = "trail"}});
     EXPECT_EQ(lit_pixels(after(100ms)), 0);

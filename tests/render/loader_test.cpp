@@ -259,7 +259,7 @@ TEST(HangGuard, BlamesTheShaderOnTrialAndNotThoseOnShowAndForgivesOneKill) {
         guard.frame_draws(on_show);
         EXPECT_TRUE(eventually([&] { return guard.is_quarantined(on_trial); }));
         EXPECT_FALSE(guard.is_quarantined(on_show));
-        guard.frame_is_over();
+        guard.frame_ends();
     });
 }
 

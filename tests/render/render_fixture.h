@@ -66,7 +66,7 @@ protected:
     RenderState state;
     std::unique_ptr<DetectionBlock> block = std::make_unique<DetectionBlock>();
     std::shared_ptr<WorldState> world = std::make_shared<WorldState>();
-    LitWorld lit;  ///< As it was last drawn.
+    RenderInput lit;  ///< As it was last drawn.
     TimePoint now = TimePoint() + 1h;
     std::function<void()> move;  ///< Called before each frame; by default objects go straight on.
 

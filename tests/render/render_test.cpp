@@ -61,7 +61,7 @@ protected:
     Painter painter{size, looks};
     std::unique_ptr<DetectionBlock> block = std::make_unique<DetectionBlock>();
     std::shared_ptr<WorldState> world = std::make_shared<WorldState>();
-    LitWorld lit;
+    RenderInput lit;
     TimePoint now = Clock::now();
 };
 
@@ -115,7 +115,7 @@ protected:
         return {pixel[0], pixel[1], pixel[2]};
     }
 
-    Mailbox<LitWorld> worlds;
+    Mailbox<RenderInput> worlds;
     GapBoard gaps;
     FrameRecords records{64};
     std::unique_ptr<Mailbox<Projection>> projections =

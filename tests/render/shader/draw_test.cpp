@@ -55,7 +55,7 @@ TEST_F(Drawing, InputsOfEachTypeReachTheShader) {
 TEST_F(Drawing, ImagesAreUprightWhereverTheyComeFrom) {
     const std::string flag = write_flag(scratch), show = "void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage); }";
     const Shader imported = load(R"(/*{"IMPORTED": {"inputImage": {"PATH": "flag.png"}}}*/)" + show);
-    const ShaderPicture source = imported.draw(canvas, {});
+    const ShaderOutput source = imported.draw(canvas, {});
     for (const Frame& picture :
          {draw(imported), draw(load(filter + show, {{"inputImage", "flag.png"}})),
           draw(load(filter + "void main() { gl_FragColor = IMG_PIXEL(inputImage, gl_FragCoord.xy); }",
@@ -126,7 +126,7 @@ TEST_F(Drawing, EachObjectGetsATileFromOneDrawCall) {
         std::vector<ShaderObject> objects(count);
         for (int i = 0; i < count; ++i) objects[i] = {{0.2, 0.4}, {0, -0.2}, {0.8, 0}, 0.4, i};
         calls = 0;
-        const ShaderPicture tiles = shader.draw(canvas, {.objects = objects});
+        const ShaderOutput tiles = shader.draw(canvas, {.objects = objects});
         EXPECT_EQ(calls, 1);
         const Frame picture = read_back(tiles);
         for (int i = 0; i < count; ++i) {
@@ -142,7 +142,7 @@ TEST_F(Drawing, EachObjectGetsATileFromOneDrawCall) {
 TEST_F(Drawing, AShaderThatNamesNoSingleObjectIsSharedAndCanSeeThemAll) {
     const Shader shader = load("/*{}*/ void main() { gl_FragColor = vec4(OBJECTS[OBJECT_COUNT - 1].age); }");
     const std::vector<ShaderObject> objects{{.age_s = 1}, {.age_s = 0.2}};
-    const ShaderPicture picture = shader.draw(canvas, {.objects = objects});
+    const ShaderOutput picture = shader.draw(canvas, {.objects = objects});
     EXPECT_EQ(picture.tile, picture.size);
     EXPECT_THAT(rgba_at(read_back(picture), 15, 0), is_rgba(51, 51, 51, 51));
 }

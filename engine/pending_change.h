@@ -5,12 +5,12 @@
 namespace followspot {
 
 /// A setting that is wanted, and is not running.
-struct Unapplied {
+struct PendingChange {
     std::string setting;  ///< Its path, or those of several that were changed together.
     std::string cause;    ///< Empty while it is being opened or loaded for the first time.
 
     bool is_loading() const { return cause.empty(); }
-    bool operator==(const Unapplied&) const = default;
+    bool operator==(const PendingChange&) const = default;
 };
 
 }  // namespace followspot

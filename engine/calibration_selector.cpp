@@ -1,13 +1,13 @@
-#include "engine/aiming.h"
+#include "engine/calibration_selector.h"
 
 namespace followspot {
 
-void Aiming::fit(const Settings& settings, const Sizes& sizes) {
+void CalibrationSelector::fit(const Settings& settings, const Sizes& sizes) {
     sizes_ = sizes;
     in_use_.assign(stored.size(), std::nullopt);
     problem_.clear();
     for (std::size_t output = 0; output < stored.size(); ++output) {
-        const std::optional<Calibration>& chosen = output == 0 && on_trial ? on_trial : stored[output];
+        const std::optional<Calibration>& chosen = output == 0 && preview ? preview : stored[output];
         try {
             if (chosen)
                 in_use_[output] = fitted_calibration(*chosen, settings, output, sizes.camera, sizes.outputs[output]);
@@ -17,7 +17,7 @@ void Aiming::fit(const Settings& settings, const Sizes& sizes) {
     }
 }
 
-void Aiming::check_replacement(const Settings& settings, const Calibrations& others) const {
+void CalibrationSelector::check_replacement(const Settings& settings, const Calibrations& others) const {
     for (std::size_t output = 0; output < in_use_.size(); ++output) {
         // A file with lenses alone is a step of calibrating anew.
         if (const std::optional<Calibration>& other = others[output]; in_use_[output] && other && other->maps())

@@ -6,7 +6,7 @@ namespace followspot {
 
 /// Decides which calibration each output aims through: the stored one or one on trial, fitted to the camera's and the
 /// output's present sizes.
-class Aiming {
+class CalibrationSelector {
 public:
     struct Sizes {
         Size camera;  ///< Zero while it is not known.
@@ -15,7 +15,7 @@ public:
     };
 
     Calibrations stored;
-    std::optional<Calibration> on_trial;  ///< For the first output.
+    std::optional<Calibration> preview;  ///< For the first output.
 
     /// An output whose calibration does not fit goes without one.
     void fit(const Settings& settings, const Sizes& sizes);
