@@ -5,11 +5,13 @@
 #include "track/box_filter.h"
 #include "track/corner_filter.h"
 #include "track/pose_filter.h"
+#include "track/signature.h"
 #include "world/observation.h"
 
 namespace followspot {
 
-/// Gives detections lasting identities, and each identity a path ahead. Looks at no later frame, and reads no clock.
+/// Gives detections lasting identities, and each identity a path ahead. It matches by motion and size, and by
+/// appearance where an observation has that. Looks at no later frame, and reads no clock.
 class Tracker {
 public:
     /// An observation is applied at its own exposure if it comes no later than this.
@@ -55,6 +57,7 @@ private:
         CornerFilter corners;
         TimePoint corners_seen;
         PoseFilter pose;
+        Signature signature;
 
         void follow_pose(std::span<const Keypoint> seen);
         void follow_corners(std::span<const Keypoint> seen, const std::optional<Quad>& refined);
@@ -85,9 +88,9 @@ private:
     void replay_with(Step late);
     void remember(Step step);
     void apply(const Step& step);
-    void update_stats(const Observation& observation);
+    Duration update_stats(const Observation& observation);
     std::vector<int> match(const Step& step) const;
-    void accept(Candidate& candidate, const Step& step, int index);
+    void accept(Candidate& candidate, const Step& step, int index, Duration elapsed);
     void keep_identities(std::span<const Candidate> before);
 
     std::vector<Motion> motion_;
