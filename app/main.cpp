@@ -130,6 +130,8 @@ void add_follow(CLI::App& program, Arguments& arguments) {
     follow
         .add_option("--relight", options.relight, "The same, and the observers see the footage under that show's light")
         ->excludes("--show");
+    follow.add_option("--name", options.names, "NAME=ID: say that an object is this performer of the show")
+        ->allow_extra_args(false);
     follow.add_option("--every", options.every, "Use only every Nth frame")->check(within(1, 1e6));
     follow
         .add_option("--ahead-ms", options.ahead_ms, "Answer each frame from frames that are at least this much older")

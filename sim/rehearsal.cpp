@@ -4,6 +4,7 @@
 
 #include "engine/layer_needs.h"
 #include "engine/observer_table.h"
+#include "show/cast.h"
 
 namespace followspot {
 namespace {
@@ -41,6 +42,8 @@ Rehearsal::Rehearsal(Show show, Size size, const RehearsalOptions& options, cons
     const ClassTable classes(names);
     if (const std::string problem = classes.problem_with(items_of(settings.classes)); !problem.empty()) fail(problem);
     tracking_.emplace(std::move(observers), engine_options(settings, calibrations), projections_, notify);
+    tracking_->casting().set_cast(show.performers);
+    for (const auto& [name, id] : options.names) names_to_give_.emplace_back(place_in_cast(show.performers, name), id);
     if (options.labels) mask_map_.emplace(size);
     if (!options.relight && !options.draws) return;
     if (const std::string need = unmet_need(show.looks[show.current_look()], statuses); !need.empty())
@@ -66,6 +69,8 @@ Rehearsal::Answer Rehearsal::step(Frame frame) {
     // A picture that the observers are to see must be drawn before they see it.
     if (!options_.relight) waiting_.push_back(frame);
     observe_due();
+    std::erase_if(names_to_give_,
+                  [&](const auto& name) { return tracking_->casting().assign(name.first, name.second); });
     Answer answer{.time = now};
     if (painter_) {
         looks_->step(now);

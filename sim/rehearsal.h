@@ -3,6 +3,7 @@
 #include "engine/setup.h"
 #include "engine/stepped_tracking.h"
 #include "render/mask_map.h"
+#include "show/command.h"
 
 namespace followspot {
 
@@ -11,6 +12,7 @@ struct RehearsalOptions {
     bool relight = false;  ///< The observers see the footage under the show's picture.
     bool draws = false;    ///< The picture is wanted, even if not for that.
     bool labels = false;
+    std::vector<AssignPerformer> names;  ///< Each is given as soon as its track is there.
 };
 
 /// Footage through a show's own observers, tracking and drawing, on the footage's clock, so that a run is the same on
@@ -45,6 +47,7 @@ private:
     std::optional<LookLoader> looks_;
     std::optional<Painter> painter_;
     std::optional<MaskMap> mask_map_;
+    std::vector<std::pair<std::size_t, std::uint32_t>> names_to_give_;  ///< A place in the cast, and a track.
     std::deque<Frame> waiting_;
     bool has_begun_ = false;
 };

@@ -66,6 +66,9 @@ std::vector<int> Tracker::match(const Step& step) const {
         const Candidate& candidate = state_.candidates[row];
         if (!step.covers(candidate)) continue;
         const double penalty = candidate.confirmed ? 0 : unproven_cost;
+        // Bands from top to bottom mean little on what may spin, such as a ball or a card.
+        constexpr double upright = 1.2;
+        const bool has_appearance = !appearances.empty() && candidate.track.size.y > upright * candidate.track.size.x;
         std::optional<Box> waiting;
         if (candidate.track.missed && previous < candidate.track.fade_out)
             waiting = place(candidate.track, previous).box;
@@ -73,7 +76,7 @@ std::vector<int> Tracker::match(const Step& step) const {
             const Detection& detection = detections[column];
             if (detection.score <= 0 || detection.class_id != candidate.track.class_id) continue;
             double affinity = candidate.target.affinity(detection.box);
-            if (!appearances.empty() && affinity > -strongest_likeness)
+            if (has_appearance && affinity > -strongest_likeness)
                 affinity += std::clamp(candidate.signature.likeness(appearances[column]), -strongest_likeness,
                                        strongest_likeness);
             if (waiting && iou(*waiting, detection.box) > held_overlap) affinity = std::max(affinity, 0.01);

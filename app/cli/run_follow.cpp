@@ -27,6 +27,18 @@ Show show_for(const FollowOptions& options, const Overrides& overrides, const No
     return with_overrides(show, overrides);
 }
 
+std::vector<AssignPerformer> assignments_of(std::span<const std::string> names) {
+    const Parameter id{.kind = Parameter::Kind::whole, .lowest = 1, .highest = 1e9};
+    std::vector<AssignPerformer> assignments;
+    for (const std::string& pair : names) {
+        const std::size_t equals = pair.rfind('=');
+        if (equals == std::string::npos) fail("--name ", excerpt(pair), " is not NAME=ID");
+        const Value number = about("--name", [&] { return id.checked(pair.substr(equals + 1)); });
+        assignments.push_back({pair.substr(0, equals), static_cast<std::uint32_t>(std::get<double>(number))});
+    }
+    return assignments;
+}
+
 Json object_json(const Rehearsal::Answer& answer, const Track& track, Size size) {
     const WorldState& world = *answer.world;
     const auto in_video = [&](Vec2 pixel) {
@@ -42,6 +54,7 @@ Json object_json(const Rehearsal::Answer& answer, const Track& track, Size size)
          {std::min(one.x, other.x), std::min(one.y, other.y), std::max(one.x, other.x), std::max(one.y, other.y)}},
         {"score", rounded(track.score)},
         {"held", track.missed}};
+    if (const Performer* performer = world.performer(track)) json["performer"] = performer->name;
     for (const Vec2 corner : std::span(placed.corners).first(track.corners.known ? placed.corners.size() : 0))
         json["quad"].push_back({in_video(corner).x, in_video(corner).y});
     for (const Joint& joint : track.pose) {
@@ -84,8 +97,10 @@ void run_follow(const FollowOptions& options, const Overrides& overrides, const 
     std::optional<Frame> frame = footage.next();
     const Size size = frame.value().size;
     const Duration ahead = from_ms(options.ahead_ms);
-    Rehearsal rehearsal(show, size, {ahead, !options.relight.empty(), !options.save.empty(), !options.masks.empty()},
-                        notify);
+    Rehearsal rehearsal(
+        show, size,
+        {ahead, !options.relight.empty(), !options.save.empty(), !options.masks.empty(), assignments_of(options.names)},
+        notify);
     std::optional<FootageWriter> saved;
     if (!options.save.empty())
         saved.emplace(options.save, size, (footage.nominal_fps() > 0 ? footage.nominal_fps() : 30) / options.every);

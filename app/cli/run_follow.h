@@ -8,6 +8,7 @@ struct FollowOptions {
     std::filesystem::path footage;
     std::vector<std::string> models;
     std::filesystem::path show, relight;  ///< Either gives the looks and the settings, which flags override.
+    std::vector<std::string> names;       ///< NAME=ID.
     std::filesystem::path masks, save;
     int every = 1;
     double ahead_ms = 0;

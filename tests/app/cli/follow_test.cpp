@@ -102,6 +102,14 @@ TEST_F(Follow, UnderARelightTheObserversSeeTheShowsLight) {
     EXPECT_EQ(last_objects("#000000"), 0);
 }
 
+TEST_F(Follow, NamesAPerformerOfTheShow) {
+    const std::string show =
+        scratch.write("show.toml", "format = 1\n[model]\nfile = 'blobs'\n[[performers]]\nname = 'lead'");
+    EXPECT_EQ(follow({video, "--show", show, "--name", "Lead=1"}).at(30)["objects"].at(0)["performer"], "lead");
+    EXPECT_THAT(run_followspot({"follow", video, "--show", show, "--name", "leed=1"}).err,
+                HasSubstr("did you mean 'lead'"));
+}
+
 TEST_F(Follow, TakesAStillAndNamesWhatIsWrong) {
     write_png(scratch.path("still.png"), patch_picture({100, 90}));
     const std::vector<json> lines = follow({scratch.path("still.png"), "--model", "blobs"});
