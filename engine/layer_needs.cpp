@@ -34,12 +34,13 @@ std::string unmet_need(const Layer& layer, std::span<const ObserverStatus> obser
 }  // namespace
 
 std::string unmet_need(const Look& look, std::span<const ObserverStatus> observers) {
+    std::string needs;
     for (std::size_t index = 0; index < look.layers.size(); ++index) {
         const Layer& layer = look.layers[index];
         if (const std::string need = layer.enabled ? unmet_need(layer, observers) : ""; !need.empty())
-            return text("look ", excerpt(look.name), ", layer ", index + 1, ": ", need);
+            needs += text(needs.empty() ? "" : ". In ", "look ", excerpt(look.name), ", layer ", index + 1, ": ", need);
     }
-    return {};
+    return needs;
 }
 
 }  // namespace followspot

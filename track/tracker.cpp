@@ -67,8 +67,7 @@ std::vector<int> Tracker::match(const Step& step) const {
         if (!step.covers(candidate)) continue;
         const double penalty = candidate.confirmed ? 0 : unproven_cost;
         // Bands from top to bottom mean little on what may spin, such as a ball or a card.
-        constexpr double upright = 1.2;
-        const bool has_appearance = !appearances.empty() && candidate.track.size.y > upright * candidate.track.size.x;
+        const bool has_appearance = !appearances.empty() && candidate.upright_votes > 0;
         std::optional<Box> waiting;
         if (candidate.track.missed && previous < candidate.track.fade_out)
             waiting = place(candidate.track, previous).box;
@@ -96,6 +95,9 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
         track.appearance = observation.appearances[index];
         candidate.signature.learn(track.appearance, std::max<Duration>(elapsed, 1ms), appearance_smoothing);
     }
+    // A vote, since a walker's box is wide for as long as it also holds another.
+    constexpr double upright = 1.2;
+    candidate.upright_votes += detection.box.height() > upright * detection.box.width() ? 1 : -1;
     const bool was_lit = candidate.confirmed && step.now < track.fade_out + fade_time;
     // Whatever turns up where a lost object might be has to prove itself before the light returns.
     if (!was_lit && track.missed && candidate.evidence >= evidence_needed) candidate.evidence = 0;

@@ -58,6 +58,7 @@ private:
         TimePoint corners_seen;
         PoseFilter pose;
         Signature signature;
+        long upright_votes = 0;  ///< Detections that were taller than wide, less those that were not.
 
         void follow_pose(std::span<const Keypoint> seen);
         void follow_corners(std::span<const Keypoint> seen, const std::optional<Quad>& refined);

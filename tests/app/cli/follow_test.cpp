@@ -127,7 +127,7 @@ TEST_F(Follow, TakesAStillAndNamesWhatIsWrong) {
     EXPECT_THAT(run_followspot({"follow", scratch.path("still.png"), "--model", "blobs", "--look", "skeletons",
                                 "--save", scratch.path("a.avi")})
                     .err,
-                HasSubstr("look 'skeletons', layer 1: it needs keypoints"));
+                HasSubstr("look 'skeletons', layer 2: it needs keypoints"));
 }
 
 TEST_F(Follow, TwoModelsPutAPoseAndAMaskOnOneTrack) {
