@@ -6,6 +6,7 @@
 #include "app/bench/soak.h"
 #include "app/cli/calibration_commands.h"
 #include "app/cli/commands.h"
+#include "app/cli/run_follow.h"
 #include "app/cli/run_preview.h"
 #include "app/kiosk/doctor.h"
 #include "app/kiosk/kiosk.h"
@@ -25,6 +26,7 @@ struct Arguments {
     RunOptions run;
     BenchOptions bench;
     PreviewOptions preview;
+    FollowOptions follow;
     std::vector<std::string> images;
     std::string subject;
     std::string motion = "auto";
@@ -115,6 +117,31 @@ void add_preview(CLI::App& program, PreviewOptions& options) {
     preview.callback([&] { run_preview(options); });
 }
 
+void add_follow(CLI::App& program, Arguments& arguments) {
+    FollowOptions& options = arguments.follow;
+    CLI::App& follow = *program.add_subcommand("follow", "Follow the objects in a video or an image, as a show would");
+    follow.add_option("video", options.footage)->required();
+    follow.add_option("--model", options.models, "What finds the objects; may be given several times")
+        ->allow_extra_args(false);
+    add_settings(follow, arguments,
+                 {"model.weights", "model.names", "model.size", "model.backend", "model.precision", "model.cuda_device",
+                  "detect.", "track.", "master.look"});
+    follow.add_option("--show", options.show, "A show file, for its looks, models and settings");
+    follow
+        .add_option("--relight", options.relight, "The same, and the observers see the footage under that show's light")
+        ->excludes("--show");
+    follow.add_option("--name", options.names, "NAME=ID: say that an object is this performer of the show")
+        ->allow_extra_args(false);
+    follow.add_option("--every", options.every, "Use only every Nth frame")->check(within(1, 1e6));
+    follow
+        .add_option("--ahead-ms", options.ahead_ms, "Answer each frame from frames that are at least this much older")
+        ->check(within(0, 2000));
+    follow.add_option("--masks", options.masks, "A folder for a PNG of each frame, in which N marks the Nth object");
+    follow.add_option("--save", options.save, "A video of the footage with the light on it: .mp4, .mov, .mkv or .avi");
+    follow.add_flag("--json", options.json, "Print a line of JSON for each frame");
+    follow.callback([&] { run_follow(options, arguments.overrides, arguments.notify); });
+}
+
 void add_tools(CLI::App& program, Arguments& arguments) {
     CLI::App& check = *program.add_subcommand("check", "Check a show file and the files that it names");
     check.add_option("show", arguments.subject)->required();
@@ -146,7 +173,8 @@ void add_tools(CLI::App& program, Arguments& arguments) {
         ->check(CLI::IsMember({"auto", "steady", "agile"}));
     track.callback([&] { run_track(arguments.subject, arguments.fps, arguments.motion); });
 
-    CLI::App& predict = *program.add_subcommand("predict", "Predict positions from rows of id,t,x,y, as a show would");
+    CLI::App& predict = *program.add_subcommand(
+        "predict", "Predict points (id,t,x,y) or poses (id,t,x0,y0,...,x16,y16), as a show would");
     predict.add_option("samples", arguments.subject)->required();
     predict.add_option("--latency-ms", arguments.latency_ms, "The delay until each sample becomes available")
         ->required()
@@ -228,6 +256,7 @@ int run(int count, char** words) {
         [](const CLI::App*, const CLI::Error& error) { return text("followspot: ", error.what(), " (see --help)\n"); });
     add_show(program, arguments);
     add_tools(program, arguments);
+    add_follow(program, arguments);
     add_calibration_commands(program, arguments.notify);
     add_preview(program, arguments.preview);
     add_benchmarks(program, arguments);

@@ -6,6 +6,8 @@
 #include <bitset>
 #include <utility>
 
+#include "render/prepared.h"
+
 namespace followspot {
 namespace {
 
@@ -76,9 +78,26 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
     gpu.speed = static_cast<float>(std::hypot(object.velocity.x * aspect, object.velocity.y));
     gpu.detection = track.detection;
     gpu.mirrored = across.x * down.y < across.y * down.x ? 1 : 0;
-    gpu.keypoint_shifts = {};
-    std::ranges::transform(track.pose, gpu.keypoint_shifts.begin(),
-                           [](const Joint& joint) { return floats_of(joint.jitter * -1); });
+}
+
+void ObjectTable::place_joints(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction) {
+    gpu.joint_count = std::min(track.pose.size(), gpu.joints.size());
+    for (std::size_t i = 0; i < gpu.joint_count; ++i) {
+        const JointPlacement joint = place(track, track.pose[i], photon, prediction);
+        gpu.joints[i] = {static_cast<float>(joint.place.x), static_cast<float>(joint.place.y), joint.confidence};
+    }
+}
+
+void ObjectTable::name(std::size_t place, const Performer* performer, Duration elapsed) {
+    objects_[place].performer = performer != nullptr ? performer_key(performer->name) : 0;
+    // The colour outlasts the name by a fade, so that a layer that is leaving does not flash in another.
+    std::array<float, 4>& tint = gpu_objects_[place].performer_tint;
+    if (performer == nullptr) {
+        tint[3] = std::max(0.0F, tint[3] - static_cast<float>(ratio(elapsed, fade_time)));
+        return;
+    }
+    tint = linear_colour(performer->colour);
+    tint[3] = 2;
 }
 
 void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elapsed) {
@@ -101,6 +120,8 @@ void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elap
         const Duration ahead = photon - track.seen;
         const Vec2 step = track.path.at(ahead + Path::step) - track.path.at(ahead);
         follow(index, track, map, placed, step * (1 / to_seconds(Path::step)), elapsed);
+        place_joints(gpu_objects_[index], track, photon, world.prediction);
+        name(index, world.performer(track), elapsed);
     };
     // Those that have a place keep it, before any is given to a newcomer.
     std::bitset<max_tracks> is_new;

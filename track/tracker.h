@@ -4,11 +4,14 @@
 
 #include "track/box_filter.h"
 #include "track/corner_filter.h"
+#include "track/pose_filter.h"
+#include "track/signature.h"
 #include "world/observation.h"
 
 namespace followspot {
 
-/// Gives detections lasting identities, and each identity a path ahead. Looks at no later frame, and reads no clock.
+/// Gives detections lasting identities, and each identity a path ahead. It matches by motion and size, and by
+/// appearance where an observation has that. Looks at no later frame, and reads no clock.
 class Tracker {
 public:
     /// An observation is applied at its own exposure if it comes no later than this.
@@ -53,8 +56,11 @@ private:
         bool confirmed = false;
         CornerFilter corners;
         TimePoint corners_seen;
+        PoseFilter pose;
+        Signature signature;
+        long upright_votes = 0;  ///< Detections that were taller than wide, less those that were not.
 
-        void smooth_pose(std::span<const Keypoint> seen, Duration elapsed);
+        void follow_pose(std::span<const Keypoint> seen);
         void follow_corners(std::span<const Keypoint> seen, const std::optional<Quad>& refined);
     };
 
