@@ -5,9 +5,9 @@ set(props_model ${PROJECT_SOURCE_DIR}/resources/props.onnx)
 set_source_files_properties(model/built_in.cpp PROPERTIES
     OBJECT_DEPENDS ${props_model} COMPILE_DEFINITIONS FOLLOWSPOT_PROPS_MODEL="${props_model}")
 
-followspot_module(detect FOLDERS . cpu store
+followspot_module(detect FOLDERS . cpu props store
     PUBLIC followspot_gpu followspot_model followspot_show
-    PRIVATE opencv PkgConfig::curl PkgConfig::glib)
+    PRIVATE opencv PkgConfig::apriltag PkgConfig::curl PkgConfig::glib)
 target_sources(followspot_detect PRIVATE cuda/plan.cpp cuda/tuning_cache.cpp)
 
 if(FOLLOWSPOT_HAS_CUDA)

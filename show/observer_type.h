@@ -18,6 +18,7 @@ struct ObserverRequest {
     GpuTurn turn = [](Duration, const std::function<void()>& work) { work(); };
     std::stop_token cancelled;
     bool during_show = false;  ///< It must then leave the show its CPU and its memory.
+    bool stepped = false;      ///< Its clock stands still while it works, so it must do all its work on its own thread.
 };
 
 /// How settings become one kind of observer. Each kind's file defines one, and `engine/observer_table.cpp` lists it.

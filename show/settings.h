@@ -75,6 +75,11 @@ struct Settings {
     double margin_ms = 0;
     double hold_s = 0.4;
     bool drop_ghosts = true;
+    bool close_ups = true;
+    std::string props;
+    std::string props_folder;
+    std::string tags;
+    double tag_size_m = 0;
 
     std::string depth = "height";
     double height_m = -1;

@@ -1,1 +1,1 @@
-followspot_module(track PUBLIC followspot_show PRIVATE Eigen3::Eigen)
+followspot_module(track PUBLIC followspot_show PRIVATE Eigen3::Eigen opencv)

@@ -8,6 +8,8 @@
 
 namespace followspot {
 
+struct Mask;
+
 /// For each camera.
 inline constexpr std::size_t max_observers = 4;
 
@@ -32,6 +34,13 @@ struct DetectionSlot {
 /// The buffer is not written again while this is held.
 using SlotLease = std::shared_ptr<const DetectionSlot>;
 
+/// Of a taught prop or a tag. Its class and its tag say which one it is, so its track needs no matching by motion.
+struct PropSighting {
+    int tag = -1;                 ///< The number of a tag that stands alone.
+    std::optional<Quad> corners;  ///< Of a flat one, clockwise from its own top left. Some may lie outside the image.
+    Vec2 size_m;                  ///< Width and height; zero if they are not known.
+};
+
 /// What one observer found at one moment, in the pixels of `frame`.
 struct Observation {
     Frame frame;  ///< Its exposure is the observation's.
@@ -44,6 +53,9 @@ struct Observation {
     bool has_masks = false;                     ///< They are in the slot.
     bool overflow = false;                      ///< There were too many candidates, and the best-scoring were kept.
     SlotLease slot;
+    /// Copies for tracking, of the first few detections' masks.
+    std::vector<std::shared_ptr<const Mask>> masks;
+    std::vector<PropSighting> props;  ///< Empty, or one for each detection.
 
     std::size_t camera = 0;
     std::size_t observer = 0;             ///< Its `observer_number`. The shaders read the slots of number 0.

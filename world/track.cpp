@@ -33,7 +33,8 @@ Placement place(const Track& track, TimePoint photon, const Prediction& predicti
     const double turned_s = longest_turn_s * std::tanh(std::max(0.0, to_seconds(ahead)) / longest_turn_s);
     for (std::size_t i = 0; track.corners.known && i < corners.size(); ++i)
         corners[i] = centre + track.corners.offsets[i] + track.corners.rates[i] * turned_s;
-    return {box, static_cast<float>(std::min(ramp(track.fade_in, photon), 1 - ramp(track.fade_out, photon))), corners};
+    const auto opacity = static_cast<float>(std::min(ramp(track.fade_in, photon), 1 - ramp(track.fade_out, photon)));
+    return {box, opacity, corners, track.surface};
 }
 
 JointPlacement place(const Track& track, const Joint& joint, TimePoint photon, const Prediction& prediction) {

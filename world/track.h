@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -11,6 +12,10 @@
 #include "world/pinhole_model.h"
 
 namespace followspot {
+
+struct Mask;
+struct PropPath;
+struct Silhouette;
 
 inline constexpr int max_tracks = 256;
 
@@ -60,9 +65,14 @@ struct Track {
     std::vector<Joint> pose;         ///< Empty unless an observer gives keypoints.
     PoseSighting pose_sighting;
     Corners corners;
-    TimePoint seen;      ///< The exposure that the values above belong to.
-    TimePoint fade_in;   ///< When its light starts to come up.
-    TimePoint fade_out;  ///< When its light starts to go, unless it is seen again.
+    bool is_prop = false;                          ///< It was taught, or is a tag.
+    int tag = -1;                                  ///< The number of a tag that stands alone.
+    std::shared_ptr<const PropPath> prop_path;     ///< Of a flat prop. It takes the place of `corners`.
+    std::shared_ptr<const Mask> mask;              ///< The last that was detected.
+    std::shared_ptr<const Silhouette> silhouette;  ///< Null if it has no mask, or only the one in the slot.
+    TimePoint seen;                                ///< The exposure that the values above belong to.
+    TimePoint fade_in;                             ///< When its light starts to come up.
+    TimePoint fade_out;                            ///< When its light starts to go, unless it is seen again.
 
     Appearance appearance;
     int performer = -1;          ///< Its place in the world's cast. Negative if it has no name, or if that is in doubt.
@@ -79,7 +89,8 @@ struct Prediction {
 struct Placement {
     Box box;
     float opacity = 0;
-    Quad corners{};  ///< Those of the box, if it has none of its own.
+    Quad corners{};                  ///< Those of the box, if it has none of its own.
+    std::optional<Surface> surface;  ///< The plane that it is then in, if that is not the venue's first.
 };
 
 /// Where a track is, and how brightly it is lit, when light lands at `photon`.
