@@ -6,7 +6,8 @@
 namespace followspot {
 
 /// The names of the simulator's scenes, separated by '|'.
-inline constexpr const char* scene_names = "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers|front|duet";
+inline constexpr const char* scene_names =
+    "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers|front|duet|poster|tagged";
 
 /// The value of `camera.source` that stands for the simulated stage.
 inline constexpr const char* simulated_source = "sim";

@@ -11,26 +11,26 @@ namespace followspot {
 namespace {
 
 using std::numbers::pi;
-using Props = std::vector<Prop>;
+using Props = std::vector<StageObject>;
 
 constexpr double gravity = 9.81;
 constexpr double ball_radius_m = 0.035;
 constexpr std::array<Vec3, 4> ball_colours{{{0.9, 0.85, 0.8}, {0.9, 0.6, 0.35}, {0.55, 0.75, 0.9}, {0.8, 0.85, 0.45}}};
 
-Prop ball(Vec3 centre, std::size_t index) {
-    return {Prop::Kind::ball, centre, ball_colours[index % ball_colours.size()], ball_radius_m};
+StageObject ball(Vec3 centre, std::size_t index) {
+    return {StageObject::Kind::ball, centre, ball_colours[index % ball_colours.size()], ball_radius_m};
 }
 
 /// An A4 sheet, turned about the vertical and tilted about its long axis.
-Prop card(Vec3 centre, double turn, double tilt) {
+StageObject card(Vec3 centre, double turn, double tilt) {
     const Vec3 across{std::cos(turn), std::sin(turn), 0}, flat{-across.y, across.x, 0};
-    return {Prop::Kind::card, centre,
-            {0.8, 0.8, 0.78}, 0,
-            across * 0.1485,  (flat * std::cos(tilt) + Vec3{0, 0, std::sin(tilt)}) * 0.105};
+    return {StageObject::Kind::card, centre,
+            {0.8, 0.8, 0.78},        0,
+            across * 0.1485,         (flat * std::cos(tilt) + Vec3{0, 0, std::sin(tilt)}) * 0.105};
 }
 
 /// Half a cycle a second, at up to a metre a second.
-Prop swayed_card(double t) {
+StageObject swayed_card(double t) {
     return card({std::sin(pi * t) / pi, 0, 0.25}, 0.3, 0);
 }
 
@@ -46,13 +46,13 @@ double hop(double t, double flight_s) {
 }
 
 /// Tossed from hand to hand, which slow it smoothly at each end.
-Prop thrown_ball(double t, std::size_t index) {
+StageObject thrown_ball(double t, std::size_t index) {
     const double phase = t * 1.9 + 2 * pi * static_cast<double>(index) / 3;
     return ball({0.42 * std::sin(phase), 0.2 + 0.11 * std::sin(2 * phase), 0.18 + 0.5 * hop(phase / pi * 0.55, 0.55)},
                 index);
 }
 
-Prop bouncing_ball(double t) {
+StageObject bouncing_ball(double t) {
     return ball({0.45 * to_and_fro(t * 0.7 + 0.5), 0.3 * to_and_fro(t * 0.45 + 0.2), ball_radius_m + hop(t, 0.55)}, 1);
 }
 
@@ -67,9 +67,18 @@ Props tilt(double t) {
     return {card({0.25 * std::sin(0.5 * t), 0.12 * std::sin(0.8 * t), 0.25}, pi * t / 6, 0.6 * std::sin(0.9 * t))};
 }
 
+/// An A3 board that is carried to and fro at up to a metre a second, and tilted by up to 45 degrees.
+StageObject carried_board(double t) {
+    StageObject board = card({0.3 * std::sin(t / 0.3), 0.05 * std::sin(1.3 * t), 0.25}, 0.3 * std::sin(0.7 * t),
+                             pi / 4 * std::sin(1.1 * t));
+    board.across = board.across * std::numbers::sqrt2;
+    board.along = board.along * std::numbers::sqrt2;
+    return board;
+}
+
 Props juggling(double t) {
     Props balls{thrown_ball(t, 0), thrown_ball(t, 1), thrown_ball(t, 2)};
-    for (Prop& one : balls) one.centre.y = 2 * (one.centre.y - 0.2);
+    for (StageObject& one : balls) one.centre.y = 2 * (one.centre.y - 0.2);
     return balls;
 }
 
@@ -82,7 +91,8 @@ Props crossing(double t) {
 Props walkers(double t) {
     const auto figure = [&](double x, double y, Vec3 heading, double speed, Vec3 colour) {
         const Vec3 side{heading.y, -heading.x, 0};
-        return Prop{Prop::Kind::figure, {x, y, 0.9}, colour, 0, side * 0.2, heading * (0.22 * speed * std::sin(6 * t))};
+        return StageObject{
+            StageObject::Kind::figure, {x, y, 0.9}, colour, 0, side * 0.2, heading * (0.22 * speed * std::sin(6 * t))};
     };
     const double walked = std::min(t - 2, 3.0), angle = 0.7 * (t - 4),
                  radius = 1.05 + 2.5 * std::exp(-std::max(0.0, t - 2));
@@ -98,7 +108,7 @@ Props dancers(double t) {
     if (t < 2) return {};
     const double sway = 2 * std::sin(0.6 * (t - 2)), since = std::fmod(t, jump_every_s);
     const auto figure = [](Vec3 feet, Vec3 colour) {
-        return Prop{Prop::Kind::figure, feet + Vec3{0, 0, 0.9}, colour, 0, {0.2, 0, 0}};
+        return StageObject{StageObject::Kind::figure, feet + Vec3{0, 0, 0.9}, colour, 0, {0.2, 0, 0}};
     };
     return {figure({-0.8 + 0.2 * std::sin(t), 6 + sway, since < flight_s ? hop(since, flight_s) : 0}, {0.6, 0.5, 0.45}),
             figure({0.8, 6 - sway, 0}, {0.45, 0.55, 0.7})};
@@ -130,12 +140,12 @@ Props duet(double t) {
     const double stride_m = std::min(0.3, 0.25 * std::abs(leg.y) / leg.x * std::sin(phase));
     const auto figure = [&](double side, double pace, Vec3 top, Vec3 legs) {
         const double lane_m = 6 + 0.35 * side * (round % 2 == 0 ? 1 : -1) + 0.1 * std::sin(0.7 * t + side);
-        return Prop{.kind = Prop::Kind::figure,
-                    .centre = {side * x, lane_m, 0.9 + 0.05 * stride_m * std::cos(2 * pace * t)},
-                    .colour = top,
-                    .across = Vec3{std::cos(2 * stride_m), std::sin(2 * stride_m), 0} * 0.2,
-                    .along = {stride_m * std::sin(pace * t), 0, 0},
-                    .leg_colour = legs};
+        return StageObject{.kind = StageObject::Kind::figure,
+                           .centre = {side * x, lane_m, 0.9 + 0.05 * stride_m * std::cos(2 * pace * t)},
+                           .colour = top,
+                           .across = Vec3{std::cos(2 * stride_m), std::sin(2 * stride_m), 0} * 0.2,
+                           .along = {stride_m * std::sin(pace * t), 0, 0},
+                           .leg_colour = legs};
     };
     return {figure(1, 6, {0.7, 0.45, 0.35}, {0.05, 0.04, 0.04}), figure(-1, 5.3, {0.35, 0.45, 0.7}, {0.5, 0.5, 0.55})};
 }
@@ -191,6 +201,7 @@ Scene make_scene(const std::string& name_or_file) {
     if (name_or_file == "thrown") return {[](double t) { return Props{thrown_ball(t, 0)}; }};
     if (name_or_file == "bouncing") return {[](double t) { return Props{bouncing_ball(t)}; }};
     if (name_or_file == "tilt") return {tilt};
+    if (name_or_file == "poster" || name_or_file == "tagged") return {[](double t) { return Props{carried_board(t)}; }};
     if (name_or_file == "juggling") return {juggling};
     if (name_or_file == "crossing") return {crossing};
     if (name_or_file == "walkers") return {walkers, 1.2, Mounting::hall};

@@ -5,12 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "world/frame.h"
 #include "world/pinhole_model.h"
 
 namespace followspot {
 
 /// One thing on the simulated stage, at one moment. Colours are shares of the light that it gives back.
-struct Prop {
+struct StageObject {
     enum class Kind { ball, card, figure };
 
     Kind kind = Kind::ball;
@@ -20,6 +21,7 @@ struct Prop {
     Vec3 across, along;   ///< From a card's centre to the middle of two sides; a figure's shoulders and stride.
     Size squares;         ///< Of a chessboard that is printed on a card, with a margin of one square.
     std::optional<Vec3> leg_colour;  ///< Of a figure, if its legs differ from the rest.
+    Frame print;                     ///< RGB, over the whole of a card from its first corner. No pixels if it is blank.
 
     /// Of a card.
     std::array<Vec3, 4> corners() const {
@@ -31,7 +33,7 @@ struct Prop {
 enum class Mounting { table, hall, front };
 
 struct Scene {
-    std::function<std::vector<Prop>(double seconds)> props_at;
+    std::function<std::vector<StageObject>(double seconds)> props_at;
     double height_m = 0.25;  ///< About where its props are.
     Mounting mounting = Mounting::table;
 };

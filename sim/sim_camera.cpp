@@ -32,7 +32,7 @@ std::array<float, 3> floats(Vec3 value) {
 }  // namespace
 
 /// A sphere, or a card if it has no radius of its own.
-struct SimCamera::Solid : Prop {
+struct SimCamera::Solid : StageObject {
     struct Hit {
         double inside_m;  ///< How far within the outline the ray passes; negative outside.
         Vec3 point, normal;
@@ -70,9 +70,9 @@ struct SimCamera::Solid : Prop {
         return {radius_m - miss, point, (point - centre) * (1 / radius_m)};
     }
 
-    static std::vector<Solid> of(const std::vector<Prop>& props) {
+    static std::vector<Solid> of(const std::vector<StageObject>& props) {
         std::vector<Solid> solids;
-        for (const Prop& prop : props) {
+        for (const StageObject& prop : props) {
             const auto add = [&](Vec3 offset, double radius, double shade) {
                 const Vec3 cloth = offset.z < 0 ? prop.leg_colour.value_or(prop.colour) : prop.colour;
                 solids.push_back({{Kind::ball, prop.centre + offset, cloth * shade, radius}});
@@ -165,7 +165,8 @@ void SimCamera::draw(const Solid& solid, const std::vector<Solid>& all, const Fr
         const auto cover = static_cast<float>(std::min(1.0, hit.inside_m / pixel_m + 0.5));
         if (!(cover > 0)) return;
         const Vec3 beam = (hit.point - projector_.position).unit();
-        const double facing = solid.kind == Prop::Kind::card ? std::abs(hit.normal.dot(beam)) : -hit.normal.dot(beam);
+        const double facing =
+            solid.kind == StageObject::Kind::card ? std::abs(hit.normal.dot(beam)) : -hit.normal.dot(beam);
         const bool shaded = std::ranges::any_of(all, [&](const Solid& other) {
             return (solid.centre - other.centre).dot(projector_.forward) > 0 &&
                    other.meet(projector_.position, beam).inside_m > 0;
@@ -223,7 +224,7 @@ Frame SimCamera::develop() {
     return make_frame(lens_.size, channels, std::move(values));
 }
 
-Frame SimCamera::shoot(const std::vector<Prop>& props, const Frame& projected) {
+Frame SimCamera::shoot(const std::vector<StageObject>& props, const Frame& projected) {
     std::ranges::transform(pixels_, light_.begin(), [&](const Pixel& pixel) {
         return lit(pixel.floor_colour, pixel_at(projected, {pixel.floor_in_projector[0], pixel.floor_in_projector[1]}),
                    1);

@@ -24,7 +24,7 @@ public:
     SimCamera(const PinholeModel& lens, const PinholeModel& projector, const Exposure& exposure);
 
     /// `projected` is the picture that lights the stage, and may have no pixels.
-    Frame shoot(const std::vector<Prop>& props, const Frame& projected);
+    Frame shoot(const std::vector<StageObject>& props, const Frame& projected);
 
     /// Any thread. False if the gain cannot be held.
     bool lock_gain(bool locked);

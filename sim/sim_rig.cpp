@@ -9,7 +9,7 @@ SimRig::SimRig(StageOptions options, double refresh_hz)
 
 StageOptions SimRig::with_placed(StageOptions options) {
     options.scene.props_at = [this, moving = options.scene.props_at](double seconds) {
-        std::vector<Prop> props = moving ? moving(seconds) : std::vector<Prop>();
+        std::vector<StageObject> props = moving ? moving(seconds) : std::vector<StageObject>();
         props.insert(props.end(), placed.begin(), placed.end());
         return props;
     };
@@ -44,8 +44,8 @@ Frame SimRig::next_frame() {
     return stage_.camera_frame(exposure_);
 }
 
-Prop plain_board(Vec3 centre, Vec2 size_m) {
-    return {Prop::Kind::card, centre, {0.6, 0.6, 0.6}, 0, {size_m.x / 2, 0, 0}, {0, size_m.y / 2, 0}};
+StageObject plain_board(Vec3 centre, Vec2 size_m) {
+    return {StageObject::Kind::card, centre, {0.6, 0.6, 0.6}, 0, {size_m.x / 2, 0, 0}, {0, size_m.y / 2, 0}};
 }
 
 CalibrationResult calibrate_stage(StageOptions options) {
@@ -77,7 +77,7 @@ CalibrationResult calibrate_stage(StageOptions options) {
         const Vec3 across = axes.right * (board.square_m * (squares.width + 2) / 2),
                    along = axes.down * (board.square_m * (squares.height + 2) / 2);
         centre = centre + ray * (std::max(0.0, std::abs(across.z) + std::abs(along.z) - centre.z) / ray.z);
-        rig.placed = {{Prop::Kind::card, centre, {0.6, 0.6, 0.6}, 0, across, along, squares}};
+        rig.placed = {{StageObject::Kind::card, centre, {0.6, 0.6, 0.6}, 0, across, along, squares}};
         views.push_back(capture_board(rig, board));
     }
     return solve_lenses(views);

@@ -12,7 +12,7 @@ public:
     explicit SimRig(StageOptions options, double refresh_hz = 60);
 
     /// Things that lie still on the stage, beside the scene's own.
-    std::vector<Prop> placed;
+    std::vector<StageObject> placed;
 
     const Calibration& truth() const { return stage_.calibration(); }
     Duration elapsed() const { return now_ - TimePoint(); }
@@ -33,7 +33,7 @@ private:
 };
 
 /// A level sheet, as for the raised pass or for clutter.
-Prop plain_board(Vec3 centre, Vec2 size_m);
+StageObject plain_board(Vec3 centre, Vec2 size_m);
 
 /// Does on a cleared stage what a technician would: shows the rig a chessboard in several poses, and solves.
 CalibrationResult calibrate_stage(StageOptions options);

@@ -31,7 +31,9 @@ public:
     const StageOptions& options() const { return options_; }
 
     /// The truth. It is for scoring, and never for the engine.
-    std::vector<Prop> props_at(TimePoint time) const { return options_.scene.props_at(to_seconds(time - start_)); }
+    std::vector<StageObject> props_at(TimePoint time) const {
+        return options_.scene.props_at(to_seconds(time - start_));
+    }
 
     /// A little off the nominal one, since no real camera keeps step with a projector.
     Duration camera_period() const { return from_seconds(1.007 / options_.camera_hz); }

@@ -97,7 +97,7 @@ enum class Content { none, pool, ball_picture };
 double recall_and_expect_no_ghost(Content content) {
     StageOptions stage = stage_of("demo");
     stage.scene.props_at = [demo = stage.scene.props_at](double seconds) {
-        return seconds < 2 ? demo(seconds) : std::vector<Prop>();
+        return seconds < 2 ? demo(seconds) : std::vector<StageObject>();
     };
     ClosedLoop loop(on_cpu, stage);
     if (content == Content::none) loop.content = [](const WorldState&, TimePoint) { return Frame(); };
@@ -110,7 +110,7 @@ double recall_and_expect_no_ghost(Content content) {
     while (loop.elapsed() < 2s) {
         loop.step();
         const WorldState& world = loop.world();
-        for (const Prop& prop : loop.stage().props_at(world.exposure)) {
+        for (const StageObject& prop : loop.stage().props_at(world.exposure)) {
             const Vec2 truth = loop.stage().calibration().camera.project(prop.centre);
             found += std::ranges::any_of(world.tracks,
                                          [&](const Track& track) {
@@ -142,17 +142,17 @@ TEST(ClosedLoop, TheFloorObserverHoldsWalkersUnderLightAndOneWhoStandsForFiveMin
         // At the slow rate the scene stops, with one figure left.
         if (camera_hz < 10)
             stage.scene.props_at = [walkers = stage.scene.props_at](double seconds) {
-                return seconds < 3 ? std::vector<Prop>() : std::vector{walkers(6)[0]};
+                return seconds < 3 ? std::vector<StageObject>() : std::vector{walkers(6)[0]};
             };
         ClosedLoop loop({.model = "floor", .outputs = {{.rate_hz = 2 * camera_hz}}}, stage);
         while (loop.elapsed() < 7s) loop.step();
         const std::uint32_t identities = loop.tracks_seen();
         while (loop.elapsed() < 7s + length) loop.step();
         const WorldState& world = loop.world();
-        const std::vector<Prop> figures = loop.stage().props_at(world.exposure);
+        const std::vector<StageObject> figures = loop.stage().props_at(world.exposure);
         ASSERT_EQ(world.tracks.size(), figures.size());
         EXPECT_EQ(loop.tracks_seen(), identities);
-        for (const Prop& figure : figures) {
+        for (const StageObject& figure : figures) {
             const Vec2 truth = loop.stage().calibration().camera.project(figure.centre);
             EXPECT_TRUE(std::ranges::any_of(
                 world.tracks, [&](const Track& track) { return (track.measured.centre() - truth).length() < 20; }));
@@ -180,20 +180,20 @@ TEST(FloorObserver, FollowsDaylight) {
 }
 
 /// Props that do not touch, at random places, heights and angles.
-std::vector<Prop> random_props(std::minstd_rand& random) {
+std::vector<StageObject> random_props(std::minstd_rand& random) {
     const auto within = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
     const double turn = within(0, 2 * std::numbers::pi), tilt = within(-0.6, 0.6), scale = within(0.6, 1.1),
                  side = random() % 2 == 0 ? 1 : -1;
     const Vec3 across{std::cos(turn), std::sin(turn), 0},
         along{-across.y * std::cos(tilt), across.x * std::cos(tilt), std::sin(tilt)};
-    std::vector<Prop> props{{Prop::Kind::card,
-                             {side * within(0.15, 0.35), within(-0.2, 0.2), within(0.15, 0.4)},
-                             Vec3{1, 1, 1} * within(0.6, 0.9),
-                             0,
-                             across * (0.15 * scale),
-                             along * (0.1 * scale)}};
+    std::vector<StageObject> props{{StageObject::Kind::card,
+                                    {side * within(0.15, 0.35), within(-0.2, 0.2), within(0.15, 0.4)},
+                                    Vec3{1, 1, 1} * within(0.6, 0.9),
+                                    0,
+                                    across * (0.15 * scale),
+                                    along * (0.1 * scale)}};
     for (const double y : {-0.28, 0.0, 0.28}) {
-        props.push_back({Prop::Kind::ball,
+        props.push_back({StageObject::Kind::ball,
                          {-side * within(0.15, 0.45), y + within(-0.06, 0.06), within(0.05, 0.5)},
                          {within(0.3, 0.9), within(0.3, 0.9), within(0.3, 0.9)},
                          within(0.025, 0.06)});
@@ -222,13 +222,14 @@ TEST(BuiltInModel, FindsPropsAndCornersInUnseenLitScenesInColourAndMono) {
     std::array<std::vector<std::pair<float, bool>>, 2> outcomes;
     double corner_px = 0, corners = 0;
     for (int scene = 0; scene < scenes; ++scene) {
-        const std::vector<Prop> props = random_props(random);
+        const std::vector<StageObject> props = random_props(random);
         std::vector<Quad> truths;
-        for (const Prop& prop : props) {
-            const Prop outline =
-                prop.kind == Prop::Kind::card
+        for (const StageObject& prop : props) {
+            const StageObject outline =
+                prop.kind == StageObject::Kind::card
                     ? prop
-                    : Prop{.centre = prop.centre, .across = {prop.radius_m, 0, 0}, .along = {0, prop.radius_m, 0}};
+                    : StageObject{
+                          .centre = prop.centre, .across = {prop.radius_m, 0, 0}, .along = {0, prop.radius_m, 0}};
             std::ranges::transform(outline.corners(), truths.emplace_back().begin(),
                                    [&](Vec3 corner) { return rig.camera.project(corner); });
         }

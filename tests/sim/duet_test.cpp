@@ -41,7 +41,7 @@ public:
     /// The operator names both once, soon after they first come on.
     Tally run(Duration length) {
         while (loop_.elapsed() < 4s) loop_.step();
-        const std::vector<Prop> walkers = loop_.stage().props_at(loop_.world().exposure);
+        const std::vector<StageObject> walkers = loop_.stage().props_at(loop_.world().exposure);
         for (std::size_t who = 0; who < cast.size(); ++who) {
             for (const Track& track : loop_.world().tracks) {
                 if (track.measured.contains(in_camera(walkers[who]))) loop_.casting().assign(who, track.id);
@@ -52,12 +52,12 @@ public:
     }
 
 private:
-    Vec2 in_camera(const Prop& walker) { return loop_.stage().calibration().camera.project(walker.centre); }
+    Vec2 in_camera(const StageObject& walker) { return loop_.stage().calibration().camera.project(walker.centre); }
 
     void count(const Frame& picture) {
         constexpr double in_view_m = 2.3, wing_m = 3.9, clear_m = 0.8;
         constexpr int visible = 40, bright = 128;
-        const std::vector<Prop> walkers = loop_.stage().props_at(picture.exposure);
+        const std::vector<StageObject> walkers = loop_.stage().props_at(picture.exposure);
         const double x = walkers[0].centre.x, before = std::exchange(last_x_, x);
         tally_.crossings += x * before < 0 && std::abs(x) < in_view_m ? 1 : 0;
         tally_.returns += std::abs(before) > wing_m && std::abs(x) <= wing_m ? 1 : 0;

@@ -136,11 +136,11 @@ TEST_P(Examples, OpenAndLightEveryPropAndLittleElse) {
     loop.play({show.looks, settings.look, settings.idle_look, from_seconds(settings.idle_after_s)});
     const Frame picture = run_until(loop, GetParam().until);
     exhibit(GetParam().name, loop.stage().audience_view(picture.exposure));
-    const std::vector<Prop> props = loop.stage().props_at(picture.exposure);
+    const std::vector<StageObject> props = loop.stage().props_at(picture.exposure);
     EXPECT_EQ(loop.world().tracks.size(), props.size());
     const WorldState& world = loop.world();
     for (const Track& track : world.tracks) EXPECT_EQ(track.corners.known, settings.scene == "tilt");
-    for (const Prop& prop : props)
+    for (const StageObject& prop : props)
         EXPECT_GT(brightness_at(picture, place_in(picture, loop.stage().calibration().projector, prop.centre)), 150);
     EXPECT_LT(lit_pixels(picture), picture.size.width * picture.size.height / 2);
     EXPECT_EQ(messages.all.copy(), "");

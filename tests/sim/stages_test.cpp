@@ -92,7 +92,7 @@ TEST_F(Depth, FromTheFrontLightLandsWithinFiveCentimetresAlsoInJumps) {
     start("front", {.depth = "feet"});
     double worst_m = 0;
     for (int frame = 60; frame < 500; ++frame) {
-        const std::vector<Prop> figures = scene.props_at(frame / 30.0);
+        const std::vector<StageObject> figures = scene.props_at(frame / 30.0);
         for (std::size_t i = 0; i < figures.size(); ++i) {
             const Vec3 middle = figures[i].centre;
             see(i,
@@ -119,7 +119,7 @@ TEST_F(Depth, AnUprightPlaneIsWhereTheOperatorPutsIt) {
 }
 
 TEST_F(Depth, AClassHasItsOwnHeightOrAKnownSize) {
-    Prop card = plain_board({0.1, 0, 1.1}, {0.3, 0.2});
+    StageObject card = plain_board({0.1, 0, 1.1}, {0.3, 0.2});
     for (const Settings& settings : {Settings{.height_m = 0.2, .heights = "ball=3, card = 1.1"},
                                      Settings{.sizes = "CARD=0.3"}, Settings{.height_m = 1.1}}) {
         start("demo", settings);
