@@ -12,6 +12,7 @@
 #include "app/kiosk/kiosk.h"
 #include "app/run/log.h"
 #include "core/text.h"
+#include "detect/props/tag_family.h"
 
 namespace followspot {
 namespace {
@@ -125,7 +126,23 @@ void add_follow(CLI::App& program, Arguments& arguments) {
         ->allow_extra_args(false);
     add_settings(follow, arguments,
                  {"model.weights", "model.names", "model.size", "model.backend", "model.precision", "model.cuda_device",
-                  "detect.", "track.", "master.look"});
+                  "detect.", "track.", "props.", "master.look"});
+    follow.get_option("--tags")->check(CLI::IsMember(tag_families(), CLI::ignore_case).description(""));
+    const auto add_numbers = [&](const char* flag, std::vector<double>& numbers, const char* form, const char* help) {
+        const auto read = [=, &numbers](const std::string& list) {
+            for (const std::string_view item : split(list, ',')) {
+                if (const std::optional<double> number = parse_number(item)) numbers.push_back(*number);
+            }
+            if (numbers.size() != split(form, ',').size() || numbers.size() != split(list, ',').size())
+                throw CLI::ValidationError(flag, text(excerpt(list), " is not ", form));
+        };
+        return follow.add_option_function<std::string>(flag, read, help)->type_name(form);
+    };
+    add_numbers("--teach-quad", options.teach_quad, "X0,Y0,X1,Y1,X2,Y2,X3,Y3",
+                "Follow a flat prop, by its corners in frame 0, clockwise from its top left");
+    add_numbers("--teach-box", options.teach_box, "X0,Y0,X1,Y1", "Follow a prop of any shape, by its box in frame 0")
+        ->excludes("--teach-quad");
+    follow.add_option("--save-prop", options.save_prop, "A folder in which to keep what was taught, as prop.prop");
     follow.add_option("--show", options.show, "A show file, for its looks, models and settings");
     follow
         .add_option("--relight", options.relight, "The same, and the observers see the footage under that show's light")

@@ -44,9 +44,10 @@ Recipe observer_recipe(ObserverRequest request, std::size_t camera, std::size_t 
     request.projections = context.projections;
     request.during_show = context.during_show;
     return completed<Observer>(
-        {place > 0   ? "camera.observers"
-         : is_source ? "camera.source"
-                     : "model.file",
+        {follows_props(request.name) ? "props.names"
+         : place > 0                 ? "camera.observers"
+         : is_source                 ? "camera.source"
+                                     : "model.file",
          text(observer_number(camera, place), ' ', request.name, '\n', values_text(request.settings, type.settings)),
          type.files != nullptr ? saved_at(type.files(request)) : "", type.device != nullptr ? type.device(request) : "",
          !type.needs_images, type.files != nullptr},
@@ -111,8 +112,8 @@ Recipe osc_recipe(const Settings& settings, const RecipeContext& context) {
 }  // namespace
 
 ShowParts::ShowParts(const Settings& settings) : calibrations(settings.outputs.size()) {
-    for (const CameraSettings& camera : settings.cameras)
-        engine.cameras.emplace_back().observers.resize(1 + items_of(camera.observers).size());
+    for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera)
+        engine.cameras.emplace_back().observers.resize(observer_requests(settings, camera).size());
 }
 
 std::vector<Recipe> recipes_for(const Settings& settings, const RecipeContext& context) {

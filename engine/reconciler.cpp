@@ -20,9 +20,10 @@ std::vector<SettingGroup> make_groups() {
     std::vector<SettingGroup> groups{
         {{"model."}},
         {{"camera.observers"}},
+        {{"props."}},
         {source},
         {{"output.calibration"}, source_and_output},
-        {{"track.classes", "track.steady", "track.agile"}, {"model.", "camera.observers", "camera.source"}},
+        {{"track.classes", "track.steady", "track.agile"}, {"model.", "camera.observers", "props.", "camera.source"}},
         {{"network.osc_port", "network.osc_address"}},
         {{"network.osc_tracks"}},
         {{"network.tuio"}},

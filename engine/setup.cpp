@@ -60,7 +60,7 @@ EngineOptions engine_options(const Settings& settings, const Calibrations& calib
     for (const CameraSettings& camera : settings.cameras) {
         options.views.push_back(view_of(camera, options.views.empty() ? calibrations.front() : std::nullopt));
         options.tracking.ignored.push_back(polygons_of(camera.ignore));
-        options.tracking.observers.push_back(1 + items_of(camera.observers).size());
+        options.tracking.observers.push_back(observer_requests(settings, options.tracking.observers.size()).size());
     }
     options.tracking.venue = std::make_shared<const Venue>(make_venue(options.views, calibrations));
     return options;

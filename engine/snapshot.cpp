@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "engine/live_show.h"
+#include "engine/observer_table.h"
 
 namespace followspot {
 namespace {
@@ -65,6 +66,7 @@ std::string Snapshot::name_of(const Track& track) const {
     if (const Performer* performer = status.world->performer(track)) return performer->name;
     if (track.doubted_performer >= 0) return status.world->cast->at(track.doubted_performer).name + "? Unsure";
     const std::string_view name = status.world->class_name(track);
+    if (track.is_prop) return track.tag >= 0 ? text(name, ' ', track.tag) : std::string(name);
     return text(name, name.empty() ? "" : " ", track.id);
 }
 
@@ -107,7 +109,11 @@ Health detector_health(const Snapshot& snapshot) {
     if (const std::string cause = status.detection_failure(); !cause.empty())
         return {bad, "Detection error: " + cause + "."};
     if (snapshot.is_loading_model()) return {doubtful, "Loading the model."};
-    if (const auto failed = failed_change(snapshot, {"model.", "camera.observers"})) return *failed;
+    if (const auto failed = failed_change(snapshot, {"model.", "camera.observers", "props."})) return *failed;
+    for (const ObserverReport& observer : snapshot.camera().observers) {
+        if (follows_props(observer.name) && !observer.reason.empty())
+            return {doubtful, "A prop is not followed: " + observer.reason + "."};
+    }
     if (status.gpu_failed())
         return {doubtful, "CUDA failed, so detection is running on the CPU. Restart Followspot when you can."};
     const Duration time = snapshot.recent.latency.inference;

@@ -52,6 +52,7 @@ std::vector<SentTrack> tracks_to_send(const WorldState& world, TimePoint now) {
         if (now >= track.fade_out) continue;
         SentTrack sent = in_output(track, world, now);
         sent.name = short_name(std::string(world.class_name(track)));
+        sent.tag = track.tag;
         if (const Performer* performer = world.performer(track)) sent.performer = *performer;
         if (bring_inside(sent.centre.x, sent.size.x) && bring_inside(sent.centre.y, sent.size.y))
             all.push_back(std::move(sent));
@@ -77,6 +78,7 @@ std::vector<std::string> TrackEncoder::as_osc(std::span<const SentTrack> tracks)
         messages.push_back({"/followspot/track",
                             {track.id, track.class_id, track.name, track.centre.x, track.centre.y, track.size.x,
                              track.size.y, track.velocity.x, track.velocity.y, track.score}});
+        if (track.tag >= 0) messages.push_back({"/followspot/tag", {track.id, track.tag}});
         if (!track.performer) continue;
         const auto& [name, colour] = *track.performer;
         messages.push_back({"/followspot/performer", {track.id, name, colour[0], colour[1], colour[2]}});
@@ -102,6 +104,8 @@ std::vector<std::string> TrackEncoder::as_tuio(std::span<const SentTrack> tracks
     };
     if (with_names) {
         add_profile(tuio_names_profile, [](const SentTrack& t) { return Arguments{"set", t.id, t.class_id, t.name}; });
+        if (std::ranges::any_of(tracks, [](const SentTrack& t) { return t.tag >= 0; }))
+            add_profile(tuio_tags_profile, [](const SentTrack& t) { return Arguments{"set", t.id, t.tag}; });
     }
     add_profile("/tuio/2Dobj", [](const SentTrack& t) {
         return Arguments{"set",        t.id,         t.class_id, t.centre.x,     t.centre.y, 0.0,

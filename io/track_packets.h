@@ -11,6 +11,8 @@ namespace followspot {
 inline constexpr std::size_t most_tuio_objects = 200;
 /// A custom profile, as TUIO allows them: a session, its class, and that class's name.
 inline constexpr const char* tuio_names_profile = "/tuio/_siP";
+/// Another: a session, and the number of its tag.
+inline constexpr const char* tuio_tags_profile = "/tuio/_sP";
 
 /// In the output, whose corners are (0, 0) and (1, 1).
 struct SentTrack {
@@ -22,6 +24,7 @@ struct SentTrack {
     Vec2 velocity;                       ///< Each second.
     double acceleration = 0;             ///< Of its speed.
     std::optional<Performer> performer;  ///< Nothing while its name is in doubt.
+    std::int32_t tag = -1;               ///< The number of a tag that stands alone.
 };
 
 /// Where the tracks are at `now`, so that a receiver need not know our delay. Leaves out those whose light has begun

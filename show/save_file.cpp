@@ -25,7 +25,7 @@ void replace(const fs::path& file, std::string_view content, fs::perms permissio
 }  // namespace
 
 void save_file(const fs::path& file, std::string_view content) {
-    constexpr int largest_backup_mib = 16;
+    constexpr int largest_backup_mib = 64;
     constexpr auto anyone = static_cast<fs::perms>(0666);
     std::error_code missing;
     const fs::path target = canonical(file, missing);  // A link stays a link.

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "gpu/displays.h"
 #include "show/depth_options.h"
+#include "show/props.h"
 #include "world/observation.h"
 
 namespace followspot {
@@ -39,6 +40,15 @@ Member<CameraSettings> observers_field(Parameter declared) {
         const auto& given = std::get<std::string>(value);
         if (items_of(given).size() >= max_observers) fail("the limit is ", max_observers - 1, " extra observers");
         camera.observers = given;
+    };
+    return list;
+}
+
+Member<Settings> props_field(Parameter declared) {
+    Member<Settings> list = field(&Settings::props, std::move(declared));
+    list.store = [](Settings& settings, const Value& value) {
+        check_prop_names(items_of(std::get<std::string>(value)));
+        settings.props = std::get<std::string>(value);
     };
     return list;
 }
@@ -91,6 +101,11 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::margin_ms, {"track.margin_ms", number, "Widens the light by the distance that the object moves in this time", 0, 500}), "--margin-ms"},
         {field(&Settings::hold_s, {"track.hold_s", number, "How long the light stays on after its object is lost", 0, 60}), "--hold-s"},
         {field(&Settings::drop_ghosts, {.name = "track.drop_ghosts", .help = "Stops projected light from being mistaken for an object or for a card's edge; needs a calibration"}), "--drop-ghosts"},
+
+        {props_field({.name = "props.names", .help = "The taught props to follow, separated by commas; each name is a class"}), "--props"},
+        {field(&Settings::props_folder, {"props.folder", file, "The folder that has a file NAME.prop for each of them"}), "--props-folder"},
+        {field(&Settings::tags, {.name = "props.tags", .help = "Also follow every tag of this family that is on no prop, as the class tag: apriltag_36h11, 6x6_250, or another of OpenCV's names"}), "--tags"},
+        {field(&Settings::tag_size_m, {"props.tag_size_m", number, "The side of those tags' black squares, used to work out their distance and tilt; 0 if it is not known", 0, 100}), "--tag-size-m"},
 
         {field(&Settings::depth, {"depth.mode", choice, "Where objects are: at a fixed height, standing on the floor (feet), or in one vertical plane (upright)", 0, 0, {"height", "feet", "upright"}}), "--depth"},
         {field(&Settings::height_m, {"depth.height_m", number, "The height of objects above the floor; -1 uses the height in the calibration file", -1, 100}), "--height"},

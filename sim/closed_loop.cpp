@@ -21,16 +21,19 @@ ClosedLoop::ClosedLoop(const Settings& settings, StageOptions stage, Notify noti
       looks_({size_, std::move(notify)}),
       painter_(size_, looks_) {
     std::vector<std::unique_ptr<Observer>> observers;
+    std::vector<ClassNames> names;
     for (ObserverRequest& request : observer_requests(settings, 0)) {
         request.projections = projections_;
-        observers.push_back(observer_type(request.name).make(request));
+        request.stepped = true;
+        names.push_back(observers.emplace_back(observer_type(request.name).make(request))->status().class_names);
     }
+    class_names_ = ClassTable(names).names();
     tracking_.emplace(std::move(observers), engine_options(settings, calibrations_), projections_,
                       [](Severity, const std::string&) {});
 }
 
 void ClosedLoop::play(LookSet look_set) {
-    look_set.class_names = *tracking_->status().class_names;
+    look_set.class_names = *class_names_;
     looks_.load(std::move(look_set), now_);
     has_look_set_ = true;
 }

@@ -50,6 +50,7 @@ private:
     LookLoader looks_;
     bool has_look_set_ = false;
     Painter painter_;
+    ClassNames class_names_;
     std::optional<SteppedTracking> tracking_;
 };
 

@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "detect/props/prop_observer.h"
 #include "engine/layer_needs.h"
 #include "engine/observer_table.h"
 #include "show/cast.h"
+#include "show/props.h"
 
 namespace followspot {
 namespace {
@@ -20,22 +22,37 @@ Calibration same_view_for(Size size) {
     return {lens, lens, 0, Calibration::Known::plane, false};
 }
 
+std::unique_ptr<Observer> observer_for(const ObserverRequest& request, const std::optional<Prop>& taught) {
+    if (!taught || request.name != prop_observer_name) return observer_type(request.name).make(request);
+    std::vector<FollowedProp> given;
+    given.push_back({*taught, make_prop_tracker(*taught)});
+    return make_prop_observer(request, std::move(given));
+}
+
 }  // namespace
+
+Frame Rehearsal::viewed(const Show& show, const Frame& frame) {
+    return apply_view(engine_options(show.settings, {same_view_for(frame.size)}).views.front(), frame);
+}
 
 Rehearsal::Rehearsal(Show show, Size size, const RehearsalOptions& options, const Notify& notify) : options_(options) {
     Settings& settings = show.settings;
     settings.cameras[0].source.clear();
     // Only our own light makes ghosts.
     settings.drop_ghosts = settings.drop_ghosts && options.relight;
+    if (options.taught && !has_prop(settings, options.taught->name)) add_prop_name(settings, options.taught->name);
     const Calibrations calibrations{same_view_for(size)};
     std::vector<std::unique_ptr<Observer>> observers;
     std::vector<ClassNames> names;
     std::vector<ObserverStatus> statuses;
     for (ObserverRequest& request : observer_requests(settings, 0)) {
-        const ObserverType& type = observer_type(request.name);
-        if (!type.needs_images) fail(request.name, " does not look at images");
+        if (!observer_type(request.name).needs_images) fail(request.name, " does not look at images");
         request.projections = projections_;
-        const ObserverStatus& status = statuses.emplace_back(observers.emplace_back(type.make(request))->status());
+        request.stepped = true;
+        if (options.taught && request.name == tag_observer_name)
+            remove_prop_name(request.settings, options.taught->name);
+        observers.push_back(observer_for(request, options.taught));
+        const ObserverStatus& status = statuses.emplace_back(observers.back()->status());
         names.push_back(status.class_names);
         notify(Severity::info, describe(status));
     }

@@ -4,6 +4,7 @@
 #include "engine/stepped_tracking.h"
 #include "render/mask_map.h"
 #include "show/command.h"
+#include "world/prop.h"
 
 namespace followspot {
 
@@ -13,6 +14,7 @@ struct RehearsalOptions {
     bool draws = false;    ///< The picture is wanted, even if not for that.
     bool labels = false;
     std::vector<AssignPerformer> names;  ///< Each is given as soon as its track is there.
+    std::optional<Prop> taught;          ///< Followed beside the show's props, and in place of one with its name.
 };
 
 /// Footage through a show's own observers, tracking and drawing, on the footage's clock, so that a run is the same on
@@ -30,6 +32,9 @@ public:
     /// The show's cameras and outputs are not used, but for the observers and the view. Throws if an observer cannot
     /// be made, or needs no images.
     Rehearsal(Show show, Size size, const RehearsalOptions& options, const Notify& notify);
+
+    /// A frame of the footage as the observers of this show get it.
+    static Frame viewed(const Show& show, const Frame& frame);
 
     /// Frames come in the order of their exposures, which count from zero.
     Answer step(Frame frame);

@@ -87,8 +87,9 @@ CalibrationResult live(Show show, const CalibrateOptions& options, const std::op
                        const Notify& notify) {
     // Nothing is followed meanwhile, so neither a model nor the old calibration should stand in the way.
     show.settings.model = no_observer;
-    for (std::string* unused : {&show.settings.cameras[0].observers, &show.settings.outputs[0].calibration,
-                                &show.settings.classes, &show.settings.steady, &show.settings.agile})
+    for (std::string* unused :
+         {&show.settings.cameras[0].observers, &show.settings.outputs[0].calibration, &show.settings.classes,
+          &show.settings.steady, &show.settings.agile, &show.settings.props, &show.settings.tags})
         unused->clear();
     ShowRun run(show, {.headless = options.headless}, notify);
     std::atomic<bool> cancelled = false;

@@ -44,13 +44,16 @@ void check_layer(const Layer& layer) {
 }
 
 /// Nothing if an observer's classes are known only once it hears from a sender. Such a one is not started.
-std::optional<ClassTable> check_observers(const Settings& settings) {
+std::optional<ClassTable> check_observers(const Settings& settings, std::vector<std::string>& prop_problems) {
     std::vector<ClassNames> names;
     bool all_known = true;
     for (const ObserverRequest& request : observer_requests(settings, 0)) {
         const ObserverType& type = observer_type(request.name);
-        if (type.needs_images) names.push_back(type.make(request)->status().class_names);
         all_known = all_known && type.needs_images;
+        if (!type.needs_images) continue;
+        const ObserverStatus status = type.make(request)->status();
+        names.push_back(status.class_names);
+        if (follows_props(request.name) && !status.reason.empty()) prop_problems.push_back(status.reason);
     }
     return all_known ? std::optional(ClassTable(names)) : std::nullopt;
 }
@@ -84,7 +87,9 @@ void run_check(const std::filesystem::path& file) {
         camera = open_source(own, [](Severity, const std::string&) {})->next().value_or(Frame()).size;
     });
     std::optional<ClassTable> classes;
-    check("model", [&] { classes = check_observers(settings); });
+    std::vector<std::string> prop_problems;
+    check("model", [&] { classes = check_observers(settings, prop_problems); });
+    for (const std::string& problem : prop_problems) check("props", [&] { fail(problem); });
     check("track", [&] { check_classes(text(settings.classes, ",", settings.steady, ",", settings.agile), classes); });
     check("network.send", [&] { std::ranges::for_each(items_of(settings.send), parse_sink_address); });
     check("calibration", [&] {

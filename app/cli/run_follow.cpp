@@ -7,14 +7,28 @@
 #include "core/text.h"
 #include "media/footage.h"
 #include "media/still.h"
+#include "show/prop_view.h"
+#include "show/props.h"
 #include "sim/rehearsal.h"
 
 namespace followspot {
 namespace {
 
+bool teaches(const FollowOptions& options) {
+    return !options.teach_quad.empty() || !options.teach_box.empty();
+}
+
 Show show_for(const FollowOptions& options, const Overrides& overrides, const Notify& notify) {
     Show show = ShowDocument(options.relight.empty() ? options.show : options.relight, {}, notify).saved();
-    if (!options.models.empty()) {
+    const auto asks_for_props = [](const auto& flag) {
+        return flag.first == "props.names" || flag.first == "props.tags";
+    };
+    if (options.models.empty() && (teaches(options) || std::ranges::any_of(overrides, asks_for_props))) {
+        choose_model(show.settings, no_observer);
+        // The show's classes are those of its networks.
+        show.settings.classes.clear();
+        show.settings.cameras[0].observers.clear();
+    } else if (!options.models.empty()) {
         choose_model(show.settings, options.models.front());
         std::string others;
         for (const std::string& model : std::span(options.models).subspan(1)) {
@@ -25,6 +39,24 @@ Show show_for(const FollowOptions& options, const Overrides& overrides, const No
         about("--model", [&] { control_at(show, "camera.observers").assign(others); });
     }
     return with_overrides(show, overrides);
+}
+
+/// The flags' numbers are in the video's pixels, and the show may turn and crop it.
+Prop taught_prop(const FollowOptions& options, const Show& show, const Frame& first) {
+    const bool is_flat = !options.teach_quad.empty();
+    const std::vector<double>& n = is_flat ? options.teach_quad : options.teach_box;
+    Quad corners = corners_of_box({n[0], n[1]}, {n[2], n[3]});
+    if (is_flat) corners = {{{n[0], n[1]}, {n[2], n[3]}, {n[4], n[5]}, {n[6], n[7]}}};
+    return about(is_flat ? "--teach-quad" : "--teach-box", [&] {
+        if (!is_flat && (n[2] < n[0] || n[3] < n[1])) fail("give its left, top, right and bottom, in that order");
+        check_corners(corners, first.size);
+        const Frame viewed = Rehearsal::viewed(show, first);
+        for (Vec2& corner : corners)
+            corner = viewed.framing.to_sensor.inverse()({corner.x / first.size.width, corner.y / first.size.height});
+        if (signed_area(corners) < 0) corners = {corners[1], corners[0], corners[3], corners[2]};
+        if (!is_flat) corners = corners_of_box(corners[0], corners[2]);
+        return Prop{"prop", is_flat ? Prop::Kind::flat : Prop::Kind::shape, {}, {cut_view(viewed, corners)}};
+    });
 }
 
 std::vector<AssignPerformer> assignments_of(std::span<const std::string> names) {
@@ -55,7 +87,9 @@ Json object_json(const Rehearsal::Answer& answer, const Track& track, Size size)
         {"score", rounded(track.score)},
         {"held", track.missed}};
     if (const Performer* performer = world.performer(track)) json["performer"] = performer->name;
-    for (const Vec2 corner : std::span(placed.corners).first(track.corners.known ? placed.corners.size() : 0))
+    if (track.tag >= 0) json["tag"] = track.tag;
+    const bool has_quad = track.corners.known || track.prop_path;
+    for (const Vec2 corner : std::span(placed.corners).first(has_quad ? placed.corners.size() : 0))
         json["quad"].push_back({in_video(corner).x, in_video(corner).y});
     for (const Joint& joint : track.pose) {
         const JointPlacement point = place(track, joint, answer.time, world.prediction);
@@ -89,6 +123,7 @@ Rehearsal::Answer hold_still(Rehearsal& rehearsal, Frame frame, Duration ahead) 
 
 void run_follow(const FollowOptions& options, const Overrides& overrides, const Notify& notify) {
     const Show show = show_for(options, overrides, notify);
+    if (!options.save_prop.empty() && !teaches(options)) fail("--save-prop needs --teach-quad or --teach-box");
     std::error_code error;
     if (equivalent(options.save, options.footage, error)) fail("--save would replace ", options.footage.string());
     if (!options.masks.empty() && !create_directories(options.masks, error) && !is_directory(options.masks))
@@ -97,10 +132,13 @@ void run_follow(const FollowOptions& options, const Overrides& overrides, const 
     std::optional<Frame> frame = footage.next();
     const Size size = frame.value().size;
     const Duration ahead = from_ms(options.ahead_ms);
-    Rehearsal rehearsal(
-        show, size,
-        {ahead, !options.relight.empty(), !options.save.empty(), !options.masks.empty(), assignments_of(options.names)},
-        notify);
+    const std::optional<Prop> taught =
+        teaches(options) ? std::optional(taught_prop(options, show, *frame)) : std::nullopt;
+    Rehearsal rehearsal(show, size,
+                        {ahead, !options.relight.empty(), !options.save.empty(), !options.masks.empty(),
+                         assignments_of(options.names), taught},
+                        notify);
+    if (taught && !options.save_prop.empty()) save_prop(options.save_prop, *taught);
     std::optional<FootageWriter> saved;
     if (!options.save.empty())
         saved.emplace(options.save, size, (footage.nominal_fps() > 0 ? footage.nominal_fps() : 30) / options.every);
