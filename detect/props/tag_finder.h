@@ -26,15 +26,19 @@ public:
     ~TagFinder();
 
     /// By rising number; a tag that was printed twice is there twice. The first frame of a view is searched in full.
-    /// In later frames of a large picture, a new tag that is very small may take a few frames to be noticed.
+    /// In later frames, a new tag that is very small or oblique may take up to a second to be noticed.
     std::vector<FoundTag> find(const Frame& frame);
 
 private:
+    struct Known {
+        FoundTag tag;
+        std::uint64_t frame = 0;  ///< In which it was last seen.
+    };
+
     std::unique_ptr<TagReader> reader_;
-    Frame view_;                   ///< The last frame, without its pixels.
-    std::vector<FoundTag> known_;  ///< Those of the last few frames.
-    std::vector<int> absences_;    ///< For each of those, the frames since it was seen.
-    int next_strip_ = 0;
+    Frame view_;  ///< The last frame, without its pixels.
+    std::vector<Known> known_;
+    std::uint64_t frames_ = 0;
 };
 
 /// A prop's corners, clockwise from its top left, from those of its tags that were found. Nothing if there is none.
