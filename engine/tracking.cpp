@@ -19,6 +19,7 @@ void Tracking::configure(TrackingOptions options) {
     ghost_filters_.resize(cameras.size() * max_observers);
     appearance_readers_.resize(ghost_filters_.size());
     tracker_.set_hold(options_.hold);
+    tracker_.set_cameras(cameras);
     std::vector<ClassNames> names = classes_.by_observer();
     names.resize(ghost_filters_.size());
     for (std::size_t observer = 0; observer < names.size(); ++observer) {
@@ -60,7 +61,7 @@ void Tracking::apply_class_options() {
 }
 
 void Tracking::drop_unwanted(Observation& observation) {
-    if (options_.drop_ghosts && observation.may_be_own_light &&
+    if (options_.drop_ghosts && observation.may_be_own_light && observation.props.empty() &&
         options_.venue->cameras[observation.camera].calibrated) {
         GhostFilter& filter = ghost_filters_[observation.observer];
         if (!filter) filter = make_ghost_filter(projections_);
@@ -83,7 +84,7 @@ void Tracking::refine_corners(Observation& observation) const {
     const bool knows_light = options_.drop_ghosts && options_.venue->cameras[observation.camera].calibrated;
     const auto known_of = [&](const Detection& detection) -> KnownCard {
         const auto own = std::ranges::find_if(world_->tracks, [&](const Track& track) {
-            return track.camera == observation.camera && track.corners.known &&
+            return track.camera == observation.camera && track.corners.known && !track.is_prop &&
                    track.measured.contains(detection.box.centre());
         });
         if (own == world_->tracks.end()) return {};
@@ -138,7 +139,7 @@ bool Tracking::take(Observation observation, TimePoint now) {
     if (observation.observer == 0) exposure_ = observation.frame.exposure;
     drop_unwanted(observation);
     refine_corners(observation);
-    read_appearances(observation);
+    if (observation.props.empty()) read_appearances(observation);
     std::vector<int> covered = classes_.numbers(observation.observer);
     std::ranges::sort(covered);
     tracker_.update(observation, now, std::move(covered));
@@ -149,7 +150,7 @@ SharedWorld Tracking::world(TimePoint now) {
     WorldState world{exposure_, options_.venue, {}, classes_.names(), options_.prediction, tracker_.tracks(now)};
     for (const Frame& frame : frames_) world.framings.push_back(frame.framing);
     for (Track& track : world.tracks) {
-        if (world.class_name(track) != card_class) track.corners = {};
+        if (!track.is_prop && world.class_name(track) != card_class) track.corners = {};
     }
     for (std::size_t camera = 0; camera < depths_.size(); ++camera) depths_[camera].locate(world, camera);
     casting_.apply(world);

@@ -72,7 +72,7 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
     object.velocity = object.velocity * kept + (map.per_x * velocity.x + map.per_y * velocity.y) * (1 - kept);
 
     gpu.box = placed.box;
-    const auto [normal, offset_m] = track.surface.value_or(Surface{{}, 0});
+    const auto [normal, offset_m] = placed.surface.value_or(Surface{{}, 0});
     std::ranges::copy(std::array{normal.x, normal.y, normal.z, offset_m}, gpu.surface.begin());
     std::ranges::transform(placed.corners, gpu.corners.begin(), floats_of);
     gpu.speed = static_cast<float>(std::hypot(object.velocity.x * aspect, object.velocity.y));
@@ -114,7 +114,8 @@ void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elap
     }
     const auto take = [&](std::size_t index, const Track& track) {
         const Placement placed = place(track, photon, world.prediction);
-        const Sightline sightline = world.sightline(track);
+        Sightline sightline = world.sightline(track);
+        sightline.surface = placed.surface.value_or(sightline.surface);
         const Affine map =
             Affine::near(placed.box.centre(), [&](Vec2 pixel) { return sightline.to_output(pixel, projector_); });
         const Duration ahead = photon - track.seen;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "world/prop_path.h"
 
 namespace followspot {
 namespace {
@@ -58,7 +59,8 @@ void DepthEstimator::locate(WorldState& world, std::size_t camera) {
     std::erase_if(stances_,
                   [&](const auto& entry) { return std::ranges::count(world.tracks, entry.first, &Track::id) == 0; });
     for (Track& track : world.tracks) {
-        if (track.camera != camera) continue;
+        // A prop's own pose is better than any guess.
+        if (track.camera != camera || (track.prop_path && track.prop_path->surfaces)) continue;
         track.surface = surface_of(track, world.framings[camera], lower_case(world.class_name(track)));
         track.position = world.sightline(track).to_venue(track.path.points.front());
     }

@@ -20,7 +20,8 @@ void ObjectLock::apply(std::vector<Track>& tracks) {
         tracks = std::move(all);
         return;
     }
-    if (own == all.end() || own->missed) {
+    // A prop comes back as itself, and another tag is no stand-in for it.
+    if (own == all.end() ? !last_was_prop_ : own->missed && !own->is_prop) {
         const auto dissimilarity = [&](const Track& track) -> double {
             if (track.id <= newest_other_ || track.class_id != class_id_ || track.missed) return INFINITY;
             return (track.measured.centre() - last_.centre()).length() +
@@ -35,6 +36,7 @@ void ObjectLock::apply(std::vector<Track>& tracks) {
         id_ = own->id;
         class_id_ = own->class_id;
         last_ = own->measured;
+        last_was_prop_ = own->is_prop;
     }
     tracks.push_back(*own);
 }

@@ -24,6 +24,7 @@ private:
     std::uint32_t newest_other_ = 0;  ///< When it was last seen.
     int class_id_ = -1;
     Box last_{};
+    bool last_was_prop_ = false;
 };
 
 }  // namespace followspot

@@ -86,6 +86,11 @@ std::vector<int> Tracker::match(const Step& step) const {
     return best_assignment(offers, static_cast<int>(state_.candidates.size()), static_cast<int>(detections.size()));
 }
 
+Duration Tracker::hold_for(std::size_t observer) const {
+    const Duration interval = observer < state_.observers.size() ? state_.observers[observer].interval : Duration();
+    return std::max(hold_, std::min(3 * interval, longest_wait_for_observer));
+}
+
 void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration elapsed) {
     const Observation& observation = step.observation;
     const ObserverStats& stats = state_.observers[observation.observer];
@@ -106,7 +111,7 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
     if (!candidate.confirmed || candidate.evidence >= evidence_needed) {
         // Light that has begun to fade comes back from where it is.
         track.fade_in = step.now - scaled(fade_time, was_lit ? place(track, step.now).opacity : 0);
-        track.fade_out = step.now + std::max(hold_, std::min(3 * stats.interval, longest_wait_for_observer));
+        track.fade_out = step.now + hold_for(observation.observer);
     }
     candidate.confirmed = candidate.confirmed || candidate.evidence >= evidence_needed;
     track.score = detection.score;
@@ -194,7 +199,15 @@ void Tracker::follow_view(const Observation& observation) {
     if (observation.camera >= views_.size()) views_.resize(observation.camera + 1);
     if (same_view(std::exchange(views_[observation.camera], observation.frame), observation.frame)) return;
     std::erase_if(state_.candidates, [&](const Candidate& one) { return one.track.camera == observation.camera; });
+    props_.forget_places(observation.camera);
     history_.clear();
+}
+
+/// No other observer sees the same props, so they are never replayed. What is left of the observation is its time.
+void Tracker::follow_props(Observation& observation, TimePoint now) {
+    if (observation.camera >= cameras_.size()) cameras_.resize(observation.camera + 1);
+    props_.update(observation, cameras_[observation.camera], now, hold_for(observation.observer), last_id_);
+    if (!observation.props.empty()) observation.detections.clear();
 }
 
 /// Applies a step, and keeps it if another observer has yet to report on an earlier time.
@@ -240,6 +253,7 @@ void Tracker::update(const Observation& observation, TimePoint now, std::vector<
     step.observation.frame.pixels.reset();
     step.observation.slot.reset();
     follow_view(step.observation);
+    follow_props(step.observation, now);
     const bool late = !history_.empty() && observation.frame.exposure < history_.back().observation.frame.exposure;
     late ? replay_with(std::move(step)) : remember(std::move(step));
     for (Candidate& candidate : state_.candidates) {
@@ -248,10 +262,15 @@ void Tracker::update(const Observation& observation, TimePoint now, std::vector<
 }
 
 std::vector<Track> Tracker::tracks(TimePoint now) const {
-    std::vector<Track> lit;
+    std::vector<Track> props = props_.tracks(now), lit;
     for (const Candidate& candidate : state_.candidates) {
-        if (candidate.track.id != 0 && now < candidate.track.fade_out + fade_time && lit.size() < max_tracks)
+        if (candidate.track.id != 0 && now < candidate.track.fade_out + fade_time &&
+            lit.size() + props.size() < max_tracks)
             lit.push_back(candidate.track);
+    }
+    for (Track& prop : props) {
+        const auto later = std::ranges::find_if(lit, [&](const Track& track) { return track.id > prop.id; });
+        lit.insert(later, std::move(prop));
     }
     return lit;
 }
@@ -259,6 +278,7 @@ std::vector<Track> Tracker::tracks(TimePoint now) const {
 void Tracker::renumber_classes(std::span<const int> numbers) {
     for (Candidate& candidate : state_.candidates) candidate.track.class_id = numbers[candidate.track.class_id];
     std::erase_if(state_.candidates, [](const Candidate& candidate) { return candidate.track.class_id < 0; });
+    props_.renumber_classes(numbers);
     history_.clear();
 }
 

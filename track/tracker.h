@@ -5,13 +5,15 @@
 #include "track/box_filter.h"
 #include "track/corner_filter.h"
 #include "track/pose_filter.h"
+#include "track/prop_tracks.h"
 #include "track/signature.h"
 #include "world/observation.h"
 
 namespace followspot {
 
 /// Gives detections lasting identities, and each identity a path ahead. It matches by motion and size, and by
-/// appearance where an observation has that. Looks at no later frame, and reads no clock.
+/// appearance where an observation has that. Props and tags are left to `PropTracks`. Looks at no later frame, and
+/// reads no clock.
 class Tracker {
 public:
     /// An observation is applied at its own exposure if it comes no later than this.
@@ -22,6 +24,9 @@ public:
 
     /// How long a lost object keeps its light. A slow observer is given a few of its frames in any case.
     void set_hold(Duration hold) { hold_ = hold; }
+
+    /// With a camera's lens, a flat prop of known size gets its pose in the venue.
+    void set_cameras(std::vector<VenueCamera> cameras) { cameras_ = std::move(cameras); }
 
     /// Each observer's exposures must not go back. One that is older than another observer's is applied at its own
     /// time, and the newer ones are replayed. Fades are timed from `now`. `classes` are those that the observer can
@@ -85,6 +90,8 @@ private:
         bool covers(const Candidate& candidate) const;
     };
 
+    Duration hold_for(std::size_t observer) const;
+    void follow_props(Observation& observation, TimePoint now);
     void follow_view(const Observation& observation);
     void replay_with(Step late);
     void remember(Step step);
@@ -97,6 +104,8 @@ private:
     std::vector<Motion> motion_;
     Duration hold_ = 400ms;
     std::vector<Frame> views_;  ///< Each camera's last frame, without its pixels.
+    std::vector<VenueCamera> cameras_;
+    PropTracks props_;
     State state_;
     std::deque<Step> history_;  ///< By exposure: the steps that a slower observer may yet come before.
     std::uint32_t last_id_ = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "world/prop_path.h"
+
 namespace followspot {
 namespace {
 
@@ -26,15 +28,17 @@ Placement place(const Track& track, TimePoint photon, const Prediction& predicti
     const Duration ahead = prediction.on ? photon - track.seen : Duration::zero();
     const Vec2 centre = track.path.at(ahead);
     const double growth = (track.path.at(ahead + Path::step) - centre).length() * ratio(prediction.margin, Path::step);
-    const Box box = box_around(centre, track.size + Vec2{growth, growth});
+    const PropPath* const prop = track.prop_path.get();
+    const Box box = box_around(centre, (prop != nullptr ? prop->size.at(ahead) : track.size) + Vec2{growth, growth});
     Quad corners{{{box.x0, box.y0}, {box.x1, box.y0}, {box.x1, box.y1}, {box.x0, box.y1}}};
     // Corners move on arcs, so their straight course is not followed far.
     constexpr double longest_turn_s = 0.15;
     const double turned_s = longest_turn_s * std::tanh(std::max(0.0, to_seconds(ahead)) / longest_turn_s);
     for (std::size_t i = 0; track.corners.known && i < corners.size(); ++i)
-        corners[i] = centre + track.corners.offsets[i] + track.corners.rates[i] * turned_s;
+        corners[i] = prop != nullptr ? prop->corners[i].at(ahead)
+                                     : centre + track.corners.offsets[i] + track.corners.rates[i] * turned_s;
     const auto opacity = static_cast<float>(std::min(ramp(track.fade_in, photon), 1 - ramp(track.fade_out, photon)));
-    return {box, opacity, corners, track.surface};
+    return {box, opacity, corners, prop != nullptr && prop->surfaces ? prop->surfaces->at(ahead) : track.surface};
 }
 
 JointPlacement place(const Track& track, const Joint& joint, TimePoint photon, const Prediction& prediction) {
