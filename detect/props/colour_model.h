@@ -17,8 +17,11 @@ public:
 private:
     cv::Mat1w bins_of(const Patch& patch) const;
 
-    cv::Mat1f prop_, surroundings_;
+    cv::Mat1f first_, prop_, surroundings_;
     double brightness_ = 0;  ///< The prop's. Colours are taken relative to it, so that they outlast a fade.
 };
+
+/// The mean of a patch's probabilities in a box, less their mean around it.
+float colour_contrast(const cv::Mat1f& probabilities, const Patch& patch, const Region& box);
 
 }  // namespace followspot

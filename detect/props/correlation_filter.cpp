@@ -63,18 +63,15 @@ std::vector<Complex> correlate(const Spectra& window, const Spectra& filter) {
 
 constexpr int sizes = 9;
 
-}  // namespace
+/// How hard a model is pulled back to its first sample, as a share of the rate of learning. It limits drift.
+constexpr double anchor = 0.2;
 
-double peak_offset(double before, double at, double after) {
-    const double curve = 2 * at - before - after;
-    return curve > 0 ? std::clamp((after - before) / (2 * curve), -1.0, 1.0) : 0;
-}
+}  // namespace
 
 Spectra CorrelationFilter::transform(const cv::Mat3b& window) {
     static const cv::Mat1f taper = [] {
         cv::Mat1f hann;
         cv::createHanningWindow(hann, {cells, cells}, CV_32F);
-        cv::pow(hann, 1, hann);
         return hann;
     }();
     std::vector<cv::Mat> planes;
@@ -89,9 +86,10 @@ Spectra CorrelationFilter::transform(const cv::Mat3b& window) {
 }
 
 CorrelationFilter::CorrelationFilter(Vec2 box_cells) : support_(cells, cells), wanted_(1, frequencies) {
-    const double sigma = std::sqrt(box_cells.x * box_cells.y) * 0.075;
-    const auto inside = [](int cell, double side) {
-        return std::clamp(side / 2 + 0.75 - std::abs(cell + 0.5 - cells / 2.0), 0.0, 1.0);
+    constexpr double peak_width = 0.075, rim_cells = 0.75;
+    const double sigma = std::sqrt(box_cells.x * box_cells.y) * peak_width;
+    const auto inside = [&](int cell, double side) {
+        return std::clamp(side / 2 + rim_cells - std::abs(cell + 0.5 - cells / 2.0), 0.0, 1.0);
     };
     cv::Mat1f peak(cells, cells);
     for (int y = 0; y < cells; ++y) {
@@ -120,6 +118,8 @@ void CorrelationFilter::learn(const Spectra& window, Vec2 offset_cells, double r
         const Complex* x = row_of(window, c);
         for (int i = 0; i < frequencies; ++i) model[i] = model[i] * kept + x[i] * shift[i];
     }
+    if (first_.empty()) first_ = model_.clone();
+    cv::addWeighted(model_, 1 - rate * anchor, first_, rate * anchor, 0, model_);
     solve();
 }
 
@@ -131,7 +131,9 @@ void CorrelationFilter::solve() {
         const Complex* x = row_of(model_, c);
         for (int i = 0; i < frequencies; ++i) energy[i] += power(x[i]);
     }
-    const float penalty = 3 * cv::mean(energy)[0] + 1e-6, growth = 5;
+    // Relative to the window's energy, so that contrast does not matter. More trades sharpness for tolerance.
+    constexpr float regularisation = 8, growth = 5;
+    const float penalty = regularisation * cv::mean(energy)[0] + 1e-6;
     // Moves the filter as little as it can towards giving the wanted response.
     const auto fit = [&](float stiffness) {
         std::vector<Complex> error = correlate(model_, filter_);
@@ -162,19 +164,20 @@ cv::Mat1f CorrelationFilter::respond(const Spectra& window) const {
 }
 
 cv::Mat2f ScaleFilter::sample(const Patch& patch, const Region& box) const {
-    const int side = 7 * cell_px;
-    const double context = 1.2;
+    constexpr int side = 7, side_px = side * cell_px;
+    constexpr double context = 1.2;
     cv::Mat1f rows;
     for (int i = 0; i < sizes; ++i) {
         const Region resized_box = resized(box, i - sizes / 2).scaled(context);
-        cv::Mat1f features = cell_features(patch.part(resized_box, {side, side}).pixels).reshape(1, side * side / 16);
-        rows.push_back(cv::Mat1f(features.colRange(0, gradient_channels).clone().reshape(1, 1)));
+        const cv::Mat features = cell_features(patch.part(resized_box, {side_px, side_px}).pixels);
+        rows.push_back(
+            cv::Mat1f(features.reshape(1, side * side).colRange(0, gradient_channels).clone().reshape(1, 1)));
     }
-    // So short a transform is quickest as a product, of which the symmetric half is left out.
-    cv::Mat2f spectra = cv::Mat2f::zeros(sizes / 2 + 1, rows.cols);
+    // What all sizes share would take the taper's shape, and hold the answer to the middle.
     cv::Mat1f mean;
     cv::reduce(rows, mean, 0, cv::REDUCE_AVG);
-    if (!0) mean = 0;
+    // So short a transform is quickest written out. Its symmetric half is not needed.
+    cv::Mat2f spectra = cv::Mat2f::zeros(sizes / 2 + 1, rows.cols);
     for (int i = 0; i < sizes; ++i) {
         const int step = i - sizes / 2;
         const auto taper = static_cast<float>(0.5 + 0.5 * std::cos(tau * step / (sizes + 1)));
@@ -193,7 +196,9 @@ double ScaleFilter::steps(const cv::Mat2f& sample) const {
     for (int k = 1; k < sample.rows; ++k) {
         const Complex *x = row_of(sample, k), *model = row_of(numerator_, k);
         for (int j = 0; j < sample.cols; ++j) response[k] += x[j] * model[j].conj();
-        const double width = 0.9 * tau * k / sizes;
+        // The wanted response is a Gaussian, and so is its transform.
+        constexpr double sigma_steps = 0.9;
+        const double width = sigma_steps * tau * k / sizes;
         response[k] *= static_cast<float>(std::exp(-width * width / 2) / (denominator_(k) + 0.01));
     }
     constexpr int parts = 20, reach = parts * (sizes / 2 - 1);
@@ -213,10 +218,12 @@ Region ScaleFilter::resized(const Region& box, double steps) const {
 
 void ScaleFilter::learn(const cv::Mat2f& sample, double rate) {
     if (numerator_.empty()) {
+        first_ = sample;
         numerator_ = cv::Mat2f::zeros(sample.size());
         denominator_ = cv::Mat1f::zeros(sample.rows, 1);
     }
     cv::addWeighted(numerator_, 1 - rate, sample, rate, 0, numerator_);
+    cv::addWeighted(numerator_, 1 - rate * anchor, first_, rate * anchor, 0, numerator_);
     for (int k = 0; k < sample.rows; ++k)
         denominator_(k) += rate * (cv::norm(sample.row(k), cv::NORM_L2SQR) - denominator_(k));
 }

@@ -4,9 +4,6 @@
 
 namespace followspot {
 
-/// Where the top of a parabola through three evenly spaced values lies, from the middle one.
-double peak_offset(double before, double at, double after);
-
 /// Finds a prop in a window some times its size. The filter is confined to the prop's box, so that the rest of the
 /// window trains it on real background (Galoogahi et al. 2017, "Background-aware correlation filters").
 class CorrelationFilter {
@@ -32,7 +29,7 @@ private:
     void solve();
 
     cv::Mat1f support_;
-    Spectra wanted_, model_, filter_;
+    Spectra wanted_, first_, model_, filter_;
 };
 
 /// Finds by how much a prop has grown along one direction in the space of widths and heights: a one-dimensional
@@ -51,7 +48,7 @@ public:
 
 private:
     Vec2 log_step_;
-    cv::Mat2f numerator_;
+    cv::Mat2f first_, numerator_;
     cv::Mat1f denominator_;
 };
 

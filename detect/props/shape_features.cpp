@@ -75,9 +75,11 @@ cv::Mat1f unit_length(const cv::Mat1f& values) {
 }  // namespace
 
 cv::Mat cell_features(const cv::Mat3b& pixels) {
-    // Below this contrast there is only noise, which is not to be amplified.
-    const float noise = 3 * cell_px * cell_px, clip = 0.5, dark = 12;
-    const float shade_weight = 0.3, colour_weight = 0.8;
+    // Noise is not to be amplified: neither gradients weaker than the first, nor ratios of values below the second.
+    constexpr float noise = 3 * cell_px * cell_px, dark = 12;
+    // One strong edge counts for no more than this.
+    constexpr float clip = 0.5;
+    constexpr float shade_weight = 0.3, red_weight = 0.8, blue_weight = 0.56;
     const cv::Size cells = pixels.size() / cell_px;
     const cv::Mat1f sums = gradient_histograms(pixels, cells);
     cv::Mat1f energy(cells);
@@ -110,8 +112,8 @@ cv::Mat cell_features(const cv::Mat3b& pixels) {
             const std::uint8_t* mean = means.ptr(y, x);
             const float red = logs[mean[0]], green = logs[mean[1]], blue = logs[mean[2]];
             out[gradient_channels] = shade_weight * (red + green + blue) / 3;
-            out[gradient_channels + 1] = colour_weight * (red - green);
-            out[gradient_channels + 2] = colour_weight * ((red + green) / 2 - blue) * 0.7F;
+            out[gradient_channels + 1] = red_weight * (red - green);
+            out[gradient_channels + 2] = blue_weight * ((red + green) / 2 - blue);
         }
     }
     return features;
@@ -129,22 +131,21 @@ float dot(const float* a, const float* b, int count) {
     return sum;
 }
 
-Descriptor::Descriptor(const Patch& patch, const Region& box)
-    : Descriptor(patch.part(box.scaled(context), {side_px, side_px}).pixels) {}
-
-Descriptor::Descriptor(const cv::Mat3b& pixels) {
+Descriptor::Descriptor(const Patch& patch, const Region& box) {
     constexpr int side = side_px / cell_px, cells = side * side;
-    // The rim and the corners are mostly background.
+    // The rim and the corners are mostly background. Weights fall between these radii, where the box's is 1.
+    constexpr double inner = 0.8, outer = 1.4;
     static const std::array<float, cells> weights = [] {
         std::array<float, cells> table{};
         for (int y = 0; y < side; ++y) {
             for (int x = 0; x < side; ++x) {
                 const double radius = std::hypot(x + 0.5 - side / 2.0, y + 0.5 - side / 2.0) * context * 2 / side;
-                table[y * side + x] = std::clamp((1.4 - radius) / 0.6, 0.0, 1.0);
+                table[y * side + x] = std::clamp((outer - radius) / (outer - inner), 0.0, 1.0);
             }
         }
         return table;
     }();
+    const cv::Mat3b pixels = patch.part(box.scaled(context), {side_px, side_px}).pixels;
     const cv::Mat1f features = cell_features(pixels).reshape(1, cells);
     std::array<float, feature_channels> means{};
     float total = 0;
@@ -168,7 +169,7 @@ Descriptor::Descriptor(const cv::Mat3b& pixels) {
 }
 
 float Descriptor::likeness(const Descriptor& other) const {
-    const float shade_share = 0.3;
+    constexpr float shade_share = 0.3;
     return (1 - shade_share) * gradients_.dot(other.gradients_) + shade_share * shades_.dot(other.shades_);
 }
 

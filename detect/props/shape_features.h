@@ -18,12 +18,11 @@ float dot(const float* a, const float* b, int count);
 /// How a box and a rim round it look, whatever its size and the light.
 class Descriptor {
 public:
-    /// What `Descriptor(pixels)` wants: the box grown by this factor, at this size.
+    /// It is made from the box grown by this factor, resampled to this size.
     static constexpr double context = 1.25;
     static constexpr int side_px = 10 * cell_px;
 
     Descriptor() = default;
-    explicit Descriptor(const cv::Mat3b& pixels);
     Descriptor(const Patch& patch, const Region& box);
 
     /// Normalised correlation: 1 for the same picture, and about 0 for an unrelated one.

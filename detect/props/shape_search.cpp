@@ -135,6 +135,7 @@ std::vector<ShapeSearch::Candidate> ShapeSearch::scan(const Frame& frame, const 
     for (int level = first; level <= largest->level + levels_per_octave; ++level) {
         const cv::Size size = size_at(level);
         if (std::min(size.width, size.height) < 2 * cell_px) break;
+        // Bilinear resizing would alias beyond an octave.
         if (size.width * 2 <= whole.pixels.cols + 1) cv::resize(whole.pixels, whole.pixels, size, 0, 0, cv::INTER_AREA);
         cv::Mat3b pixels;
         cv::resize(whole.pixels, pixels, size);
@@ -163,32 +164,37 @@ std::vector<ShapeSearch::Candidate> ShapeSearch::scan(const Frame& frame, const 
 
 std::optional<PropMatch> ShapeSearch::find(const Frame& frame, const ProjectedLight& light) const {
     constexpr std::size_t most_candidates = 8;
-    const float least_likeness = 0.56;
+    constexpr double rough_step = 0.06, fine_step = 0.016, finest_step = 0.0005;
+    // Unrelated pictures reach about 0.45. Two places that are nearly as good leave it open which is the prop,
+    // unless one is all but the taught picture.
+    constexpr float least_likeness = 0.56, least_lead = 0.06, as_taught = 0.9;
+    constexpr float colour_cost = 0.3;
+    // Without colour, unrelated pictures come nearer.
+    constexpr float mono_doubt = 0.25;
     if (!frame.pixels) return {};
     std::vector<Candidate> candidates = scan(frame, light);
     std::ranges::sort(candidates, std::greater(), &Candidate::score);
     candidates.resize(std::min(candidates.size(), most_candidates));
 
-    Candidate best;
     for (Candidate& candidate : candidates) {
         const Patch patch = surroundings(frame, light, candidate.box);
         const Descriptor& taught = candidate.view->descriptor;
-        candidate.score =
-            climb(candidate.box, 0.06, 0.03, [&](const Region& box) { return taught.likeness({patch, box}); });
-        if (!candidate.view->is_mono && frame.channels > 1)
-            candidate.score -= 0.3 * taught.colour_distance({patch, candidate.box});
-        if (candidate.score > best.score) best = candidate;
+        candidate.score = climb(candidate.box, rough_step, rough_step / 2,
+                                [&](const Region& box) { return taught.likeness({patch, box}); });
+        const bool has_colour = !candidate.view->is_mono && frame.channels > 1;
+        candidate.score -= has_colour ? colour_cost * taught.colour_distance({patch, candidate.box})
+                                      : mono_doubt * (1 - candidate.score);
     }
-    if (best.score < least_likeness) return {};
-    climb(best.box, 0.016, 0.0005,
+    if (candidates.empty()) return {};
+    Candidate best = std::ranges::max(candidates, {}, &Candidate::score);
+    const auto is_rival = [&](const Candidate& other) {
+        return other.score > best.score - least_lead && best.score < as_taught &&
+               (other.box.centre - best.box.centre).length() > best.box.side() / 2;
+    };
+    if (best.score < least_likeness || std::ranges::any_of(candidates, is_rival)) return {};
+    climb(best.box, fine_step, finest_step,
           [&](const Region& box) { return best.view->descriptor.likeness({surroundings(frame, light, box), box}); });
     return PropMatch{best.box.corners(), std::min(best.score, 1.F)};
-}
-
-float ShapeSearch::likeness(const Descriptor& seen) const {
-    float best = 0;
-    for (const View& view : views_) best = std::max(best, view.descriptor.likeness(seen));
-    return best;
 }
 
 }  // namespace followspot

@@ -17,9 +17,6 @@ public:
     /// Nothing unless a place is very like a view: to miss the prop costs less than to light something else.
     std::optional<PropMatch> find(const Frame& frame, const ProjectedLight& light) const;
 
-    /// Of the view that is most like this.
-    float likeness(const Descriptor& seen) const;
-
 private:
     struct View {
         Vec2 size;
