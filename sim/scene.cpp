@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/table.h"
 #include "show/settings.h"
+#include "sim/prints.h"
 
 namespace followspot {
 namespace {
@@ -67,13 +68,34 @@ Props tilt(double t) {
     return {card({0.25 * std::sin(0.5 * t), 0.12 * std::sin(0.8 * t), 0.25}, pi * t / 6, 0.6 * std::sin(0.9 * t))};
 }
 
-/// An A3 board that is carried to and fro at up to a metre a second, and tilted by up to 45 degrees.
-StageObject carried_board(double t) {
-    StageObject board = card({0.3 * std::sin(t / 0.3), 0.05 * std::sin(1.3 * t), 0.25}, 0.3 * std::sin(0.7 * t),
-                             pi / 4 * std::sin(1.1 * t));
-    board.across = board.across * std::numbers::sqrt2;
-    board.along = board.along * std::numbers::sqrt2;
-    return board;
+/// A card of another size, with something printed on it.
+StageObject printed(StageObject blank, Vec2 size_m, const Frame& print) {
+    blank.across = blank.across.unit() * (size_m.x / 2);
+    blank.along = blank.along.unit() * (size_m.y / 2);
+    blank.print = print;
+    return blank;
+}
+
+/// Held still for a second, so that it can be taught. Then it is carried to and fro at up to a metre a second, raised
+/// and lowered, turned, and tilted by up to 45 degrees.
+StageObject carried_board(double seconds, const Frame& print) {
+    const double moving_s = std::max(0.0, seconds - 1), t = moving_s - std::tanh(moving_s);
+    const Vec3 centre{0.35 * std::sin(t / 0.35), -0.05 + 0.05 * std::sin(1.3 * t), 0.25 + 0.1 * std::sin(0.8 * t)};
+    return printed(card(centre, 0.3 * std::sin(0.7 * t), pi / 4 * std::sin(1.1 * t)), board_size_m, print);
+}
+
+Scene poster() {
+    return {[print = poster_print()](double t) { return Props{carried_board(t, print)}; }};
+}
+
+/// A board with four tags, and beyond it a small card with one, which spins.
+Scene tagged() {
+    const Prop board = tagged_board();
+    const Prop lone{.size_m = {0.12, 0.12}, .tag_family = board.tag_family, .tags = {{7, 0.08, {0.06, 0.06}}}};
+    return {[board_print = print_of_tags(board), lone_print = print_of_tags(lone), size_m = lone.size_m](double t) {
+        return Props{carried_board(t, board_print),
+                     printed(card({-0.3 * std::sin(0.8 * t), 0.32, 0.25}, t, 0.4), size_m, lone_print)};
+    }};
 }
 
 Props juggling(double t) {
@@ -201,7 +223,8 @@ Scene make_scene(const std::string& name_or_file) {
     if (name_or_file == "thrown") return {[](double t) { return Props{thrown_ball(t, 0)}; }};
     if (name_or_file == "bouncing") return {[](double t) { return Props{bouncing_ball(t)}; }};
     if (name_or_file == "tilt") return {tilt};
-    if (name_or_file == "poster" || name_or_file == "tagged") return {[](double t) { return Props{carried_board(t)}; }};
+    if (name_or_file == "poster") return poster();
+    if (name_or_file == "tagged") return tagged();
     if (name_or_file == "juggling") return {juggling};
     if (name_or_file == "crossing") return {crossing};
     if (name_or_file == "walkers") return {walkers, 1.2, Mounting::hall};

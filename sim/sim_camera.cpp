@@ -25,6 +25,26 @@ Vec3 floor_colour(Vec3 point) {
            ((joint ? 0.7 : 1) + 0.1 * speckle(length, board) + 0.07 * speckle(point.x / 0.05, point.y / 0.004));
 }
 
+/// The mean share of light that a print gives back in a square, whose centre and side are in the print's pixels.
+Vec3 mean_of(const Frame& print, Vec2 centre, double side_px) {
+    const auto span = [&](double middle, int length) {
+        const double low = std::clamp(middle - side_px / 2, 0.0, length - 0.01);
+        return std::pair(low, std::clamp(middle + side_px / 2, low + 0.01, 1.0 * length));
+    };
+    const auto [left, right] = span(centre.x, print.size.width);
+    const auto [top, bottom] = span(centre.y, print.size.height);
+    Vec3 sum;
+    for (auto y = static_cast<int>(top); y < bottom && y < print.size.height; ++y) {
+        const double height = std::min(bottom, y + 1.0) - std::max(top, 1.0 * y);
+        for (auto x = static_cast<int>(left); x < right && x < print.size.width; ++x) {
+            const std::uint8_t* pixel = print.row(y) + 3L * x;
+            sum = sum + Vec3{linear_light(pixel[0]), linear_light(pixel[1]), linear_light(pixel[2])} *
+                            (height * (std::min(right, x + 1.0) - std::max(left, 1.0 * x)));
+        }
+    }
+    return sum * (1 / ((right - left) * (bottom - top)));
+}
+
 std::array<float, 3> floats(Vec3 value) {
     return {static_cast<float>(value.x), static_cast<float>(value.y), static_cast<float>(value.z)};
 }
@@ -43,6 +63,13 @@ struct SimCamera::Solid : StageObject {
     /// `blur_m` is as wide as a pixel.
     Vec3 colour_at(Vec3 point, double blur_m) const {
         constexpr double ink = 0.06;
+        if (print.pixels) {
+            const auto share = [&](Vec3 side) { return (1 + (point - centre).dot(side) / side.dot(side)) / 2; };
+            const Vec3 printed =
+                mean_of(print, {share(across) * print.size.width, (1 - share(along)) * print.size.height},
+                        blur_m * print.size.width / (2 * across.length()));
+            return {colour.x * printed.x, colour.y * printed.y, colour.z * printed.z};
+        }
         if (squares.width == 0) return colour;
         double inside = 1, parity = 1;
         for (const auto& [side, count] : {std::pair(across, squares.width), std::pair(along, squares.height)}) {
@@ -230,6 +257,10 @@ Frame SimCamera::shoot(const std::vector<StageObject>& props, const Frame& proje
                    1);
     });
     std::vector<Solid> solids = Solid::of(props);
+    // The back of a print is blank.
+    for (Solid& solid : solids) {
+        if (solid.across.cross(solid.along).dot(lens_.position - solid.centre) < 0) solid.print = {};
+    }
     std::ranges::sort(solids, std::greater(),
                       [&](const Solid& solid) { return (solid.centre - lens_.position).dot(lens_.forward); });
     for (const Solid& solid : solids) cast_shadow(solid);
