@@ -19,7 +19,7 @@ enum class Prior {
 struct Alignment {
     Homography place;
     double confidence = 0;
-    std::optional<LightGain> gain;
+    LightMemory light;  ///< What this frame has shown of it.
 };
 
 /// One taught view of a flat prop. It never changes, so it cannot drift, nor learn our own picture or a hand.

@@ -106,7 +106,7 @@ Overview::Overview(const Frame& frame, const ProjectedLight& light, double prop_
     const Grid grid{{std::max(1, cvRound(frame.size.width * scale)), std::max(1, cvRound(frame.size.height * scale))}};
     const Homography whole = scaling(frame.size.width, frame.size.height);
     to_frame_ = whole * grid.to_unit();
-    grey_ = grey_of(UnlitFrame(frame, light, whole, std::nullopt).rectified(whole, grid));
+    grey_ = grey_of(UnlitFrame(frame, light, whole, {}).rectified(whole, grid));
 }
 
 const Features& Overview::features() {

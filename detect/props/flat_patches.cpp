@@ -174,7 +174,10 @@ std::optional<PatchMatch> PatchSet::find(const Patch& patch, const cv::Mat& seen
 }
 
 PatchFit fit_motion(const std::vector<PatchMatch>& matches, cv::Size size, double freedom) {
-    if (matches.empty()) return {Homography::eye()};
+    return matches.empty() ? PatchFit{Homography::eye()} : refine_motion(matches, size, freedom, rough_motion(matches));
+}
+
+PatchFit refine_motion(const std::vector<PatchMatch>& matches, cv::Size size, double freedom, const Homography& rough) {
     // The unknowns are shift, zoom, turn, two shears and two of perspective, each in pixels at the prop's rim.
     using Unknowns = cv::Vec<double, 8>;
     constexpr double noise_px = 0.3, shear_share = 0.02, perspective_share = 0.005;
@@ -184,7 +187,7 @@ PatchFit fit_motion(const std::vector<PatchMatch>& matches, cv::Size size, doubl
     const double perspective = std::pow(noise_px / (freedom * perspective_share * radius), 2);
     const Unknowns prior(1e-3, 1e-3, shear / 4, shear / 4, shear, shear, perspective, perspective);
 
-    Homography motion = rough_motion(matches);
+    Homography motion = rough;
     double support = 0;
     // Reweighted least squares, with Tukey's biweight drawn tighter each time.
     for (const double tolerance_px : {2.5, 2.0, 1.5, 1.2, 1.2}) {

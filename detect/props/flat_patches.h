@@ -61,4 +61,7 @@ struct PatchFit {
 /// `freedom` scales how much of those is expected.
 PatchFit fit_motion(const std::vector<PatchMatch>& matches, cv::Size size, double freedom);
 
+/// The same for matches that agree well enough to give a `rough` motion, which is in their pixels.
+PatchFit refine_motion(const std::vector<PatchMatch>& matches, cv::Size size, double freedom, const Homography& rough);
+
 }  // namespace followspot::flat

@@ -30,20 +30,24 @@ public:
           features_(view) {}
 
     /// The share of the prop that its print spans; zero if the print runs only one way, or there is next to none.
-    double printed_share() const {
+    double printed_share(double rim_share) const {
         constexpr std::size_t least_patches = 8;
         constexpr double least_crossing = 2;
-        if (fine_.patches().size() < least_patches || coarse_.patches().size() < least_patches / 2) return 0;
+        const cv::Point rim(cv::Point2d(fine_.size().width, fine_.size().height) * rim_share);
+        const cv::Rect core(rim, cv::Point(fine_.size()) - rim);
         cv::Matx22d directions;
         std::vector<cv::Point> places;
         for (const Patch& patch : fine_.patches()) {
+            const cv::Rect area(patch.corner, cv::Size(patch_side, patch_side));
+            if ((area & core) != area) continue;
             directions += patch.directions;
             places.push_back(patch.corner);
         }
+        if (places.size() < least_patches || coarse_.patches().size() < least_patches / 2) return 0;
         if (cv::determinant(directions) / cv::trace(directions) < least_crossing) return 0;
         std::vector<cv::Point> hull;
         cv::convexHull(places, hull);
-        return cv::contourArea(hull) / (fine_.size() - cv::Size(patch_side, patch_side)).area();
+        return cv::contourArea(hull) / (core.size() - cv::Size(patch_side, patch_side)).area();
     }
 
     std::optional<Alignment> align(UnlitFrame& frame, const Homography& start, Prior prior) const override {
@@ -63,10 +67,10 @@ public:
         const double least_share = prior == Prior::guess ? 0.25 : prior == Prior::rough ? 0.18 : 0.12;
         const double least_support = prior == Prior::guess ? 7 : 5;
         if (fine.share >= least_share && fine.support >= least_support)
-            return Alignment{fine.place, confidence_of(fine.share), frame.measure_gain(fine_.colours())};
+            return Alignment{fine.place, confidence_of(fine.share), {frame.measure_gain(fine_.colours())}};
         // Blur wipes out the fine print and leaves the coarse.
         if (prior != Prior::guess && coarse.share >= 2.5 * least_share && coarse.support >= least_support)
-            return Alignment{coarse.place, confidence_of(coarse.share / 2), std::nullopt};
+            return Alignment{coarse.place, confidence_of(coarse.share / 2)};
         return std::nullopt;
     }
 
@@ -107,7 +111,9 @@ private:
 
 std::unique_ptr<Face> make_printed_face(const PropView& view, bool is_last_resort) {
     auto face = std::make_unique<PrintedFace>(view, coarse_size(view.corners));
-    if (face->printed_share() < (is_last_resort ? 0.04 : 0.25)) return nullptr;
+    // Corners that were clicked a little wide make the edges of a blank board look like print.
+    constexpr double rim_share = 0.06;
+    if (face->printed_share(rim_share) < (is_last_resort ? 0.03 : 0.25)) return nullptr;
     return face;
 }
 

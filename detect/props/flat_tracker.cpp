@@ -48,7 +48,7 @@ public:
         const Homography start = place_of(motion_->predicted(frame.exposure));
         const auto align = [&](std::size_t face, const Homography& from, Prior prior) {
             // A change of the room's light may be why the prop was not where it should be.
-            UnlitFrame unlit(frame, light, from, prior == Prior::close ? gain_ : std::nullopt);
+            UnlitFrame unlit(frame, light, from, {light_.gain, light_.colour, prior != Prior::close});
             return faces_[face]->align(unlit, from, prior);
         };
         std::optional<Alignment> found;
@@ -73,7 +73,7 @@ public:
             if (++motion_->misses > most_misses) motion_.reset();
             return std::nullopt;
         }
-        if (found->gain) gain_ = found->gain;
+        light_ = {found->light.gain ? found->light.gain : light_.gain, found->light.colour};
         motion_->update(corners_of(found->place), frame.exposure);
         return PropMatch{motion_->corners, static_cast<float>(found->confidence)};
     }
@@ -84,7 +84,7 @@ public:
         std::optional<Alignment> best;
         const auto settles_it = [&](const Face& face, const Homography& start) {
             if (!is_plausible(corners_of(start))) return false;
-            UnlitFrame unlit(frame, light, start, std::nullopt);
+            UnlitFrame unlit(frame, light, start, {});
             const std::optional<Alignment> found = face.align(unlit, start, Prior::guess);
             if (found && (!best || found->confidence > best->confidence)) best = found;
             return best && best->confidence >= sure;
@@ -104,7 +104,7 @@ public:
 
     void resume(const Frame& frame, const Quad& corners) override {
         motion_.reset();
-        gain_.reset();
+        light_.colour.reset();
         if (is_plausible(corners)) motion_ = Motion{corners, frame.exposure};
     }
 
@@ -148,7 +148,7 @@ private:
     double least_side_px_ = max_image_side;
 
     std::optional<Motion> motion_;
-    std::optional<LightGain> gain_;
+    LightMemory light_;
     std::size_t face_ = 0, other_face_ = 0;
 };
 
