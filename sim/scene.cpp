@@ -88,13 +88,14 @@ Scene poster() {
     return {[print = poster_print()](double t) { return Props{carried_board(t, print)}; }};
 }
 
-/// A board with four tags, and beyond it a small card with one, which spins.
+/// A board with four tags, and before it a small card with one, which spins.
 Scene tagged() {
     const Prop board = tagged_board();
     const Prop lone{.size_m = {0.12, 0.12}, .tag_family = board.tag_family, .tags = {{7, 0.08, {0.06, 0.06}}}};
     return {[board_print = print_of_tags(board), lone_print = print_of_tags(lone), size_m = lone.size_m](double t) {
-        return Props{carried_board(t, board_print),
-                     printed(card({-0.3 * std::sin(0.8 * t), 0.32, 0.25}, t, 0.4), size_m, lone_print)};
+        StageObject carried = carried_board(t, board_print);
+        carried.centre.y += 0.15;
+        return Props{carried, printed(card({-0.3 * std::sin(0.8 * t), -0.3, 0.25}, t, 0.4), size_m, lone_print)};
     }};
 }
 

@@ -67,7 +67,8 @@ TEST(Tags, EveryFamilyIsFoundAtAnyTurnToAFractionOfAPixel) {
         const int id = tag_count(family) - 2;
         Quad corners = square({160.3, 119.6}, 70, turn_degrees += 50);
         corners[1] = corners[1] + Vec2{5, 3};
-        const std::vector<FoundTag> found = TagFinder(family).find(Sheet().with(tag_cells(family, id), corners).photograph());
+        const std::vector<FoundTag> found =
+            TagFinder(family).find(Sheet().with(tag_cells(family, id), corners).photograph());
         ASSERT_EQ(found.size(), 1U) << family;
         EXPECT_EQ(found[0].id, id) << family;
         EXPECT_LT(furthest_px(found[0].corners, corners), 0.15) << family;
@@ -76,7 +77,8 @@ TEST(Tags, EveryFamilyIsFoundAtAnyTurnToAFractionOfAPixel) {
 
 TEST(Tags, OpenCvReadsWhatWePrintWithItsCornersInTheSameOrder) {
     const Quad corners = square({160, 120}, 80, 100);
-    for (const auto& [family, dictionary] : {std::pair("apriltag_36h11", cv::aruco::DICT_APRILTAG_36h11), std::pair("5x5_100", cv::aruco::DICT_5X5_100)}) {
+    for (const auto& [family, dictionary] :
+         {std::pair("apriltag_36h11", cv::aruco::DICT_APRILTAG_36h11), std::pair("5x5_100", cv::aruco::DICT_5X5_100)}) {
         const Frame frame = Sheet().with(tag_cells(family, 9), corners).photograph();
         std::vector<std::vector<cv::Point2f>> theirs;
         std::vector<int> ids;
@@ -126,14 +128,17 @@ TEST(Tags, NoneIsFoundInClutterOrInAPictureOfAFewPixels) {
         cv::Mat coarse(size / 5 + cv::Size(1, 1), CV_8U), clutter;
         random.fill(coarse, cv::RNG::UNIFORM, 0, 256);
         cv::resize(coarse, clutter, size, 0, 0, cv::INTER_NEAREST);
-        EXPECT_TRUE(finder.find(make_frame({size.width, size.height}, 1, {clutter.datastart, clutter.dataend})).empty());
+        EXPECT_TRUE(
+            finder.find(make_frame({size.width, size.height}, 1, {clutter.datastart, clutter.dataend})).empty());
     }
 }
 
 TEST(Tags, APropsCornersComeFromAnyOfItsTagsAndNotFromASpareCopy) {
-    const Prop prop{.size_m = {0.6, 0.4}, .tags = {{1, 0.1, {0.1, 0.1}}, {2, 0.08, {0.5, 0.3}, 90}, {3, 0.1, {0.3, -0.1}, 30}}};
+    const Prop prop{.size_m = {0.6, 0.4},
+                    .tags = {{1, 0.1, {0.1, 0.1}}, {2, 0.08, {0.5, 0.3}, 90}, {3, 0.1, {0.3, -0.1}, 30}}};
     const auto in_image = [](Quad quad) {
-        for (Vec2& at : quad) at = Vec2{100 + 700 * at.x + 90 * at.y, 200 - 60 * at.x + 650 * at.y} * (1 / (1 + 0.3 * at.x));
+        for (Vec2& at : quad)
+            at = Vec2{100 + 700 * at.x + 90 * at.y, 200 - 60 * at.x + 650 * at.y} * (1 / (1 + 0.3 * at.x));
         return quad;
     };
     const Quad truth = in_image({{{0, 0}, {0.6, 0}, {0.6, 0.4}, {0, 0.4}}});

@@ -139,7 +139,7 @@ TEST_P(Examples, OpenAndLightEveryPropAndLittleElse) {
     const std::vector<StageObject> props = loop.stage().props_at(picture.exposure);
     EXPECT_EQ(loop.world().tracks.size(), props.size());
     const WorldState& world = loop.world();
-    for (const Track& track : world.tracks) EXPECT_EQ(track.corners.known, settings.scene == "tilt");
+    for (const Track& track : world.tracks) EXPECT_EQ(track.corners.known, track.is_prop || settings.scene == "tilt");
     for (const StageObject& prop : props)
         EXPECT_GT(brightness_at(picture, place_in(picture, loop.stage().calibration().projector, prop.centre)), 150);
     EXPECT_LT(lit_pixels(picture), picture.size.width * picture.size.height / 2);
@@ -147,7 +147,8 @@ TEST_P(Examples, OpenAndLightEveryPropAndLittleElse) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Examples,
-                         testing::Values(Example{"juggling", 2200ms}, Example{"card", 1200ms}, Example{"crowd", 7s}),
+                         testing::Values(Example{"juggling", 2200ms}, Example{"card", 1200ms}, Example{"crowd", 7s},
+                                         Example{"poster", 3s}, Example{"tagged", 3s}),
                          testing::PrintToStringParamName());
 
 }  // namespace
