@@ -25,7 +25,7 @@ Calibration same_view_for(Size size) {
 std::unique_ptr<Observer> observer_for(const ObserverRequest& request, const std::optional<Prop>& taught) {
     if (!taught || request.name != prop_observer_name) return observer_type(request.name).make(request);
     std::vector<FollowedProp> given;
-    given.push_back({*taught, make_prop_tracker(*taught)});
+    given.push_back({*taught, about("the taught prop", [&] { return make_prop_tracker(*taught); })});
     return make_prop_observer(request, std::move(given));
 }
 

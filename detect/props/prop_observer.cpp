@@ -11,7 +11,6 @@
 #include "detect/props/flat_tracker.h"
 #include "detect/props/prop_search.h"
 #include "detect/props/shape_tracker.h"
-#include "show/depth_options.h"
 #include "show/prop_view.h"
 #include "show/props.h"
 
@@ -36,13 +35,12 @@ void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work
 class PropObserver final : public Observer {
 public:
     PropObserver(const ObserverRequest& request, std::vector<FollowedProp> props, std::vector<std::string> class_names,
-                 std::vector<std::string> problems)
+                 std::vector<std::string> problems, std::unique_ptr<PropPlanes> planes)
         : status_{request.name, "taught props", make_class_names(std::move(class_names))},
           projections_(request.settings.drop_ghosts ? request.projections : nullptr),
-          depth_(depth_options(request.settings)),
+          planes_(std::move(planes)),
           untold_(std::move(problems)),
-          props_(std::move(props)),
-          last_corners_(props_.size()) {
+          props_(std::move(props)) {
         for (const std::string& problem : untold_) status_.reason += (status_.reason.empty() ? "" : "; ") + problem;
         std::vector<const PropTracker*> trackers(props_.size());
         std::ranges::transform(props_, trackers.begin(), [](const FollowedProp& one) { return one.tracker.get(); });
@@ -59,23 +57,17 @@ private:
 
     ObserverStatus status_;
     std::shared_ptr<ProjectionHistory> projections_;  ///< Null if our own light is not allowed for.
-    DepthOptions depth_;
+    std::unique_ptr<PropPlanes> planes_;              ///< May be null.
     std::vector<std::string> untold_;
     std::vector<FollowedProp> props_;  ///< In the order of their classes.
-    std::vector<std::optional<Quad>> last_corners_;
     std::uint64_t last_number_ = 0;
     std::optional<PropSearch> search_;
 };
 
 ProjectedLight PropObserver::light_on(std::size_t index, const Frame& frame, const ObserverLinks& links) const {
-    const Prop& prop = props_[index].prop;
     Sightline sightline{*links.venue, links.camera, frame.framing};
     const VenueCamera& camera = links.venue->cameras[links.camera];
-    if (const auto own = depth_.heights_m.find(lower_case(prop.name)); own != depth_.heights_m.end()) {
-        sightline.surface = {.offset_m = own->second};
-    } else if (depth_.height_m) {
-        sightline.surface = {.offset_m = *depth_.height_m};
-    }
+    if (planes_) sightline.surface = planes_->at(static_cast<int>(index), frame.exposure).value_or(sightline.surface);
     // A search may outlast the links' hold on the venue.
     return {projections_ && camera.calibrated ? projections_->at(frame.exposure) : Frame(),
             [sightline, venue = links.venue](Vec2 pixel) { return sightline.to_output(pixel); }};
@@ -101,7 +93,6 @@ std::optional<PropMatch> PropObserver::find(std::size_t index, const Frame& fram
         }
     }
     if (search_) match ? search_->call_off(index) : search_->look_for(index, frame, light);
-    if (match) last_corners_[index] = match->corners;
     return match;
 }
 
@@ -128,7 +119,8 @@ std::optional<TimePoint> PropObserver::step(const ObserverLinks& links, TimePoin
     const Duration time = Clock::now() - start;
     links.records.push({WorkRecord::Kind::cpu_network, now, time});
     links.records.push({WorkRecord::Kind::inference, now, time});
-    links.deliver(std::move(observation));
+    links.deliver(observation);
+    if (planes_) planes_->learn(std::move(observation), links);
     if (const std::string failure = search_ ? search_->failure() : ""; !failure.empty()) fail(failure);
     return now;
 }
@@ -139,7 +131,8 @@ std::unique_ptr<PropTracker> make_prop_tracker(const Prop& prop) {
     return prop.kind == Prop::Kind::flat ? make_flat_tracker(prop) : make_shape_tracker(prop);
 }
 
-std::unique_ptr<Observer> make_prop_observer(const ObserverRequest& request, std::vector<FollowedProp> given) {
+std::unique_ptr<Observer> make_prop_observer(const ObserverRequest& request, std::vector<FollowedProp> given,
+                                             std::unique_ptr<PropPlanes> planes) {
     Settings settings = request.settings;
     for (const FollowedProp& one : given) remove_prop_name(settings, one.prop.name);
     std::vector<std::string> unusable, problems;
@@ -159,7 +152,8 @@ std::unique_ptr<Observer> make_prop_observer(const ObserverRequest& request, std
     std::vector<std::string> names(given.size());
     std::ranges::transform(given, names.begin(), [](const FollowedProp& one) { return one.prop.name; });
     names.insert(names.end(), unusable.begin(), unusable.end());
-    return std::make_unique<PropObserver>(request, std::move(given), std::move(names), std::move(problems));
+    return std::make_unique<PropObserver>(request, std::move(given), std::move(names), std::move(problems),
+                                          std::move(planes));
 }
 
 std::vector<std::filesystem::path> prop_files(const ObserverRequest& request) {
@@ -168,11 +162,5 @@ std::vector<std::filesystem::path> prop_files(const ObserverRequest& request) {
         files.push_back(prop_path(request.settings.props_folder, name));
     return files;
 }
-
-extern const ObserverType prop_observer{
-    .name = prop_observer_name,
-    .make = [](const ObserverRequest& request) { return make_prop_observer(request, {}); },
-    .settings = {"props.names", "props.folder", "track.drop_ghosts", "depth."},
-    .files = prop_files};
 
 }  // namespace followspot
