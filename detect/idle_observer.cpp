@@ -15,6 +15,7 @@ private:
 
 }  // namespace
 
-extern const ObserverType idle_observer{.name = no_observer, .make = make_observer<IdleObserver>};
+extern const ObserverType idle_observer{
+    .name = no_observer, .label = "None: only props and tags", .make = make_observer<IdleObserver>};
 
 }  // namespace followspot

@@ -1,3 +1,4 @@
+#include <QFileInfo>
 #include <QListWidget>
 #include <QMenu>
 #include <QTabWidget>
@@ -188,6 +189,24 @@ QWidget* make_cue_list(ConsoleModel& console) {
     });
     QObject::connect(list, &QListWidget::currentRowChanged, list, [&console](int row) { console.go_to_cue(row); });
     return list;
+}
+
+void add_file_layer(ConsoleModel& console, const std::string& file, const std::string& classes) {
+    const QString ending = QFileInfo(qtext(file)).suffix().toLower();
+    const char* content = QStringList{"png", "jpg", "jpeg"}.contains(ending)   ? "image"
+                          : QStringList{"fs", "frag", "glsl"}.contains(ending) ? "shader"
+                                                                               : "video";
+    console.edit("the new layer", [&](Show& show) {
+        std::vector<Layer>& layers = show.looks[show.current_look()].layers;
+        if (layers.size() == max_layers) fail("the limit is ", max_layers, " layers");
+        console.layer = static_cast<int>(layers.size());
+        layers.push_back({.classes = classes,
+                          .shape = "quad",
+                          .feather = 0.02,
+                          .content = content,
+                          .file = file,
+                          .blend = "normal"});
+    });
 }
 
 QWidget* make_looks_panel(ConsoleModel& console) {

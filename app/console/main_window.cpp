@@ -120,7 +120,7 @@ void MainWindow::add_docks(const std::function<std::string()>& report) {
         dock->setWidget(content);
         addDockWidget(area, dock);
         if (behind != nullptr) tabifyDockWidget(behind, dock);
-        menu.addAction(name, QKeySequence(qtext("Ctrl+", ++number)), dock, [dock] {
+        menu.addAction(name, QKeySequence(qtext("Ctrl+", ++number % 10)), dock, [dock] {
             dock->show();
             dock->raise();
             dock->widget()->setFocus();
@@ -138,6 +138,7 @@ void MainWindow::add_docks(const std::function<std::string()>& report) {
     add("Messages", Qt::RightDockWidgetArea, new QPlainTextEdit, looks);
     QDockWidget* timing = add("Timing", Qt::BottomDockWidgetArea, make_timing_panel(console_, report));
     add("Cast", Qt::RightDockWidgetArea, make_performers_panel(console_), looks);
+    add("Props", Qt::RightDockWidgetArea, make_props_panel(console_), looks);
     camera->raise();
     looks->raise();
     const int line = fontMetrics().height();
@@ -222,15 +223,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
     const QString ending = QFileInfo(dropped_file(*event)).suffix().toLower();
     if (ending == "toml") return files_->open(file);
     if (QStringList{"onnx", "cfg", "weights"}.contains(ending)) return choose_model(console_, file);
-    const char* content = QStringList{"png", "jpg", "jpeg"}.contains(ending)   ? "image"
-                          : QStringList{"fs", "frag", "glsl"}.contains(ending) ? "shader"
-                                                                               : "video";
-    console_.edit("the dropped file", [&](Show& show) {
-        std::vector<Layer>& layers = show.looks[show.current_look()].layers;
-        if (layers.size() == max_layers) fail("the limit is ", max_layers, " layers");
-        console_.layer = static_cast<int>(layers.size());
-        layers.push_back({.shape = "quad", .feather = 0.02, .content = content, .file = file, .blend = "normal"});
-    });
+    add_file_layer(console_, file);
 }
 
 }  // namespace followspot

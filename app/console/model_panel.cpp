@@ -4,6 +4,7 @@
 
 #include "app/console/form.h"
 #include "app/console/panels.h"
+#include "app/console/prop_edits.h"
 #include "app/console/widgets.h"
 #include "core/text.h"
 #include "detect/store/model_store.h"
@@ -19,7 +20,7 @@ struct Transfer {
     std::atomic<bool> cancelled = false;
 };
 
-/// Something to light, and the models that it takes. The first gives any masks.
+/// Something to light, and the models that it takes. The first gives any masks. A prop takes none.
 struct Purpose {
     std::string label;
     std::vector<std::string> models;
@@ -29,7 +30,8 @@ std::vector<Purpose> purposes() {
     std::vector<Purpose> all{{"Outlines of people", {"yolo11n-seg"}},
                              {"Limbs", {"yolo11n-pose"}},
                              {"Outlines and limbs", {"yolo11n-seg", "yolo11n-pose"}},
-                             {"People or everyday props, as spots", {"yolox_nano"}}};
+                             {"People or everyday things, as spots", {"yolox_nano"}},
+                             {"A prop: a board, a book, a hat", {}}};
     for (const KnownModel& model : known_models()) all.push_back({std::string(model.name), {std::string(model.name)}});
     return all;
 }
@@ -51,22 +53,33 @@ QWidget* make_downloader(ConsoleModel& console) {
     QComboBox* models = combo_box("What to light");
     for (const Purpose& purpose : purposes()) models->addItem(qtext(purpose.label));
     QLabel* about_it = plain_label({}, "faint");
+    QPushButton* start = button("Download", "Download this model if necessary, and use it", [] {});
+    QPushButton* teach =
+        button("Teach...", "Click the prop's corners in the camera's picture, and name it", [=, &console] {
+            open_teach_dialog(console, models, {}, [&console] {
+                // It would also light whatever looks like a card or a ball.
+                if (console.show().settings.model == built_in_name) choose_model(console, no_observer);
+            });
+        });
     const auto describe = [=, all = purposes()](int index) {
+        const bool is_prop = all[index].models.empty();
         QStringList lines;
+        if (is_prop)
+            lines << "A prop needs no model: show it to the camera and mark it. For tags, see the Props panel.";
         for (const std::string& name : all[index].models) {
             const KnownModel& model = *find_known_model(name);
             lines << qtext(name, " finds ", model.finds, ". About ", model.size_mb, " MB. Licence: ", model.licence);
         }
         about_it->setText(lines.join("\n"));
+        start->setHidden(is_prop);
+        teach->setHidden(!is_prop);
     };
     QObject::connect(models, &QComboBox::currentIndexChanged, about_it, describe);
-    describe(0);
 
     auto* bar = new QProgressBar;
     bar->setTextVisible(false);
     bar->hide();
     const auto transfer = std::make_shared<Transfer>();
-    QPushButton* start = button("Download", "Download this model if necessary, and use it", [] {});
     QObject::connect(start, &QPushButton::clicked, bar, [=, &console] {
         const std::vector<std::string> names = purposes()[models->currentIndex()].models;
         transfer->cancelled = !bar->isHidden();
@@ -97,9 +110,10 @@ QWidget* make_downloader(ConsoleModel& console) {
     auto* downloader = new QWidget;
     auto* column = new QVBoxLayout(downloader);
     column->setContentsMargins({});
-    column->addLayout(row_of({models, start}));
+    column->addLayout(row_of({models, start, teach}));
     column->addWidget(bar);
     column->addWidget(about_it);
+    describe(0);
     return downloader;
 }
 
@@ -157,7 +171,7 @@ QWidget* make_model_panel(ConsoleModel& console) {
     console.on_snapshot(state, [state, &console] {
         std::string lines;
         for (const ObserverReport& observer : console.snapshot().camera().observers) {
-            if (observer.name.empty()) continue;
+            if (observer.name.empty() || (follows_props(observer.name) && observer.class_names->empty())) continue;
             lines += text(lines.empty() ? "" : "\n", observer.name, " runs on ", observer.on_gpu ? "CUDA" : "the CPU",
                           observer.reason.empty() && observer.input_problem.empty() ? "" : ": ", observer.reason,
                           observer.input_problem);

@@ -15,6 +15,7 @@ QWidget* make_camera_panel(ConsoleModel& console);
 QWidget* make_projector_panel(ConsoleModel& console);
 QWidget* make_model_panel(ConsoleModel& console);
 QWidget* make_performers_panel(ConsoleModel& console);
+QWidget* make_props_panel(ConsoleModel& console);
 QWidget* make_tracking_panel(ConsoleModel& console);
 QWidget* make_network_panel(ConsoleModel& console);
 
@@ -34,6 +35,9 @@ void show_health(QLabel& label, const Health& health);
 
 /// Pops up a menu, at this place on the screen, that names the track with this identity.
 void offer_names(ConsoleModel& console, QWidget* parent, QPoint place, std::uint32_t id);
+
+/// Adds a layer to the current look that shows this picture, shader or video on these classes, or on all.
+void add_file_layer(ConsoleModel& console, const std::string& file, const std::string& classes = {});
 
 /// Runs this model in place of the show's, without what was set for the old one.
 void choose_model(ConsoleModel& console, const std::string& model);

@@ -48,8 +48,8 @@ QWidget* make_setup_wizard(ConsoleModel& console, QWidget* parent, const std::fu
         {"Projector", "Choose the projector's display. Press Identify to show a test card, then focus and aim.",
          make_projector_panel(console), output},
         {"Model",
-         "Choose what to light, such as outlines or limbs, and press Download. Balls and cards need no download. Each "
-         "object found gets a box.",
+         "Choose what to light, such as outlines or limbs, and press Download. For a prop of your own, choose A prop "
+         "and press Teach. Balls and white cards need neither. Each object found gets a box.",
          make_model_panel(console), camera},
         {"Calibration", "Calibrating teaches Followspot where the projector's light lands. It takes about a minute.",
          calibration_step(console, calibrate), camera},

@@ -6,6 +6,7 @@
 #include <QSettings>
 #include <QUuid>
 
+#include "app/console/prop_edits.h"
 #include "app/console/widgets.h"
 #include "core/text.h"
 #include "show/live_state.h"
@@ -117,6 +118,7 @@ void ShowFiles::write(const fs::path& file, const std::function<void()>& then) {
             save_file(beside, read_toml_text(calibration));
             calibration = beside;
         }
+        keep_props_beside(file, whole_path(file) != whole_path(console_.document().file()), show.settings);
         console_.document().save_as(show, file);
         console_.apply(show);
         console_.tell(Severity::info, "saved " + file.string());
