@@ -5,7 +5,7 @@ qt_add_resources(followspot_console console PREFIX /
 followspot_module(app FOLDERS bench cli kiosk run
     PUBLIC followspot_console
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::glib PkgConfig::gstreamer PkgConfig::systemd
-            spdlog::spdlog)
+            spdlog::spdlog opencv ${opencv_tracking_library})
 
 add_executable(followspot main.cpp)
 target_link_libraries(followspot PRIVATE followspot_app CLI11::CLI11)

@@ -246,6 +246,10 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     model.get_option("--model")->required();
     model.add_flag("--layers", options.layers, "Also list each kernel with its time");
 
+    add("props", "Time the trackers of props and tags beside OpenCV's, on a made-up 1080p clip", bench_props)
+        .add_option("--seconds", options.seconds, "The length of the clip [4]")
+        ->check(within(0.1, longest_run_s));
+
     CLI::App& slip = add("slip", "Millimetres between the light and the object on the simulated stage", bench_slip);
     add_settings(slip, arguments, {"sim.camera_hz", "sim.delay_ms", "sim.infrared", "output.delay_ms"});
     slip.add_option("--scene", options.scenes, "Scenes with one prop, or CSV files of t,x,y");

@@ -30,6 +30,8 @@ foreach(part core imgproc dnn calib3d features2d flann video aruco)
     find_library(opencv_${part}_library opencv_${part} REQUIRED)
     target_link_libraries(opencv INTERFACE ${opencv_${part}_library})
 endforeach()
+# Only for `bench props`, which times its CSRT tracker. It needs no other modules than those above.
+find_library(opencv_tracking_library opencv_tracking REQUIRED)
 
 # Only the message classes: ONNX's own checker refuses current models.
 find_library(onnx_proto_library onnx_proto REQUIRED)

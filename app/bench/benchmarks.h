@@ -25,6 +25,7 @@ void bench_contention(const Settings& settings, const BenchOptions& options, con
 void bench_duty(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_looks(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_model(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_props(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_slip(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_swap(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_load(const Settings& settings, const BenchOptions& options, const Notify& notify);

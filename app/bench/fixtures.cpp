@@ -1,5 +1,6 @@
 #include "app/bench/fixtures.h"
 
+#include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <random>
@@ -92,6 +93,14 @@ Notify quietly(const Notify& notify) {
     return [notify](Severity severity, const std::string& message) {
         if (severity == Severity::warning) notify(severity, message);
     };
+}
+
+std::string processor_name() {
+    std::ifstream info("/proc/cpuinfo");
+    for (std::string line; std::getline(info, line);) {
+        if (line.starts_with("model name")) return std::string(split(line, ':').back());
+    }
+    return "unknown";
 }
 
 void print_result(const Json& result, bool json, const std::vector<std::string>& columns) {

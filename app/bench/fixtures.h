@@ -34,6 +34,8 @@ private:
 /// The fragment work with which a draw takes `target` on an otherwise idle GPU, paced as in a show.
 float load_for(GlSystem& gl, Size size, Duration target);
 
+std::string processor_name();
+
 /// Passes on warnings only.
 Notify quietly(const Notify& notify);
 

@@ -1,9 +1,7 @@
-#include <fstream>
 #include <map>
 
 #include "app/bench/benchmarks.h"
 #include "app/bench/fixtures.h"
-#include "core/text.h"
 #include "engine/stepped_tracking.h"
 #include "gpu/cuda_device.h"
 
@@ -16,14 +14,6 @@ double median_ms(const std::function<Duration()>& run) {
     std::vector<double> times(runs);
     std::ranges::generate(times, [&] { return to_ms(run()); });
     return rounded(summarise_samples(times).p50_ms);
-}
-
-std::string processor_name() {
-    std::ifstream info("/proc/cpuinfo");
-    for (std::string line; std::getline(info, line);) {
-        if (line.starts_with("model name")) return std::string(split(line, ':').back());
-    }
-    return "unknown";
 }
 
 /// The show's own observer and tracking, from a frame in ordinary host memory until its tracks are published.

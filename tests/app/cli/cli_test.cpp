@@ -85,6 +85,17 @@ TEST_F(Cli, TrackAndPredictReadTablesAndNameABrokenLine) {
     EXPECT_THAT(predict("id,t,x,y\n1,0,5,6\n1,0.1,5\n").err, HasSubstr("s.csv: line 3"));
 }
 
+TEST_F(Cli, BenchPropsTimesOnlyMethodsThatKeepToTheirProp) {
+    const Outcome outcome = run_followspot({"bench", "props", "--seconds", "0.1", "--json"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const json rows = json::parse(outcome.out)["rows"];
+    EXPECT_EQ(rows.size(), 11);
+    for (const json& row : rows) {
+        EXPECT_EQ(row["found"], row["frames"]) << row;
+        EXPECT_LT(row["error_px"], 10) << row;
+    }
+}
+
 TEST_F(Cli, EveryCommandHasHelp) {
     for (Words words : {Words{},
                         {"detect"},
@@ -97,6 +108,7 @@ TEST_F(Cli, EveryCommandHasHelp) {
                         {"bench", "swap"},
                         {"bench", "slip"},
                         {"bench", "looks"},
+                        {"bench", "props"},
                         {"bench", "soak"},
                         {"calibrate"},
                         {"map"},
