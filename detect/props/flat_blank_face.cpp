@@ -118,6 +118,8 @@ public:
           to_clicked_(taught.place.inv() * place_of(view.corners)),
           taught_(taught) {}
 
+    bool needs_no_help() const override { return true; }
+
     std::optional<Alignment> align(UnlitFrame& frame, const Homography& start, Prior prior) const override {
         const Homography expected = start * to_clicked_.inv();
         std::optional<Look> found = close_in(frame, expected, prior);

@@ -30,6 +30,9 @@ public:
     Face& operator=(const Face&) = delete;
     virtual ~Face() = default;
 
+    /// False for a print so small that the prop's edges, where they can be seen, fix its corners better.
+    virtual bool needs_no_help() const = 0;
+
     /// Where exactly the prop is, if it is near `start`.
     virtual std::optional<Alignment> align(UnlitFrame& frame, const Homography& start, Prior prior) const = 0;
 
@@ -37,8 +40,8 @@ public:
     virtual std::vector<Homography> candidates(Overview& overview) const = 0;
 };
 
-/// Null if the view has too little print to fix its corners. With `is_last_resort`, less will do.
-std::unique_ptr<Face> make_printed_face(const PropView& view, bool is_last_resort);
+/// Null if the view has too little print to fix its corners.
+std::unique_ptr<Face> make_printed_face(const PropView& view);
 
 /// Null if the view has no four edges near its corners.
 std::unique_ptr<Face> make_blank_face(const PropView& view);

@@ -14,9 +14,9 @@ constexpr float gamma = 2.2F;
 using Table = std::array<float, 256>;
 
 /// The gains that are tried grow by a constant ratio from zero.
-constexpr int gain_steps = 14;
+constexpr int gain_steps = 16;
 double gain_at(double step) {
-    return std::expm1(0.35 * step);
+    return std::expm1(0.3 * step);
 }
 
 /// For each gain that is tried, the logarithm of the factor by which each value of the picture raises the camera's.
@@ -50,7 +50,7 @@ double lowest_between(double before, double at, double after) {
 /// hardly counts, even where it is not known.
 std::optional<double> channel_gain(const cv::Mat& seen, const cv::Mat& shown, const cv::Mat& print, int channel) {
     constexpr int apart = 3, least_step = 12, least_pairs = 20, darkest = 6, brightest = 250;
-    constexpr double wanted_places = 1200;
+    constexpr double wanted_places = 700;
     const int stride = std::max(1, cvRound(std::sqrt(static_cast<double>(seen.total()) / wanted_places)));
     const auto value = [&](const cv::Mat& picture, cv::Point at) {
         return picture.ptr(at.y)[at.x * picture.channels() + channel];
@@ -190,8 +190,12 @@ cv::Mat UnlitFrame::rectified(const Homography& place, const Grid& grid) {
     const auto* factors = table.ptr<float>();
     const std::uint8_t* shown = shown_.ptr();
     auto* out = result.ptr<float>();
-    for (std::size_t i = 0; i < result.total(); ++i)
-        for (int c = 0; c < channels; ++c) *out++ *= factors[*shown++ * channels + c];
+    for (const std::uint8_t* end = shown + shown_.total() * channels; shown < end; shown += channels, out += channels) {
+        out[0] *= factors[shown[0] * channels];
+        if (channels == 1) continue;
+        out[1] *= factors[shown[1] * channels + 1];
+        out[2] *= factors[shown[2] * channels + 2];
+    }
     return result;
 }
 

@@ -7,9 +7,12 @@
 namespace followspot::flat {
 namespace {
 
+/// Of a prop, how much its print must span to be followed at all, and to be followed well.
+constexpr double least_printed_share = 0.02, ample_share = 0.25;
+
 /// The size at which a print is compared. It sets the cost of a frame, whatever the prop's size in that frame.
 cv::Size coarse_size(const Quad& corners) {
-    constexpr double least_area = 44 * 44, most_area = 68 * 68, least_side = 26, longest_side = 160;
+    constexpr double least_area = 44 * 44, most_area = 62 * 62, least_side = 26, longest_side = 160;
     const Vec2 sides = sides_of(corners);
     const double area = sides.x * sides.y, scale = std::sqrt(std::clamp(area / 4, least_area, most_area) / area);
     return {cvRound(std::clamp(sides.x * scale, least_side, longest_side)),
@@ -27,10 +30,13 @@ public:
     PrintedFace(const PropView& view, cv::Size size)
         : coarse_(view.picture, place_of(view.corners), size, spacing_for(size, 36)),
           fine_(view.picture, place_of(view.corners), size * 2, spacing_for(size * 2, 100)),
-          features_(view) {}
+          features_(view),
+          most_confidence_(printed_share() < ample_share ? 0.55 : 1) {}
 
     /// The share of the prop that its print spans; zero if the print runs only one way, or there is next to none.
-    double printed_share(double rim_share) const {
+    double printed_share() const {
+        // Corners that were clicked a little wide make the edges of a blank board look like print.
+        constexpr double rim_share = 0.06;
         constexpr std::size_t least_patches = 8;
         constexpr double least_crossing = 2;
         const cv::Point rim(cv::Point2d(fine_.size().width, fine_.size().height) * rim_share);
@@ -50,10 +56,12 @@ public:
         return cv::contourArea(hull) / (core.size() - cv::Size(patch_side, patch_side)).area();
     }
 
+    bool needs_no_help() const override { return printed_share() >= ample_share; }
+
     std::optional<Alignment> align(UnlitFrame& frame, const Homography& start, Prior prior) const override {
         constexpr int close_reach = 8, rough_reach = 22, fine_reach = 3;
         constexpr double least_coarse_support = 2.5, settled_px = 1.5;
-        const double freedom = prior == Prior::close ? 1 : 4;
+        const double freedom = prior == Prior::close ? 2 : 4;
         Step coarse = step(frame, coarse_, start, prior == Prior::close ? close_reach : rough_reach, freedom);
         if (coarse.support < least_coarse_support) return std::nullopt;
         if (prior != Prior::close) coarse = step(frame, coarse_, coarse.place, close_reach / 2, freedom);
@@ -84,7 +92,7 @@ private:
         double moved_px = 0;  ///< By the corner that moved most.
     };
 
-    static double confidence_of(double share) { return std::sqrt(std::min(share, 1.0)); }
+    double confidence_of(double share) const { return most_confidence_ * std::sqrt(std::min(share, 1.0)); }
 
     static Step step(UnlitFrame& frame, const PatchSet& set, const Homography& start, int reach, double freedom) {
         const Grid grid{set.size(), reach + 2};
@@ -105,15 +113,14 @@ private:
 
     PatchSet coarse_, fine_;
     TaughtFeatures features_;
+    double most_confidence_;  ///< Corners that lie far from a small print are not as sure as that print is.
 };
 
 }  // namespace
 
-std::unique_ptr<Face> make_printed_face(const PropView& view, bool is_last_resort) {
+std::unique_ptr<Face> make_printed_face(const PropView& view) {
     auto face = std::make_unique<PrintedFace>(view, coarse_size(view.corners));
-    // Corners that were clicked a little wide make the edges of a blank board look like print.
-    constexpr double rim_share = 0.06;
-    if (face->printed_share(rim_share) < (is_last_resort ? 0.03 : 0.25)) return nullptr;
+    if (face->printed_share() < least_printed_share) return nullptr;
     return face;
 }
 

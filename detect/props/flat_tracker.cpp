@@ -10,7 +10,8 @@ namespace {
 
 using namespace flat;
 
-std::unique_ptr<Face> make_face(const PropView& view) {
+/// A board with only a small print has two: the print says which way up it is, and the edges where its corners are.
+std::vector<std::unique_ptr<Face>> make_faces(const PropView& view) {
     constexpr double least_side_px = 16;
     if (!view.picture.pixels) fail("The prop has no picture. Teach it again");
     if (!std::ranges::all_of(view.corners, [&](Vec2 corner) {
@@ -22,14 +23,15 @@ std::unique_ptr<Face> make_face(const PropView& view) {
         fail("The prop is too small in the picture. Bring it closer to the camera, or zoom in");
     if (!is_plausible(view.corners))
         fail("The corners cross, or do not outline a flat face. Click them clockwise from the prop's top left");
-    std::unique_ptr<Face> face = make_printed_face(view, false);
-    if (!face) face = make_blank_face(view);
-    if (!face) face = make_printed_face(view, true);
-    if (!face)
+    std::vector<std::unique_ptr<Face>> faces;
+    if (auto printed = make_printed_face(view)) faces.push_back(std::move(printed));
+    if (faces.empty() || !faces[0]->needs_no_help()) faces.push_back(make_blank_face(view));
+    std::erase(faces, nullptr);
+    if (faces.empty())
         fail(
             "There is no print inside these corners and no clear edge along them. Click the prop's own corners, "
             "hold it against a lighter or darker background, or put a tag on it");
-    return face;
+    return faces;
 }
 
 class FlatTracker final : public PropTracker {
@@ -37,8 +39,10 @@ public:
     explicit FlatTracker(const Prop& prop) {
         if (prop.views.empty()) fail("The prop has no picture. Teach it again");
         for (const PropView& view : prop.views) {
-            faces_.push_back(make_face(view));
-            taught_places_.push_back(place_of(view.corners));
+            for (std::unique_ptr<Face>& face : make_faces(view)) {
+                faces_.push_back(std::move(face));
+                taught_places_.push_back(place_of(view.corners));
+            }
             least_side_px_ = std::min(least_side_px_, std::sqrt(area_of(view.corners)));
         }
     }
@@ -57,7 +61,8 @@ public:
 
         // The other views take turns while this one does poorly. Nothing says which of them a search has found.
         constexpr double good_confidence = 0.6, clearly_better = 0.1;
-        const std::size_t others = std::min(faces_.size() - 1, motion_->is_resumed ? max_prop_views : 1);
+        const std::size_t others =
+            motion_->is_resumed ? faces_.size() - 1 : std::min<std::size_t>(faces_.size() - 1, 1);
         for (std::size_t i = 0; i < others && !(found && found->confidence >= good_confidence); ++i) {
             do other_face_ = (other_face_ + 1) % faces_.size();
             while (other_face_ == face_);
@@ -94,9 +99,11 @@ public:
             is_settled = settles_it(*faces_[i], taught_places_[i]);
         if (!is_settled) {
             Overview overview(frame, light, least_side_px_);
-            for (std::size_t i = 0; i < faces_.size() && !is_settled; ++i)
+            for (std::size_t i = 0; i < faces_.size() && !is_settled; ++i) {
+                if (best && settles_it(*faces_[i], Homography(best->place))) break;
                 for (const Homography& start : faces_[i]->candidates(overview))
                     is_settled = is_settled || settles_it(*faces_[i], start);
+            }
         }
         if (!best) return std::nullopt;
         return PropMatch{corners_of(best->place), static_cast<float>(best->confidence)};

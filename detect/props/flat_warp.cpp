@@ -1,6 +1,8 @@
 #include "detect/props/flat_warp.h"
 
 #include <algorithm>
+#include <cstring>
+#include <opencv2/core/hal/intrin.hpp>
 #include <opencv2/imgproc.hpp>
 
 namespace followspot::flat {
@@ -9,13 +11,37 @@ namespace {
 /// Places are in fixed point, with this many bits of fraction.
 constexpr int bits = 8, one = 1 << bits;
 
+/// A frame's pixels. It is passed by value, so that the compiler need not fear that the output overwrites it.
+struct Source {
+    const std::uint8_t* pixels;
+    std::ptrdiff_t stride;
+    int step, width, height;
+
+    const std::uint8_t* at(int x, int y) const { return pixels + y * stride + x * step; }
+};
+
+void store_colour(const cv::v_uint8x16& lanes, std::uint8_t* out) {
+    const std::uint32_t first = cv::v_reinterpret_as_u32(lanes).get0();
+    std::memcpy(out, &first, 3);
+}
+
 template <int Channels>
-void interpolate(const Frame& frame, int x, int y, std::uint8_t* out) {
-    x = std::clamp(x - one / 2, 0, (frame.size.width - 1) * one - 1);
-    y = std::clamp(y - one / 2, 0, (frame.size.height - 1) * one - 1);
-    const int right = x & (one - 1), down = y & (one - 1), step = frame.channels;
-    const std::uint8_t *above = frame.row(y >> bits) + (x >> bits) * step, *below = above + frame.stride_bytes;
-#pragma GCC unroll 3
+void interpolate(Source source, int x, int y, std::uint8_t* out) {
+    x = std::clamp(x - one / 2, 0, (source.width - 1) * one - 1);
+    y = std::clamp(y - one / 2, 0, (source.height - 1) * one - 1);
+    const int right = x & (one - 1), down = y & (one - 1), step = source.step;
+    const std::uint8_t *above = source.at(x >> bits, y >> bits), *below = above + source.stride;
+    // All channels of two pixels at once. The load is wider than they are, so the row must go on after them.
+    if (Channels == 3 && (x >> bits) + 2 < source.width) {
+        const auto all = [](int value) { return cv::v_setall_u16(static_cast<std::uint16_t>(value)); };
+        const cv::v_uint16x8 both = cv::v_add_wrap(cv::v_mul_wrap(cv::v_load_expand(above), all(one - down)),
+                                                   cv::v_mul_wrap(cv::v_load_expand(below), all(down)));
+        const cv::v_uint16x8 second = step == 3 ? cv::v_rotate_right<3>(both) : cv::v_rotate_right<4>(both);
+        const cv::v_uint16x8 weight = all(right * one);
+        const cv::v_uint16x8 mixed = cv::v_add_wrap(cv::v_mul_hi(both, ~weight), cv::v_mul_hi(second, weight));
+        store_colour(cv::v_rshr_pack<bits>(mixed, mixed), out);
+        return;
+    }
     for (int c = 0; c < Channels; ++c) {
         const int top = above[c] * one + (above[c + step] - above[c]) * right;
         const int bottom = below[c] * one + (below[c + step] - below[c]) * right;
@@ -24,15 +50,35 @@ void interpolate(const Frame& frame, int x, int y, std::uint8_t* out) {
 }
 
 template <int Channels>
-void average(const Frame& frame, int x, int y, cv::Point reach, std::uint8_t* out) {
-    const int left = (std::max(x - reach.x, 0) >> bits) * frame.channels;
-    const int right = std::min((x + reach.x) >> bits, frame.size.width - 1) * frame.channels;
-    const std::uint8_t* above = frame.row(std::max(y - reach.y, 0) >> bits);
-    const std::uint8_t* below = frame.row(std::min((y + reach.y) >> bits, frame.size.height - 1));
-#pragma GCC unroll 3
+void average(Source source, int x, int y, int reach_x, int reach_y, std::uint8_t* out) {
+    const int left = std::max(x - reach_x, 0) >> bits, right = std::min((x + reach_x) >> bits, source.width - 1);
+    const std::uint8_t* above = source.at(left, std::max(y - reach_y, 0) >> bits);
+    const std::uint8_t* below = source.at(left, std::min((y + reach_y) >> bits, source.height - 1));
+    const int across = (right - left) * source.step;
+    if (Channels == 3 && right + 2 < source.width) {
+        const cv::v_uint16x8 sum = cv::v_load_expand(above) + cv::v_load_expand(above + across) +
+                                   cv::v_load_expand(below) + cv::v_load_expand(below + across);
+        store_colour(cv::v_rshr_pack<2>(sum, sum), out);
+        return;
+    }
     for (int c = 0; c < Channels; ++c)
-        out[c] = static_cast<std::uint8_t>(
-            (above[left + c] + above[right + c] + below[left + c] + below[right + c] + 2) / 4);
+        out[c] = static_cast<std::uint8_t>((above[c] + above[across + c] + below[c] + below[across + c] + 2) / 4);
+}
+
+/// Where the pixels of a row come from, four at a time. Those from outside the frame get an x below zero.
+void map_row(const cv::Matx33f& fixed, int row, Source source, std::vector<int>& xs, std::vector<int>& ys) {
+    const cv::v_float32x4 zero = cv::v_setzero_f32(), outside = cv::v_setall_f32(-1);
+    const cv::v_float32x4 width = cv::v_setall_f32(source.width * one), height = cv::v_setall_f32(source.height * one);
+    cv::v_float32x4 columns(0, 1, 2, 3);
+    const auto coordinate = [&](int i) {
+        return columns * cv::v_setall_f32(fixed(i, 0)) + cv::v_setall_f32(fixed(i, 1) * row + fixed(i, 2));
+    };
+    for (std::size_t i = 0; i < xs.size(); i += 4, columns += cv::v_setall_f32(4)) {
+        const cv::v_float32x4 w = coordinate(2), x = coordinate(0) / w, y = coordinate(1) / w;
+        const cv::v_float32x4 is_seen = (x >= zero) & (y >= zero) & (x < width) & (y < height);
+        cv::v_store(&xs[i], cv::v_trunc(cv::v_select(is_seen, x, outside)));
+        cv::v_store(&ys[i], cv::v_trunc(cv::v_select(is_seen, y, outside)));
+    }
 }
 
 template <int Channels>
@@ -43,20 +89,25 @@ cv::Mat resample(const Frame& frame, const Homography& to_frame, cv::Size size) 
     const Vec2 footprint{std::hypot(local.per_x.x, local.per_y.x), std::hypot(local.per_x.y, local.per_y.y)};
     if (!(footprint.length() < max_image_side)) return result;
     const bool is_reduced = footprint.x * footprint.y > 5;
-    const cv::Point reach(cvRound(footprint.x * one / 4), cvRound(footprint.y * one / 4));
-    const Homography fixed = scaling(one, one) * to_frame * translation({0.5, 0.5});
-    const double width = frame.size.width * one, height = frame.size.height * one;
+    const int reach_x = cvRound(footprint.x * one / 4), reach_y = cvRound(footprint.y * one / 4);
+    const cv::Matx33f fixed = scaling(one, one) * to_frame * translation({0.5, 0.5});
+    const Source source{frame.pixels.get(), frame.stride_bytes, frame.channels, frame.size.width, frame.size.height};
+    std::vector<int> xs(cv::alignSize(size.width, 4)), ys(xs.size());
     for (int row = 0; row < size.height; ++row) {
+        map_row(fixed, row, source, xs, ys);
+        // A large prop's pixels lie far apart in memory, and waiting for them in turn would take most of the time.
+        for (int i = 0; is_reduced && i < size.width; ++i) {
+            if (xs[i] < 0) continue;
+            __builtin_prefetch(source.at(xs[i] >> bits, std::min((ys[i] + reach_y) >> bits, source.height - 1)));
+            __builtin_prefetch(source.at(xs[i] >> bits, std::max(ys[i] - reach_y, 0) >> bits));
+        }
         std::uint8_t* out = result.ptr(row);
-        double u = fixed(0, 1) * row + fixed(0, 2), v = fixed(1, 1) * row + fixed(1, 2);
-        double w = fixed(2, 1) * row + fixed(2, 2);
-        for (int i = 0; i < size.width; ++i, out += Channels, u += fixed(0, 0), v += fixed(1, 0), w += fixed(2, 0)) {
-            const double scale = 1 / w, x = u * scale, y = v * scale;
-            if (!(x >= 0 && y >= 0 && x < width && y < height)) continue;
+        for (const int *x = xs.data(), *y = ys.data(), *end = x + size.width; x < end; ++x, ++y, out += Channels) {
+            if (*x < 0) continue;
             if (is_reduced)
-                average<Channels>(frame, static_cast<int>(x), static_cast<int>(y), reach, out);
+                average<Channels>(source, *x, *y, reach_x, reach_y, out);
             else
-                interpolate<Channels>(frame, static_cast<int>(x), static_cast<int>(y), out);
+                interpolate<Channels>(source, *x, *y, out);
         }
     }
     return result;
