@@ -13,23 +13,23 @@ using namespace flat;
 /// A board with only a small print has two: the print says which way up it is, and the edges where its corners are.
 std::vector<std::unique_ptr<Face>> make_faces(const PropView& view) {
     constexpr double least_side_px = 16;
-    if (!view.picture.pixels) fail("The prop has no picture. Teach it again");
+    if (!view.picture.pixels) fail("the prop has no picture; teach it again");
     if (!std::ranges::all_of(view.corners, [&](Vec2 corner) {
             const Size size = view.picture.size;
             return corner.x >= 0 && corner.y >= 0 && corner.x <= size.width && corner.y <= size.height;
         }))
-        fail("A corner lies outside the picture. Hold the prop so that the camera sees all of it");
+        fail("a corner lies outside the picture; hold the prop so that the camera sees all of it");
     if (const Vec2 sides = sides_of(view.corners); std::min(sides.x, sides.y) < least_side_px)
-        fail("The prop is too small in the picture. Bring it closer to the camera, or zoom in");
+        fail("the prop is too small in the picture; bring it closer to the camera, or zoom in");
     if (!is_plausible(view.corners))
-        fail("The corners cross, or do not outline a flat face. Click them clockwise from the prop's top left");
+        fail("the corners cross, or do not outline a flat face; click them clockwise from the prop's top left");
     std::vector<std::unique_ptr<Face>> faces;
     if (auto printed = make_printed_face(view)) faces.push_back(std::move(printed));
     if (faces.empty() || !faces[0]->needs_no_help()) faces.push_back(make_blank_face(view));
     std::erase(faces, nullptr);
     if (faces.empty())
         fail(
-            "There is no print inside these corners and no clear edge along them. Click the prop's own corners, "
+            "there is no print inside these corners and no clear edge along them; click the prop's own corners, "
             "hold it against a lighter or darker background, or put a tag on it");
     return faces;
 }
@@ -37,7 +37,7 @@ std::vector<std::unique_ptr<Face>> make_faces(const PropView& view) {
 class FlatTracker final : public PropTracker {
 public:
     explicit FlatTracker(const Prop& prop) {
-        if (prop.views.empty()) fail("The prop has no picture. Teach it again");
+        if (prop.views.empty()) fail("the prop has no picture; teach it again");
         for (const PropView& view : prop.views) {
             for (std::unique_ptr<Face>& face : make_faces(view)) {
                 faces_.push_back(std::move(face));
