@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numbers>
 #include <opencv2/imgproc.hpp>
 
 namespace followspot::flat {
@@ -68,6 +69,19 @@ Moments moments_of(const cv::Mat& a, cv::Point in_a, const cv::Mat& b, cv::Point
             cv::Matx22d(dot(p.dx, q.dx), mixed, mixed, dot(p.dy, q.dy)) * 0.25};
 }
 
+cv::Mat motion_blurred(const cv::Mat& grey, int length, double angle) {
+    constexpr int samples = 64;
+    const int radius = length / 2 + 1;
+    cv::Mat1f kernel(2 * radius + 1, 2 * radius + 1, 0.0F);
+    for (int i = 0; i < samples; ++i) {
+        const double along = length * ((i + 0.5) / samples - 0.5);
+        kernel(radius + cvRound(along * std::sin(angle)), radius + cvRound(along * std::cos(angle))) += 1.0F / samples;
+    }
+    cv::Mat result;
+    cv::filter2D(grey, result, CV_32F, kernel);
+    return result;
+}
+
 /// Evenly spaced from one end of a side to the other.
 std::vector<int> patch_starts(int length, int spacing) {
     const int room = length - patch_side, gaps = std::max(1, (room + spacing / 2) / spacing);
@@ -124,6 +138,12 @@ PatchSet::PatchSet(const Frame& picture, const Homography& place, cv::Size size,
     : grid_{size, patch_side / 2},
       colours_(rectify_finely(picture, place * grid_.to_unit(), grid_.size())),
       normalised_(normalise_contrast(grey_of(colours_))) {
+    constexpr int directions = 6;
+    for (const int length : {6, 11})
+        for (int i = 0; i < directions; ++i)
+            blurred_.push_back(
+                normalise_contrast(motion_blurred(grey_of(colours_), length, i * std::numbers::pi / directions)));
+
     // Print is judged without the surroundings, and away from the rim, where a corner clicked a little wide shows them.
     constexpr int rim = 3;
     constexpr double least_detail = 1.5;
@@ -143,15 +163,17 @@ PatchSet::PatchSet(const Frame& picture, const Homography& place, cv::Size size,
     }
 }
 
-std::optional<PatchMatch> PatchSet::find(const Patch& patch, const cv::Mat& seen, int margin, int reach) const {
+std::optional<PatchMatch> PatchSet::find(const Patch& patch, const cv::Mat& seen, int margin, int reach,
+                                         bool may_be_blurred) const {
     const cv::Point taught = patch.corner + cv::Point(grid_.margin, grid_.margin);
     const cv::Point home = patch.corner + cv::Point(margin, margin);
+    const cv::Mat* print = &normalised_;
     cv::Point best;
     int least = std::numeric_limits<int>::max();
     const auto consider = [&](cv::Point offset) {
         // Of equal places, as along a line or in a repeating pattern, the nearest wins.
         constexpr int cost_per_px = 8;
-        const int distance = patch_distance(normalised_, taught, seen, home + offset) +
+        const int distance = patch_distance(*print, taught, seen, home + offset) +
                              cost_per_px * (std::abs(offset.x) + std::abs(offset.y));
         if (distance < least) std::tie(least, best) = std::pair(distance, offset);
     };
@@ -161,7 +183,24 @@ std::optional<PatchMatch> PatchSet::find(const Patch& patch, const cv::Mat& seen
     for (const cv::Point centre = best; const cv::Point step : {cv::Point(1, 0), {-1, 0}, {0, 1}, {0, -1}})
         consider(centre + step);
 
-    const Moments sums = moments_of(normalised_, taught, seen, home + best);
+    if (may_be_blurred) {
+        // One of so many would often fit by chance, so it must fit clearly better.
+        constexpr double clearly_better = 0.85;
+        double closest = clearly_better * patch_distance(normalised_, taught, seen, home + best);
+        for (const cv::Mat& blurred : blurred_)
+            if (const int distance = patch_distance(blurred, taught, seen, home + best); distance < closest)
+                std::tie(print, closest) = std::pair(&blurred, distance);
+    }
+    if (print != &normalised_) {
+        constexpr int near = 2;
+        least = std::numeric_limits<int>::max();
+        const cv::Point centre = best;
+        for (int y = std::max(centre.y - near, -reach); y <= std::min(centre.y + near, reach); ++y)
+            for (int x = std::max(centre.x - near, -reach); x <= std::min(centre.x + near, reach); ++x)
+                consider({x, y});
+    }
+
+    const Moments sums = moments_of(*print, taught, seen, home + best);
     const double correlation = sums.ab / std::sqrt(sums.aa * sums.bb + 1), largest = largest_eigenvalue(sums.slopes);
     if (correlation <= least_correlation || largest <= 0) return std::nullopt;
     // A step of Newton's method to the top of the correlation. With both pictures' gradients, blur does not shorten it.

@@ -43,11 +43,13 @@ public:
 
     /// Looks for a patch in a normalised picture of the same resolution, up to `reach` pixels from its own place.
     /// The picture's margin must be wider than that.
-    std::optional<PatchMatch> find(const Patch& patch, const cv::Mat& seen, int margin, int reach) const;
+    std::optional<PatchMatch> find(const Patch& patch, const cv::Mat& seen, int margin, int reach,
+                                   bool may_be_blurred) const;
 
 private:
     Grid grid_;
     cv::Mat colours_, normalised_;
+    std::vector<cv::Mat> blurred_;  ///< Like `normalised_`, after motion in several directions and at several speeds.
     std::vector<Patch> patches_;
 };
 

@@ -61,16 +61,15 @@ public:
     std::optional<Alignment> align(UnlitFrame& frame, const Homography& start, Prior prior) const override {
         constexpr int close_reach = 8, rough_reach = 22, fine_reach = 3;
         constexpr double least_coarse_support = 2.5, settled_px = 1.5;
-        const double freedom = prior == Prior::close ? 2 : 4;
-        Step coarse = step(frame, coarse_, start, prior == Prior::close ? close_reach : rough_reach, freedom);
+        Step coarse = step(frame, coarse_, start, prior == Prior::close ? close_reach : rough_reach, prior);
         if (coarse.support < least_coarse_support) return std::nullopt;
-        if (prior != Prior::close) coarse = step(frame, coarse_, coarse.place, close_reach / 2, freedom);
+        if (prior != Prior::close) coarse = step(frame, coarse_, coarse.place, close_reach / 2, prior);
         if (coarse.support < least_coarse_support) return std::nullopt;
-        Step fine = step(frame, fine_, coarse.place, fine_reach, freedom);
+        Step fine = step(frame, fine_, coarse.place, fine_reach, prior);
         for (int i = 0; i < 3 && prior == Prior::guess && fine.support > least_coarse_support &&
                         (i == 0 || fine.moved_px > settled_px);
              ++i)
-            fine = step(frame, fine_, fine.place, fine_reach, freedom);
+            fine = step(frame, fine_, fine.place, fine_reach, prior);
 
         const double least_share = prior == Prior::guess ? 0.25 : prior == Prior::rough ? 0.18 : 0.12;
         const double least_support = prior == Prior::guess ? 7 : 5;
@@ -94,13 +93,14 @@ private:
 
     double confidence_of(double share) const { return most_confidence_ * std::sqrt(std::min(share, 1.0)); }
 
-    static Step step(UnlitFrame& frame, const PatchSet& set, const Homography& start, int reach, double freedom) {
+    static Step step(UnlitFrame& frame, const PatchSet& set, const Homography& start, int reach, Prior prior) {
         const Grid grid{set.size(), reach + 2};
         const cv::Mat seen = normalise_contrast(grey_of(frame.rectified(start, grid)));
         std::vector<PatchMatch> matches;
         for (const Patch& patch : set.patches())
-            if (const auto match = set.find(patch, seen, grid.margin, reach)) matches.push_back(*match);
-        const PatchFit fit = fit_motion(matches, set.size(), freedom);
+            if (const auto match = set.find(patch, seen, grid.margin, reach, prior != Prior::guess))
+                matches.push_back(*match);
+        const PatchFit fit = fit_motion(matches, set.size(), prior == Prior::close ? 2 : 4);
         const Quad corners = corners_of(start * fit.motion);
         if (!is_plausible(corners)) return {start};
         double moved_px = 0;

@@ -104,9 +104,8 @@ cv::Mat3b under(const cv::Mat3b& scene, const cv::Mat3b& picture, double gain) {
 ProjectedLight told_of(const cv::Mat3b& picture, Vec2 error = {}) {
     cv::Mat3b copy;
     cv::resize(picture, copy, stage * 3 / 4, 0, 0, cv::INTER_AREA);
-    return {frame_of(copy), [=](Vec2 at) {
-                return Vec2{(at.x + error.x) / stage.width, (at.y + error.y) / stage.height};
-            }};
+    return {frame_of(copy),
+            [=](Vec2 at) { return Vec2{(at.x + error.x) / stage.width, (at.y + error.y) / stage.height}; }};
 }
 
 std::unique_ptr<PropTracker> taught(const cv::Mat3b& face, const Quad& corners = carried(0)) {
@@ -170,7 +169,8 @@ TEST(FlatTracker, TakesAMonoFrameWithPaddedRows) {
 
 TEST(FlatTracker, FindsPrintAnywhereInOtherLight) {
     const auto tracker = taught(poster(1));
-    for (const Quad& corners : {pose({110, 100}, 2.5, 0.9), pose({310, 220}, -1, -0.4, 0.6), pose({200, 150}, 3, 0, 2)}) {
+    for (const Quad& corners :
+         {pose({110, 100}, 2.5, 0.9), pose({310, 220}, -1, -0.4, 0.6), pose({200, 150}, 3, 0, 2)}) {
         cv::Mat3b scene;
         cv::multiply(with(poster(7, 20, 235, stage), poster(1), corners), cv::Scalar(0.6, 0.4, 0.25), scene);
         EXPECT_LT(error_px(tracker->search(filmed(scene), {}), corners), 1);
