@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "core/wait.h"
+#include "detect/close_ups.h"
 #include "detect/cpu/cpu_detector.h"
 #include "gpu/cuda_device.h"
+#include "world/silhouette.h"
 
 namespace followspot {
 namespace {
@@ -14,13 +16,21 @@ namespace {
 constexpr Duration choice_interval = 1s;
 // Staging copies a frame, so it waits unless there is this long until the GPU next needs us.
 constexpr Duration staging_time = 600us;
+// Close-ups hold a frame's detections back, so they must end within this time of the network's start on it.
+constexpr Duration close_up_time = 8ms;
 
 class ModelObserver final : public Observer {
 public:
-    explicit ModelObserver(Detectors detectors)
+    ModelObserver(Detectors detectors, bool close_ups)
         : detectors_(std::move(detectors)),
           status_{detectors_.model->name, detectors_.model->family, make_class_names(detectors_.model->names),
                   detectors_.model->format.keypoints, detectors_.model->format.mask_coefficients > 0} {
+        if (close_ups && status_.gives_masks) {
+            const std::vector<std::string>& names = *status_.class_names;
+            const auto person = std::ranges::find(names, "person");
+            const auto input = detectors_.model->input();
+            close_ups_.emplace(Size{input.width, input.height}, person != names.end() ? person - names.begin() : -1);
+        }
         if (detectors_.gpu) gpu_governor_ = Governor(detectors_.gpu->costs());
         adopt(choose_backend(detectors_, detectors_.gpu ? detectors_.gpu->costs().whole : 0s, std::nullopt));
     }
@@ -31,12 +41,13 @@ public:
         try {
             if (std::exchange(links_, &links) == nullptr) start(now);
             const std::optional<TimePoint> next = advance(now);
-            if (next && *next - now > staging_time) stage_newest();
+            if (next && *next - now > staging_time && !in_close_up_) stage_newest();
             return next;
         } catch (const std::exception& error) {
             launch_.reset();
             next_slice_ = 0;
             current_ = staged_;
+            drop_close_ups();
             if (!status_.on_gpu) throw;
             fall_back_to_cpu(error.what());
             return now;
@@ -48,6 +59,7 @@ public:
         const bool under_way = std::exchange(next_slice_, 0) > 0;
         const std::optional<Launch> launch = std::exchange(launch_, std::nullopt);
         staged_ = current_ = {};
+        drop_close_ups();
         links_ = nullptr;
         while (launch && !detector().finished()) pause_for_event(launch->expected_end);
         interrupted_ = under_way;
@@ -88,7 +100,7 @@ private:
 
     std::optional<TimePoint> advance(TimePoint now) {
         if (launch_) return collect_launch() ? now : launch_->expected_end;
-        if (next_slice_ == 0) {
+        if (next_slice_ == 0 && !in_close_up_) {
             if (now >= next_choice_) choose(now, status_.on_gpu);
             if (SlotWriter* slots = links_->slot_writer) {
                 if (!slots->has_room()) return now + 2 * spin_time;
@@ -100,6 +112,11 @@ private:
             if (staged_.number == current_.number) return std::nullopt;
         }
         if (next_slice_ < governor().slice_count()) return launch_slices(now);
+        if (in_close_up_) {
+            next_slice_ = 0;
+            close_ups_->take(detector().result());
+            return next_close_up(now);
+        }
 
         SlotLease slot;
         const TimePoint next = when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] {
@@ -107,8 +124,31 @@ private:
                 slot = links_->slot_writer->fill(detector().result(), detector().device_result());
             next_slice_ = 0;
         });
-        if (next_slice_ == 0) deliver(std::move(slot));
-        return next;
+        if (next_slice_ > 0) return next;
+        Observation observation = observation_with(std::move(slot));
+        if (!close_ups_) {
+            deliver(std::move(observation));
+            return next;
+        }
+        close_ups_->begin(std::move(observation));
+        return next_close_up(now);
+    }
+
+    /// Stages a close-up if there is time for one more pass like the last, and otherwise ends the frame.
+    TimePoint next_close_up(TimePoint now) {
+        const TimePoint end = now + (now - std::exchange(pass_start_, now));
+        in_close_up_ = close_ups_->has_next() && end <= inference_.start + close_up_time &&
+                       links_->frames.get().number == current_.number;
+        if (in_close_up_) {
+            detector().stage(close_ups_->next(), links_->options);
+        } else {
+            deliver(close_ups_->finish());
+        }
+        return now;
+    }
+
+    void drop_close_ups() {
+        if (std::exchange(in_close_up_, false)) close_ups_->finish();
     }
 
     TimePoint launch_slices(TimePoint now) {
@@ -118,8 +158,9 @@ private:
         const Gap free = on_gpu ? gap() : Gap();
         const std::size_t count = governor().slices_to_launch(next_slice_, free, now);
         if (count == 0) return Governor::next_chance(free, now);
-        if (next_slice_ == 0) {
+        if (next_slice_ == 0 && !in_close_up_) {
             current_ = staged_;
+            pass_start_ = now;
             inference_ = {WorkRecord::Kind::inference, now};
         }
         launch_ = Launch{next_slice_, now, now + governor().cost(next_slice_, count), std::move(turn)};
@@ -170,14 +211,21 @@ private:
         return true;
     }
 
-    void deliver(SlotLease slot) {
+    Observation observation_with(SlotLease slot) const {
         const DetectionBlock& found = detector().result();
         Observation observation = observation_of(found, current_, status_.class_names);
         observation.may_be_own_light = true;
         observation.slot = std::move(slot);
+        for (std::size_t i = 0; observation.has_masks && i < std::min<std::size_t>(found.count, max_copied_masks); ++i)
+            observation.masks.push_back(copy_mask(found, i, found.items[i].box, current_.exposure));
+        return observation;
+    }
+
+    void deliver(Observation observation) {
+        const bool overflow = observation.overflow;
         links_->deliver(std::move(observation));
         links_->records.push(inference_);
-        if (found.overflow != 0 && !std::exchange(warned_overflow_, true))
+        if (overflow && !std::exchange(warned_overflow_, true))
             links_->notify(Severity::warning,
                            text("one image had more than ", max_candidates,
                                 " possible objects, and only the best are kept; raise the threshold"));
@@ -213,14 +261,17 @@ private:
     std::size_t next_slice_ = 0;
     WorkRecord inference_;
     std::optional<Launch> launch_;
+    std::optional<CloseUps> close_ups_;
+    bool in_close_up_ = false;  ///< What is staged or under way is a crop of `current_`.
+    TimePoint pass_start_;
     Duration hand_over_time_ = 200us, mapping_time_ = 400us;
     bool warned_oversized_ = false, warned_overflow_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Observer> observe_with(Detectors detectors) {
-    return std::make_unique<ModelObserver>(std::move(detectors));
+std::unique_ptr<Observer> observe_with(Detectors detectors, bool close_ups) {
+    return std::make_unique<ModelObserver>(std::move(detectors), close_ups);
 }
 
 }  // namespace followspot

@@ -29,7 +29,7 @@ std::vector<std::filesystem::path> files_of(const ObserverRequest& request) {
 
 std::unique_ptr<Observer> make(const ObserverRequest& request) {
     if (request.during_show) configure_thread("model loader", Worker::Urgency::background);
-    return observe_with(load_detectors(request));
+    return observe_with(load_detectors(request), request.settings.close_ups);
 }
 
 }  // namespace

@@ -104,8 +104,8 @@ void Tracking::refine_corners(Observation& observation) const {
     }
 }
 
-void Tracking::read_appearances(Observation& observation) {
-    const auto to_output = [&](const Box& box) {
+ThrownLight Tracking::light_on(const Observation& observation) const {
+    const auto to_output = [this, &observation](const Box& box) {
         Sightline sightline{*options_.venue, observation.camera, observation.frame.framing};
         float best = 0;
         for (const Track& track : world_->tracks) {
@@ -116,8 +116,7 @@ void Tracking::read_appearances(Observation& observation) {
         }
         return Affine::near(box.centre(), [&](Vec2 pixel) { return sightline.to_output(pixel); });
     };
-    observation.appearances = appearance_readers_[observation.observer].read(
-        observation.frame, observation.detections, {projections_->at(observation.frame.exposure), to_output});
+    return {projections_->at(observation.frame.exposure), to_output};
 }
 
 bool Tracking::take(Observation observation, TimePoint now) {
@@ -139,10 +138,14 @@ bool Tracking::take(Observation observation, TimePoint now) {
     if (observation.observer == 0) exposure_ = observation.frame.exposure;
     drop_unwanted(observation);
     refine_corners(observation);
-    if (observation.props.empty()) read_appearances(observation);
+    const ThrownLight light = light_on(observation);
+    if (observation.props.empty())
+        observation.appearances =
+            appearance_readers_[observation.observer].read(observation.frame, observation.detections, light);
     std::vector<int> covered = classes_.numbers(observation.observer);
     std::ranges::sort(covered);
     tracker_.update(observation, now, std::move(covered));
+    if (observation.has_masks) silhouettes_.update(tracker_.tracks(now), observation.camera, observation.frame, light);
     return true;
 }
 
@@ -153,6 +156,7 @@ SharedWorld Tracking::world(TimePoint now) {
         if (!track.is_prop && world.class_name(track) != card_class) track.corners = {};
     }
     for (std::size_t camera = 0; camera < depths_.size(); ++camera) depths_[camera].locate(world, camera);
+    silhouettes_.apply(world.tracks);
     casting_.apply(world);
     lock_.apply(world.tracks);
     return world_ = std::make_shared<const WorldState>(std::move(world));

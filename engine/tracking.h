@@ -6,6 +6,7 @@
 #include "track/class_table.h"
 #include "track/depth_estimator.h"
 #include "track/object_lock.h"
+#include "track/silhouettes.h"
 #include "track/tracker.h"
 
 namespace followspot {
@@ -24,8 +25,8 @@ struct TrackingOptions {
     std::vector<std::size_t> observers = {1};  ///< How many each camera has. Any other's observations are passed over.
 };
 
-/// Turns observations into one world: drops ghosts, refines corners, reads appearances, tracks, places the tracks in
-/// the venue, names them, and applies the lock. One thread at a time. Reads no clock.
+/// Turns observations into one world: drops ghosts, refines corners, reads appearances, tracks, makes silhouettes,
+/// places the tracks in the venue, names them, and applies the lock. One thread at a time. Reads no clock.
 class Tracking {
 public:
     explicit Tracking(std::shared_ptr<ProjectionHistory> projections);
@@ -55,7 +56,7 @@ private:
     void apply_class_options();
     void drop_unwanted(Observation& observation);
     void refine_corners(Observation& observation) const;
-    void read_appearances(Observation& observation);
+    ThrownLight light_on(const Observation& observation) const;
 
     std::shared_ptr<ProjectionHistory> projections_;
     TrackingOptions options_;
@@ -67,6 +68,7 @@ private:
     std::vector<Frame> frames_;
     TimePoint exposure_;  ///< The first observer's.
     Tracker tracker_;
+    Silhouettes silhouettes_;
     Casting casting_;
     ObjectLock lock_;
     SharedWorld world_ = std::make_shared<const WorldState>();

@@ -7,6 +7,7 @@
 #include "render/warp/warp.h"
 #include "show/effect.h"
 #include "show/look.h"
+#include "world/silhouette.h"
 
 namespace followspot {
 namespace {
@@ -51,6 +52,7 @@ std::string slot_glsl() {
 std::string objects_glsl(bool writable) {
     return text(slot_glsl(), Warp::glsl(), define("max_objects", max_objects), define("history_ticks", history_ticks),
                 define("tick_hz", ticks_per_s), define("field_side", field_side),
+                define("silhouette_side", Silhouette::max_side), define("steps_per_cell", Silhouette::steps_per_cell),
                 define("access", writable ? "" : "readonly"), glsl("objects.glsl"));
 }
 

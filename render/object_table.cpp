@@ -88,6 +88,24 @@ void ObjectTable::place_joints(GpuObject& gpu, const Track& track, TimePoint pho
     }
 }
 
+void ObjectTable::place_silhouette(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction) {
+    gpu.silhouette = track.silhouette ? silhouettes_.add(track.id, *track.silhouette) : -1;
+    if (gpu.silhouette < 0) return;
+    const Silhouette& silhouette = *track.silhouette;
+    const SilhouettePlacement placed = place(track, silhouette, photon, prediction);
+    const auto moved = [&](const Box& box, double growth = 0) {
+        return box_around(box.centre() + placed.shift, box.size() + Vec2{growth, growth});
+    };
+    const Box area = moved(silhouette.area);
+    gpu.detection = -1;
+    gpu.bend_s = static_cast<float>(placed.bend_s);
+    gpu.reach = moved(silhouette.bounds, 2 * silhouette.fastest_flow * placed.bend_s);
+    gpu.field = {area.x0, area.y0, static_cast<float>(silhouette.size.width),
+                 static_cast<float>(silhouette.size.height)};
+    gpu.cell_px = area.width() / static_cast<float>(silhouette.size.width);
+    gpu.flow_area = moved(silhouette.flow_area);
+}
+
 void ObjectTable::name(std::size_t place, const Performer* performer, Duration elapsed) {
     objects_[place].performer = performer != nullptr ? performer_key(performer->name) : 0;
     // The colour outlasts the name by a fade, so that a layer that is leaving does not flash in another.
@@ -108,10 +126,11 @@ void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elap
         object.absence += elapsed;
         object.tracked = false;
         object.opacity = gpu_objects_[i].opacity = 0;
-        gpu_objects_[i].detection = -1;
+        gpu_objects_[i].detection = gpu_objects_[i].silhouette = -1;
         gpu_objects_[i].born = 0;
         gpu_objects_[i].age_s = static_cast<float>(to_seconds(std::min(object.age, 2 * history_length)));
     }
+    silhouettes_.clear();
     const auto take = [&](std::size_t index, const Track& track) {
         const Placement placed = place(track, photon, world.prediction);
         Sightline sightline = world.sightline(track);
@@ -122,6 +141,7 @@ void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elap
         const Vec2 step = track.path.at(ahead + Path::step) - track.path.at(ahead);
         follow(index, track, map, placed, step * (1 / to_seconds(Path::step)), elapsed);
         place_joints(gpu_objects_[index], track, photon, world.prediction);
+        place_silhouette(gpu_objects_[index], track, photon, world.prediction);
         name(index, world.performer(track), elapsed);
     };
     // Those that have a place keep it, before any is given to a newcomer.
@@ -176,6 +196,7 @@ void ObjectTable::use_masks() {
         glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT);
     }
     glBindTextureUnit(1, fields_.name());
+    silhouettes_.use();
 }
 
 }  // namespace followspot

@@ -4,6 +4,7 @@
 
 #include "render/glsl.h"
 #include "render/render_state.h"
+#include "render/silhouette_textures.h"
 #include "render/warp/warp.h"
 
 namespace followspot {
@@ -30,12 +31,14 @@ public:
     /// Moves everything to where it is at `photon`, and binds what the layers' shaders read.
     void update(const RenderInput& lit, TimePoint photon, Duration elapsed);
 
-    /// Binds the outlines of the masks to texture unit 1. They are only worked out while a layer asks for them.
+    /// Binds the outlines of the masks and silhouettes to texture units 1, 3 and 4. They are only worked out and
+    /// uploaded while a layer asks for them. The world of the last `update` must still live.
     void use_masks();
 
     /// Forgets everything.
     void clear() {
         objects_.clear();
+        silhouettes_.clear();
         masked_sequence_ = 0;
     }
 
@@ -58,6 +61,10 @@ private:
         std::int32_t class_id;
         std::uint32_t born, mirrored;
         std::uint32_t joint_count;
+        std::int32_t silhouette;
+        float bend_s, cell_px;
+        Box reach, flow_area;
+        std::array<float, 4> field;
         alignas(16) std::array<std::array<float, 4>, max_keypoints> joints;
     };
     struct Moment {
@@ -71,6 +78,7 @@ private:
     void follow(std::size_t place, const Track& track, const Affine& map, const Placement& placed, Vec2 velocity,
                 Duration elapsed);
     static void place_joints(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction);
+    void place_silhouette(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction);
     void name(std::size_t place, const Performer* performer, Duration elapsed);
     void remember(Duration elapsed);
 
@@ -84,6 +92,7 @@ private:
     bool warped_ = false;
 
     Warp warp_;
+    SilhouetteTextures silhouettes_;
     GlObject remember_program_, field_program_;
     GlObject empty_slot_, moment_buffer_, object_buffer_, memories_, history_, fields_;
 };

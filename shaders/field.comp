@@ -39,6 +39,7 @@ float distance_at(int row, int column, vec2 cell_size) {
 
 void main() {
     int object = int(gl_WorkGroupID.x), column = int(gl_LocalInvocationID.x), detection = objects[object].detection;
+    if (detection >= int(slot.count)) detection = -1;  // Only a close-up found it.
     bool masked = slot.has_masks != 0 && detection >= 0;
 
     // Smoothing removes the stair steps of a binary mask.

@@ -15,6 +15,12 @@ struct GpuObject {
     uint born;
     uint mirrored;
     uint joint_count;
+    int silhouette;  // Its layer, or negative if it has none. The rest is in camera pixels, where it will be.
+    float bend_s;
+    float cell_px;
+    vec4 reach;  // It lies within this box, however it bends.
+    vec4 flow_area;
+    vec4 field;  // The top left corner of its distances, then their size in cells.
     vec4 joints[MAX_KEYPOINTS];  // In camera pixels, where each will be when the light lands, then its confidence.
 };
 

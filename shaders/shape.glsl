@@ -3,7 +3,7 @@
 VARYING vec2 shape_coord;  // From -1 to 1 across the shape.
 flat VARYING vec2 extent;  // Its half-sizes, in radii: the shorter is 1.
 flat VARYING vec4 tint;  // Alpha is the gain.
-flat VARYING int sdf_layer;  // Negative if it has no mask.
+flat VARYING int sdf_layer;  // Its object if that has a mask, plus MAX_OBJECTS for a silhouette. Otherwise negative.
 
 // A mask is dilated from its outline. The other shapes are scaled about their centres.
 float mask_dilation() { return max(layer.scale, 1.0); }
@@ -48,6 +48,7 @@ void set_shape_vertex(float margin, vec4 colour) {
     vec2 grid = vec2(strip_index / 2, gl_VertexID / per_row + strip_index % 2) * 2.0 / float(layer.element_count) - 1.0;
     tint = colour;
     sdf_layer = layer.shape == SHAPE_MASK && memories[object].has_field != 0 ? object : -1;
+    if (layer.shape == SHAPE_MASK && objects[object].silhouette >= 0) sdf_layer = object + MAX_OBJECTS;
     if (layer.shape == SHAPE_OUTPUT) {
         shape_coord = grid;
         extent = moment.output_px / min(moment.output_px.x, moment.output_px.y);
@@ -60,6 +61,11 @@ void set_shape_vertex(float margin, vec4 colour) {
     mat3 to_image = shape_in_image(object, half_size, visible);
     extent = half_size / min(half_size.x, half_size.y);
     shape_coord = grid * (1.0 + (margin + 0.05) / extent);
+    if (sdf_layer >= MAX_OBJECTS) {
+        // A silhouette reaches past its box wherever a hand or a head does.
+        vec4 reach = (objects[object].reach - to_image[2].xyxy) / half_size.xyxy;
+        shape_coord = mix(reach.xy, reach.zw, 0.5 + 0.5 * grid) + grid * (margin + 1.05 - 1.0 / mask_dilation()) / extent;
+    }
     tint.a *= fade_gain(visible);
     vec3 pixel = to_image * vec3(shape_coord, 1.0);
     set_position(on_stage(object, pixel.xy / max(pixel.z, 1e-3)), visible > 0.0);
@@ -69,6 +75,23 @@ void set_shape_vertex(float margin, vec4 colour) {
 #else
 
 layout(binding = 1) uniform sampler2DArray mask_sdf;
+layout(binding = 3) uniform sampler2DArray silhouette_distances;
+layout(binding = 4) uniform sampler2DArray silhouette_flows;
+
+// Goes back along the flow to where this point of the body was when the camera saw it.
+float silhouette_distance(int object) {
+    vec4 box = objects[object].box, area = objects[object].flow_area, field = objects[object].field;
+    vec2 half_size = 0.5 * max(box.zw - box.xy, 1e-3);
+    vec2 pixel = 0.5 * (box.xy + box.zw) + shape_coord * mask_dilation() * half_size, seen = pixel;
+    float slice = float(objects[object].silhouette), cell_px = objects[object].cell_px;
+    for (int step = 0; step < 2; ++step)
+        seen = pixel - objects[object].bend_s * textureLod(silhouette_flows, vec3((seen - area.xy) / (area.zw - area.xy), slice), 0.0).xy;
+    vec2 cell = (seen - field.xy) / cell_px, clamped = clamp(cell, vec2(0.5), field.zw - 0.5);
+    float cells = textureLod(silhouette_distances, vec3(clamped / SILHOUETTE_SIDE, slice), 0.0).r * (32767.0 / STEPS_PER_CELL);
+    // Past the grid, the nearest part of the outline is taken to lie straight in from its edge.
+    cells += length(cell - clamped);
+    return (cells * cell_px / min(half_size.x, half_size.y) + 1.0 - layer.scale) / mask_dilation();
+}
 
 float mask_distance() {
     const float cells = float(MASK_SIDE) / FIELD_SIDE, last = (FIELD_SIDE - 1.0) / MASK_SIDE;
@@ -79,6 +102,7 @@ float mask_distance() {
 
 // Signed distance from the shape's edge, in radii: negative inside.
 float shape_distance() {
+    if (sdf_layer >= MAX_OBJECTS) return silhouette_distance(sdf_layer - MAX_OBJECTS);
     if (sdf_layer >= 0) return mask_distance();
     vec2 outside = (abs(shape_coord) - 1.0) * extent;
     if (layer.shape == SHAPE_LIMB || layer.shape == SHAPE_KEYPOINT) return length(max(outside + 1.0, 0.0)) - 1.0;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "track/assignment.h"
+#include "world/silhouette.h"
 
 namespace followspot {
 namespace {
@@ -23,6 +24,7 @@ constexpr Duration appearance_smoothing = 3s;
 // Natural logarithms of odds, as an affinity is.
 constexpr double unproven_cost = 3;
 constexpr double strongest_likeness = 6;
+constexpr double mask_likeness = 20, least_mask_overlap = 0.25;
 
 /// A detection that overlaps a followed object by more is taken for a part or a double of it.
 constexpr double double_overlap = 0.25;
@@ -60,6 +62,7 @@ bool Tracker::Step::covers(const Candidate& candidate) const {
 std::vector<int> Tracker::match(const Step& step) const {
     const std::vector<Detection>& detections = step.observation.detections;
     const std::vector<Appearance>& appearances = step.observation.appearances;
+    const auto& masks = step.observation.masks;
     const TimePoint previous = state_.observers[step.observation.observer].exposure.value_or(TimePoint());
     std::vector<Pairing> offers;
     for (int row = 0; row < std::ssize(state_.candidates); ++row) {
@@ -68,6 +71,7 @@ std::vector<int> Tracker::match(const Step& step) const {
         const double penalty = candidate.confirmed ? 0 : unproven_cost;
         // Bands from top to bottom mean little on what may spin, such as a ball or a card.
         const bool has_appearance = !appearances.empty() && candidate.upright_votes > 0;
+        const bool has_fresh_mask = candidate.track.mask && candidate.track.mask->exposure == previous;
         std::optional<Box> waiting;
         if (candidate.track.missed && previous < candidate.track.fade_out)
             waiting = place(candidate.track, previous).box;
@@ -78,6 +82,11 @@ std::vector<int> Tracker::match(const Step& step) const {
             if (has_appearance && affinity > -strongest_likeness)
                 affinity += std::clamp(candidate.signature.likeness(appearances[column]), -strongest_likeness,
                                        strongest_likeness);
+            // A dancer's box may double from one frame to the next, while the body stays much where it was.
+            if (has_fresh_mask && column < std::ssize(masks)) {
+                if (const double shared = overlap(*candidate.track.mask, *masks[column]); shared > least_mask_overlap)
+                    affinity = std::max(affinity, 0.0) + mask_likeness * (shared - least_mask_overlap);
+            }
             if (waiting && iou(*waiting, detection.box) > held_overlap) affinity = std::max(affinity, 0.01);
             // The penalty ranks rivals, and never keeps a box from the only object that it can be.
             if (affinity > 0) offers.push_back({row, column, std::max(affinity - penalty, affinity / 100)});
@@ -106,8 +115,10 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
     const bool was_lit = candidate.confirmed && step.now < track.fade_out + fade_time;
     // Whatever turns up where a lost object might be has to prove itself before the light returns.
     if (!was_lit && track.missed && candidate.evidence >= evidence_needed) candidate.evidence = 0;
-    candidate.evidence +=
-        evidence_floor + std::pow(std::min(detection.score / stats.confident_score, 1.0), evidence_power);
+    if (observation.has_masks) track.mask = index < std::ssize(observation.masks) ? observation.masks[index] : nullptr;
+    const bool seen_twice = observation.has_masks && track.mask && track.mask->seen_twice;
+    const double sureness = seen_twice ? 1 : std::min(detection.score / stats.confident_score, 1.0);
+    candidate.evidence += evidence_floor + std::pow(sureness, evidence_power);
     if (!candidate.confirmed || candidate.evidence >= evidence_needed) {
         // Light that has begun to fade comes back from where it is.
         track.fade_in = step.now - scaled(fade_time, was_lit ? place(track, step.now).opacity : 0);

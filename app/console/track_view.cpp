@@ -7,6 +7,7 @@
 #include "app/console/panels.h"
 #include "app/console/theme.h"
 #include "app/console/widgets.h"
+#include "world/silhouette.h"
 
 namespace followspot {
 namespace {
@@ -217,6 +218,30 @@ void TrackView::draw_pose(QPainter& painter, const Track& track) const {
     }
 }
 
+void TrackView::draw_silhouette(QPainter& painter, const Track& track) const {
+    if (!track.silhouette) return;
+    const Silhouette& silhouette = *track.silhouette;
+    const Snapshot& snapshot = console().snapshot();
+    QColor wash = painter.pen().color();
+    wash.setAlpha(90);
+    const QRgb inside = wash.rgba(), edge = painter.pen().color().rgba();
+    QImage image(silhouette.size.width, silhouette.size.height, QImage::Format_ARGB32);
+    std::ranges::transform(silhouette.distances, reinterpret_cast<QRgb*>(image.bits()), [&](std::int16_t distance) {
+        return distance > 0 ? 0 : distance > -2 * Silhouette::steps_per_cell ? edge : inside;
+    });
+    const Box area = box_around(silhouette.area.centre() + place(track, silhouette, snapshot.sensor.exposure).shift,
+                                silhouette.area.size());
+    const Affine& to_sensor = snapshot.status.world->framings[track.camera].to_sensor;
+    const QPointF corner = point_of(to_sensor({area.x0, area.y0}));
+    const QPointF across = point_of(to_sensor({area.x1, area.y0})) - corner;
+    const QPointF down = point_of(to_sensor({area.x0, area.y1})) - corner;
+    painter.save();
+    painter.setTransform({across.x(), across.y(), down.x(), down.y(), corner.x(), corner.y()}, true);
+    painter.setRenderHint(QPainter::SmoothPixmapTransform);
+    painter.drawImage(QRectF(0, 0, 1, 1), image);
+    painter.restore();
+}
+
 void TrackView::draw_tracks(QPainter& painter) const {
     const Snapshot& snapshot = console().snapshot();
     const TimePoint photon = snapshot.camera().frame.exposure + snapshot.recent.latency.age;
@@ -235,6 +260,7 @@ void TrackView::draw_tracks(QPainter& painter) const {
         }
         painter.setPen(QPen(colour, 1.6));
         painter.drawPolygon(seen);
+        draw_silhouette(painter, track);
         draw_pose(painter, track);
         draw_tag(painter, seen.boundingRect().topLeft(), qtext(snapshot.name_of(track), locked ? ", locked" : ""),
                  colour, theme::well, picture_area());

@@ -38,6 +38,7 @@ private:
     /// Zero if there is none.
     std::uint32_t track_at(QPointF point) const;
     void draw_pose(QPainter& painter, const Track& track) const;
+    void draw_silhouette(QPainter& painter, const Track& track) const;
     void draw_areas(QPainter& painter) const;
     void draw_tracks(QPainter& painter) const;
 

@@ -8,6 +8,7 @@
 #include "detect/cuda/frame_uploader.h"
 #include "detect/cuda/schedule.h"
 #include "detect/cuda/tuner.h"
+#include "world/silhouette.h"
 
 namespace followspot {
 namespace {
@@ -183,9 +184,10 @@ private:
         then(4 * small_task, [args](const Queue& queue) { launch_suppression(queue, args); });
         if (args.format.mask_coefficients > 0)
             then(4 * small_task, [args](const Queue& queue) { launch_masks(queue, args); });
-        then(small_task, [this, bytes = args.format.keypoints > 0
-                                            ? offsetof(DetectionBlock, masks)
-                                            : offsetof(DetectionBlock, keypoints)](const Queue& queue) {
+        const std::size_t masks = args.format.mask_coefficients > 0 ? max_copied_masks * sizeof(Mask::cells) : 0;
+        const std::size_t bytes = args.format.keypoints > 0 || masks > 0 ? offsetof(DetectionBlock, masks) + masks
+                                                                         : offsetof(DetectionBlock, keypoints);
+        then(masks > 0 ? 4 * small_task : small_task, [this, bytes](const Queue& queue) {
             check(
                 cudaMemcpyAsync(host_result_.get(), device_result_.get(), bytes, cudaMemcpyDeviceToHost, queue.stream),
                 "fetching boxes");

@@ -37,7 +37,7 @@ public:
     /// Never blocks; the times live until the next launch.
     virtual std::optional<std::span<const Duration>> finished() = 0;
 
-    /// After the last slice, and until it is launched again. From the GPU it comes without masks.
+    /// After the last slice, and until it is launched again. From the GPU it has only `max_copied_masks`.
     virtual const DetectionBlock& result() const = 0;
 
     /// The whole result in GPU memory, or null.
