@@ -194,6 +194,7 @@ TEST_F(Cuda, MasksAgreeWithTheCpuCellByCell) {
         EXPECT_TRUE(std::ranges::equal(found->masks[i], expected.masks[i], [](int a, int b) {
             return std::abs(a - b) <= 3;
         })) << i;
+        EXPECT_TRUE(std::ranges::equal(gpu->result().masks[i], found->masks[i])) << "the copy for tracking of " << i;
     }
 }
 

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "tests/render/render_fixture.h"
+#include "world/silhouette.h"
 
 namespace followspot::test {
 namespace {
@@ -52,6 +53,35 @@ TEST_F(Shapes, AMaskMovesWithThePredictionAndOutlastsAMissedDetection) {
     const Vec2 later = centre_of_light(after(200ms)).value();
     EXPECT_NEAR(later.x, 122, 0.5);
     EXPECT_NEAR(later.y, 80, 0.5);
+}
+
+TEST_F(Shapes, ASilhouetteReachesPastItsBoxAndBendsAsItIsPredicted) {
+    // An upright bar, whose upper half moves right and whose lower half stays.
+    auto bar = std::make_shared<Silhouette>();
+    *bar = {.exposure = now, .bounds = {90, 30, 110, 170}, .area = {60, 20, 140, 180}, .size = {40, 80}};
+    for (int y = 0; y < 80; ++y) {
+        for (int x = 0; x < 40; ++x) {
+            const double cells = std::max(std::abs(x + 0.5 - 20) - 5, std::abs(y + 0.5 - 40) - 35);
+            bar->distances.push_back(static_cast<std::int16_t>(cells * Silhouette::steps_per_cell));
+        }
+    }
+    bar->flow_area = {0, 0, 200, 200};
+    bar->fastest_flow = 1500;
+    std::fill_n(bar->flow.begin(), bar->flow.size() / 2, std::array{bar->fastest_flow, 0.0F});
+    Track& track = add({100, 100}, {40, 80});
+    track.silhouette = bar;
+    show({white({.shape = "mask"})});
+    const Frame picture = next();
+    const auto bend = static_cast<float>(bar->fastest_flow * place(track, *bar, now).bend_s);
+    ASSERT_GT(bend, 25);
+    EXPECT_NEAR(lit_pixels(picture, {89 + bend, 0, 111 + bend, 90}), 20 * 60, 100);
+    EXPECT_NEAR(lit_pixels(picture, {89, 110, 111, 200}), 20 * 60, 100);
+    EXPECT_EQ(lit_pixels(picture, {0, 0, 112, 90}), 0);
+
+    world->prediction.on = false;
+    const Frame held = next();
+    EXPECT_NEAR(lit_pixels(held), 20 * 140, 200);
+    EXPECT_EQ(lit_pixels(held), lit_pixels(held, {89, 29, 111, 171}));
 }
 
 TEST_F(Shapes, AMaskIsFeatheredAndGrownEvenlyAndIsAnEllipseForAModelWithNone) {
