@@ -19,12 +19,8 @@ int keypoints_needed(const Layer& layer) {
 }
 
 std::string unmet_need(const Layer& layer, std::span<const ObserverStatus> observers) {
-    if (layer.shape == "mask" && !observers.front().gives_masks) {
-        return std::ranges::any_of(observers, &ObserverStatus::gives_masks)
-                   ? "masks come only from the first model; make the segmentation model model.file, and list the "
-                     "other in camera.observers"
-                   : "it needs masks, and shows ellipses instead; choose a segmentation model such as yolo11n-seg";
-    }
+    if (layer.shape == "mask" && std::ranges::none_of(observers, &ObserverStatus::gives_masks))
+        return "it needs masks, and shows ellipses instead; choose a segmentation model such as yolo11n-seg";
     if (keypoints_needed(layer) > std::ranges::max(observers, {}, &ObserverStatus::keypoint_count).keypoint_count)
         return "it needs keypoints that no model gives; choose a pose model such as yolo11n-pose, or add it to "
                "camera.observers";

@@ -75,7 +75,7 @@ Frame ball_pictures(const Calibration& calibration, const WorldState& world, Tim
     constexpr Size size = Projection::size;
     std::vector<std::uint8_t> pixels(static_cast<std::size_t>(size.width) * size.height * 3);
     for (const Track& track : world.tracks) {
-        const auto [box, opacity, corners] = place(track, photon);
+        const auto [box, opacity, corners, surface] = place(track, photon);
         const Vec2 centre = Sightline{venue, 0, world.framings[0]}.to_output(box.centre());
         const double radius = 0.4 * box.width();
         for (int i = 0; i < size.width * size.height; ++i) {
