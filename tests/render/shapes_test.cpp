@@ -74,13 +74,14 @@ TEST_F(Shapes, ASilhouetteReachesPastItsBoxAndBendsAsItIsPredicted) {
     const Frame picture = next();
     const auto bend = static_cast<float>(bar->fastest_flow * place(track, *bar, now).bend_s);
     ASSERT_GT(bend, 25);
-    EXPECT_NEAR(lit_pixels(picture, {89 + bend, 0, 111 + bend, 90}), 20 * 60, 100);
-    EXPECT_NEAR(lit_pixels(picture, {89, 110, 111, 200}), 20 * 60, 100);
+    // A pixel on each side is partly lit.
+    EXPECT_NEAR(lit_pixels(picture, {89 + bend, 0, 111 + bend, 90}), 22 * 61, 60);
+    EXPECT_NEAR(lit_pixels(picture, {89, 110, 111, 200}), 22 * 61, 60);
     EXPECT_EQ(lit_pixels(picture, {0, 0, 112, 90}), 0);
 
     world->prediction.on = false;
     const Frame held = next();
-    EXPECT_NEAR(lit_pixels(held), 20 * 140, 200);
+    EXPECT_NEAR(lit_pixels(held), 22 * 142, 100);
     EXPECT_EQ(lit_pixels(held), lit_pixels(held, {89, 29, 111, 171}));
 }
 

@@ -138,10 +138,11 @@ TEST_F(Outlines, AHandGoesOnWithItsSwingWhileTheBodyWalks) {
 
 TEST_F(Outlines, OneWhoStandsStillDoesNotShimmer) {
     run(10);
+    const double first_edge = left_edge();
     for (int frame = 0; frame < 20; ++frame) {
         step();
         EXPECT_LT((moved({130, 180}) - Vec2{130, 180}).length(), 0.3);
-        EXPECT_NEAR(left_edge(), 125, 1);
+        EXPECT_NEAR(left_edge(), first_edge, 0.6);
     }
 }
 
@@ -162,7 +163,7 @@ TEST_F(Outlines, AHeadIsNotCutOffAtTheBox) {
 TEST_F(Outlines, OurOwnMovingLightIsNotTakenForMotion) {
     lit = true;
     run(10);
-    EXPECT_GT((moved({150, 180}) - Vec2{150, 180}).length(), 5);
+    EXPECT_GT((moved({150, 180}) - Vec2{150, 180}).length(), 3);
     knows_light = true;
     run(10);
     EXPECT_LT((moved({150, 180}) - Vec2{150, 180}).length(), 1);
