@@ -16,7 +16,7 @@ constexpr int paper = 150;
 cv::Mat artwork(cv::Size size, int seed, int shapes, int brightest) {
     cv::RNG random(seed);
     cv::Mat coarse(size / 60 + cv::Size(2, 2), CV_8UC3), picture;
-    random.fill(coarse, cv::RNG::UNIFORM, brightest / 4, brightest);
+    random.fill(coarse, cv::RNG::UNIFORM, brightest / 4.0, brightest);
     cv::resize(coarse, picture, size);
     for (int i = 0; i < shapes; ++i) {
         const cv::Point at{random.uniform(0, size.width), random.uniform(0, size.height)};

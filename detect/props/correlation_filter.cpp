@@ -168,7 +168,7 @@ cv::Mat2f ScaleFilter::sample(const Patch& patch, const Region& box) const {
     constexpr double context = 1.2;
     cv::Mat1f rows;
     for (int i = 0; i < sizes; ++i) {
-        const Region resized_box = resized(box, i - sizes / 2).scaled(context);
+        const Region resized_box = resized(box, i - (sizes - 1) / 2.0).scaled(context);
         const cv::Mat features = cell_features(patch.part(resized_box, {side_px, side_px}).pixels);
         rows.push_back(
             cv::Mat1f(features.reshape(1, side * side).colRange(0, gradient_channels).clone().reshape(1, 1)));

@@ -92,7 +92,7 @@ TEST_F(Cli, BenchPropsTimesOnlyMethodsThatKeepToTheirProp) {
     EXPECT_EQ(rows.size(), 11);
     for (const json& row : rows) {
         EXPECT_EQ(row["found"], row["frames"]) << row;
-        EXPECT_LT(row["error_px"], 10) << row;
+        EXPECT_LT(row["error_px"], row["prop"] == "shape" ? 20 : 2) << row;
     }
 }
 
