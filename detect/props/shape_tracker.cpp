@@ -14,6 +14,8 @@ namespace {
 constexpr double to_keep = 0.33, to_regain = 0.55, to_regain_in_mono = 0.63;
 /// What is added to that for each frame without the prop, and for each of its sides from where it was expected.
 constexpr double per_miss = 0.03, per_side = 0.2;
+/// What is added on top, without limit, for each side after the first.
+constexpr double per_far_side = 0.04;
 /// Learning starts at the first confidence, and has its full rate at the second. Below, the prop is partly hidden.
 constexpr double to_learn = 0.48, to_learn_fully = 0.73;
 /// After so many frames without the prop, only `search` can find it.
@@ -36,9 +38,7 @@ public:
         if (!model_) return {};
 
         ShapeEstimate estimate = best_estimate(frame, light);
-        const double needed = std::min(frame.channels == 1 ? to_regain_in_mono : to_regain,
-                                       to_keep + per_miss * misses_ + per_side * surprise(estimate));
-        if (estimate.confidence < needed || !shows(frame, estimate.box.centre)) {
+        if (!is_convincing(estimate, frame)) {
             if (++misses_ > most_misses) model_.reset();
             return {};
         }
@@ -73,6 +73,15 @@ private:
     /// How far an estimate is from where the prop was expected, in the prop's sides.
     double surprise(const ShapeEstimate& estimate) const {
         return (estimate.box.centre - expected()).length() / box_.side();
+    }
+
+    bool is_convincing(const ShapeEstimate& estimate, const Frame& frame) const {
+        const double sides = surprise(estimate), most = frame.channels == 1 ? to_regain_in_mono : to_regain;
+        const double needed = std::min(most, to_keep + per_miss * misses_ + per_side * sides);
+        if (sides <= 1) return estimate.confidence >= needed && shows(frame, estimate.box.centre);
+        // The further afield, the more there is to mistake for it, and most of all at the frame's repeated edge.
+        return estimate.confidence >= needed + per_far_side * (sides - 1) &&
+               std::ranges::all_of(estimate.box.corners(), [&](Vec2 corner) { return shows(frame, corner); });
     }
 
     /// Where else to look: where the prop was, in case it stopped dead, and then all round there, a place a frame.
