@@ -65,6 +65,7 @@ TagObserver::TagObserver(const ObserverRequest& request)
     std::ranges::transform(props_, names.begin(), &Prop::name);
     if (!lone_family_.empty()) names.emplace_back(tag_class);
     names.insert(names.end(), unusable.begin(), unusable.end());
+    if (names.empty()) status_.method = "no tags in use";
     status_.class_names = make_class_names(std::move(names));
 }
 
