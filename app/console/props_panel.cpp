@@ -70,6 +70,7 @@ private:
 };
 
 PropDetails::PropDetails(ConsoleModel& console, QListWidget& list) : console_(console), list_(list) {
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     auto* fields = new QWidget;
     QFormLayout* rows = aligned_rows(fields);
     add_row(rows, "Width", width_);
@@ -129,7 +130,7 @@ void PropDetails::add_content() {
                  [this, name = name_](const std::string& file) { add_file_layer(console_, file, name); });
 }
 
-QWidget* make_family_chooser(ConsoleModel& console) {
+QWidget* make_lone_tag_fields(ConsoleModel& console) {
     QComboBox* families = combo_box("Lone tags");
     set_help(families, "Follows every tag of this family that is on no prop, as the class tag");
     console.on_show(families, [families, &console] {
@@ -140,9 +141,17 @@ QWidget* make_family_chooser(ConsoleModel& console) {
     });
     QObject::connect(families, &QComboBox::activated, families,
                      [=, &console] { console.set("props.tags", families->currentData().toString().toStdString()); });
-    auto* chooser = new QWidget;
-    add_row(aligned_rows(chooser), "Family", families);
-    return chooser;
+    QDoubleSpinBox* side = length_box("Tag size", 0, true);
+    set_help(side, qtext(find_setting("props.tag_size_m")->help));
+    console.on_show(side, [side, &console] { side->setValue(1000 * console.show().settings.tag_size_m); });
+    QObject::connect(side, &QDoubleSpinBox::editingFinished, side,
+                     [side, &console] { console.set("props.tag_size_m", metres_in(*side)); });
+    auto* fields = new QWidget;
+    fields->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+    QFormLayout* rows = aligned_rows(fields);
+    add_row(rows, "Family", families);
+    add_row(rows, "Black square", side);
+    return fields;
 }
 
 }  // namespace
@@ -169,9 +178,8 @@ QWidget* make_props_panel(ConsoleModel& console) {
         }
         if (has_grown) list->setCurrentRow(list->count() - 1);
         problems->setText(qtext(prop_problems(console.snapshot())));
+        problems->setHidden(problems->text().isEmpty());
     };
-    console.on_show(list, fill);
-    console.on_snapshot(list, fill);
 
     QPushButton* teach = button("Teach a prop...", "Click its corners in the camera's picture, and name it",
                                 [=, &console] { open_teach_dialog(console, list); });
@@ -179,11 +187,13 @@ QWidget* make_props_panel(ConsoleModel& console) {
     auto* buttons = new QWidget;
     buttons->setLayout(row_of({teach, button("With tags...", "Describe a prop that has printed tags on it",
                                              [=, &console] { open_tag_prop_dialog(console, list); })}));
-    return column_of({buttons, list, problems, new PropDetails(console, *list),
-                      plain_label("Tags on their own", "heading"), make_family_chooser(console),
-                      new Form(console, {"props.tag_size_m"}),
-                      button("Print tags...", "Save tags as a PDF at true size",
-                             [=, &console] { open_print_tags_dialog(console, list); })});
+    QWidget* panel = column_of({buttons, list, problems, new PropDetails(console, *list),
+                                plain_label("Tags on their own", "heading"), make_lone_tag_fields(console),
+                                button("Print tags...", "Save tags as a PDF at true size",
+                                       [=, &console] { open_print_tags_dialog(console, list); })});
+    console.on_show(list, fill);
+    console.on_snapshot(list, fill);
+    return panel;
 }
 
 }  // namespace followspot

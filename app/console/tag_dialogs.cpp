@@ -184,6 +184,7 @@ TagPropDialog::TagPropDialog(ConsoleModel& console, QWidget* parent, const Prop&
     grid->addWidget(fields, 2, 0);
     grid->addWidget(table_, 3, 0);
     grid->addWidget(sketch_, 2, 1, 2, 1);
+    grid->setRowStretch(3, 1);
     grid->setColumnStretch(0, 3);
     grid->setColumnStretch(1, 2);
     grid->addWidget(problem_, 4, 0, 1, 2);

@@ -111,6 +111,7 @@ QWidget* TeachDialog::make_controls() {
                                     set_frozen(false);
                                     countdown_->start(time_to_walk);
                                 })}));
+    fields->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     QFormLayout* rows = aligned_rows(fields);
     add_row(rows, "Name", name_);
     add_row(rows, "Width", width_);

@@ -72,6 +72,21 @@ TEST_F(Tracks, ANameFollowsItsTrackUnlessItIsInDoubt) {
     EXPECT_EQ(sent[3].arguments, (std::vector<OscArgument>{2, "Ben", 0.0, 0.5, 1.0}));
 }
 
+TEST_F(Tracks, ATagsNumberFollowsItsTrack) {
+    add({200, 100});
+    add({500, 100}).tag = 0;
+    const auto sent = [&](TrackProtocol protocol, std::size_t packet) {
+        return parse_osc(TrackEncoder(protocol, "").encode(tracks_to_send(world, now), now).at(packet))
+            .value_or(std::vector<OscMessage>());
+    };
+    const std::vector<OscMessage> osc = sent(TrackProtocol::osc, 0), tuio = sent(TrackProtocol::tuio, 1);
+    ASSERT_EQ(osc.size(), 4U);
+    EXPECT_EQ(osc[3].address, "/followspot/tag");
+    EXPECT_EQ(osc[3].arguments, (std::vector<OscArgument>{2, 0}));
+    EXPECT_EQ(tuio.at(3).address, "/tuio/_sP");
+    EXPECT_EQ(tuio.at(3).arguments, (std::vector<OscArgument>{"set", 2, 0}));
+}
+
 TEST_F(Tracks, AnyNumberGoesAsWholeTuioBundlesWithinTheMtuAndComesBack) {
     std::mt19937 random(3);
     std::uniform_real_distribution<double> within(0, 500);
