@@ -11,7 +11,7 @@ namespace {
 
 GlObject make_map_program() {
     const Effect effect = read_declaration({.file = "mask_map.glsl", .glsl = glsl("mask_map.glsl")});
-    const std::string common = text(layer_glsl(effect), glsl("shape.glsl"));
+    const std::string common = text("#define IGNORES_FADE\n", layer_glsl(effect), glsl("shape.glsl"));
     return make_program({"#define VERTEX\n#define VARYING out\n", common, effect.glsl},
                         {"#define VARYING in\n", common, effect.glsl});
 }
@@ -41,7 +41,8 @@ Frame MaskMap::draw(const RenderInput& lit, TimePoint photon, std::span<const st
     }
     std::ranges::sort(entries, {}, [&](std::uint32_t entry) {
         const ScreenObject& object = objects[entry & 0xffff];
-        return object.position.y + object.size.y / 2;
+        const bool is_seen = !std::ranges::find(lit.world->tracks, object.id, &Track::id)->missed;
+        return std::pair(is_seen, object.position.y + object.size.y / 2);
     });
     LayerUniforms uniforms = prepare_layer({.shape = "mask"}, {}, {}).uniforms;
     uniforms.element_count = 1;

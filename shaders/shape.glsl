@@ -57,7 +57,11 @@ void set_shape_vertex(float margin, vec4 colour) {
         return;
     }
     vec2 half_size;
+#ifdef IGNORES_FADE
+    float visible = 1.0;
+#else
     float visible = objects[object].opacity;
+#endif
     mat3 to_image = shape_in_image(object, half_size, visible);
     extent = half_size / min(half_size.x, half_size.y);
     shape_coord = grid * (1.0 + (margin + 0.05) / extent);

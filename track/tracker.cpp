@@ -34,6 +34,15 @@ constexpr double held_overlap = 0.5;
 constexpr Duration longest_wait_for_observer = 2s;
 constexpr std::size_t max_candidates = 2 * std::size_t{max_tracks};
 
+double best_overlap(std::span<const std::shared_ptr<const Mask>> earlier, const Mask& mask) {
+    constexpr Duration memory = 200ms;
+    double best = 0;
+    for (const std::shared_ptr<const Mask>& old : earlier) {
+        if (old && mask.exposure - old->exposure < memory) best = std::max(best, overlap(*old, mask));
+    }
+    return best;
+}
+
 }  // namespace
 
 void Tracker::Candidate::follow_pose(std::span<const Keypoint> seen) {
@@ -71,7 +80,6 @@ std::vector<int> Tracker::match(const Step& step) const {
         const double penalty = candidate.confirmed ? 0 : unproven_cost;
         // Bands from top to bottom mean little on what may spin, such as a ball or a card.
         const bool has_appearance = !appearances.empty() && candidate.upright_votes > 0;
-        const bool has_fresh_mask = candidate.track.mask && candidate.track.mask->exposure == previous;
         std::optional<Box> waiting;
         if (candidate.track.missed && previous < candidate.track.fade_out)
             waiting = place(candidate.track, previous).box;
@@ -83,10 +91,9 @@ std::vector<int> Tracker::match(const Step& step) const {
                 affinity += std::clamp(candidate.signature.likeness(appearances[column]), -strongest_likeness,
                                        strongest_likeness);
             // A dancer's box may double from one frame to the next, while the body stays much where it was.
-            if (has_fresh_mask && column < std::ssize(masks)) {
-                if (const double shared = overlap(*candidate.track.mask, *masks[column]); shared > least_mask_overlap)
-                    affinity = std::max(affinity, 0.0) + mask_likeness * (shared - least_mask_overlap);
-            }
+            const double shared = column < std::ssize(masks) ? best_overlap(candidate.masks, *masks[column]) : 0;
+            if (shared > least_mask_overlap)
+                affinity = std::max(affinity, 0.0) + mask_likeness * (shared - least_mask_overlap);
             if (waiting && iou(*waiting, detection.box) > held_overlap) affinity = std::max(affinity, 0.01);
             // The penalty ranks rivals, and never keeps a box from the only object that it can be.
             if (affinity > 0) offers.push_back({row, column, std::max(affinity - penalty, affinity / 100)});
@@ -115,7 +122,10 @@ void Tracker::accept(Candidate& candidate, const Step& step, int index, Duration
     const bool was_lit = candidate.confirmed && step.now < track.fade_out + fade_time;
     // Whatever turns up where a lost object might be has to prove itself before the light returns.
     if (!was_lit && track.missed && candidate.evidence >= evidence_needed) candidate.evidence = 0;
-    if (observation.has_masks) track.mask = index < std::ssize(observation.masks) ? observation.masks[index] : nullptr;
+    if (observation.has_masks) {
+        std::shift_right(candidate.masks.begin(), candidate.masks.end(), 1);
+        candidate.masks[0] = track.mask = index < std::ssize(observation.masks) ? observation.masks[index] : nullptr;
+    }
     const bool seen_twice = observation.has_masks && track.mask && track.mask->seen_twice;
     const double sureness = seen_twice ? 1 : std::min(detection.score / stats.confident_score, 1.0);
     candidate.evidence += evidence_floor + std::pow(sureness, evidence_power);
@@ -190,8 +200,11 @@ void Tracker::apply(const Step& step) {
     for (int index = 0; index < std::ssize(detections) && candidates.size() < max_candidates; ++index) {
         const Detection& detection = detections[index];
         const auto doubles = [&](int other) {
-            return other == index || (detections[other].class_id == detection.class_id &&
-                                      iou(detections[other].box, detection.box) > double_overlap);
+            const auto& masks = observation.masks;
+            const double shared = std::max(index, other) < std::ssize(masks)
+                                      ? overlap(*masks[index], *masks[other])
+                                      : iou(detections[other].box, detection.box);
+            return other == index || (detections[other].class_id == detection.class_id && shared > double_overlap);
         };
         if (detection.score <= 0 || std::ranges::any_of(taken, doubles)) continue;
         const Motion motion =

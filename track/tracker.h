@@ -63,6 +63,7 @@ private:
         TimePoint corners_seen;
         PoseFilter pose;
         Signature signature;
+        std::array<std::shared_ptr<const Mask>, 3> masks;  ///< Its last ones, since any one may show only a part.
         long upright_votes = 0;  ///< Detections that were taller than wide, less those that were not.
 
         void follow_pose(std::span<const Keypoint> seen);
