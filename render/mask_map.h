@@ -11,7 +11,8 @@ public:
     explicit MaskMap(Size size);
 
     /// A mono picture in which N marks the track with the Nth of these identities, up to 255. Where they overlap, the
-    /// one whose feet are lower in the picture is in front. Call it for every new world, as the table remembers masks.
+    /// one whose feet are lower in the picture is in front, but one that is only held is behind all that are seen.
+    /// Call it for every new world, as the table remembers masks.
     Frame draw(const RenderInput& lit, TimePoint photon, std::span<const std::uint32_t> ids);
 
 private:
