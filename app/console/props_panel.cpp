@@ -57,7 +57,7 @@ private:
     ConsoleModel& console_;
     QListWidget& list_;
     std::string name_;
-    std::filesystem::path file_;
+    std::pair<std::filesystem::path, std::filesystem::file_time_type> shown_;
     std::optional<Prop> prop_;  ///< Nothing if its file cannot be read.
     QLabel* summary_ = plain_label({}, "faint");
     QDoubleSpinBox *width_ = length_box("Prop width", 0, true), *height_ = length_box("Prop height", 0, true);
@@ -89,6 +89,7 @@ PropDetails::PropDetails(ConsoleModel& console, QListWidget& list) : console_(co
     column->addLayout(row_of({change_, remove}));
     connect(&list, &QListWidget::currentRowChanged, this, [this] { follow(); });
     console.on_show(this, [this] { follow(); });
+    console.on_snapshot(this, [this] { follow(); });
     hide();
 }
 
@@ -98,7 +99,9 @@ void PropDetails::follow() {
     const int row = list_.currentRow();
     name_ = row >= 0 && row < std::ssize(names) ? names[row] : "";
     const std::filesystem::path file = name_.empty() ? "" : prop_path(settings.props_folder, name_);
-    if (std::exchange(file_, file) == file) return;
+    std::error_code missing;
+    const std::pair version(file, last_write_time(file, missing));
+    if (std::exchange(shown_, version) == version) return;
     setVisible(!name_.empty());
     try {
         prop_ = name_.empty() ? std::nullopt : std::optional(read_prop(settings, name_));

@@ -36,6 +36,17 @@ void write(QPainter& painter, const QRectF& area_mm, const QString& words) {
     painter.restore();
 }
 
+/// Shows where to cut. A whole frame would be taken for the tag's own edge by OpenCV's reader.
+void mark_corners(QPainter& painter, double side_mm) {
+    constexpr double inner = 0.85;
+    painter.setPen(QPen(Qt::gray, 0.1));
+    for (const QPointF way : {QPointF(-1, -1), QPointF(1, -1), QPointF(1, 1), QPointF(-1, 1)}) {
+        const QPointF corner = way * (side_mm / 2);
+        painter.drawLine(corner, QPointF(corner.x() * inner, corner.y()));
+        painter.drawLine(corner, QPointF(corner.x(), corner.y() * inner));
+    }
+}
+
 }  // namespace
 
 std::vector<TagPage> lay_out_tags(const std::string& family, std::span<const PropTag> tags, QSizeF paper_mm) {
@@ -79,8 +90,7 @@ void paint_tag_page(QPainter& painter, const std::string& family, const TagPage&
         painter.save();
         painter.translate(tag.centre_m.x * mm_per_m, tag.centre_m.y * mm_per_m);
         paint_tag(painter, family, tag.id, tag.side_m * mm_per_m);
-        painter.setPen(QPen(Qt::lightGray, 0.1));
-        painter.drawRect(QRectF(-cut_mm / 2, -cut_mm / 2, cut_mm, cut_mm));
+        mark_corners(painter, cut_mm);
         write(painter, {-narrowest_caption_mm / 2, cut_mm / 2, narrowest_caption_mm, caption_mm},
               qtext(family, " no. ", tag.id, ", ", tag.side_m * mm_per_m, " mm"));
         painter.restore();
