@@ -65,7 +65,7 @@ TEST(EffectDeclaration, GivesParametersOfEveryKindInTheFilesOrderAfterTheColours
         declared.push_back(text(parameter.name, " = ", value_text(parameter.fallback), ", ", parameter.hint()));
     EXPECT_THAT(
         declared,
-        ElementsAre(StartsWith("colour = 1,0.5,0,1, a colour"), "colour_by = fixed, fixed|identity|speed",
+        ElementsAre(StartsWith("colour = 1,0.5,0,1, a colour"), "colour_by = fixed, fixed|identity|speed|performer",
                     StartsWith("fast_colour = "), StartsWith("full_speed = "), "rings = 2, a number from 1 to 8",
                     "period_s = 0.25, a number from 0 to 4", "filled = on, on|off",
                     "centre = 0,-1, a pair of numbers from -2 to 2", StartsWith("rim = 0,1,0,1, a colour"),
