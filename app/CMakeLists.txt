@@ -1,6 +1,8 @@
 followspot_module(console FOLDERS console PUBLIC followspot_sim PRIVATE Qt6::Widgets)
 qt_add_resources(followspot_console console PREFIX /
     BASE ${PROJECT_SOURCE_DIR}/resources FILES ${PROJECT_SOURCE_DIR}/resources/followspot.png)
+qt_add_resources(followspot_console demo PREFIX /
+    BASE ${PROJECT_SOURCE_DIR}/examples/media FILES ${PROJECT_SOURCE_DIR}/examples/media/sail.avi)
 
 followspot_module(app FOLDERS bench cli kiosk run
     PUBLIC followspot_console

@@ -126,7 +126,7 @@ void add_follow(CLI::App& program, Arguments& arguments) {
         ->allow_extra_args(false);
     add_settings(follow, arguments,
                  {"model.weights", "model.names", "model.size", "model.backend", "model.precision", "model.cuda_device",
-                  "detect.", "track.", "props.", "master.look"});
+                  "model.close_ups", "detect.", "track.", "props.", "master.look"});
     follow.get_option("--tags")->check(CLI::IsMember(tag_families(), CLI::ignore_case).description(""));
     const auto add_numbers = [&](const char* flag, std::vector<double>& numbers, const char* form, const char* help) {
         const auto read = [=, &numbers](const std::string& list) {

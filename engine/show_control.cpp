@@ -210,7 +210,9 @@ void ShowControl::apply_settings() {
         if (std::exchange(look_sets_[index], setups[index].look_set) != look_sets_[index])
             output.looks().offer(look_sets_[index]);
     }
-    const EngineOptions options = engine_options(settings, calibrations_.in_use());
+    EngineOptions options = engine_options(settings, calibrations_.in_use());
+    static_assert(max_cameras == 1, "a place in the list is an observer's number");
+    options.tracking.class_names = observers_classes_;
     engine_.configure(options);
     for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera)
         engine_.capture(camera).set_controls(camera_controls(settings.cameras[camera]));

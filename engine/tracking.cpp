@@ -23,6 +23,8 @@ void Tracking::configure(TrackingOptions options) {
     std::vector<ClassNames> names = classes_.by_observer();
     names.resize(ghost_filters_.size());
     for (std::size_t observer = 0; observer < names.size(); ++observer) {
+        if (observer < options_.class_names.size() && (!names[observer] || names[observer]->empty()))
+            names[observer] = options_.class_names[observer];
         if (!names[observer] || (!is_in_use(observer) && !names[observer]->empty()))
             names[observer] = make_class_names();
     }
@@ -72,8 +74,9 @@ void Tracking::drop_unwanted(Observation& observation) {
         const Vec2 centre = observation.frame.framing.to_sensor(detection.box.centre());
         const auto covers = [&](const Polygon& area) { return contains(area, centre); };
         detection.class_id = numbers.at(detection.class_id);
-        if (!followed_[detection.class_id] || std::ranges::any_of(options_.ignored[observation.camera], covers))
-            detection.score = 0;
+        // Whoever teaches a prop or asks for tags wants them followed.
+        const bool is_wanted = followed_[detection.class_id] || !observation.props.empty();
+        if (!is_wanted || std::ranges::any_of(options_.ignored[observation.camera], covers)) detection.score = 0;
     }
     observation.class_names = classes_.names();
 }

@@ -23,6 +23,9 @@ struct TrackingOptions {
     bool drop_ghosts = false;  ///< In a calibrated camera's image.
     DepthOptions depth;
     std::vector<std::size_t> observers = {1};  ///< How many each camera has. Any other's observations are passed over.
+    /// By observer, as far as they are known. Classes then have the numbers that the looks give them, even before a
+    /// slow observer has reported.
+    std::vector<ClassNames> class_names;
 };
 
 /// Turns observations into one world: drops ghosts, refines corners, reads appearances, tracks, makes silhouettes,

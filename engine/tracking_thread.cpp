@@ -57,13 +57,13 @@ void TrackingThread::step() {
 
     const TimePoint now = Clock::now();
     if (news.options) tracking_.configure(std::move(*news.options));
+    for (const CastingChange& change : news.casting) change(tracking_.casting());
     for (Observation& observation : news.observations) {
         const bool has_slots = observation.observer == 0;
         SlotLease slot = std::move(observation.slot);
         if (tracking_.take(std::move(observation), now) && has_slots) slot_ = std::move(slot);
     }
     if (news.lock) tracking_.lock_to(*news.lock);
-    for (const CastingChange& change : news.casting) change(tracking_.casting());
     const SharedWorld world = tracking_.world(now);
     for (Mailbox<RenderInput>* output : outputs_) {
         output->draft() = {world, slot_};

@@ -46,7 +46,8 @@ Value from_fader(const Parameter& parameter, const Value& value) {
 
 void check_allowed(const Parameter& parameter) {
     const std::string& name = parameter.name;
-    if (parameter.kind == Parameter::Kind::file) fail("OSC may not name a file, a device, a pipeline or a host");
+    if (parameter.kind == Parameter::Kind::file || name == "props.names")
+        fail("OSC may not name a file, a device, a pipeline or a host");
     if (name.starts_with("network.")) fail("OSC may not change the network's settings");
     if (name == "output.size" || name == "output.rate" || name == "output.prime_offload" || name == "model.cuda_device")
         fail("OSC may not restart the output or choose the GPU");

@@ -106,9 +106,9 @@ std::optional<Frame> FootageReader::next() {
             frame.exposure = TimePoint(time - *state.first);
             return frame;
         }
-        state.video->wait_for(0, 0s);
+        const bool has_ended = state.video->wait_for(GST_MESSAGE_EOS, 0s);
         if (gst_app_sink_is_eos(sink) != 0 && state.first) return std::nullopt;
-        if (!state.first && state.video->wait_for(GST_MESSAGE_EOS, 0s)) break;
+        if (!state.first && has_ended) break;
     }
     fail(state.video->file, ": it gives no picture");
 }

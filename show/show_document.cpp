@@ -27,10 +27,10 @@ Show with_overrides(Show show, const Overrides& overrides) {
     return show;
 }
 
-ShowDocument::ShowDocument(std::filesystem::path file, Overrides overrides, Notify notify)
+ShowDocument::ShowDocument(std::filesystem::path file, Overrides overrides, Notify notify, const Show& untitled)
     : file_(std::move(file)), overrides_(std::move(overrides)), notify_(std::move(notify)) {
     if (file_.empty()) {
-        in_file_ = saved_ = with_overrides({}, std::exchange(overrides_, {}));
+        in_file_ = saved_ = with_overrides(untitled, std::exchange(overrides_, {}));
     } else {
         adopt(read_toml_text(file_));
     }

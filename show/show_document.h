@@ -18,8 +18,8 @@ Show with_overrides(Show show, const Overrides& overrides);
 /// Keeps a show in step with its file, so that neither unsaved changes nor an edit on disk are lost silently.
 class ShowDocument {
 public:
-    /// With no file it is the built-in demo. Throws as `read_show` does.
-    ShowDocument(std::filesystem::path file, Overrides overrides, Notify notify);
+    /// With no file it is `untitled`. Throws as `read_show` does.
+    ShowDocument(std::filesystem::path file, Overrides overrides, Notify notify, const Show& untitled = {});
 
     const std::filesystem::path& file() const { return file_; }
 

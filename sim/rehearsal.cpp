@@ -117,6 +117,12 @@ Rehearsal::Answer Rehearsal::step(Frame frame) {
     return answer;
 }
 
+std::vector<std::uint32_t> Rehearsal::awaited_tracks() const {
+    std::vector<std::uint32_t> ids(names_to_give_.size());
+    std::ranges::transform(names_to_give_, ids.begin(), [](const auto& name) { return name.second; });
+    return ids;
+}
+
 /// The room keeps some light of its own.
 Frame Rehearsal::under(const Frame& footage, const Frame& picture) {
     constexpr double room = 0.35, gamma = 2.2;

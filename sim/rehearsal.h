@@ -39,6 +39,9 @@ public:
     /// Frames come in the order of their exposures, which count from zero.
     Answer step(Frame frame);
 
+    /// The tracks that were to be given a name, and have not appeared.
+    std::vector<std::uint32_t> awaited_tracks() const;
+
 private:
     static Frame under(const Frame& footage, const Frame& picture);
 

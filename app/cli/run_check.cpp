@@ -3,6 +3,7 @@
 
 #include "app/cli/commands.h"
 #include "core/text.h"
+#include "engine/layer_needs.h"
 #include "engine/observer_table.h"
 #include "engine/setup.h"
 #include "media/content/video_clip.h"
@@ -44,16 +45,14 @@ void check_layer(const Layer& layer) {
 }
 
 /// Nothing if an observer's classes are known only once it hears from a sender. Such a one is not started.
-std::optional<ClassTable> check_observers(const Settings& settings, std::vector<std::string>& prop_problems) {
+std::optional<ClassTable> check_observers(const Settings& settings, std::vector<ObserverStatus>& statuses) {
     std::vector<ClassNames> names;
     bool all_known = true;
     for (const ObserverRequest& request : observer_requests(settings, 0)) {
         const ObserverType& type = observer_type(request.name);
         all_known = all_known && type.needs_images;
         if (!type.needs_images) continue;
-        const ObserverStatus status = type.make(request)->status();
-        names.push_back(status.class_names);
-        if (follows_props(request.name) && !status.reason.empty()) prop_problems.push_back(status.reason);
+        names.push_back(statuses.emplace_back(type.make(request)->status()).class_names);
     }
     return all_known ? std::optional(ClassTable(names)) : std::nullopt;
 }
@@ -87,9 +86,11 @@ void run_check(const std::filesystem::path& file) {
         camera = open_source(own, [](Severity, const std::string&) {})->next().value_or(Frame()).size;
     });
     std::optional<ClassTable> classes;
-    std::vector<std::string> prop_problems;
-    check("model", [&] { classes = check_observers(settings, prop_problems); });
-    for (const std::string& problem : prop_problems) check("props", [&] { fail(problem); });
+    std::vector<ObserverStatus> observers;
+    check("model", [&] { classes = check_observers(settings, observers); });
+    for (const ObserverStatus& observer : observers) {
+        if (follows_props(observer.name) && !observer.reason.empty()) check("props", [&] { fail(observer.reason); });
+    }
     check("track", [&] { check_classes(text(settings.classes, ",", settings.steady, ",", settings.agile), classes); });
     check("network.send", [&] { std::ranges::for_each(items_of(settings.send), parse_sink_address); });
     check("calibration", [&] {
@@ -98,7 +99,11 @@ void run_check(const std::filesystem::path& file) {
         const std::string problem = depth_problem(depth_options(settings), make_venue(calibration).cameras[0]);
         if (!problem.empty()) fail(problem);
     });
+    const std::vector<Look> built_in = built_in_looks();
     for (const Look& look : show.looks) {
+        // Such a look still runs, so this is advice and not a problem.
+        const std::string need = classes && std::ranges::count(built_in, look) == 0 ? unmet_need(look, observers) : "";
+        if (!need.empty()) std::cerr << file.string() << ": note: " << need << '\n';
         for (std::size_t i = 0; i < look.layers.size(); ++i) {
             const std::string subject = text("look ", excerpt(look.name), ", layer ", i + 1);
             check(subject, [&] { check_layer(look.layers[i]); });

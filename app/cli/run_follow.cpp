@@ -155,6 +155,9 @@ void run_follow(const FollowOptions& options, const Overrides& overrides, const 
         if (saved) saved->write(answer.under_light, time);
     }
     if (saved) saved->finish();
+    for (const std::uint32_t id : rehearsal.awaited_tracks())
+        notify(Severity::warning,
+               text("--name: no object had the ID ", id, "; run once without --name to see the IDs"));
 }
 
 }  // namespace followspot

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/console/console.h"
+#include "app/console/demo.h"
 #include "app/run/show_run.h"
 
 namespace followspot {
@@ -23,7 +24,8 @@ void run_show(const std::filesystem::path& file, const Overrides& overrides, con
               const Notify& notify) {
     MessageQueue messages;
     const Notify tell = messages.notify(notify);
-    ShowDocument document(file, overrides, tell);
+    const bool is_demo = file.empty() && overrides.empty() && !options.headless;
+    ShowDocument document(file, overrides, tell, is_demo ? demo_show() : Show());
     if (options.headless) return run_headless(document, options, notify);
     ShowRun run(document.saved(), options, tell, [](LiveOptions& how) { how.previews = true; });
     const std::shared_ptr<void> qt = start_qt();

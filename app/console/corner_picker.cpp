@@ -52,6 +52,10 @@ std::optional<Quad> CornerPicker::corners() const {
     if (points_.size() < (as_box_ ? 2U : 4U)) return std::nullopt;
     if (as_box_) return corners_of_box(points_[0], points_[1]);
     Quad quad{points_[0], points_[1], points_[2], points_[3]};
+    // In a mirrored picture, the prop's own corners go the other way round.
+    const Affine& to_sensor = picture_.framing.to_sensor;
+    const bool is_mirrored = to_sensor.per_x.x * to_sensor.per_y.y < to_sensor.per_x.y * to_sensor.per_y.x;
+    if (signed_area(quad) < 0 && is_mirrored) return Quad{quad[1], quad[0], quad[3], quad[2]};
     if (signed_area(quad) < 0) std::swap(quad[1], quad[3]);
     return quad;
 }

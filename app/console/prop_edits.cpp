@@ -55,8 +55,6 @@ bool put_prop(ConsoleModel& console, const Prop& prop) {
         Settings& settings = show.settings;
         if (is_new) add_prop_name(settings, prop.name);
         draft_with(prop, settings);
-        const std::vector<std::string> lit = items_of(settings.classes);
-        if (is_new && !lit.empty() && std::ranges::none_of(lit, is_its_name)) settings.classes += ", " + prop.name;
     });
     if (accepted && is_new && is_shared)
         console.tell(Severity::warning,

@@ -3,6 +3,7 @@
 #include <QDialog>
 #include <QStackedWidget>
 
+#include "app/console/demo.h"
 #include "app/console/form.h"
 #include "app/console/panels.h"
 #include "app/console/track_view.h"
@@ -57,6 +58,7 @@ QWidget* make_setup_wizard(ConsoleModel& console, QWidget* parent, const std::fu
          look_step(console), output}};
 
     auto* dialog = new QDialog(parent);
+    console.edit("removing the demo's video", leave_demo);
     dialog->setObjectName("Set-up");
     dialog->setWindowTitle("Set up");
     auto* pages = new QStackedWidget;

@@ -10,6 +10,7 @@
 #include "app/console/widgets.h"
 #include "core/text.h"
 #include "show/live_state.h"
+#include "show/props.h"
 #include "show/show_file.h"
 #include "show/toml.h"
 #include "show/user_folders.h"
@@ -122,6 +123,12 @@ void ShowFiles::write(const fs::path& file, const std::function<void()>& then) {
         console_.document().save_as(show, file);
         console_.apply(show);
         console_.tell(Severity::info, "saved " + file.string());
+        for (const std::string& name : items_of(show.settings.props)) {
+            if (std::error_code error; !exists(prop_path(show.settings.props_folder, name), error))
+                console_.tell(Severity::warning,
+                              text("the show was saved without the file of the prop ", excerpt(name), "; put it at ",
+                                   prop_path(show.settings.props_folder, name).string()));
+        }
         note_recent();
     });
     if (written && then) then();

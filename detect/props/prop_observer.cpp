@@ -144,7 +144,7 @@ std::unique_ptr<Observer> make_prop_observer(const ObserverRequest& request, std
             std::unique_ptr<PropTracker> tracker =
                 about(prop_path(settings.props_folder, name), [&] { return make_prop_tracker(prop); });
             given.push_back({prop, std::move(tracker)});
-        } catch (const Error& error) {
+        } catch (const std::exception& error) {
             unusable.push_back(name);
             problems.emplace_back(error.what());
         }

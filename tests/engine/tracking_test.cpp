@@ -75,6 +75,21 @@ TEST_F(Learning, OurOwnLightIsStillKnownForAGhostAfterAChangeOfSettings) {
     EXPECT_EQ(tracking.tracks_seen(), 1);
 }
 
+TEST_F(Learning, APropHasItsClassNumberBeforeASlowModelReportsAndIsFollowedWhateverIsListed) {
+    const ClassNames props = make_class_names({"book"});
+    tracking.configure(
+        {.followed = {"person"}, .observers = {2}, .class_names = {make_class_names({"person", "ball"}), props}});
+    Observation observation{floor_with(), props, {{{20, 20, 60, 60}, 0.9F}}};
+    observation.frame.exposure = now;
+    observation.observer = 1;
+    observation.props.emplace_back();
+    tracking.take(observation, now);
+    const SharedWorld world = tracking.world(now);
+    ASSERT_EQ(world->tracks.size(), 1);
+    EXPECT_EQ(world->tracks[0].class_id, 2);
+    EXPECT_EQ(world->class_name(world->tracks[0]), "book");
+}
+
 TEST_F(Learning, AJumpKeepsItsDepthThroughAChangeOfSettings) {
     const PinholeModel front = lens_at({0, 0, 3}, {0, 6, 1}, {0, 0, 1});
     calibration = Calibration{front, front};

@@ -132,9 +132,10 @@ TEST_F(Follow, TakesAStillAndNamesWhatIsWrong) {
 
 TEST_F(Follow, TwoModelsPutAPoseAndAMaskOnOneTrack) {
     REQUIRE_DATA();
-    const std::vector<json> lines = follow(
-        {data("footage/dancers/tfjs-pose1/video.mp4"), "--model", data("models/yolov8n-seg_320.onnx"), "--model",
-         data("models/yolo11n-pose_640.onnx"), "--classes", "person", "--every", "6", "--masks", scratch.path("m")});
+    const std::vector<json> lines =
+        follow({data("footage/dancers/tfjs-pose1/video.mp4"), "--model", data("models/yolov8n-seg_320.onnx"), "--model",
+                data("models/yolo11n-pose_640.onnx"), "--classes", "person", "--every", "6", "--close-ups", "off",
+                "--masks", scratch.path("m")});
     const json& last = lines.at(lines.size() - 1);
     ASSERT_EQ(last["objects"].size(), 1);
     const json& keypoints = last["objects"][0].at("keypoints");

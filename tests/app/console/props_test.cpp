@@ -7,6 +7,7 @@
 #include <QSpinBox>
 
 #include "app/console/corner_picker.h"
+#include "app/console/demo.h"
 #include "app/console/tag_sheet.h"
 #include "detect/props/tag_finder.h"
 #include "media/footage.h"
@@ -221,6 +222,25 @@ TEST_F(Console, TagsArePrintedAtTrueSizeAndReadBack) {
     EXPECT_THAT(contents(folder.toStdString() + "/tags.pdf"), HasSubstr("/MediaBox [0 0 1120"));
     EXPECT_THAT(error_from([&] { write_tag_pdf(scratch.path("no/tags.pdf"), family, tags); }),
                 HasSubstr("no/tags.pdf"));
+}
+
+TEST_F(ConsoleProps, InAMirroredPictureThePropsTopEdgeStaysItsTop) {
+    CornerPicker picker;
+    picker.resize(480, 270);
+    picker.show_picture(apply_view({.mirror = true}, picture_of({other})));
+    click(picker, {{{200, 50}, {100, 50}, {100, 200}, {200, 200}}});
+    const Quad corners = picker.corners().value();
+    EXPECT_LT((corners[0] - Vec2{100, 50}).length(), 3);
+    EXPECT_LT((corners[1] - Vec2{200, 50}).length(), 3);
+}
+
+TEST_F(ConsoleProps, TheDemoHasAVideoOnItsCardUntilItIsLeft) {
+    Show show = demo_show();
+    const Layer& video = show.looks[0].layers.back();
+    EXPECT_EQ(video.classes, "card");
+    EXPECT_NE(FootageReader(video.file).next().value().pixels, nullptr);
+    leave_demo(show);
+    EXPECT_EQ(show, Show());
 }
 
 }  // namespace
