@@ -50,6 +50,15 @@ void Painter::warm_up() {
     const auto world = std::make_shared<WorldState>();
     world->framings.front().to_sensor = {{0.5, 0.5}, {0.01, 0}, {0, 0.01}};
     world->tracks.push_back({.size = {8, 8}, .fade_out = TimePoint() + 1h});
+    auto largest = std::make_shared<Silhouette>();
+    *largest = {.bounds = {-4, -4, 4, 4}, .area = {-4, -4, 4, 4}, .size = {Silhouette::max_side, Silhouette::max_side}};
+    largest->distances.resize(static_cast<std::size_t>(Silhouette::max_side) * Silhouette::max_side);
+    largest->flow_area = largest->area;
+    for (std::uint32_t id = 1; id <= max_silhouettes; ++id) {
+        world->tracks.push_back(world->tracks.front());
+        world->tracks.back().id = id;
+        world->tracks.back().silhouette = largest;
+    }
     parts_->table.update({world, std::make_shared<const DetectionSlot>(DetectionSlot{slot.name(), 1})},
                          TimePoint() + 1s, {});
     parts_->layers.warm_up(parts_->canvas);

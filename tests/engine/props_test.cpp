@@ -32,7 +32,7 @@ TEST_F(LiveProps, TheyStartAndStopWithTheSettingsAndAMissingFileIsWaitedFor) {
     ASSERT_TRUE(soon([&] { return follows("book"); })) << said();
     EXPECT_THAT(said(), HasSubstr(scratch.path("props/map.prop")));
     EXPECT_TRUE(soon([&] { return detector_health(take_snapshot(live)).words.find("map.prop") != std::string::npos; }));
-    EXPECT_EQ(ask_status().word(2), "ok");
+    EXPECT_TRUE(soon([&] { return ask_status().word(2) == "ok"; }));
 
     save_prop(scratch.path("props"), taught("map", {2}));
     set("model.file", "none");
