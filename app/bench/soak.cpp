@@ -105,6 +105,16 @@ double resident_mib() {
     return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / mib;
 }
 
+/// The least of several readings, since frames on their way come to several MiB and are not growth.
+double heap_mib() {
+    std::size_t least = SIZE_MAX;
+    for (int reading = 0; reading < 60; ++reading, std::this_thread::sleep_for(5ms)) {
+        const struct mallinfo2 heap = mallinfo2();
+        least = std::min(least, heap.uordblks + heap.hblkhd);
+    }
+    return static_cast<double>(least) / mib;
+}
+
 /// Empty if there is no CUDA.
 std::string gpu_name(const Settings& settings) {
     try {
@@ -118,7 +128,7 @@ Json measure(Engine& engine, Duration elapsed, bool has_gpu) {
     const RunStatistics round = engine.telemetry().take_period();
     return {{"seconds", rounded(to_seconds(elapsed), 1)},
             {"rss_mib", rounded(resident_mib(), 1)},
-            {"heap_mib", rounded(static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd) / mib, 1)},
+            {"heap_mib", rounded(heap_mib(), 1)},
             {"threads", entries_in("/proc/self/task")},
             {"fds", entries_in("/proc/self/fd")},
             {"gpu_mib", has_gpu ? rounded(static_cast<double>(used_device_bytes()) / mib, 1) : 0},
