@@ -82,6 +82,12 @@ private:
                 begin + region->size()};
     }
 
+    /// Enough for an area. Joined to the next by a comma, two such would make one zigzag.
+    static bool is_row_of_numbers(const std::string& words) {
+        return std::ranges::count(words, ',') >= 3 &&
+               words.find_first_not_of("0123456789.,;+-eE \t\r\n") == std::string::npos;
+    }
+
     static Value value_of(const toml::value& value) {
         if (value.is_boolean()) return value.as_boolean();
         if (value.is_string()) return value.as_string().str;
@@ -90,10 +96,13 @@ private:
         if (!value.is_array()) fail("expected a finite number, a text, true or false, or a list of these");
         std::vector<double> numbers;
         std::string list;
+        bool after_area = false;
         for (const toml::value& item : value.as_array()) {
             const Value read = value_of(item);
             if (const auto* number = std::get_if<double>(&read)) numbers.push_back(*number);
-            if (!list.empty()) list += item.is_array() ? ";" : ",";
+            const bool is_area = item.is_array() || is_row_of_numbers(value_text(read));
+            if (!list.empty()) list += is_area || after_area ? ";" : ",";
+            after_area = is_area;
             list += value_text(read);
         }
         return numbers.size() == value.as_array().size() ? Value(numbers) : Value(list);

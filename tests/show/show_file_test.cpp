@@ -174,6 +174,22 @@ TEST(ShowFile, ItIsReadAsPeopleSaveIt) {
     EXPECT_TRUE(parse_show(shouted, "/shows") == Show());
 }
 
+TEST(ShowFile, EachAreaInAListStandsAlone) {
+    const std::vector<Polygon> two = polygons_of("0,0,0.2,1; 0.8,0,1,1");
+    for (const char* list : {"['0,0,0.2,1', '0.8, 0, 1, 1']", "[[0,0,0.2,1], [0.8,0,1,1]]",
+                             "[[0,0,0.2,1], '0.8,0,1,1']", "['0,0,0.2,1;', [0.8,0,1,1]]"}) {
+        const Show show =
+            parse_show(text("format = 1\n[[cameras]]\nignore = ", list, "\n[[outputs]]\nkeep_out = ", list,
+                            "\n[[looks]]\nname = 'a'\n[[looks.layers]]\nzone = ", list),
+                       "/shows");
+        EXPECT_EQ(polygons_of(show.settings.outputs[0].keep_out), two) << list;
+        EXPECT_EQ(polygons_of(show.settings.cameras[0].ignore), two) << list;
+        EXPECT_EQ(polygons_of(show.looks[0].layers[0].zone), two) << list;
+    }
+    const Show corners = parse_show("format = 1\n[[outputs]]\nkeep_out = ['0,0', '1,0', '1,1']", "/shows");
+    EXPECT_EQ(polygons_of(corners.settings.outputs[0].keep_out), polygons_of("0,0,1,0,1,1"));
+}
+
 TEST(ShowFile, AnErrorNamesTheFileTheLineAndTheKey) {
     const Scratch scratch;
     const std::vector<std::pair<std::string, std::string>> cases{
