@@ -76,7 +76,7 @@ private:
                                     status.gpu_failed(), finished});
         if (past.frames.count == 0 && !finished) return;
         fps_now_ = fps(past.frames.mean_ms);
-        show_.runs_well(now, ending);
+        show_.runs_well(now, run_->live().control()->pending.empty(), ending);
     }
 
     void update_overlay(TimePoint now) {

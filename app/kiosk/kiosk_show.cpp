@@ -55,6 +55,7 @@ void KioskShow::open(const std::function<void(const Show&)>& start, std::size_t 
             notify_(Severity::warning, text(problem.empty() ? file_.string() + ": it keeps failing to start" : problem,
                                             "; the last good show runs instead"));
         unsaved_copies_.fill(texts[which]);
+        unproven_.clear();
         return;
     }
     fail(problem);
@@ -78,14 +79,15 @@ std::optional<Show> KioskShow::poll(const Show& current, TimePoint now) {
         }
     }
     if (!edited) return std::nullopt;
-    unsaved_copies_[0] = on_disk_;
+    unsaved_copies_[0] = unproven_ = on_disk_;
     keep_at_.reset();
     return edited;
 }
 
-void KioskShow::runs_well(TimePoint now, bool ending) {
+void KioskShow::runs_well(TimePoint now, bool is_whole, bool ending) {
     if (!keep_at_) keep_at_ = now + 1s;
     if (now < *keep_at_ && !ending) return;
+    if (is_whole && now >= *keep_at_ && !unproven_.empty()) unsaved_copies_[1] = std::exchange(unproven_, {});
     for (std::size_t which = 0; which < copies_.size(); ++which) {
         const std::string content = std::exchange(unsaved_copies_[which], {});
         if (content.empty() || content == text_of(copies_[which])) continue;

@@ -6,8 +6,8 @@
 
 namespace followspot {
 
-/// A show file with two copies to fall back on: the text that last ran, and the text that last started. They differ
-/// because a running show takes an edit that could not start, such as a model that is missing.
+/// A show file with two copies to fall back on: the text that last ran, and the text that last loaded whole. They
+/// differ because a running show takes an edit that could not start, such as a model that is missing.
 class KioskShow {
 public:
     /// With no file it is the demo. The copies are kept in `folder`.
@@ -21,7 +21,8 @@ public:
     std::optional<Show> poll(const Show& current, TimePoint now);
 
     /// The show is drawing. Updates the copies once a text has run for a moment, or at once if the run is `ending`.
-    void runs_well(TimePoint now, bool ending = false);
+    /// `is_whole` says that all of the newest text is in effect, with nothing still loading and nothing refused.
+    void runs_well(TimePoint now, bool is_whole, bool ending = false);
 
 private:
     Show read_file_show();
@@ -33,6 +34,7 @@ private:
     std::optional<ShowDocument> document_;  ///< None while a copy runs.
     std::string on_disk_;
     std::array<std::string, 2> unsaved_copies_;  ///< For each copy, the text that it should get.
+    std::string unproven_;                       ///< An edit that has not yet been in effect whole.
     std::optional<TimePoint> keep_at_;
     TimePoint next_poll_;
 };

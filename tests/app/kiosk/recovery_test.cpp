@@ -118,7 +118,7 @@ protected:
         for (int step = 0; step < 20; ++step) {
             now += 200ms;
             running = kiosk->poll(running, now).value_or(running);
-            kiosk->runs_well(now);
+            kiosk->runs_well(now, !running.settings.model.ends_with("missing.onnx"));
         }
         return std::filesystem::path(running.settings.model).lexically_relative(scratch.path("shows"));
     }
@@ -156,6 +156,23 @@ TEST_F(LastGood, AnEditThatRanButCannotStartIsPassedOver) {
     EXPECT_EQ(boot(), "first.onnx");
     write("crashes.onnx");
     EXPECT_EQ(boot(1), "first.onnx");
+}
+
+TEST_F(LastGood, AKeepOutSurvivesALaterEditThatCannotStart) {
+    const auto write_with_keep_out = [&](const char* model) {
+        scratch.write("shows/a.toml",
+                      text("format = 1\n[model]\nfile = '", model, "'\n[[outputs]]\nkeep_out = '0,0,0.2,1'\n"));
+    };
+    write("first.onnx");
+    boot();
+    write_with_keep_out("first.onnx");
+    run();
+    write_with_keep_out("missing.onnx");
+    run();
+    for (int restart = 0; restart < 2; ++restart) {
+        EXPECT_EQ(boot(), "first.onnx");
+        EXPECT_EQ(running.settings.outputs[0].keep_out, "0,0,0.2,1");
+    }
 }
 
 TEST(Overlay, OneLateFrameShowsBesideAMillionGoodOnes) {
