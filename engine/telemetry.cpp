@@ -162,8 +162,11 @@ RunStatistics Telemetry::period() {
     return period_.with([](const Totals& totals) { return totals.summary(); });
 }
 
-RunStatistics Telemetry::take_period() {
+void Telemetry::forget_recent() {
     recent_.with([](TimingLog& log) { log = {}; });
+}
+
+RunStatistics Telemetry::take_period() {
     return period_.with(
         [](Totals& totals) { return std::exchange(totals, {.start = totals.start + totals.run.elapsed}).summary(); });
 }

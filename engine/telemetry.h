@@ -64,7 +64,10 @@ public:
     /// Any thread. The same for the time since `take_period`, which begins a new period and leaves the run's figures.
     RunStatistics period();
     RunStatistics take_period();
+
+    /// Any thread. The last frames one by one, from which the status is judged. A new period leaves them.
     RecentTiming recent(Duration length);
+    void forget_recent();
 
     /// Any thread. The vblank of the first frame that was drawn with a recent render state; nothing if none has yet.
     std::optional<TimePoint> first_shown(std::uint32_t state);

@@ -136,8 +136,10 @@ QWidget* make_timing_panel(ConsoleModel& console, const std::function<std::strin
                                         [&console](const Value& on) { console.set("output.governor", on); });
     governor.widget->setProperty("text", "Governor");
     console.on_show(panel, [governor, &console] { governor.show(console.show().settings.outputs[0].governor); });
-    QPushButton* reset = button("Reset", "Reset the minimum FPS, the lows and the worst frames",
-                                [&console] { console.telemetry().take_period(); });
+    QPushButton* reset = button("Reset", "Reset the minimum FPS, the lows and the worst frames", [&console] {
+        console.telemetry().take_period();
+        console.telemetry().forget_recent();
+    });
     auto* figures = new QVBoxLayout;
     figures->addWidget(make_figures(console));
     figures->addStretch();

@@ -30,6 +30,15 @@ TEST_F(Controlled, OscsendBlacksOutAndStatusAnswers) {
     EXPECT_GE(answer.number(0), answer.number(1));
 }
 
+TEST_F(Controlled, TheKiosksHeartbeatLeavesTheStatusAsItWas) {
+    ASSERT_TRUE(eventually([&] { return ask_status().word(2) == "ok"; }));
+    Telemetry& telemetry = live.engine().telemetry();
+    const Duration slowest = telemetry.recent(1s).slowest_in_minute;
+    ASSERT_GT(slowest, 0s);
+    telemetry.take_period();
+    EXPECT_GE(telemetry.recent(1s).slowest_in_minute, slowest);
+}
+
 TEST_F(Controlled, ListensOnLoopbackAloneAndFollowsItsSettings) {
     // With a socket on all addresses, this one of them could not be had.
     EXPECT_NO_THROW(UdpSocket(UdpSocket::Role::listen, local_endpoint("127.0.0.2", port)));
