@@ -19,6 +19,16 @@ std::size_t fingerprint_of(const Frame& frame) {
     return hash;
 }
 
+/// A camera's noise is clipped away in the dark, so a blackout gives identical frames.
+bool is_black(const Frame& frame) {
+    constexpr int row_step = 8, darkest_light = 24;
+    for (int y = 0; y < frame.size.height; y += row_step) {
+        if (*std::max_element(frame.row(y), frame.row(y) + frame.size.width * frame.channels) >= darkest_light)
+            return false;
+    }
+    return true;
+}
+
 }  // namespace
 
 void SourceWatch::restart(double nominal_fps, TimePoint now) {
@@ -39,7 +49,7 @@ bool SourceWatch::accept(const Frame& frame, TimePoint now) {
             last_change_ = now;
             changes_ = std::min(changes_ + 1, changes_of_a_live_picture);
         }
-        frozen_ = changes_ == changes_of_a_live_picture && now - last_change_ > patience();
+        frozen_ = changes_ == changes_of_a_live_picture && now - last_change_ > patience() && !is_black(frame);
         if (frozen_) return false;
     }
     if (silence(now) > patience()) restart(nominal_fps_, now);

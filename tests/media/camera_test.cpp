@@ -163,6 +163,14 @@ TEST_F(Watch, FlagsAFrozenOrSilentSourceWithinASecond) {
     EXPECT_EQ(watch.status(now).problem, "");
 }
 
+TEST_F(Watch, DoesNotTakeABlackoutForAFrozenPicture) {
+    watch.restart(30, now);
+    deliver(30, true);
+    shade = 3;
+    for (int second = 0; second < 3; ++second) deliver(30, false);
+    EXPECT_EQ(watch.status(now).problem, "");
+}
+
 TEST_F(Watch, DoesNotFlagAPictureThatNeverMoved) {
     watch.restart(30, now);
     for (int second = 0; second < 5; ++second) deliver(30, false);

@@ -21,7 +21,7 @@ GstFlowReturn create_frame(GstPushSrc* /*source*/, GstBuffer** buffer) {
     if (current == unplugged) return GST_FLOW_ERROR;
     const std::uint32_t shown = current == frozen ? number.load() : ++number;
     *buffer = gst_buffer_new_allocate(nullptr, std::size_t{64} * 48, nullptr);
-    gst_buffer_memset(*buffer, 0, 0, gst_buffer_get_size(*buffer));
+    gst_buffer_memset(*buffer, 0, 90, gst_buffer_get_size(*buffer));
     gst_buffer_fill(*buffer, 0, &shown, sizeof shown);
     return GST_FLOW_OK;
 }
