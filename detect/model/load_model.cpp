@@ -1,5 +1,7 @@
 // From the path that a user gave to a Model: what kind of file it is, and where its partners are.
 
+#include <yaml-cpp/yaml.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -57,22 +59,59 @@ fs::path cfg_for(const fs::path& weights) {
          ": no cfg of the same name is beside it; give the cfg with --model and this file with --weights");
 }
 
-std::vector<std::string> read_names(const fs::path& file) {
-    const std::string content = read_file(file, text_limit_mib);
-    std::vector<std::string> names;
-    for (const Line& line : about(file.string(), [&] { return lines_of(content); })) names.emplace_back(line.text);
-    return names;
+/// From Ultralytics' data.yaml, where they are a list or a map by number.
+std::vector<std::string> names_in_yaml(const std::string& content) {
+    try {
+        const YAML::Node listed = YAML::Load(content)["names"];
+        if (!listed) fail("it has no key names");
+        if (listed.IsSequence()) return listed.as<std::vector<std::string>>();
+        std::vector<std::string> names;
+        for (std::size_t number = 0; number < listed.size(); ++number)
+            names.push_back(listed[number].as<std::string>());
+        return names;
+    } catch (const YAML::Exception& error) {
+        fail("its names cannot be read as a list, or as a map numbered from 0: ", error.msg);
+    }
+}
+
+/// One to a line. Whether a blank line stands for a class is told by the count.
+std::vector<std::string> names_in_lines(const std::string& content, std::size_t classes) {
+    std::vector<std::string> names, with_gaps;
+    int comments = 0;
+    for (const Line& line : lines_of(content)) {
+        if (line.text.starts_with('#')) {
+            ++comments;
+            continue;
+        }
+        while (std::ssize(with_gaps) + comments + 1 < line.number)
+            with_gaps.push_back(std::to_string(with_gaps.size()));
+        with_gaps.push_back(names.emplace_back(line.text));
+    }
+    if (names.size() >= classes || names == with_gaps) return names;
+    if (with_gaps.size() == classes) return with_gaps;
+    fail("it has ", names.size(), " names and some blank lines, and the model has ", classes, " classes");
+}
+
+std::vector<std::string> read_names(const fs::path& file, std::size_t classes) {
+    const std::string content = read_file(file, text_limit_mib), extension = lower_case(file.extension().string());
+    return about(file.string(), [&] {
+        std::vector<std::string> names =
+            extension == ".yaml" || extension == ".yml" ? names_in_yaml(content) : names_in_lines(content, classes);
+        if (names.size() > classes) fail("it has ", names.size(), " names, and the model has ", classes, " classes");
+        return names;
+    });
 }
 
 /// The `.names` file of the model's name, or else the only one beside it that has a name for each class.
 std::vector<std::string> names_near(const fs::path& file, std::size_t classes) {
     std::vector<fs::path> files = files_near(file, ".names", "data");
-    if (const fs::path own = with_stem(files, file.stem().string(), {""}); !own.empty()) return read_names(own);
+    if (const fs::path own = with_stem(files, file.stem().string(), {""}); !own.empty())
+        return read_names(own, classes);
     std::vector<std::string> chosen;
     for (const fs::path& candidate : files) {
         std::vector<std::string> names;
         try {
-            names = read_names(candidate);
+            names = read_names(candidate, classes);
         } catch (const Error&) {
             continue;  // A stranger's broken file is no reason to refuse the model.
         }
@@ -138,7 +177,7 @@ Model load_model(const ModelSource& source) {
     Model model = load_by_kind(source);
     model.name = source.file.filename().string();
     const bool unnamed = model.names.front() == "0";
-    const std::vector<std::string> names = !source.names.empty() ? read_names(source.names)
+    const std::vector<std::string> names = !source.names.empty() ? read_names(source.names, model.names.size())
                                            : unnamed             ? names_near(source.file, model.names.size())
                                                                  : std::vector<std::string>();
     std::copy_n(names.begin(), std::min(names.size(), model.names.size()), model.names.begin());

@@ -74,6 +74,18 @@ TEST_F(Darknet, FindsThePartnersWhereTrainingLeavesThem) {
     EXPECT_THAT(load_model({weights_file}).names, ElementsAre("red ball", "board"));
     const ModelSource far{scratch.write("a/b/c/other.cfg", cfg), weights_file, scratch.write("one.txt", "ball")};
     EXPECT_THAT(load_model(far).names, ElementsAre("ball", "1"));
+
+    const auto with_names = [&](const char* file, const char* content) {
+        ModelSource named = far;
+        named.names = scratch.write(file, content);
+        return load_model(named).names;
+    };
+    EXPECT_THAT(with_names("a.txt", "# Ours\nball\n\nboard\n"), ElementsAre("ball", "board"));
+    EXPECT_THAT(with_names("a.txt", "\nboard\n"), ElementsAre("0", "board"));
+    EXPECT_THAT(with_names("data.yaml", "path: x\nnames:\n  1: board\n  0: ball\n"), ElementsAre("ball", "board"));
+    EXPECT_THAT(with_names("data.yaml", "nc: 2\nnames: [ball, board]\n"), ElementsAre("ball", "board"));
+    EXPECT_THAT(error_from([&] { with_names("a.txt", "classes\nball\nboard\n"); }),
+                testing::HasSubstr("3 names, and the model has 2"));
 }
 
 TEST_F(Darknet, BadWeightsGetOneLineWithTheFileAndTheCause) {
