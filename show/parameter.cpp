@@ -1,5 +1,7 @@
 #include "show/parameter.h"
 
+#include <glib.h>
+
 #include <algorithm>
 #include <charconv>
 #include <numeric>
@@ -114,6 +116,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 Value Parameter::checked(const Value& value) const {
     if (value_text(value).size() > max_text_bytes) fail("longer than the limit of ", max_text_bytes, " bytes");
+    if (kind == Kind::text && g_utf8_validate(value_text(value).c_str(), -1, nullptr) == FALSE)
+        fail("it is not UTF-8 text");
     std::optional<Value> result = converted(*this, value);
     if (!result) fail(excerpt(value_text(value)), " is not ", hint());
     return *result;

@@ -1,5 +1,7 @@
 #include "show/toml.h"
 
+#include <glib.h>
+
 #include <algorithm>
 #include <sstream>
 #include <toml.hpp>
@@ -20,8 +22,12 @@ bool same_word(std::string_view a, std::string_view b) {
 /// The parser recurses at each bracket and each dot of a key, and its time grows with the square of a line's length.
 void check_limits(std::string_view content) {
     if (content.size() > largest_file_kib << 10) fail("larger than the limit of ", largest_file_kib, " KiB");
+    if (!content.empty() && content.find_first_not_of('\0') == std::string_view::npos)
+        fail("it holds nothing but zeros, as after a power cut during saving; use a backup, such as its .bak file");
     long depth = 0;
     for (const Line& line : lines_of(content)) {
+        if (g_utf8_validate_len(line.text.data(), line.text.size(), nullptr) == FALSE)
+            fail("line ", line.number, ": it is not UTF-8 text; save the file with the encoding UTF-8");
         if (line.text.starts_with('#')) continue;
         if (line.text.size() > longest_line) fail("line ", line.number, ": longer than ", longest_line, " bytes");
         for (const char letter : line.text) {
@@ -39,6 +45,9 @@ std::string cause_of(const toml::exception& error) {
     for (const std::string_view prefix : {"[error]", "toml::"}) {
         if (message.starts_with(prefix)) message = trimmed(message.substr(std::min(message.find(' '), message.size())));
     }
+    const std::string line = error.location().line_str();
+    if (line.find('\\', line.find('"')) != std::string::npos)
+        return "a backslash is special inside \"quotes\"; write a path with / between its folders";
     if (message.starts_with("bad format: unknown value")) return "this is not a value; text needs \"quotes\"";
     return std::string(message);
 }

@@ -190,6 +190,13 @@ TEST(ShowFile, EachAreaInAListStandsAlone) {
     EXPECT_EQ(polygons_of(corners.settings.outputs[0].keep_out), polygons_of("0,0,1,0,1,1"));
 }
 
+TEST(ShowFile, TextThatCouldNotBeSavedIsRefusedWhenItIsSet) {
+    Show show;
+    show.looks[0].layers[0].content = "label";
+    EXPECT_THAT(error_from([&] { control_at(show, "looks.spots.1.text").assign("Gr\xfc\xdf"); }),
+                testing::HasSubstr("not UTF-8"));
+}
+
 TEST(ShowFile, AnErrorNamesTheFileTheLineAndTheKey) {
     const Scratch scratch;
     const std::vector<std::pair<std::string, std::string>> cases{
