@@ -124,7 +124,8 @@ TEST_F(Osc, TakesEverySettingButThoseThatNameAFileOrCutTheShowOff) {
             others_refused += setting.name + " ";
         }
     }
-    EXPECT_EQ(others_refused, "model.cuda_device output.size output.rate output.prime_offload network.osc_port ");
+    EXPECT_EQ(others_refused,
+              "model.cuda_device props.names output.size output.rate output.prime_offload network.osc_port ");
     EXPECT_THAT(send("looks/one/1/FILE", {"other.png"}), HasSubstr("may not name a file"));
     EXPECT_THAT(send("looks/source", {"other"}), HasSubstr("nothing is named"));
     EXPECT_EQ(show, before);
