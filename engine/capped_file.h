@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <string>
 
 #include "core/error.h"
+#include "core/time.h"
 
 namespace followspot {
 
@@ -17,9 +19,12 @@ public:
     CappedFile& operator=(const CappedFile&) = delete;
     ~CappedFile();
 
+    /// It reaches the disk with the first entry that comes a moment later, so little is lost if the program is killed.
     void write(const std::string& entry);
 
 private:
+    bool flush();
+    void end_on_full_disk();
     void stop(const std::string& cause);
 
     std::filesystem::path file_;
@@ -27,6 +32,8 @@ private:
     std::string ending_;
     Notify notify_;
     std::ofstream out_;
+    TimePoint next_flush_;
+    std::array<std::uintmax_t, 2> flushed_bytes_{};  ///< At the last two flushes, each the end of an entry.
 };
 
 }  // namespace followspot
