@@ -35,8 +35,10 @@ FrameLog parse_frame_log(std::string_view content) {
     const std::array stream_columns{table.column({"application"}), table.column({"processid"}),
                                     table.column({"swapchainaddress"})};
 
+    // A program that is killed leaves its last row cut short.
+    const bool is_cut = !content.ends_with('\n') && table.row(lines.back()).size() < table.row(*header).size();
     std::map<std::string, FrameLog> streams;
-    for (const Line& line : std::span(header + 1, lines.end())) {
+    for (const Line& line : std::span(header + 1, lines.end() - (is_cut ? 1 : 0))) {
         const Row row = table.row(line);
         if (row.is_blank() || row.field(time_column).empty() || lower_case(row.field(time_column)) == "na") continue;
         double time_ms = row.number(time_column);

@@ -8,6 +8,7 @@
 #include "engine/setup.h"
 #include "media/content/video_clip.h"
 #include "media/still.h"
+#include "render/look_loader.h"
 #include "render/shader/shader.h"
 #include "show/cast.h"
 #include "show/effect.h"
@@ -24,11 +25,26 @@ void check_video(const std::string& file) {
     }
 }
 
+void check_label(Layer layer) {
+    const std::unique_ptr<GlSystem> gl = make_headless_gl();
+    const std::unique_ptr<GlContext> context = gl->make_hidden_context();
+    const CurrentContext current(*context);
+    std::string problem;
+    LookLoader loader({{16, 16}, [&](Severity severity, const std::string& words) {
+                           if (severity == Severity::warning) problem = words;
+                       }});
+    // Whom it selects is checked apart.
+    layer.classes = layer.performers = "";
+    loader.load({.looks = {{.name = "label", .layers = {layer}}}}, Clock::now());
+    if (!problem.empty()) fail(problem);
+}
+
 void check_layer(const Layer& layer) {
     const Effect& effect = effect_named(layer.content);
     if (effect.reads_file() && layer.file.empty()) fail("no file is set");
     if (effect.media == Effect::Media::image) read_rgba_image(layer.file);
     if (effect.media == Effect::Media::video) check_video(layer.file);
+    if (effect.media == Effect::Media::text) check_label(layer);
     if (effect.media != Effect::Media::shader) return;
     const ShaderFile shader = read_shader(layer.file);
     const std::vector<Parameter> inputs = shader.parameters();
@@ -93,6 +109,18 @@ void run_check(const std::filesystem::path& file) {
     }
     check("track", [&] { check_classes(text(settings.classes, ",", settings.steady, ",", settings.agile), classes); });
     check("network.send", [&] { std::ranges::for_each(items_of(settings.send), parse_sink_address); });
+    check("network.tuio", [&] {
+        if (!settings.tuio.empty()) parse_sink_address("tuio://" + settings.tuio);
+    });
+    check("network.osc_tracks", [&] {
+        if (!settings.osc_tracks.empty()) parse_sink_address("osc://" + settings.osc_tracks);
+    });
+    check("depth", [&] {
+        const DepthOptions depth = depth_options(settings);
+        for (const auto* by_class : {&depth.heights_m, &depth.sizes_m}) {
+            for (const auto& entry : *by_class) check_classes(entry.first, classes);
+        }
+    });
     check("calibration", [&] {
         const std::optional<Calibration> calibration = load_calibration(settings, 0, &stage_simulator);
         if (calibration) fitted_calibration(*calibration, settings, 0, camera, settings.outputs[0].size);

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "app/run/json.h"
+#include "app/run/result_file.h"
 #include "core/text.h"
 #include "media/footage.h"
 #include "media/still.h"
@@ -125,7 +126,9 @@ void run_follow(const FollowOptions& options, const Overrides& overrides, const 
     const Show show = show_for(options, overrides, notify);
     if (!options.save_prop.empty() && !teaches(options)) fail("--save-prop needs --teach-quad or --teach-box");
     std::error_code error;
-    if (equivalent(options.save, options.footage, error)) fail("--save would replace ", options.footage.string());
+    std::vector<std::filesystem::path> inputs = files_read_by(show);
+    inputs.push_back(options.footage);
+    check_may_replace("--save", options.save, ResultKind::video, inputs);
     if (!options.masks.empty() && !create_directories(options.masks, error) && !is_directory(options.masks))
         fail(options.masks.string(), ": ", error.message());
     FootageReader footage(options.footage);
@@ -150,8 +153,11 @@ void run_follow(const FollowOptions& options, const Overrides& overrides, const 
         const Rehearsal::Answer answer =
             footage.is_still() ? hold_still(rehearsal, *frame, ahead) : rehearsal.step(*frame);
         print(number, time, answer, size, options.json);
-        if (!options.masks.empty())
-            write_png(options.masks / text(std::setfill('0'), std::setw(5), number, ".png"), answer.labels);
+        if (!options.masks.empty()) {
+            const std::filesystem::path file = options.masks / text(std::setfill('0'), std::setw(5), number, ".png");
+            check_may_replace("--masks", file, ResultKind::picture, inputs);
+            write_png(file, answer.labels);
+        }
         if (saved) saved->write(answer.under_light, time);
     }
     if (saved) saved->finish();

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <numbers>
 
+#include "app/run/result_file.h"
 #include "core/text.h"
 #include "gpu/gl_context.h"
 #include "media/still.h"
@@ -82,6 +83,9 @@ Frame draw(const ShaderFile& file, const PreviewOptions& options, Size size, con
 void run_preview(const PreviewOptions& options) {
     const ShaderFile file = read_shader(options.shader);
     const Size size = size_for(options);
+    std::vector<std::filesystem::path> inputs{options.shader, options.image};
+    for (const auto& input : values_for(file, options)) inputs.emplace_back(value_text(input.second));
+    check_may_replace("--output", options.output, ResultKind::picture, inputs);
     const std::unique_ptr<GlSystem> gl = make_headless_gl();
     const std::unique_ptr<GlContext> context = gl->make_hidden_context();
     std::atomic<TimePoint> last_progress = Clock::now();

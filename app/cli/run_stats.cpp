@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/frame_log.h"
+#include "app/cli/number_rows.h"
 #include "app/run/json.h"
 #include "core/text.h"
 
@@ -9,7 +10,7 @@ namespace followspot {
 
 void run_stats(const std::filesystem::path& log, double rate_hz, bool json, const Notify& notify) {
     constexpr std::uintmax_t limit_mib = 512;
-    const std::string content = read_file(log, limit_mib);
+    const std::string content = read_file_or_pipe(log, limit_mib);
     const FrameLog frames = about(log.string(), [&] { return parse_frame_log(content); });
     if (!frames.stream.empty())
         notify(Severity::info, "the log has several swap chains; showing the busiest, " + excerpt(frames.stream));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <map>
+#include <utility>
 
 #include "app/cli/commands.h"
 #include "app/cli/number_rows.h"
@@ -28,6 +29,7 @@ void run_track(const std::filesystem::path& file, double fps, const std::string&
     // A track that is missed for a moment keeps its place, as its light does.
     constexpr Duration coasting = 50ms;
     Tracker tracker;
+    bool was_full = false;
     tracker.declare_motion({motion == "steady"  ? Motion::steady
                             : motion == "agile" ? Motion::agile
                                                 : Motion::automatic});
@@ -44,7 +46,11 @@ void run_track(const std::filesystem::path& file, double fps, const std::string&
             observation.frame.exposure = time;
             if (frame == entry->first) observation.detections = entry->second;
             tracker.update(observation, time);
-            for (const Track& track : tracker.tracks(time)) {
+            const std::vector<Track> tracks = tracker.tracks(time);
+            if (tracks.size() == max_tracks && !std::exchange(was_full, true))
+                std::cerr << "followspot: warning: frame " << frame << " reaches the limit of " << max_tracks
+                          << " objects, and any more are left out\n";
+            for (const Track& track : tracks) {
                 if (time - track.seen > coasting) continue;
                 const Box box = place(track, time).box;
                 std::cout << frame << ',' << track.id << ',' << fixed(box.x0, 2) << ',' << fixed(box.y0, 2) << ','

@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <csignal>
-#include <fstream>
 
 #include "app/run/json.h"
+#include "app/run/result_file.h"
 #include "core/text.h"
 #include "detect/cpu/cpu_detector.h"
 #include "gpu/driver_environment.h"
@@ -26,26 +26,15 @@ void catch_interrupts() {
     }
 }
 
-/// A result that cannot be written should not come to light only after the show.
-void check_writable(const std::filesystem::path& file) {
-    if (file.empty()) return;
-    std::error_code ignored;
-    const bool existed = exists(file, ignored);
-    if (!std::ofstream(file, std::ios::app)) fail(file.string(), ": ", std::generic_category().message(errno));
-    if (!existed) remove(file, ignored);
-}
-
 }  // namespace
 
 ShowRun::ShowRun(const Show& show, RunOptions options, Notify notify, const std::function<void(LiveOptions&)>& adjust)
     : options_(std::move(options)), notify_(std::move(notify)) {
-    check_writable(options_.report);
-    check_writable(options_.snapshot);
+    // A terminal or a pipe that has closed is no reason to stop the projector.
+    for (const int number : {SIGHUP, SIGPIPE}) std::signal(number, SIG_IGN);
     leave_a_core_for_drawing();
-    LiveOptions how{.telemetry = {.frames_csv = options_.frames_csv,
-                                  .trace = options_.trace,
-                                  .length = from_seconds(options_.seconds),
-                                  .asked_rate_hz = show.settings.outputs[0].rate_hz}};
+    LiveOptions how{
+        .telemetry = {.length = from_seconds(options_.seconds), .asked_rate_hz = show.settings.outputs[0].rate_hz}};
     how.simulator = &stage_simulator;
     how.make_gl = [headless = options_.headless](const Settings& settings) {
         const OutputSettings& output = settings.outputs[0];
@@ -54,6 +43,22 @@ ShowRun::ShowRun(const Show& show, RunOptions options, Notify notify, const std:
             {.display = output.display, .prime_offload = output.prime_offload, .escape_closes = false});
     };
     if (adjust) adjust(how);
+    for (std::filesystem::path RunOptions::* result :
+         {&RunOptions::report, &RunOptions::frames_csv, &RunOptions::trace, &RunOptions::snapshot}) {
+        if (!how.wait_for_devices) break;
+        // With nobody there to mend it, the show matters more than its report.
+        RunOptions one;
+        one.*result = options_.*result;
+        try {
+            check_results(one, show);
+        } catch (const Error& error) {
+            notify_(Severity::warning, text(error.what(), "; the show runs without writing it"));
+            (options_.*result).clear();
+        }
+    }
+    check_results(options_, show);
+    how.telemetry.frames_csv = options_.frames_csv;
+    how.telemetry.trace = options_.trace;
     if (!options_.record.empty()) start_recording(how);
     live_.emplace(show, how, notify_);
     catch_interrupts();
@@ -89,8 +94,17 @@ void ShowRun::finish() {
     notify_(Severity::info, text(run.frames.count, " frames on ", run.vsync ? "vsync" : "the software clock", ", ",
                                  run.missed, " missed, minimum ", fixed(fps(run.frames.max_ms), 1), " FPS; ",
                                  fixed(run.inferences_per_second(), 1), " inferences a second"));
-    if (!options_.report.empty()) write_file(options_.report, report());
-    if (!options_.snapshot.empty()) write_png(options_.snapshot, picture);
+    std::string problems;
+    const auto save = [&](const std::filesystem::path& file, const std::function<void()>& write) {
+        try {
+            if (!file.empty()) write();
+        } catch (const Error& error) {
+            problems += text(problems.empty() ? "" : "; ", error.what());
+        }
+    };
+    save(options_.report, [&] { write_file(options_.report, report()); });
+    save(options_.snapshot, [&] { write_png(options_.snapshot, picture); });
+    if (!problems.empty()) fail(problems);
     if (live_->cancel_loading(500ms)) return;
     // A network's first run on the CPU cannot be interrupted, and nothing that is left needs a destructor.
     live_->engine().telemetry().close_files();

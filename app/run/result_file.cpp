@@ -1,0 +1,87 @@
+#include "app/run/result_file.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/text.h"
+
+namespace followspot {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A full disk may have cut the earlier result short, even to nothing.
+bool is_of_kind(const fs::path& file, ResultKind kind) {
+    std::string start(64, '\0');
+    std::ifstream in(file, std::ios::binary);
+    start.resize(in.read(start.data(), std::ssize(start)).gcount());
+    const auto begins = [&](std::string_view mark) { return start.starts_with(mark) || mark.starts_with(start); };
+    switch (kind) {
+        case ResultKind::report: return begins("{\n  \"backend\"");
+        case ResultKind::frame_log: return begins("TimeInSeconds,MsBetweenPresents,");
+        case ResultKind::trace: return begins("{\"traceEvents\"");
+        case ResultKind::picture: return begins("\x89PNG");
+        case ResultKind::video: return begins("RIFF") || begins("\x1a\x45\xdf\xa3") || start.find("ftyp") == 4;
+    }
+    return false;
+}
+
+void check_writable(const fs::path& file) {
+    std::error_code ignored;
+    // Opening a pipe would wait for its reader, and closing it would end that.
+    if (is_fifo(file, ignored)) return;
+    const bool existed = exists(file, ignored);
+    if (!std::ofstream(file, std::ios::app)) fail(file.string(), ": ", std::generic_category().message(errno));
+    if (!existed) remove(file, ignored);
+}
+
+}  // namespace
+
+void check_may_replace(std::string_view flag, const fs::path& file, ResultKind kind, std::span<const fs::path> inputs) {
+    std::error_code ignored;
+    // Such as /dev/stdout, where the shell has decided what is replaced.
+    if (!is_regular_file(file, ignored) || file.parent_path() == "/dev") return;
+    if (std::ranges::any_of(inputs, [&](const fs::path& input) { return equivalent(file, input, ignored); }))
+        fail(flag, " would replace ", file.string(), ", which is being read; choose another name");
+    if (!is_of_kind(file, kind))
+        fail(flag, " would replace ", file.string(), ", which is another kind of file; choose another name");
+}
+
+std::vector<fs::path> files_read_by(const Show& show) {
+    std::vector<fs::path> files{show.settings.model};
+    for (const CameraSettings& camera : show.settings.cameras) files.emplace_back(camera.source);
+    for (const Look& look : show.looks) {
+        for (const Layer& layer : look.layers) {
+            files.emplace_back(layer.file);
+            // A shader's inputs may be pictures.
+            for (const auto& parameter : layer.parameters)
+                files.push_back(fs::path(layer.file).parent_path() / value_text(parameter.second));
+        }
+    }
+    return files;
+}
+
+void check_results(const RunOptions& options, const Show& show) {
+    const std::vector<fs::path> inputs = files_read_by(show);
+    std::vector<fs::path> taken;
+    const auto take = [&](const char* flag, const fs::path& file) {
+        std::error_code ignored;
+        const fs::path whole = weakly_canonical(absolute(file), ignored);
+        if (file.parent_path() != "/dev" && std::ranges::count(taken, whole) > 0)
+            fail(flag, ": another flag also writes ", file.string());
+        taken.push_back(whole);
+    };
+    const auto check = [&](const char* flag, const fs::path& file, ResultKind kind) {
+        if (file.empty()) return;
+        take(flag, file);
+        check_may_replace(flag, file, kind, inputs);
+        check_writable(file);
+    };
+    if (!options.record.empty()) take("--record", options.record);
+    check("--report", options.report, ResultKind::report);
+    check("--frames-csv", options.frames_csv, ResultKind::frame_log);
+    check("--trace", options.trace, ResultKind::trace);
+    check("--snapshot", options.snapshot, ResultKind::picture);
+}
+
+}  // namespace followspot
