@@ -20,6 +20,7 @@ Show demo_show() {
     if (exists(demo_video(), error) || QFile(":/sail.avi").copy(demo_video())) {
         Layer video{.shape = "quad", .feather = 0.02, .content = "video", .file = demo_video()};
         video.classes = "card";
+        video.blend = "normal";
         show.looks.front().layers.push_back(video);
     }
     return show;

@@ -201,6 +201,8 @@ void TrackView::draw_areas(QPainter& painter) const {
 }
 
 void TrackView::draw_pose(QPainter& painter, const Track& track) const {
+    // Four keypoints are a card's corners, which its outline shows, and mean nothing on a ball.
+    if (track.pose.size() == std::tuple_size_v<Quad>) return;
     constexpr std::size_t coco_joints = 17;
     constexpr Limb bones[] = {{5, 6},  {5, 7},   {7, 9},   {6, 8},   {8, 10},  {5, 11},
                               {6, 12}, {11, 12}, {11, 13}, {13, 15}, {12, 14}, {14, 16}};
