@@ -65,9 +65,8 @@ std::vector<std::string> names_in_yaml(const std::string& content) {
         const YAML::Node listed = YAML::Load(content)["names"];
         if (!listed) fail("it has no key names");
         if (listed.IsSequence()) return listed.as<std::vector<std::string>>();
-        std::vector<std::string> names;
-        for (std::size_t number = 0; number < listed.size(); ++number)
-            names.push_back(listed[number].as<std::string>());
+        std::vector<std::string> names(listed.size());
+        for (std::size_t number = 0; number < names.size(); ++number) names[number] = listed[number].as<std::string>();
         return names;
     } catch (const YAML::Exception& error) {
         fail("its names cannot be read as a list, or as a map numbered from 0: ", error.msg);
