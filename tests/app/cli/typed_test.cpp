@@ -52,6 +52,7 @@ TEST_F(Typed, NoResultReplacesAFileOfAnotherKindButEachReplacesItsOwn) {
         all.insert(all.end(), {flag, scratch.path(flag + 2)});
     }
     EXPECT_EQ(contents(work), "format = 1\n");
+    scratch.write("report", "{}\n");
     for (int run = 0; run < 2; ++run) EXPECT_EQ(run_followspot(show(all)).status, 0);
     EXPECT_THAT(run_followspot(show({"--report", scratch.path("x"), "--trace", scratch.path("./x")})).err,
                 HasSubstr("another flag also writes"));
