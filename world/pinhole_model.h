@@ -27,7 +27,7 @@ struct Surface {
     double offset_m = 0;
 };
 
-/// A camera or a projector: a pinhole with OpenCV's eight distortion coefficients, somewhere on the stage.
+/// A camera or a projector: a pinhole with OpenCV's eight distortion coefficients or a fisheye, somewhere on the stage.
 /// `shaders/warp.glsl` has the same arithmetic.
 struct PinholeModel {
     /// How far past the image's sides, as a share of them, the distortion is believed. From there on it stays as it
@@ -41,8 +41,12 @@ struct PinholeModel {
     Vec3 position;
     /// They need not be square to one another, nor of length one. So a lens can stand for any homography.
     Vec3 right{1, 0, 0}, down{0, -1, 0}, forward{0, 0, -1};
+    /// Kannala and Brandt's model, as in cv::fisheye: a ray at the angle a to the axis lands a (1 + k1 a^2 + k2 a^4 +
+    /// k3 a^6 + k4 a^8) focal lengths from the centre. The other coefficients are zero. For cameras only.
+    bool fisheye = false;
 
     /// From a pixel to the place at a distance of one at which a lens without distortion would see the same, and back.
+    /// What a fisheye sees beside or behind itself has no such place, and lands very far out.
     Vec2 ideal(Vec2 pixel) const;
     Vec2 pixel_of(Vec2 ideal) const;
 
@@ -61,6 +65,12 @@ struct PinholeModel {
 
     /// The same lens, with its whole image in another number of pixels.
     PinholeModel resized(Size wanted) const;
+
+    /// The angle to the axis, in radians, up to which a fisheye's polynomial is believed. A straight line continues it.
+    double fisheye_limit() const;
+
+    /// The angle between the rays through two pixels.
+    double degrees_between(Vec2 one, Vec2 other) const;
 };
 
 /// The pixel at which `to` sees the point of a surface that `from` sees at `pixel`. A ray that never meets the surface
