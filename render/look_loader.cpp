@@ -8,6 +8,7 @@
 #include "render/keep_out.h"
 #include "render/prepared.h"
 #include "show/cast.h"
+#include "show/persistence.h"
 
 namespace followspot {
 namespace {
@@ -16,6 +17,7 @@ struct LayerEntry {
     std::shared_ptr<Asset> asset;
     std::shared_ptr<Asset> previous_asset;  ///< Shown until `asset` has loaded.
     std::shared_ptr<Playback> playback = std::make_shared<Playback>();
+    std::string continuity;  ///< The `continuity_key` under which `playback` is shared.
 };
 
 struct LookEntry {
@@ -76,6 +78,7 @@ public:
 private:
     void apply(LookSet look_set);
     LookEntry entry_for(const LookSet& look_set, std::size_t index);
+    void share_playback(LayerEntry& layer, const std::string& continuity);
     void find_assets(LookEntry& entry);
     std::shared_ptr<const PreparedLook> prepare(LookEntry& entry);
     void publish();
@@ -88,6 +91,7 @@ private:
     std::vector<LookEntry> looks_;
     std::uint32_t last_id_ = 0;
     std::map<std::string, std::weak_ptr<Asset>> assets_;
+    std::map<std::string, std::weak_ptr<Playback>> playbacks_;  ///< By `continuity_key`.
     std::shared_ptr<const KeepOut> keep_out_;
     std::shared_ptr<const ImageTexture> overlay_;
     TimePoint next_file_check_;
@@ -110,12 +114,23 @@ LookEntry LookLoader::State::entry_for(const LookSet& look_set, std::size_t inde
     return renamed ? looks_[index] : LookEntry{.id = ++last_id_};
 }
 
+void LookLoader::State::share_playback(LayerEntry& layer, const std::string& continuity) {
+    if (std::exchange(layer.continuity, continuity) == continuity) return;
+    layer.playback = playbacks_[continuity].lock();
+    if (!layer.playback) layer.playback = std::make_shared<Playback>();
+    if (!continuity.empty()) playbacks_[continuity] = layer.playback;
+    std::erase_if(playbacks_, [](const auto& item) { return item.second.expired(); });
+}
+
 void LookLoader::State::find_assets(LookEntry& entry) {
     entry.layers.resize(entry.look.layers.size());
     for (std::size_t i = 0; i < entry.layers.size(); ++i) {
         const Layer& layer = entry.look.layers[i];
         const auto earlier_uses = std::ranges::count(std::span(entry.look.layers).first(i), layer.file, &Layer::file);
-        const std::string key = asset_key(layer, look_set_.class_names, text(entry.id, " ", earlier_uses));
+        const std::string continuity = continuity_key(entry.look, i);
+        const std::string owner = continuity.empty() ? text(entry.id, " ", earlier_uses) : continuity;
+        share_playback(entry.layers[i], continuity);
+        const std::string key = asset_key(layer, look_set_.class_names, owner);
         std::shared_ptr<Asset> asset = key.empty() ? nullptr : assets_[key].lock();
         if (!key.empty() && !asset) assets_[key] = asset = make_asset(layer, look_set_.class_names, context);
         LayerEntry& layer_entry = entry.layers[i];
@@ -127,6 +142,7 @@ void LookLoader::State::find_assets(LookEntry& entry) {
 }
 
 void LookLoader::State::apply(LookSet look_set) {
+    inherit_layers(look_set.looks);
     std::vector<LookEntry> entries;
     entries.reserve(look_set.looks.size());
     for (std::size_t i = 0; i < look_set.looks.size(); ++i) entries.push_back(entry_for(look_set, i));
@@ -153,7 +169,8 @@ std::shared_ptr<const PreparedLook> LookLoader::State::prepare(LookEntry& entry)
         LayerEntry& layer_entry = entry.layers[i];
         if (!layer_entry.asset || layer_entry.asset->has_loaded()) layer_entry.previous_asset = nullptr;
         const Notify warn = [&](Severity severity, const std::string& message) {
-            report(severity, text("look ", excerpt(look.name), ", layer ", i + 1, ": ", message));
+            if (look.layers[i].inherited) return;
+            report(severity, text("look ", excerpt(look.name), ", layer ", layer_number(look, i), ": ", message));
         };
         if (const std::string problem = missing_performer(look.layers[i], look_set_.cast); !problem.empty())
             warn(Severity::warning, problem);

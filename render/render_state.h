@@ -27,6 +27,8 @@ struct RenderState {
     Pattern pattern;         ///< Replaces the looks. Of the master controls only the blackout acts on it.
     Copy copy = Copy::none;
     std::uint32_t serial = 0;  ///< Comes back in the records of the frames that followed it.
+    /// The share of the output's width and height at which the costly layers are drawn, from 0.25 to 1.
+    double detail = 1;
 };
 
 /// What the renderer is to light. Whoever replaces it in its mailbox frees it, so the render thread never does.

@@ -49,7 +49,9 @@ Member<Layer> keypoints_field() {
 std::span<const Member<Layer>> layer_fields() {
     // clang-format off
     static const std::vector<Member<Layer>> fields{
+        field(&Layer::name, {.name = "name", .help = "The layer's name. Layers with the same name in different looks carry on from each other"}),
         field(&Layer::enabled, {.name = "enabled", .help = "Turn off to hide the layer"}),
+        field(&Layer::persist, {.name = "persist", .help = "Keep the layer in all later cues, until one has a layer of the same name"}),
         field(&Layer::content, {.name = "content", .help = "The effect that the layer draws", .choices = effect_names()}),
         field(&Layer::file, {"file", file, "The image, video or shader file"}),
         field(&Layer::shape, {.name = "shape", .help = "The area of each object that is lit. The shape output fills the whole projection", .choices = {"ellipse", "box", "mask", "keypoint", "limb", "quad", "output"}}),

@@ -10,6 +10,9 @@ inline constexpr std::size_t max_looks = 64, max_layers = 16;
 
 /// Which objects are lit, in what shape, and with which effect. `layer_fields` says what each member means.
 struct Layer {
+    std::string name;
+    bool persist = false;
+    bool inherited = false;  ///< Not a field: it marks the copy of a persisting layer that a later look is drawn with.
     bool enabled = true;
     std::string classes;
     std::string performers;
@@ -18,7 +21,12 @@ struct Layer {
     double max_size = 0;
     std::string shape = "ellipse";
     std::string keypoints;
+    std::string corners;
     double scale = 1;
+    double stretch = 1;
+    double turn = 0;
+    double offset_x = 0;
+    double offset_y = 0;
     double feather = 0.2;
     bool inverse = false;
     std::string content = "spot";
@@ -62,7 +70,7 @@ inline constexpr std::size_t max_limbs = 16;
 std::vector<Limb> limbs_of(std::string_view keypoints);
 
 /// Ready-made looks, with every effect that needs no file. A show with no looks of its own has these, and starts in the
-/// first.
+/// first. Such shows fire them by number, so new ones go at the end.
 std::vector<Look> built_in_looks();
 
 }  // namespace followspot
