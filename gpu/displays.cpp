@@ -33,7 +33,8 @@ std::string maker_and_product(std::span<const std::uint8_t> edid) {
 
 bool is_built_in(const DisplayInfo& display) {
     const std::string connector = lower_case(display.connector);
-    return connector.starts_with("edp") || connector.starts_with("lvds") || connector.starts_with("dsi");
+    return display.panel || connector.starts_with("edp") || connector.starts_with("lvds") ||
+           connector.starts_with("dsi");
 }
 
 std::string model_and_serial(const Edid& edid) {
@@ -66,14 +67,20 @@ std::string identity_of(const DisplayInfo& display, std::span<const DisplayInfo>
     return model_and_serial(display.edid) + (unique ? "" : "@" + display.connector);
 }
 
+bool is_ghost(const DisplayInfo& display) {
+    const std::string connector = lower_case(display.connector);
+    return display.edid.name.empty() && (connector.starts_with("none") || connector.starts_with("unknown"));
+}
+
 std::optional<DisplayInfo> pick_projector(std::span<const DisplayInfo> displays, std::string_view wanted) {
     wanted = trimmed(wanted);
-    if (wanted.empty() && std::ranges::count_if(displays, &DisplayInfo::on) < 2) return std::nullopt;
+    const auto is_real = [](const DisplayInfo& one) { return one.on && !is_ghost(one); };
+    if (wanted.empty() && std::ranges::count_if(displays, is_real) < 2) return std::nullopt;
     const auto rank = [](const DisplayInfo& one) { return std::tuple(is_built_in(one), one.primary, one.connector); };
     std::optional<DisplayInfo> best;
     for (const DisplayInfo& display : displays) {
-        if (display.on && (wanted.empty() || answers_to(display, wanted)) && (!best || rank(display) < rank(*best)))
-            best = display;
+        const bool fits = wanted.empty() ? is_real(display) && !is_built_in(display) : answers_to(display, wanted);
+        if (display.on && fits && (!best || rank(display) < rank(*best))) best = display;
     }
     return best;
 }

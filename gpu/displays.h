@@ -31,6 +31,7 @@ struct DisplayInfo {
     double refresh_hz = 0;  ///< Zero if it is not known.
     double fastest_hz = 0;  ///< Of its modes of this size.
     bool primary = false;
+    bool panel = false;  ///< Its driver says that it is built in.
 
     bool operator==(const DisplayInfo&) const = default;
 };
@@ -42,8 +43,12 @@ Edid parse_edid(std::span<const std::uint8_t> bytes);
 /// the serial number is its own among `all`. Otherwise it ends in @CONNECTOR, or is the connector alone.
 std::string identity_of(const DisplayInfo& display, std::span<const DisplayInfo> all);
 
+/// The boot screen, which the kernel can leave behind as a connector such as None-1-1 with nothing plugged into it.
+bool is_ghost(const DisplayInfo& display);
+
 /// The display that is on and that `wanted` names by identity, name or connector, whatever the order of the list.
-/// An empty `wanted` takes a second display, and never a laptop's own. Nothing if it is absent, or for a window.
+/// An empty `wanted` takes a second display, and never a laptop's own or a ghost. Nothing if it is absent, or for a
+/// window.
 std::optional<DisplayInfo> pick_projector(std::span<const DisplayInfo> displays, std::string_view wanted);
 
 /// Such as "HDMI-1, EPSON PJ, 1920x1080 at 120 Hz".
@@ -53,5 +58,7 @@ std::string describe(const DisplayInfo& display);
 std::vector<DisplayInfo> list_displays();
 bool has_window_manager();
 bool has_compositor();
+/// Whether this window is now drawn off screen, for a compositor to copy.
+bool is_composited(unsigned long window);
 
 }  // namespace followspot

@@ -25,6 +25,7 @@ public:
     virtual bool has_window() const { return false; }
     virtual Size window_size() const { return {}; }
     virtual bool wants_to_close() const { return false; }
+    virtual unsigned long x_window() const { return 0; }
     /// What the window's display is set to; zero if that is not known.
     virtual int refresh_hz() const { return 0; }
 
