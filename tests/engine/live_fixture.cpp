@@ -53,6 +53,8 @@ OscMessage LiveFixture::ask_status() {
         answer = desk.receive();
         return !answer.empty();
     }));
+    // The answer leaves in the middle of the control thread's step, and what that has changed is published at its end.
+    live.execute(AskHealth{[](const ShowHealth&) {}});
     return answer.at(0);
 }
 
