@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <lo/lo.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -18,6 +19,7 @@ using LoMessage = std::unique_ptr<std::remove_pointer_t<lo_message>, decltype(&l
 
 constexpr std::string_view bundle_mark{"#bundle\0", 8};
 constexpr std::size_t bundle_header = 16, size_field = 4;
+constexpr char colour_tag = 'r';
 
 /// OSC aligns to four bytes only.
 template <typename T>
@@ -57,17 +59,53 @@ OscArgument argument_of(char type, const void* data) {
     }
 }
 
-bool read_message(std::string_view bytes, Duration wait, std::vector<OscMessage>& messages) {
-    const LoMessage parsed(lo_message_deserialise(const_cast<char*>(bytes.data()), bytes.size(), nullptr),
-                           lo_message_free);
-    if (!parsed) return false;
-    OscMessage& message = messages.emplace_back(OscMessage{std::string(bytes.substr(0, bytes.find('\0'))), {}, wait});
-    const std::string_view types = lo_message_get_types(parsed.get());
-    for (std::size_t i = 0; i < types.size(); ++i) {
-        if (types[i] != LO_NIL)
-            message.arguments.push_back(argument_of(types[i], lo_message_get_argv(parsed.get())[i]));
+std::string padded(std::string_view word) {
+    return std::string(word) + std::string(size_field - word.size() % size_field, '\0');
+}
+
+/// The values of a message that has type tags. Nothing if they are damaged.
+std::optional<std::vector<OscArgument>> arguments_of(std::string_view address, std::string tags,
+                                                     std::string_view data) {
+    // liblo knows neither arrays nor colours. Brackets have no data, and a colour has the size of a whole number.
+    std::erase_if(tags, [](char tag) { return tag == '[' || tag == ']'; });
+    std::string known = tags;
+    std::ranges::replace(known, colour_tag, static_cast<char>(LO_INT32));
+    if (known.find_first_not_of("ifsbhtdScmTFNI") != std::string::npos) return std::vector<OscArgument>(1);
+    std::string bytes = padded(address) + padded("," + known) + std::string(data);
+    const LoMessage parsed(lo_message_deserialise(bytes.data(), bytes.size(), nullptr), lo_message_free);
+    if (!parsed) return std::nullopt;
+    std::vector<OscArgument> arguments;
+    for (std::size_t i = 0; i < tags.size(); ++i) {
+        const void* value = lo_message_get_argv(parsed.get())[i];
+        if (tags[i] == colour_tag) {
+            for (const int shift : {24, 16, 8, 0})
+                arguments.emplace_back((unaligned<std::uint32_t>(value) >> shift & 255) / 255.0);
+        } else if (tags[i] != LO_NIL) {
+            arguments.push_back(argument_of(tags[i], value));
+        }
     }
-    return true;
+    return arguments;
+}
+
+/// Takes a string and its padding off the front.
+std::optional<std::string_view> take_word(std::string_view& bytes) {
+    const std::string_view word = bytes.substr(0, bytes.find('\0'));
+    if (!bytes.starts_with(padded(word))) return std::nullopt;
+    bytes.remove_prefix(padded(word).size());
+    return word;
+}
+
+bool read_message(std::string_view bytes, Duration wait, std::vector<OscMessage>& messages) {
+    const std::optional<std::string_view> address = take_word(bytes);
+    if (!address) return false;
+    // Old senders leave out the type tags, and nothing then says what their values are.
+    std::optional<std::vector<OscArgument>> arguments(std::in_place, bytes.empty() ? 0 : 1);
+    if (bytes.starts_with(',')) {
+        const std::optional<std::string_view> tags = take_word(bytes);
+        arguments = tags ? arguments_of(*address, std::string(tags->substr(1)), bytes) : std::nullopt;
+    }
+    if (arguments) messages.push_back({std::string(*address), std::move(*arguments), wait});
+    return arguments.has_value();
 }
 
 Duration wait_of(std::string_view bundle) {

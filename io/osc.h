@@ -17,7 +17,8 @@ namespace followspot {
 inline constexpr std::size_t largest_sent_packet = 1452;
 inline constexpr int deepest_bundle = 8;
 
-/// A double travels as a 32-bit float. The first stands for a type that we have no use for, such as a blob.
+/// A double travels as a 32-bit float. The first stands for what we cannot use: a blob, a type that OSC does not
+/// define, or values with no type tags. A colour arrives as four numbers from 0 to 1, and an array as its items.
 using OscArgument = std::variant<std::monostate, bool, std::int32_t, double, std::string>;
 
 struct OscMessage {

@@ -17,6 +17,8 @@ constexpr std::size_t longest_name = 64;
 /// A frame that is further behind, or comes after such a silence, is from a sender that has started again.
 constexpr double latest_frames = 100;
 constexpr Duration latest_time = 500ms;
+/// Fewer can be a sender that says that an object has stopped.
+constexpr int telling_idle_frames = 4;
 
 double number_within(const OscMessage& message, std::size_t index, double limit) {
     const std::optional<double> number = message.number(index);
@@ -38,7 +40,10 @@ TuioObject object_in(const OscMessage& set, std::size_t kind) {
     if (kind == blob_profile) return {tuio_blob_class, pair_at(2), pair_at(5), number_within(set, 4, most_turns)};
     if (kind != object_profile) return {tuio_cursor_class, pair_at(2)};
     const std::int32_t number = whole_at(set, 2);
-    return {number >= 0 && number < numbered_tuio_classes ? number : tuio_object_class, pair_at(3)};
+    return {number >= 0 && number < numbered_tuio_classes ? number : tuio_object_class,
+            pair_at(3),
+            {},
+            set.number(5).value_or(0)};
 }
 
 void check_room(std::size_t count) {
@@ -58,7 +63,9 @@ bool TuioScene::receive(std::span<const OscMessage> messages, const std::string&
             } else if (message.word(0) == "source") {
                 name = text(host, " ", message.word(1).substr(0, longest_name));
             } else if (kind < profiles.size()) {
-                changed = take(message, sender_named(name), kind, now) || changed;
+                Sender& sender = sender_named(name, host, now);
+                if (name.starts_with(host + " followspot@")) sender.profiles[kind].repeats = true;
+                changed = take(message, sender, kind, now) || changed;
             } else if (message.address.starts_with("/tuio2/")) {
                 fail("this is TUIO 2; set the sender to TUIO 1.1");
             }
@@ -66,14 +73,31 @@ bool TuioScene::receive(std::span<const OscMessage> messages, const std::string&
             problem = error.what();
         }
     }
+    for (auto& [known, sender] : senders_) {
+        for (std::size_t kind = 0; kind < profiles.size(); ++kind) {
+            const Profile& profile = sender.profiles[kind];
+            if (profile.numbers_frames || (profile.pending.empty() && !profile.pending_alive)) continue;
+            try {
+                changed = end_frame(sender, kind, std::nullopt, now) || changed;
+            } catch (const Error& error) {
+                problem = error.what();
+            }
+        }
+    }
     if (!problem.empty()) fail(problem);
     return changed;
 }
 
-TuioScene::Sender& TuioScene::sender_named(const std::string& name) {
-    if (!senders_.contains(name) && senders_.size() == most_tuio_senders)
-        fail("past the limit of ", most_tuio_senders, " senders");
-    return senders_[name];
+TuioScene::Sender& TuioScene::sender_named(const std::string& name, const std::string& host, TimePoint now) {
+    if (senders_.contains(name)) return senders_[name];
+    // A sender that has started again may have a new name, and must not leave its old objects behind.
+    std::erase_if(senders_, [&](const auto& entry) {
+        return entry.second.host == host && std::ranges::all_of(entry.second.profiles, [&](const Profile& profile) {
+                   return now - profile.heard > tuio_patience;
+               });
+    });
+    if (senders_.size() == most_tuio_senders) fail("past the limit of ", most_tuio_senders, " senders");
+    return senders_[name] = {host};
 }
 
 void TuioScene::take_name(const OscMessage& message) {
@@ -102,10 +126,13 @@ bool TuioScene::take(const OscMessage& message, Sender& sender, std::size_t kind
     return false;
 }
 
-bool TuioScene::end_frame(Sender& sender, std::size_t kind, double frame, TimePoint now) {
+bool TuioScene::end_frame(Sender& sender, std::size_t kind, std::optional<double> number, TimePoint now) {
     Profile& profile = sender.profiles[kind];
     const Sessions sets = std::exchange(profile.pending, {});
     const auto alive = std::exchange(profile.pending_alive, std::nullopt);
+    const double frame = number.value_or(0);
+    profile.numbers_frames = number.has_value();
+    const bool is_another = frame <= 0 || frame != profile.frame;
     // A large frame takes several bundles with one number, and -1 marks a bundle that only repeats.
     if (frame > 0) {
         if (frame < profile.frame && profile.frame - frame <= latest_frames && now - profile.framed < latest_time)
@@ -115,20 +142,26 @@ bool TuioScene::end_frame(Sender& sender, std::size_t kind, double frame, TimePo
     }
     bool changed =
         alive && std::erase_if(profile.shown, [&](const auto& entry) { return !alive->contains(entry.first); }) > 0;
+    bool has_news = changed;
     for (const auto& [session, object] : sets) {
         if (alive && !alive->contains(session)) continue;
         const auto old = profile.shown.find(session);
         if (old == profile.shown.end()) check_room(profile.shown.size() + 1);
         const bool leads = kind == object_profile || !sender.profiles[object_profile].shown.contains(session);
-        changed =
-            changed || (leads && (old == profile.shown.end() || (old->second.centre - object.centre).length() > 0));
+        const bool moved = old == profile.shown.end() || (old->second.centre - object.centre).length() > 0;
+        changed = changed || (leads && moved);
+        has_news = has_news || moved || old->second.angle != object.angle;
         profile.shown.insert_or_assign(session, object);
     }
+    if (is_another) profile.idle_frames = has_news ? 0 : std::min(profile.idle_frames + 1, telling_idle_frames);
+    profile.repeats = profile.repeats || profile.idle_frames == telling_idle_frames;
     return changed;
 }
 
 bool TuioScene::expire(TimePoint now) {
-    const auto silent = [&](const Profile& profile) { return now - profile.heard > tuio_patience; };
+    const auto silent = [&](const Profile& profile) {
+        return now - profile.heard > tuio_patience && (profile.repeats || profile.shown.empty());
+    };
     for (auto& entry : senders_) std::ranges::replace_if(entry.second.profiles, silent, Profile());
     std::erase_if(senders_, [&](const auto& entry) { return std::ranges::all_of(entry.second.profiles, silent); });
     return !senders_.empty();

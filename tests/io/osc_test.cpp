@@ -69,6 +69,27 @@ TEST_F(Osc, ASwitchTakesAnIntAFloatOrTrueAndFalse) {
     EXPECT_FALSE(settings.blackout);
 }
 
+/// A message as its bytes, with any type tags, or with none.
+std::string raw_order(const std::string& command, const std::string& tags, const std::string& data) {
+    const auto padded = [](const std::string& word) { return word + std::string(4 - word.size() % 4, '\0'); };
+    return padded("/followspot/" + command) + (tags.empty() ? "" : padded(tags)) + data;
+}
+
+TEST_F(Osc, TakesColoursArraysAndBareAddressesAndLosesNoBundleToAnUnknownType) {
+    const std::string one{"\x3f\x80\0\0", 4}, zero(4, '\0');
+    receive(osc_bundle(std::array{raw_order("looks/one/background", ",r", {"\xff\x33\0\xff", 4}),
+                                  raw_order("looks/three/background", ",[fff]", zero + one + zero),
+                                  raw_order("freeze", ",Q", one), raw_order("back", "", zero), raw_order("go", "", ""),
+                                  order("dimmer", {0.5})}));
+    settle();
+    EXPECT_EQ(show.looks[0].background, (Colour{1, 0.2, 0, 1}));
+    EXPECT_EQ(show.looks[2].background, (Colour{0, 1, 0, 1}));
+    EXPECT_EQ(settings.look, "Act 2");
+    EXPECT_EQ(settings.dimmer, 0.5);
+    EXPECT_FALSE(settings.freeze);
+    EXPECT_THAT(messages.all.copy(), HasSubstr("/followspot/freeze"));
+}
+
 TEST_F(Osc, NamesPerformersInOrderAndSaysWhatIsWrong) {
     show.performers = {{"Ana Maria"}, {"Ben"}};
     receive(order("performer/assign", {"ana maria", 7.0}));

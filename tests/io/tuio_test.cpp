@@ -56,15 +56,35 @@ TEST_F(Tuio, ASenderThatRestartsIsFollowedAndASilentOneForgotten) {
     receive(cursor_frame(20, 0.2, 7));
     EXPECT_THAT(places(), ElementsAre(0.2));
     now += 1s;
-    receive(cursor_frame(1, 0.3));
+    for (int frame = 1; frame < 9; ++frame) receive(cursor_frame(frame, 0.3));
     EXPECT_THAT(places(), ElementsAre(0.3));
     now += 2s;
-    receive(cursor_frame(1, 0.9), "other");
+    for (int frame = 1; frame < 9; ++frame) receive(cursor_frame(-1, 0.9), "other");
     EXPECT_TRUE(scene.expire(now));
     EXPECT_THAT(places(), ElementsAre(0.3, 0.9));
     EXPECT_TRUE(scene.expire(now + 1s));
     EXPECT_THAT(places(), ElementsAre(0.9));
     EXPECT_FALSE(scene.expire(now + 3s));
+}
+
+TEST_F(Tuio, AnObjectAtRestStaysIfItsSenderSpeaksOnlyOfChanges) {
+    for (int frame = 1; frame < 9; ++frame) receive(cursor_frame(frame, frame / 16.0));
+    receive(cursor_frame(9, 0.5));
+    now += 1h;
+    EXPECT_TRUE(scene.expire(now));
+    EXPECT_THAT(places(), ElementsAre(0.5));
+    std::vector<OscMessage> renamed = cursor_frame(1, 0.7);
+    renamed.insert(renamed.begin(), {cursor, {"source", "table 2"}});
+    receive(renamed);
+    EXPECT_THAT(places(), ElementsAre(0.7));
+}
+
+TEST_F(Tuio, ASenderWithNoFrameNumbersIsFollowedPacketByPacket) {
+    EXPECT_TRUE(receive({{cursor, {"alive", 1}}, {cursor, {"set", 1, 0.25, 0.5}}}));
+    EXPECT_TRUE(receive({{cursor, {"set", 1, 0.75, 0.5}}}));
+    EXPECT_THAT(places(), ElementsAre(0.75));
+    EXPECT_TRUE(receive({{cursor, {"alive"}}}));
+    EXPECT_THAT(places(), ElementsAre());
 }
 
 TEST_F(Tuio, WhatIsWrongOrPastALimitIsRefused) {
