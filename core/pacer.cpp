@@ -6,9 +6,9 @@
 namespace followspot {
 namespace {
 
-// A larger margin survives a later wake-up; all of it is latency that prediction has to cover.
-constexpr Duration safety_margin = 1500us;
-constexpr Duration lead_memory = 20s;
+// A display takes a frame only if its swap has reached the driver a little before vblank.
+constexpr Duration swap_margin = 700us;
+constexpr Duration margin_memory = 80s;
 constexpr Duration blocked_swap = 250us;
 constexpr Duration first_back_off = 5s;
 constexpr Duration longest_back_off = 10min;
@@ -29,12 +29,12 @@ Pacer::Pacer(Duration software_period, bool has_swap)
       has_swap_(has_swap),
       mode_(has_swap ? PaceMode::probing : PaceMode::software),
       period_(software_period),
-      slowest_draw_(software_period / 2),
+      draws_(software_period / 2),
       back_off_(first_back_off) {}
 
 Duration Pacer::lead() const {
     if (wary_ || mode_ == PaceMode::after_swap || mode_ == PaceMode::probing) return period_;
-    return std::min(period_, slowest_draw_ + safety_margin + miss_margin_);
+    return std::min(period_, draws_.allowance() + (has_vsync() ? swap_margin : 0us) + miss_margin_);
 }
 
 void Pacer::look_for_vsync() {
@@ -57,10 +57,9 @@ FramePlan Pacer::plan(TimePoint now) {
 std::optional<Gap> Pacer::drawn(TimePoint now) {
     draw_end_ = now;
     const Duration draw = std::min(now - plan_.wake, 2 * period_);
-    const double decay = ratio(period_, lead_memory);
-    slowest_draw_ = std::min(period_, std::max(draw, blend(slowest_draw_, draw, decay)));
+    draws_.add(draw, period_, now, wary_ || mode_ == PaceMode::probing);
     usual_draw_ = blend(usual_draw_, draw, 0.25);
-    miss_margin_ = blend(miss_margin_, Duration::zero(), decay / 4);
+    miss_margin_ = blend(miss_margin_, Duration::zero(), ratio(period_, margin_memory));
     // Other work on the GPU would blur what the probe measures, so its gap never opens.
     if (mode_ == PaceMode::probing) return Gap{TimePoint::max(), now + period_, now + period_};
     if (!presented_) return std::nullopt;
@@ -144,7 +143,8 @@ Presentation Pacer::present_on_vblank(bool blocked, TimePoint swap_end) {
 }
 
 void Pacer::fit(Duration error, long refreshes) {
-    const Duration limit = period_ / 8;
+    // Any wider, and the vblanks of a much faster display would all seem to agree.
+    const Duration limit = std::min<Duration>(period_ / 8, 1ms);
     off_grid_ = std::chrono::abs(error) > limit ? off_grid_ + 2 : std::max(0, off_grid_ - 1);
     // The gains of a growing least-squares line, held at a length that still follows a drifting clock.
     constexpr int longest_fit = 100;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/draw_forecast.h"
 #include "core/gap.h"
 #include "core/vsync_probe.h"
 
@@ -69,7 +70,7 @@ private:
     FramePlan plan_;
     TimePoint draw_end_;
 
-    Duration slowest_draw_;  ///< From the planned wake. Rises at once and decays slowly.
+    DrawForecast draws_;  ///< From the planned wake.
     bool wary_ = false;
     Duration usual_draw_{};
     Duration miss_margin_{};  ///< What misses have shown that the display needs besides the draw.

@@ -113,18 +113,50 @@ TEST(Pacer, CountsAStallAndCarriesOnInPhase) {
     }
 }
 
-TEST(Pacer, LengthensItsLeadAtOnceAndShortensItSlowly) {
+/// On the software clock, with wake-ups that come a little late.
+PacingRig unsynced_rig() {
     PacingRig rig;
-    rig.run(120s);
+    rig.swap = Swap::unsynced;
+    rig.unsynced_swap = 50us;
+    rig.jitter = 300us;
+    return rig;
+}
+
+TEST(Pacer, ItsLeadIsWithinAMillisecondOfTheDrawAfterFiveSeconds) {
+    PacingRig rig = unsynced_rig();
+    rig.stall = 6ms;  // A first frame is slow.
+    rig.run(5s);
+    for (int second = 0; second < 60; ++second) {
+        EXPECT_LT(rig.pacer.lead(), rig.draw + rig.jitter + 1ms);
+        EXPECT_EQ(rig.run(1s).reported_missed, 0);
+    }
+}
+
+TEST(Pacer, LengthensItsLeadAtOnceForAHeavierLookAndShortensItInSeconds) {
+    PacingRig rig = unsynced_rig();
+    rig.run(10s);
     const Duration usual = rig.pacer.lead();
-    rig.draw = 2ms;
-    EXPECT_EQ(rig.run(1ms).missed, 0);
-    EXPECT_GE(rig.pacer.lead(), usual + 900us);
+    rig.draw = 4ms;
+    EXPECT_LE(rig.run(10s).reported_missed, 1);
+    EXPECT_GE(rig.pacer.lead(), usual + 2900us);
     rig.draw = 1ms;
-    rig.run(1s);
-    EXPECT_GE(rig.pacer.lead(), usual + 800us);
-    rig.run(120s);
+    rig.run(3s);
     EXPECT_LT(rig.pacer.lead(), usual + 50us);
+}
+
+TEST(Pacer, StallsThatKeepComingCostNoMoreThanTwoFrames) {
+    for (const Duration interval : {1s, 4s, 12s, 40s, 100s}) {
+        PacingRig rig = unsynced_rig();
+        rig.run(10s);
+        int missed = 0;
+        for (int stall = 0; stall < 8; ++stall) {
+            rig.stall = 4ms;
+            missed += rig.run(interval).reported_missed;
+        }
+        EXPECT_LE(missed, interval < 15s ? 1 : 2) << to_seconds(interval);
+        rig.run(2min);
+        EXPECT_LT(rig.pacer.lead(), rig.draw + rig.jitter + 1ms);
+    }
 }
 
 TEST(Pacer, HoldsTheRateBesideWorkThatCannotBeGoverned) {
