@@ -1,5 +1,6 @@
 #define GLFW_INCLUDE_NONE
 #define GLFW_EXPOSE_NATIVE_X11
+#define GLFW_EXPOSE_NATIVE_GLX
 #include <GLFW/glfw3.h>
 #include <GLFW/glfw3native.h>
 
@@ -138,6 +139,13 @@ public:
         if (!away_) glfwSwapBuffers(window());
     }
 
+    void wait_until_shown() override {
+        if (!wait_for_swaps_) wait_for_swaps_ = find_swap_wait();
+        std::int64_t time = 0, refreshes = 0, swaps = 0;
+        if (*wait_for_swaps_ != nullptr && !away_)
+            (*wait_for_swaps_)(glfwGetX11Display(), glfwGetGLXWindow(window()), 0, &time, &refreshes, &swaps);
+    }
+
     void follow(const std::optional<DisplayInfo>& display) {
         away_ = !display && !desktop_->options.display.empty();
         refresh_hz_ = display ? static_cast<int>(std::lround(display->refresh_hz)) : 0;
@@ -145,6 +153,12 @@ public:
     }
 
 private:
+    /// Mesa has it, and needs it: its swaps return while up to two frames still wait for the display.
+    static PFNGLXWAITFORSBCOMLPROC find_swap_wait() {
+        if (glfwExtensionSupported("GLX_OML_sync_control") == GLFW_FALSE) return nullptr;
+        return reinterpret_cast<PFNGLXWAITFORSBCOMLPROC>(glfwGetProcAddress("glXWaitForSbcOML"));
+    }
+
     static GlfwOutput& of(GLFWwindow* window) { return *static_cast<GlfwOutput*>(glfwGetWindowUserPointer(window)); }
 
     void open(Size size) {
@@ -173,6 +187,7 @@ private:
     }
 
     std::shared_ptr<Desktop> desktop_;
+    std::optional<PFNGLXWAITFORSBCOMLPROC> wait_for_swaps_;  ///< Found with the context current.
     std::optional<FullScreen> full_screen_;
     std::atomic<Size> size_;
     std::atomic<bool> closing_ = false, away_ = false;

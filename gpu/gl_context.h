@@ -32,6 +32,8 @@ public:
     /// On the thread where the context is current.
     virtual void set_swap_interval(int /*refreshes*/) {}
     virtual void swap() {}
+    /// Returns when the display has taken every frame that was swapped, where the driver can tell.
+    virtual void wait_until_shown() {}
     /// The driver has reset the GPU, and every context of this system must be made anew.
     virtual bool is_lost() const;
 };

@@ -47,7 +47,8 @@ void RenderLoop::step() {
     const TimePoint swap_start = Clock::now();
     if (output_.has_window()) {
         output_.swap();
-        // A driver that queues swaps waits at the first use of the next back buffer, so this is where vblank shows.
+        output_.wait_until_shown();
+        // A driver that cannot tell waits at the first use of the next back buffer, so this is where vblank shows.
         Painter::touch_window();
         finish_gl(plan.vblank);
     }
