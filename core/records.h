@@ -20,6 +20,7 @@ struct FrameRecord {
     bool vsync = false;
     std::uint32_t state = 0;  ///< The serial of the render state that it was drawn with.
     unsigned gl_error = 0;    ///< What OpenGL reported after drawing it.
+    TimePoint exposure;       ///< Of the newest detections; zero if there are none.
 };
 
 /// One for each piece of work on the capture, observer and tracking threads.
@@ -40,6 +41,12 @@ struct WorkRecord {
     std::uint32_t index = 0;
 };
 
+/// One for each observation of the first observer, from the tracking thread: when its frame passed each point.
+struct LatencyRecord {
+    TimePoint exposure, arrival, decoded, taken, staged, inferred, delivered, tracking, tracked;
+};
+
+using LatencyRecords = BoundedQueue<LatencyRecord>;
 using FrameRecords = BoundedQueue<FrameRecord>;
 using WorkRecords = BoundedQueue<WorkRecord>;
 

@@ -18,6 +18,10 @@ void Capture::set_view(const View& view) {
     input_.with([&](Input& input) { input.view = view; });
 }
 
+void Capture::set_detail(std::vector<DetailNeed> needs) {
+    input_.with([&](Input& input) { input.needs.swap(needs); });
+}
+
 void Capture::set_controls(const CameraControls& controls) {
     input_.with([&](Input& input) {
         if (input.source && std::exchange(input.controls, controls) != controls) input.source->set_controls(controls);

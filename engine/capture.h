@@ -19,6 +19,9 @@ public:
     void use(std::shared_ptr<Source> source);
     void set_view(const View& view);
 
+    /// Of the camera's observers.
+    void set_detail(std::vector<DetailNeed> needs);
+
     /// They are sent to the source when either is new.
     void set_controls(const CameraControls& controls);
 
@@ -33,6 +36,7 @@ private:
         std::shared_ptr<Source> source;
         std::uint32_t count = 0;
         View view;
+        std::vector<DetailNeed> needs;
         std::optional<CameraControls> controls;  ///< That this source has been sent.
     };
 

@@ -8,7 +8,7 @@ Engine::Engine(const TelemetryOptions& telemetry, std::size_t cameras, Notify no
     : notify_(std::move(notify)),
       telemetry_(telemetry, notify_),
       cameras_(cameras),
-      tracking_(projections_, telemetry_.tracking),
+      tracking_(projections_, telemetry_.tracking, telemetry_.latencies),
       parts_{std::vector<EngineParts::Camera>(cameras, {.observers = {nullptr}})},
       last_cameras_(cameras) {
     for (Camera& camera : cameras_) {

@@ -51,6 +51,9 @@ void Telemetry::drain() {
     for (WorkRecords* queue : {&capture, &inference, &tracking}) {
         while (const std::optional<WorkRecord> record = queue->pop()) take(*record);
     }
+    while (const std::optional<LatencyRecord> record = latencies.pop()) {
+        if (start_ && record->arrival >= *start_) recent_.with([&](TimingLog& log) { log.add(*record); });
+    }
     while (const std::optional<FrameRecord> record = frames.pop()) take(*record);
 }
 

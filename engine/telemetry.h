@@ -47,6 +47,7 @@ public:
     WorkRecords capture{1 << 12};
     WorkRecords inference{1 << 15};
     WorkRecords tracking{1 << 12};
+    LatencyRecords latencies{1 << 10};
 
     /// Empties the queues. One thread at a time.
     void drain();

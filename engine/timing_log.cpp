@@ -28,6 +28,11 @@ void TimingLog::add(const WorkRecord& record) {
     while (work_.front().start < record.start - 1s) work_.pop_front();
 }
 
+void TimingLog::add(const LatencyRecord& record) {
+    latencies_.push_back(record);
+    while (latencies_.front().tracked < record.tracked - 1min) latencies_.pop_front();
+}
+
 void TimingLog::add(const FrameRecord& record, TimePoint start) {
     const Presentation& shown = record.presentation;
     start_ = start;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/records.h"
+#include "core/statistics.h"
 
 namespace followspot {
 
@@ -18,6 +19,17 @@ struct LatencyParts {
     Duration camera{}, inference{}, drawing{}, age{};
 };
 
+/// One step on a frame's way from its arrival to the swap that first shows it.
+struct LatencyStage {
+    std::string name;
+    Summary time;
+};
+
+struct LatencyStages {
+    std::vector<LatencyStage> stages;  ///< In order.
+    Summary arrival_to_tracks, arrival_to_swap;
+};
+
 /// The recent past, for the console.
 struct RecentTiming {
     TimePoint start;                  ///< Of output.
@@ -26,6 +38,7 @@ struct RecentTiming {
     Duration slowest_in_second{}, slowest_in_minute{};
     std::vector<SlowFrame> worst;  ///< Of those that missed a refresh, the worst first.
     LatencyParts latency;
+    LatencyStages stages;
 };
 
 /// Keeps a minute of frames, a second of other work, and the worst frames. One thread at a time.
@@ -34,6 +47,9 @@ public:
     /// Add work before the frames that it may have delayed.
     void add(const WorkRecord& record);
     void add(const FrameRecord& record, TimePoint start);
+
+    /// Add it before the frame that first shows it.
+    void add(const LatencyRecord& record);
 
     /// With the frames of the last `length`.
     RecentTiming recent(Duration length) const;
@@ -44,6 +60,7 @@ private:
     TimePoint start_;
     std::deque<FrameRecord> frames_;
     std::deque<WorkRecord> work_;
+    std::deque<LatencyRecord> latencies_;
     std::vector<SlowFrame> worst_;
 };
 

@@ -4,8 +4,12 @@
 
 namespace followspot {
 
-TrackingThread::TrackingThread(std::shared_ptr<ProjectionHistory> projections, WorkRecords& records)
-    : records_(records), tracking_(std::move(projections)), thread_("tracking", [this] { step(); }) {}
+TrackingThread::TrackingThread(std::shared_ptr<ProjectionHistory> projections, WorkRecords& records,
+                               LatencyRecords& latencies)
+    : records_(records),
+      latencies_(latencies),
+      tracking_(std::move(projections)),
+      thread_("tracking", [this] { step(); }) {}
 
 void TrackingThread::post(const std::function<void(Inbox&)>& change) {
     {
@@ -17,6 +21,7 @@ void TrackingThread::post(const std::function<void(Inbox&)>& change) {
 }
 
 void TrackingThread::deliver(Observation observation) {
+    observation.delivered = Clock::now();
     post([&](Inbox& inbox) {
         std::erase_if(inbox.observations, [&](const Observation& old) { return old.observer == observation.observer; });
         inbox.observations.push_back(std::move(observation));
@@ -58,8 +63,13 @@ void TrackingThread::step() {
     const TimePoint now = Clock::now();
     if (news.options) tracking_.configure(std::move(*news.options));
     for (const CastingChange& change : news.casting) change(tracking_.casting());
+    std::optional<LatencyRecord> latency;
     for (Observation& observation : news.observations) {
         const bool has_slots = observation.observer == 0;
+        if (const Frame& frame = observation.frame; observation.observer == 0) {
+            latency = {frame.exposure,     frame.arrival,        frame.decoded,         observation.taken,
+                       observation.staged, observation.inferred, observation.delivered, now};
+        }
         SlotLease slot = std::move(observation.slot);
         if (tracking_.take(std::move(observation), now) && has_slots) slot_ = std::move(slot);
     }
@@ -69,6 +79,10 @@ void TrackingThread::step() {
         output->draft() = {world, slot_};
         output->publish();
         output->draft().slot.reset();
+    }
+    if (latency) {
+        latency->tracked = Clock::now();
+        latencies_.push(*latency);
     }
     if (!news.observations.empty()) {
         records_.push({WorkRecord::Kind::tracking, now, Clock::now() - now});

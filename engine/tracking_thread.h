@@ -23,7 +23,7 @@ public:
         std::uint32_t locked = 0;
     };
 
-    TrackingThread(std::shared_ptr<ProjectionHistory> projections, WorkRecords& records);
+    TrackingThread(std::shared_ptr<ProjectionHistory> projections, WorkRecords& records, LatencyRecords& latencies);
 
     /// Replaces one of the same observer that is still waiting.
     void deliver(Observation observation);
@@ -55,6 +55,7 @@ private:
     void step();
 
     WorkRecords& records_;
+    LatencyRecords& latencies_;
     std::mutex inbox_mutex_;
     std::condition_variable posted_;
     Inbox inbox_;

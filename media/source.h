@@ -11,6 +11,21 @@ struct SourceStatus {
     std::string problem;  ///< Empty while frames arrive.
     double fps = 0;       ///< As delivered.
     Frame audience;       ///< Of the simulated stage only.
+
+    double nominal_fps = 0;                  ///< What its mode promises; zero if it does not say.
+    Duration jitter{};                       ///< Of its own time stamps: the RMS distance from an even beat.
+    std::optional<Duration> exposure_time;   ///< Nothing while it is automatic, since cameras do not report it then.
+    std::optional<bool> automatic_exposure;  ///< Nothing if the source does not say.
+    std::string format;                      ///< As the frames arrive, such as MJPEG or YUY2.
+    std::uint64_t damaged_frames = 0;        ///< Skipped because they were cut or damaged.
+    std::uint64_t stale_frames = 0;          ///< Dropped before the decoder, because a newer one had arrived.
+};
+
+/// What a source that decodes may leave out.
+struct ImageNeed {
+    Box area{0, 0, 1, 1};           ///< Of the sensor's image, from (0, 0) to (1, 1).
+    bool sideways = false;          ///< The observers see it turned by a quarter.
+    std::vector<DetailNeed> needs;  ///< Of all observers. With none, every pixel of the area is needed.
 };
 
 /// In the driver's own units. What is not set stays automatic.
@@ -33,6 +48,9 @@ public:
 
     /// Capture thread only. Waits a moment for the next frame, and deals with any trouble by itself.
     virtual std::optional<Frame> next() = 0;
+
+    /// Capture thread only. Until it is called, no frame is reduced.
+    virtual void set_need(const ImageNeed& /*need*/) {}
 
     /// Any thread.
     virtual SourceStatus status() const { return {}; }

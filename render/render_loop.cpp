@@ -34,6 +34,7 @@ void RenderLoop::step() {
     const TimePoint photon = plan.vblank + state.light_delay;
     const RenderInput& lit = links_.world.read();
     if (lit.world->exposure != TimePoint()) record.age = photon - lit.world->exposure;
+    record.exposure = lit.world->exposure;
     painter_.draw(lit, photon, state);
     if (output_.has_window()) painter_.show(output_.window_size());
     if (copied) readback_.start(painter_.target(), state.copy == RenderState::Copy::whole);

@@ -69,6 +69,8 @@ std::span<const SettingDeclaration> setting_declarations() {
     static const std::vector<SettingDeclaration> declarations{
         {first_of(&Settings::cameras, name_field(&CameraSettings::source, simulated_source, {"camera.source", file, "Where the images come from: sim (the simulated stage), /dev/videoN, a camera's name, a video file, a recording, a URL, gst:PIPELINE or tuio:PORT"})), "--source"},
         {first_of(&Settings::cameras, field(&CameraSettings::size, {"camera.size", size, "The smallest image size to accept; the camera runs in its fastest mode of at least this size", 1, max_image_side})), "--camera-size"},
+        {first_of(&Settings::cameras, field(&CameraSettings::rate_hz, {"camera.rate", number, "The camera's frames a second; 0 is the fastest that it has at this size", 0, 1000})), "--camera-rate"},
+        {first_of(&Settings::cameras, field(&CameraSettings::format, {"camera.format", choice, "The form in which the camera sends its images; auto takes the fastest", 0, 0, {"auto", "mjpeg", "colour", "grey", "grey16", "bayer"}})), "--camera-format"},
         {first_of(&Settings::cameras, field(&CameraSettings::exposure, {"camera.exposure", whole, "Exposure time in the camera's own units, usually 0.1 ms; -1 is automatic", -1, 1e6})), "--exposure"},
         {first_of(&Settings::cameras, field(&CameraSettings::gain, {"camera.gain", whole, "Gain in the camera's own units; -1 is automatic", -1, 1e6})), "--gain"},
         {first_of(&Settings::cameras, field(&CameraSettings::focus, {"camera.focus", whole, "Focus in the camera's own units; -1 is automatic", -1, 1e6})), "--focus"},

@@ -21,6 +21,8 @@ inline constexpr std::string_view no_display = "none";
 struct CameraSettings {
     std::string source = simulated_source;
     Size size{1280, 720};
+    double rate_hz = 0;
+    std::string format = "auto";
     int exposure = -1;
     int gain = -1;
     int focus = -1;

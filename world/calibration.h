@@ -25,6 +25,8 @@ struct Calibration {
     bool camera_measured = true;  ///< Otherwise its focal length is a guess, which the projector's axes make up for.
     /// From vblank to photon on the clock of the camera's time stamps, if it was measured.
     std::optional<Duration> light_delay;
+    /// The camera's exposure time at that measurement, if it was known.
+    std::optional<Duration> exposure_time;
 
     bool maps() const { return known >= Known::plane; }
     Surface own_surface() const { return {.offset_m = height_m}; }

@@ -11,6 +11,15 @@ Frame make_frame(Size size, int channels, std::vector<std::uint8_t> pixels) {
         .size = size, .channels = channels, .stride_bytes = size.width * channels, .pixels = {owner, owner->data()}};
 }
 
+Frame in_full_detail(Frame frame) {
+    if (!frame.reduced) return frame;
+    const Frame whole = frame.reduced->whole();
+    frame.pixels = whole.pixels;
+    frame.stride_bytes = whole.stride_bytes;
+    frame.reduced.reset();
+    return frame;
+}
+
 std::optional<Vec2> centre_of_light(const Frame& picture) {
     Vec2 sum;
     double total = 0;
@@ -34,7 +43,7 @@ void NewestFrame::put(Frame frame) {
     arrived_.notify_all();
 }
 
-Frame NewestFrame::get() const {
+Frame NewestFrame::as_decoded() const {
     const std::lock_guard lock(mutex_);
     return frame_;
 }

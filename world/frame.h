@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -15,6 +16,8 @@ namespace followspot {
 /// The longest side of any picture: camera, still or output.
 inline constexpr int max_image_side = 8192;
 
+struct Reduction;
+
 /// An 8-bit mono, RGB or RGBA picture; a camera's is never RGBA. Copies share the pixels, which never change.
 struct Frame {
     Size size;
@@ -25,8 +28,35 @@ struct Frame {
     std::uint64_t number = 0;  ///< Counts a source's frames from 1.
     Framing framing;           ///< Set by `apply_view`.
     std::uint32_t source = 0;  ///< Counts the sources that its camera has had.
+    TimePoint arrival;         ///< When a camera's frame reached this program,
+    TimePoint decoded;         ///< and when the observers could have it.
+    /// In place of `pixels`, when less than the whole was decoded. All else is as it would be in full detail.
+    std::shared_ptr<const Reduction> reduced;
 
     const std::uint8_t* row(int y) const { return pixels.get() + static_cast<std::ptrdiff_t>(y) * stride_bytes; }
+};
+
+/// As much of a compressed frame as its observers need.
+struct Reduction {
+    Frame picture;
+    Affine to_frame;               ///< From the pixels of `picture` to those of the frame.
+    std::function<Frame()> whole;  ///< Decodes the rest, which takes milliseconds. Any thread.
+};
+
+/// The frame with `pixels`, decoded now if it was reduced.
+Frame in_full_detail(Frame frame);
+
+/// The pixels that there are. In the observers' frames they cover the whole frame, to within one of them.
+inline const Frame& picture_of(const Frame& frame) {
+    return frame.reduced ? frame.reduced->picture : frame;
+}
+
+/// How small an image an observer can do with.
+struct DetailNeed {
+    Size input;              ///< What it scales the image to; zero if it needs every pixel.
+    bool stretched = false;  ///< Otherwise the image keeps its shape, and fits inside.
+
+    bool operator==(const DetailNeed&) const = default;
 };
 
 /// Whether each pixel of the two shows the same place.
@@ -36,6 +66,7 @@ inline bool same_view(const Frame& a, const Frame& b) {
 
 inline Frame without_pixels(Frame frame) {
     frame.pixels.reset();
+    frame.reduced.reset();
     return frame;
 }
 
@@ -43,7 +74,8 @@ inline Frame without_pixels(Frame frame) {
 Frame make_frame(Size size, int channels, std::vector<std::uint8_t> pixels);
 
 /// The pixel at a place between (0, 0) and (1, 1); null outside the picture.
-inline const std::uint8_t* pixel_at(const Frame& picture, Vec2 place) {
+inline const std::uint8_t* pixel_at(const Frame& frame, Vec2 place) {
+    const Frame& picture = picture_of(frame);
     if (!picture.pixels || !(place.x >= 0 && place.x < 1 && place.y >= 0 && place.y < 1)) return nullptr;
     return picture.row(static_cast<int>(place.y * picture.size.height)) +
            static_cast<long>(place.x * picture.size.width) * picture.channels;
@@ -58,8 +90,11 @@ public:
     /// Numbers the frame and replaces the one held.
     void put(Frame frame);
 
-    /// The frame held, which has no pixels before the first one.
-    Frame get() const;
+    /// The frame held, in full detail. It has no pixels before the first one.
+    Frame get() const { return in_full_detail(as_decoded()); }
+
+    /// The same, but perhaps reduced. It never takes time.
+    Frame as_decoded() const;
 
     /// Blocks until there is a frame numbered above `number`, or until `deadline`.
     void wait_for_newer(std::uint64_t number, TimePoint deadline) const;

@@ -61,6 +61,10 @@ struct Observation {
     std::size_t observer = 0;             ///< Its `observer_number`. The shaders read the slots of number 0.
     std::vector<Appearance> appearances;  ///< Empty, or one for each detection. Tracking fills them in.
 
+    /// When the observer took the frame, had it ready for its network, had the result, and gave it to tracking.
+    /// An observer need not set them.
+    TimePoint taken, staged, inferred, delivered;
+
     std::span<const Keypoint> keypoints_of(std::size_t detection) const {
         return std::span(keypoints).subspan(detection * keypoint_count, keypoint_count);
     }

@@ -73,6 +73,9 @@ public:
 
     virtual ObserverStatus status() const = 0;
 
+    /// Any thread; it never changes. One that asks for less than every pixel takes its frames with `as_decoded`.
+    virtual DetailNeed detail() const { return {}; }
+
     /// Does the next thing that can be done. Returns when there should be more to do, or nothing if that needs a new
     /// frame. After it has thrown, it is stepped again.
     virtual std::optional<TimePoint> step(const ObserverLinks& links, TimePoint now) = 0;
