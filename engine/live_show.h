@@ -28,7 +28,7 @@ public:
 
     /// Any thread.
     std::shared_ptr<const ControlStatus> control() const { return status_.copy(); }
-    Show show() const { return control()->show; }
+    Show show() const { return control()->show(); }
 
     /// Handles the windows' events, and restarts the outputs when they are due. Call it about a hundred times a
     /// second. False once the run has had its length or the window has been closed.

@@ -5,6 +5,7 @@
 #include "media/blank_source.h"
 #include "media/video_source.h"
 #include "show/calibration_file.h"
+#include "show/trim.h"
 
 namespace followspot {
 namespace {
@@ -62,7 +63,10 @@ EngineOptions engine_options(const Settings& settings, const Calibrations& calib
         options.tracking.ignored.push_back(polygons_of(camera.ignore));
         options.tracking.observers.push_back(observer_requests(settings, options.tracking.observers.size()).size());
     }
-    options.tracking.venue = std::make_shared<const Venue>(make_venue(options.views, calibrations));
+    Venue venue = make_venue(options.views, calibrations);
+    for (std::size_t output = 0; output < std::min(venue.projectors.size(), settings.outputs.size()); ++output)
+        venue.projectors[output] = with_trim(venue.projectors[output], settings.outputs[output]);
+    options.tracking.venue = std::make_shared<const Venue>(std::move(venue));
     return options;
 }
 

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "engine/layer_needs.h"
 #include "show/cast.h"
+#include "show/cues.h"
 #include "show/user_folders.h"
 
 namespace followspot {
@@ -12,6 +13,9 @@ namespace {
 
 /// For what changes without a command: files, the camera's size, the classes.
 constexpr Duration check_interval = 50ms;
+
+/// What is on stage after a fade to black. No cue's name starts with a space.
+constexpr const char* dark_look = " dark";
 
 template <typename... Visitors>
 struct Overloaded : Visitors... {
@@ -36,6 +40,7 @@ bool ControlStatus::is_settled() const {
 
 ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine& engine, GlSystem& gl, Notify notify)
     : engine_(engine), notify_(std::move(notify)), options_(options), graphics_(gl) {
+    player_.open(show.looks, show.current_look(), Clock::now());
     want(show);
     reconciler_.emplace(document_.settings,
                         RecipeContext{engine.turns(), engine.projections(), notify_, options.simulator,
@@ -55,6 +60,8 @@ ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine
         if (!calibrations_.problem().empty()) fail(calibrations_.problem());
     }
     open_outputs(gl, document_.settings);
+    // Loading has taken some of the first cue's time.
+    player_.open(show.looks, show.current_look(), Clock::now());
 }
 
 ShowControl::~ShowControl() {
@@ -66,10 +73,39 @@ ShowControl::~ShowControl() {
 void ShowControl::want(const Show& show) {
     if (show.performers != document_.performers)
         engine_.change_casting([cast = show.performers](Casting& casting) { casting.set_cast(cast); });
-    live_ = live_state_of(show);
     document_ = without_live_state(show);
+    if (!shared_document_ || *shared_document_ != document_) shared_document_ = std::make_shared<const Show>(document_);
     wanted_ = show;
+    take_live_state(Clock::now());
+}
+
+void ShowControl::take_live_state(TimePoint now) {
+    if (live_.blackout && !wanted_.settings.blackout) player_.restore(now);
+    const std::size_t running = player_.state().running;
+    if (running > 0 || !wanted_.settings.look.empty()) wanted_.go_to_cue(static_cast<long>(running));
+    live_ = live_state_of(wanted_);
     dirty_ = true;
+}
+
+/// What an operator does during a performance. It copies no list of cues, however long. False for other commands.
+bool ShowControl::play(const Command& command, TimePoint now) {
+    const std::vector<Look>& cues = wanted_.looks;
+    const auto* set = std::get_if<SetValue>(&command);
+    if (const auto* cue = std::get_if<GoToCue>(&command)) {
+        player_.fire(cues, static_cast<std::size_t>(std::clamp(cue->index, 0L, std::ssize(cues) - 1)), now);
+    } else if (const auto* step = std::get_if<StepCues>(&command)) {
+        player_.step(cues, step->steps, now);
+    } else if (const auto* playhead = std::get_if<SetPlayhead>(&command)) {
+        player_.set_playhead(playhead->place);
+    } else if (std::holds_alternative<FadeOut>(command)) {
+        player_.fade_out(from_seconds(wanted_.settings.fade_out_s), now);
+    } else if (set != nullptr && is_live(set->path) && set->path != "master.look") {
+        control_at(wanted_, set->path).assign(set->value);
+    } else {
+        return false;
+    }
+    take_live_state(now);
+    return true;
 }
 
 void ShowControl::assign(const AssignPerformer& assignment) {
@@ -83,11 +119,13 @@ void ShowControl::assign(const AssignPerformer& assignment) {
 }
 
 void ShowControl::carry_out(const Command& command) {
+    if (const auto* ask = std::get_if<AskHealth>(&command)) return ask->answer(health());
+    const TimePoint now = Clock::now();
+    if (play(command, now)) return;
     Show show = wanted_;
     const ShaderInputs inputs = std::bind_front(&ShowControl::shader_inputs, this);
     const auto place_of = [&](const std::string& name) { return place_in_cast(show.performers, name); };
     std::visit(Overloaded{[&](const SetValue& set) { control_at(show, set.path, inputs).assign(set.value); },
-                          [&](const GoToCue& cue) { show.go_to_cue(cue.index); },
                           [&](const EditShow& edit) { merge(edit.before, edit.after, show); },
                           [&](const OpenShow& open) {
                               const LiveState opening = live_state_of(open.show);
@@ -108,9 +146,15 @@ void ShowControl::carry_out(const Command& command) {
                                                          Casting& casting) { casting.swap(first, second); });
                           },
                           [&](const TryCalibration& trial) { calibrations_.preview = trial.calibration; },
-                          [&](const AskHealth& ask) { ask.answer(health()); }},
+                          [](const auto& /*dealt_with*/) {}},
                command);
-    if (!std::holds_alternative<AskHealth>(command)) want(show);
+    if (std::holds_alternative<OpenShow>(command)) {
+        player_.open(show.looks, show.current_look(), now);
+    } else {
+        player_.take_edit(wanted_.looks, show.looks);
+        if (show.current_look() != player_.state().running) player_.jump(show.looks, show.current_look(), now);
+    }
+    want(show);
 }
 
 bool ShowControl::step(TimePoint now) {
@@ -118,10 +162,14 @@ bool ShowControl::step(TimePoint now) {
         for (const Command& command : input->take(wanted_, std::bind_front(&ShowControl::shader_inputs, this), now))
             carry_out(command);
     }
+    player_.advance(wanted_.looks, now);
+    const bool cues_moved = std::exchange(applied_cues_, player_.state()) != player_.state();
+    if (cues_moved) take_live_state(now);
+    const bool is_fading = std::exchange(level_, player_.level(now)) != player_.level(now);
+    // A blackout must not wait for the look at the files.
+    if (std::exchange(applied_live_, live_) != live_ || cues_moved || is_fading) apply_settings();
     if (!dirty_ && now < next_check_) return false;
     bool changed = std::exchange(dirty_, false);
-    // A blackout must not wait for the look at the files.
-    if (std::exchange(applied_live_, live_) != live_) apply_settings();
     if (reconciler_->update(document_.settings, !refused_key_.empty(), now)) {
         use_parts();
         changed = true;
@@ -157,12 +205,20 @@ bool ShowControl::check_classes() {
         }
     }
     if (std::ranges::none_of(reconciler_->pending(), &PendingChange::is_loading))
-        warn_of(last_unmet_need_, unmet_need(wanted_.looks[wanted_.current_look()], observers));
+        warn_of(last_unmet_need_, unmet_need(wanted_.looks[player_.state().running], observers));
     return std::exchange(observers_classes_, classes) != classes;
 }
 
 Show ShowControl::running_show() const {
-    Show show = with_live_state({reconciler_->running(), document_.looks, document_.performers}, live_);
+    Show show = with_live_state({reconciler_->running(), {}, document_.performers}, live_);
+    const std::vector<Look>& cues = document_.looks;
+    for (const std::size_t place : player_.places_to_load()) show.looks.push_back(cues[place]);
+    if (const std::string& idle = show.settings.idle_look;
+        !idle.empty() && std::ranges::count(show.looks, idle, &Look::name) == 0)
+        std::ranges::copy_if(cues, std::back_inserter(show.looks), [&](const Look& cue) { return cue.name == idle; });
+    show.looks.push_back({.name = dark_look, .fade_s = 0});
+    show.settings.look = level_ == 0 && player_.state().faded_out ? dark_look : cues[player_.state().running].name;
+    show.settings.dimmer *= level_;
     if (options_.simulator != nullptr) show.settings = options_.simulator->adapt(show.settings, graphics_.in_software);
     return show;
 }
@@ -311,19 +367,25 @@ ShowHealth ShowControl::health() const {
         if (to_seconds(status.longest_silence()) > document_.settings.watchdog_s) return "detector: it has stopped";
         return status.detection_failure().empty() ? "" : "detector: " + status.detection_failure();
     };
-    return {rate, std::min(rate, fps(to_ms(timing.slowest_in_minute))), problem()};
+    const std::vector<Look>& cues = document_.looks;
+    const CueState& state = player_.state();
+    return {rate,
+            std::min(rate, fps(to_ms(timing.slowest_in_minute))),
+            problem(),
+            cue_number(cues, state.running),
+            cues[state.running].name,
+            state.next ? cue_number(cues, *state.next) : "",
+            state.next ? cues[*state.next].name : ""};
 }
 
 ControlStatus ShowControl::status() const {
-    ControlStatus status{wanted_,
-                         with_live_state({reconciler_->running(), {}}, live_).settings,
-                         reconciler_->pending(),
-                         calibrations_.stored,
-                         calibrations_.in_use(),
-                         calibrations_.problem(),
-                         fitted_sizes_.outputs,
-                         engine_.output_count() > 0 ? engine_.output().state().light_delay : Duration(),
-                         restart_settings_};
+    ControlStatus status{
+        shared_document_,       live_,
+        player_.state(),        with_live_state({reconciler_->running(), {}}, live_).settings,
+        reconciler_->pending(), calibrations_.stored,
+        calibrations_.in_use(), calibrations_.problem(),
+        fitted_sizes_.outputs,  engine_.output_count() > 0 ? engine_.output().state().light_delay : Duration(),
+        restart_settings_};
     if (!refused_key_.empty() && refused_key_ != open_key_) status.pending.push_back(refusal_);
     return status;
 }

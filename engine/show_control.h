@@ -2,6 +2,7 @@
 
 #include "engine/calibration_selector.h"
 #include "engine/reconciler.h"
+#include "show/cue_player.h"
 #include "show/live_state.h"
 
 namespace followspot {
@@ -16,8 +17,11 @@ struct ControlOptions {
 };
 
 struct ControlStatus {
-    Show show;         ///< As it is wanted, with the live state as its `master` values.
-    Settings running;  ///< Likewise.
+    /// As it is wanted, with no live state. Playing cues leaves this pointer as it is.
+    std::shared_ptr<const Show> document;
+    LiveState live;
+    CueState cues;
+    Settings running;  ///< With the live state as its `master` values.
     std::vector<PendingChange> pending;
     Calibrations stored_calibrations, calibrations;
     std::string calibration_problem;  ///< Why a stored calibration is not in use.
@@ -25,6 +29,9 @@ struct ControlStatus {
     Duration light_delay{};  ///< Of the first output.
     /// The settings for which the main thread should make the outputs anew.
     std::optional<Settings> restart_settings;
+
+    /// The document with the live state as its `master` values.
+    Show show() const { return with_live_state(*document, live); }
 
     /// Every change has been applied or has failed.
     bool is_settled() const;
@@ -60,6 +67,8 @@ public:
     std::vector<Parameter> shader_inputs(const std::string& file) const;
 
 private:
+    bool play(const Command& command, TimePoint now);
+    void take_live_state(TimePoint now);
     void want(const Show& show);
     void assign(const AssignPerformer& assignment);
     Show running_show() const;
@@ -82,6 +91,10 @@ private:
     Show document_;  ///< With no live state.
     LiveState live_, applied_live_;
     Show wanted_;  ///< The two together.
+    std::shared_ptr<const Show> shared_document_;
+    CuePlayer player_;
+    CueState applied_cues_;
+    double level_ = 1;  ///< Of a fade to black.
     CalibrationSelector calibrations_;
     std::optional<Reconciler> reconciler_;
     std::vector<std::shared_ptr<Input>> inputs_;

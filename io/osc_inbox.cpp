@@ -6,6 +6,8 @@
 
 #include "core/text.h"
 #include "show/cast.h"
+#include "show/cues.h"
+#include "show/live_state.h"
 
 namespace followspot {
 namespace {
@@ -61,8 +63,8 @@ bool is_press(const OscMessage& message) {
 
 std::string why_unknown(const std::string& address) {
     std::vector<std::string> known;
-    for (const char* command : {"blackout", "dimmer", "freeze", "look", "cue", "go", "back", "status",
-                                "performer/assign", "performer/release", "performer/swap"})
+    for (const char* command : {"blackout", "dimmer", "freeze", "look", "cue", "go", "back", "fade_out", "status",
+                                "status/cue", "performer/assign", "performer/release", "performer/swap"})
         known.push_back(text(our_prefix, command));
     for (const SettingDeclaration& setting : setting_declarations())
         std::ranges::replace(known.emplace_back(text(our_prefix, setting.name)), '.', '/');
@@ -98,22 +100,26 @@ void check_names(const Show& show, const auto& command) {
     place_in_cast(show.performers, command.name);
 }
 
-void take_cue(const OscRequests::Cue& cue, Show& show) {
-    if (!cue.target) {
-        show.go_to_cue(static_cast<long>(show.current_look()) + cue.steps);
-        return;
-    }
-    const std::string name = value_text(*cue.target);
+/// By its name, or else by its place from 1.
+std::size_t place_of_look(const Show& show, const Value& target) {
+    const std::string name = value_text(target);
     const std::optional<double> number = parse_number(name);
     const bool named =
-        std::holds_alternative<std::string>(*cue.target) && std::ranges::count(show.looks, name, &Look::name) > 0;
-    if (named || !number) {
-        control_at(show, "master.look").assign(name);
-    } else if (*number >= 1 && *number <= static_cast<double>(show.looks.size()) && *number == std::floor(*number)) {
-        show.go_to_cue(std::lround(*number) - 1);
-    } else {
-        fail("there is no cue ", excerpt(name), "; cues are numbered from 1 to ", show.looks.size());
-    }
+        std::holds_alternative<std::string>(target) && std::ranges::count(show.looks, name, &Look::name) > 0;
+    if (named || !number) return name.empty() ? 0 : show.place_of(name);
+    if (*number < 1 || *number > static_cast<double>(show.looks.size()) || *number != std::floor(*number))
+        fail("there is no cue ", excerpt(name), "; cues are numbered from 1 to ", show.looks.size(),
+             " here, by their places. For a cue's own number send /followspot/cue/NUMBER/start");
+    return static_cast<std::size_t>(*number) - 1;
+}
+
+Command command_for(const OscRequests::Cue& cue, const Show& show) {
+    using enum OscRequests::Cue::Verb;
+    if (cue.verb == fade_out) return FadeOut();
+    if (!cue.target) return StepCues{cue.steps};
+    if (cue.verb == go) return GoToCue{static_cast<long>(place_of_look(show, *cue.target))};
+    const std::size_t place = place_of_number(show.looks, value_text(*cue.target));
+    return cue.verb == load ? Command(SetPlayhead{place}) : GoToCue{static_cast<long>(place)};
 }
 
 }  // namespace
@@ -177,8 +183,12 @@ bool OscInbox::dispatch(const std::string& command, const OscMessage& message, c
         if (is_press(message)) add_cue({.steps = lower == "go" ? 1 : -1});
     } else if (lower == "cue" || lower == "look" || lower == "master.look") {
         add_cue({value_of(message)});
-    } else if (lower == "status") {
-        add_status_request(message, sender);
+    } else if (lower.starts_with("cue.")) {
+        add_numbered_cue(std::string_view(lower).substr(lower.find('.') + 1), message);
+    } else if (lower == "fade_out") {
+        if (is_press(message)) add_cue({.verb = OscRequests::Cue::Verb::fade_out});
+    } else if (lower == "status" || lower == "status.cue") {
+        add_status_request(message, sender, lower == "status" ? requests_.status_to : requests_.cue_status_to);
     } else if (lower == "performer.assign" || lower == "performer.release" || lower == "performer.swap") {
         add_casting(lower.substr(lower.find('.') + 1), message);
     } else if (is_of_list(lower)) {
@@ -201,17 +211,28 @@ void OscInbox::add_change(const std::string& path, Value value) {
 
 void OscInbox::add_cue(const OscRequests::Cue& cue) {
     std::vector<OscRequests::Cue>& cues = requests_.cues;
-    if (cue.target) {
-        if (cues.size() >= most_cues) fail("past the limit of ", most_cues, " different cues at once");
-        std::erase_if(cues, [&](const OscRequests::Cue& old) { return old.target == cue.target; });
-    }
+    const auto is_step = [](const OscRequests::Cue& one) { return one.steps != 0; };
+    if (cue.target && cues.size() >= most_cues) fail("past the limit of ", most_cues, " different cues at once");
+    if (!is_step(cue))
+        std::erase_if(cues, [&](const OscRequests::Cue& old) {
+            return !is_step(old) && old.target == cue.target && old.verb == cue.verb;
+        });
     // Steps in opposite directions do not cancel at the ends of the list, so they are kept apart while there is room.
-    if (!cue.target && !cues.empty() && !cues.back().target &&
+    if (is_step(cue) && !cues.empty() && is_step(cues.back()) &&
         (cues.back().steps * cue.steps > 0 || cues.size() >= most_cues)) {
-        cues.back().steps += cue.steps;
+        if ((cues.back().steps += cue.steps) == 0) cues.pop_back();
     } else {
         cues.push_back(cue);
     }
+}
+
+void OscInbox::add_numbered_cue(std::string_view number_and_verb, const OscMessage& message) {
+    using enum OscRequests::Cue::Verb;
+    const std::size_t dot = number_and_verb.rfind('.');
+    const std::string_view verb = dot == std::string_view::npos ? "" : number_and_verb.substr(dot + 1);
+    if (verb != "start" && verb != "load") fail("expected /followspot/cue/NUMBER/start or /followspot/cue/NUMBER/load");
+    const std::string number = checked_cue_number(number_and_verb.substr(0, dot));
+    if (is_press(message)) add_cue({.target = number, .verb = verb == "start" ? start : load});
 }
 
 void OscInbox::add_casting(std::string_view verb, const OscMessage& message) {
@@ -232,25 +253,26 @@ void OscInbox::add_casting(std::string_view verb, const OscMessage& message) {
     }
 }
 
-void OscInbox::add_status_request(const OscMessage& message, const Endpoint& sender) {
+void OscInbox::add_status_request(const OscMessage& message, const Endpoint& sender, std::vector<Endpoint>& receivers) {
     // An answer has the same address, and answering that would never end.
     if (message.arguments.size() > 1) return;
     const double port = message.number(0).value_or(0);
     const Endpoint to =
         port >= lowest_reply_port && port <= highest_reply_port ? sender.with_port(static_cast<int>(port)) : sender;
     const auto same = [&](const Endpoint& other) { return std::memcmp(&other.address, &to.address, to.length) == 0; };
-    if (std::ranges::any_of(requests_.status_to, same)) return;
-    if (requests_.status_to.size() == most_status_requests)
+    if (std::ranges::any_of(receivers, same)) return;
+    if (receivers.size() == most_status_requests)
         fail("past the limit of ", most_status_requests, " status requests at once");
-    requests_.status_to.push_back(to);
+    receivers.push_back(to);
 }
 
 std::vector<Command> commands_for(const OscRequests& requests, const Show& current, const ShaderInputs& inputs,
                                   WarningLimiter& warnings, TimePoint now) {
     std::vector<Command> commands;
     if (requests.changes.empty() && requests.cues.empty() && requests.casting.empty()) return commands;
-    // Each is tried on a copy, since what one may set depends on those before it.
-    Show show = current;
+    // Each is tried on a copy, since what one may set depends on those before it. A fader needs no copy of the cues.
+    const bool only_live = std::ranges::all_of(requests.changes, is_live, &OscRequests::Change::path);
+    Show show = only_live ? Show{current.settings, {current.looks.front()}, current.performers} : current;
     const auto attempt = [&](const std::string& subject, const auto& work) {
         try {
             work();
@@ -273,9 +295,8 @@ std::vector<Command> commands_for(const OscRequests& requests, const Show& curre
         commands.emplace_back(command);
     };
     for (const auto& request : requests.casting) attempt("performer", [&] { std::visit(cast, request); });
-    for (const OscRequests::Cue& cue : requests.cues) attempt("cue", [&] { take_cue(cue, show); });
-    if (show.settings.look != current.settings.look)
-        commands.emplace_back(GoToCue{static_cast<long>(show.current_look())});
+    for (const OscRequests::Cue& cue : requests.cues)
+        attempt("cue", [&] { commands.push_back(command_for(cue, only_live ? current : show)); });
     return commands;
 }
 

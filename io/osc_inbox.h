@@ -21,15 +21,18 @@ struct OscRequests {
         std::string path;
         Value value;
     };
-    /// To a look by its name or its number from 1, or else by so many steps.
     struct Cue {
+        /// With a target: to a look by its name or its place from 1, or by its cue number. Without: by so many steps.
+        enum class Verb { go, start, load, fade_out };
+
         std::optional<Value> target;
         long steps = 0;
+        Verb verb = Verb::go;
     };
 
     std::vector<Change> changes;  ///< The last for each path, in the order in which they came.
     std::vector<Cue> cues;
-    std::vector<Endpoint> status_to;
+    std::vector<Endpoint> status_to, cue_status_to;
     /// In the order in which they came.
     std::vector<std::variant<AssignPerformer, ReleasePerformer, SwapPerformers>> casting;
 };
@@ -51,7 +54,8 @@ private:
     void add_change(const std::string& path, Value value);
     void add_cue(const OscRequests::Cue& cue);
     void add_casting(std::string_view verb, const OscMessage& message);
-    void add_status_request(const OscMessage& message, const Endpoint& sender);
+    void add_numbered_cue(std::string_view number_and_verb, const OscMessage& message);
+    static void add_status_request(const OscMessage& message, const Endpoint& sender, std::vector<Endpoint>& receivers);
 
     WarningLimiter warnings_;
     OscRequests requests_;

@@ -20,12 +20,16 @@ public:
         const OscRequests requests = inbox_.take(now);
         lock.unlock();
         std::vector<Command> commands = commands_for(requests, show, shader_inputs, warnings_, now);
-        if (requests.status_to.empty()) return commands;
-        commands.emplace_back(AskHealth{[this, receivers = requests.status_to](const ShowHealth& health) {
-            const OscMessage answer{"/followspot/status",
-                                    {health.fps, health.min_fps, health.problem.empty() ? "ok" : health.problem}};
-            for (const Endpoint& receiver : receivers) socket_.send(osc_bytes(answer), receiver);
-        }});
+        if (requests.status_to.empty() && requests.cue_status_to.empty()) return commands;
+        commands.emplace_back(AskHealth{
+            [this, receivers = requests.status_to, cue_receivers = requests.cue_status_to](const ShowHealth& health) {
+                const OscMessage answer{"/followspot/status",
+                                        {health.fps, health.min_fps, health.problem.empty() ? "ok" : health.problem}};
+                for (const Endpoint& receiver : receivers) socket_.send(osc_bytes(answer), receiver);
+                const OscMessage cues{"/followspot/status/cue",
+                                      {health.cue_number, health.cue_name, health.next_number, health.next_name}};
+                for (const Endpoint& receiver : cue_receivers) socket_.send(osc_bytes(cues), receiver);
+            }});
         return commands;
     }
 

@@ -13,10 +13,23 @@ struct SetValue {
     Value value;
 };
 
-/// Fades to the look at this place, or the nearest that there is.
+/// Fires the cue at this place, or the nearest that there is, with its wait and its follow.
 struct GoToCue {
     long index = 0;
 };
+
+/// GO so many times, or back if it is negative.
+struct StepCues {
+    long steps = 1;
+};
+
+/// Makes the cue at this place the one that GO fires.
+struct SetPlayhead {
+    std::size_t place = 0;
+};
+
+/// Fades to black, and stops any wait or follow. The next cue brings the light back, as does the end of a blackout.
+struct FadeOut {};
 
 /// Changes what differs between the two, and leaves whatever else has changed since `before`.
 struct EditShow {
@@ -60,6 +73,8 @@ struct ShowHealth {
     double fps = 0;
     double min_fps = 0;   ///< In the last minute.
     std::string problem;  ///< "PART: CAUSE"; empty if all is well.
+    std::string cue_number, cue_name;
+    std::string next_number, next_name;  ///< Empty at the end of the list.
 };
 
 /// `answer` is called on the control thread, after the commands before this one have been carried out.
@@ -67,7 +82,7 @@ struct AskHealth {
     std::function<void(const ShowHealth&)> answer;
 };
 
-using Command = std::variant<SetValue, GoToCue, EditShow, OpenShow, LockTo, AssignPerformer, ReleasePerformer,
-                             SwapPerformers, TryCalibration, AskHealth>;
+using Command = std::variant<SetValue, GoToCue, StepCues, SetPlayhead, FadeOut, EditShow, OpenShow, LockTo,
+                             AssignPerformer, ReleasePerformer, SwapPerformers, TryCalibration, AskHealth>;
 
 }  // namespace followspot

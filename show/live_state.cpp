@@ -1,6 +1,6 @@
 #include "show/live_state.h"
 
-#include <algorithm>
+#include "show/cues.h"
 
 namespace followspot {
 
@@ -33,14 +33,8 @@ Show with_live_state_of(Show show, const Show& other) {
 }
 
 std::string cue_among(std::span<const Look> looks, const Show& show) {
-    const Look& current = show.looks[show.current_look()];
-    auto found = std::ranges::find(looks, current.name, &Look::name);
-    if (found == looks.end())
-        found = std::ranges::find_if(looks, [&](const Look& look) {
-            return look.layers == current.layers && std::ranges::count(show.looks, look.name, &Look::name) == 0;
-        });
-    if (found == looks.end()) found = looks.begin() + std::min<long>(show.current_look(), std::ssize(looks) - 1);
-    return found == looks.begin() && show.settings.look.empty() ? "" : found->name;
+    const std::size_t place = follow_cue(looks, show.looks, show.current_look());
+    return place == 0 && show.settings.look.empty() ? "" : looks[place].name;
 }
 
 }  // namespace followspot

@@ -24,7 +24,13 @@ int keypoint_of(std::string_view word) {
     static const std::vector<std::string> names = items_of(
         "nose,left_eye,right_eye,left_ear,right_ear,left_shoulder,right_shoulder,left_elbow,right_elbow,left_wrist,"
         "right_wrist,left_hip,right_hip,left_knee,right_knee,left_ankle,right_ankle");
-    const auto named = std::ranges::find(names, lower_case(word));
+    std::string meant = lower_case(word);
+    std::ranges::replace(meant, ' ', '_');
+    // What people call the parts that these keypoints mark.
+    for (const auto& [common, own] : {std::pair{"hand", "wrist"}, {"foot", "ankle"}, {"head", "nose"}}) {
+        if (meant.ends_with(common)) meant.replace(meant.rfind(common), std::string::npos, own);
+    }
+    const auto named = std::ranges::find(names, meant);
     if (named != names.end()) return static_cast<int>(named - names.begin());
     const double index = parse_number(word).value_or(-1);
     if (index < 0 || index >= max_keypoints || index != std::floor(index))
@@ -72,11 +78,17 @@ std::span<const Member<Layer>> layer_fields() {
 }
 
 std::span<const Member<Look>> look_fields() {
+    // clang-format off
     static const std::vector<Member<Look>> fields{
         field(&Look::name, {.name = "name", .help = "The look's name in cues and OSC messages"}),
+        field(&Look::number, {.name = "number", .help = "The cue's number, such as 12 or 12.5; by default its place in the list"}),
+        field(&Look::notes, {.name = "notes", .help = "Notes for the operator, such as when to go"}),
+        field(&Look::wait_s, {"wait_s", number, "The time from GO until this cue starts to fade in, in seconds", 0, 3600}),
+        field(&Look::follow_s, {"follow_s", number, "The next cue fires by itself this many seconds after this one starts; -1 waits for GO. After the last cue comes the first", -1, 86400}),
         field(&Look::fade_s, {"fade_s", number, "Cross-fade time into this look, in seconds", 0, 600}),
         field(&Look::background, {.name = "background", .help = "Background colour, behind the layers"}),
     };
+    // clang-format on
     return fields;
 }
 

@@ -6,7 +6,7 @@
 
 namespace followspot {
 
-inline constexpr std::size_t max_looks = 64, max_layers = 16;
+inline constexpr std::size_t max_looks = 5000, max_layers = 16, longest_look_name = 80;
 
 /// Which objects are lit, in what shape, and with which effect. `layer_fields` says what each member means.
 struct Layer {
@@ -45,6 +45,10 @@ struct Look {
     double fade_s = 1;
     Colour background{0, 0, 0, 1};
     std::vector<Layer> layers;
+    std::string number;  ///< Empty for its place in the list; see show/cues.h.
+    std::string notes;
+    double wait_s = 0;
+    double follow_s = -1;  ///< Negative for none.
 
     bool operator==(const Look&) const = default;
 };

@@ -7,6 +7,7 @@
 #include "gpu/displays.h"
 #include "show/depth_options.h"
 #include "show/props.h"
+#include "show/trim.h"
 #include "world/observation.h"
 
 namespace followspot {
@@ -51,6 +52,15 @@ Member<Settings> props_field(Parameter declared) {
         settings.props = std::get<std::string>(value);
     };
     return list;
+}
+
+Member<OutputSettings> corners_field(Parameter declared) {
+    Member<OutputSettings> corners = field(&OutputSettings::trim_corners, std::move(declared));
+    corners.store = [](OutputSettings& output, const Value& value) {
+        corner_shifts(std::get<std::string>(value));
+        output.trim_corners = std::get<std::string>(value);
+    };
+    return corners;
 }
 
 template <typename Item>
@@ -127,6 +137,11 @@ std::span<const SettingDeclaration> setting_declarations() {
         {first_of(&Settings::outputs, field(&OutputSettings::calibration, {"output.calibration", file, "The calibration file; without one, the camera's image is stretched over the output"})), "--calibration"},
         {first_of(&Settings::outputs, field(&OutputSettings::light_delay_ms, {"output.delay_ms", number, "The projector's delay, from receiving a frame to showing it; not used once calibration has measured the delay", 0, 500})), "--light-delay-ms"},
         {first_of(&Settings::outputs, field(&OutputSettings::trim_ms, {"output.trim_ms", number, "Added to the projector's delay; raise it if the light trails behind moving objects", -200, 200})), "--trim-ms"},
+        {first_of(&Settings::outputs, field(&OutputSettings::trim_x, {"output.trim_x", number, "Moves the light on objects to the right, in percent of the picture's width", -25, 25})), "--trim-x"},
+        {first_of(&Settings::outputs, field(&OutputSettings::trim_y, {"output.trim_y", number, "Moves the light on objects down, in percent of the picture's height", -25, 25})), "--trim-y"},
+        {first_of(&Settings::outputs, field(&OutputSettings::trim_scale, {"output.trim_scale", number, "Spreads the light on objects from the picture's centre; 1 changes nothing", 0.75, 1.25})), "--trim-scale"},
+        {first_of(&Settings::outputs, field(&OutputSettings::trim_turn_deg, {"output.trim_turn_deg", number, "Turns the light on objects clockwise round the picture's centre, in degrees", -15, 15})), "--trim-turn-deg"},
+        {first_of(&Settings::outputs, corners_field({.name = "output.trim_corners", .help = "Moves each corner of the picture, clockwise from the top left: X,Y four times, in percent from -15 to 15"})), "--trim-corners"},
         {first_of(&Settings::outputs, field(&OutputSettings::keep_out, {"output.keep_out", areas, "Areas of the output that never get light"})), "--keep-out"},
         {first_of(&Settings::outputs, field(&OutputSettings::gamma, {"output.gamma", number, "The projector's gamma", 1, 3})), "--gamma"},
         {first_of(&Settings::outputs, field(&OutputSettings::prime_offload, {.name = "output.prime_offload", .help = "On a laptop with two GPUs, draw on the NVIDIA one"})), "--prime-offload"},
@@ -136,6 +151,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::idle_look, {.name = "master.idle_look", .help = "The look to show when the stage is empty"}), "--idle-look"},
         {field(&Settings::idle_after_s, {"master.idle_after_s", number, "How long the stage must be empty before the idle look starts", 0, 3600}), "--idle-after-s"},
         {field(&Settings::search_light, {"master.search_light", number, "A wash over the whole stage, so that the camera can find objects in the dark", 0, 1}), "--search-light"},
+        {field(&Settings::fade_out_s, {"master.fade_out_s", number, "How long the fade to black takes when Escape is pressed", 0, 60}), "--fade-out-s"},
         {field(&Settings::dimmer, {"master.dimmer", number, "Dims the whole output", 0, 1}), "--dimmer"},
         {field(&Settings::blackout, {.name = "master.blackout", .help = "No light at all"}), "--blackout"},
         {field(&Settings::freeze, {.name = "master.freeze", .help = "Holds the picture still"}), "--freeze"},

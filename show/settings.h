@@ -44,6 +44,11 @@ struct OutputSettings {
     std::string calibration;
     double light_delay_ms = 8;
     double trim_ms = 0;
+    double trim_x = 0;
+    double trim_y = 0;
+    double trim_scale = 1;
+    double trim_turn_deg = 0;
+    std::string trim_corners;
     std::string keep_out;
     double gamma = 2.2;
     bool prime_offload = true;
@@ -101,6 +106,7 @@ struct Settings {
     std::string idle_look;
     double idle_after_s = 10;
     double search_light = 0;
+    double fade_out_s = 2;
     double dimmer = 1;
     bool blackout = false;
     bool freeze = false;

@@ -5,12 +5,11 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "show/cast.h"
+#include "show/cues.h"
 #include "show/live_state.h"
 
 namespace followspot {
 namespace {
-
-constexpr std::size_t longest_name = 80;
 
 template <typename Declarations>
 const auto& declared(const Declarations& declarations, std::string_view name) {
@@ -47,7 +46,7 @@ Control setting_control(Show& show, std::string_view path) {
 }
 
 void rename(Show& show, Look& look, const std::string& name) {
-    if (name.empty() || name.size() > longest_name) fail("a look's name has 1 to ", longest_name, " bytes");
+    if (name.empty() || name.size() > longest_look_name) fail("a look's name has 1 to ", longest_look_name, " bytes");
     for (const Look& other : show.looks) {
         if (&other != &look && lower_case(other.name) == lower_case(name))
             fail("another look is named ", excerpt(name));
@@ -80,7 +79,13 @@ Control look_control(Show& show, Look& look, std::string_view key) {
     const std::span<const Member<Look>> fields = look_fields();
     Control control = member_control(declared(fields, key), look);
     if (control.parameter.name == "name")
-        control.assign = [&](const Value& value) { rename(show, look, std::string(trimmed(value_text(value)))); };
+        control.assign = [&, parameter = control.parameter](const Value& value) {
+            rename(show, look, std::string(trimmed(value_text(parameter.checked(value)))));
+        };
+    if (control.parameter.name == "number")
+        control.assign = [&](const Value& value) {
+            set_cue_number(show.looks, static_cast<std::size_t>(&look - show.looks.data()), value_text(value));
+        };
     return control;
 }
 

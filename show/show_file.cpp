@@ -1,10 +1,12 @@
 #include "show/show_file.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.h"
 #include "core/text.h"
 #include "show/cast.h"
+#include "show/cues.h"
 #include "show/toml.h"
 
 namespace followspot {
@@ -117,14 +119,29 @@ Layer read_layer(const TomlTable& table, const Folder& folder) {
     return layer;
 }
 
-void read_look(const TomlTable& table, const Folder& folder, Show& show) {
-    Look& look = show.looks.emplace_back();
+/// The names and cue numbers so far. Comparing each look with all the others would make a long list slow to open.
+struct Taken {
+    std::set<std::string> names;
+    std::map<std::string, std::string> numbers;  ///< With the name of the look that has each.
+};
+
+void read_look(const TomlTable& table, const Folder& folder, Show& show, Taken& taken) {
+    Show alone{.looks = {Look()}};
     expect(table, names_of(look_fields()), "layers");
     if (table.find("name") == nullptr) fail("line ", table.place.line, ": this look has no name");
     for (const Member<Look>& member : look_fields()) {
         if (const TomlEntry* entry = table.find(member.name))
-            folder.assign(*entry, look_control(show, look, member.name));
+            folder.assign(*entry, look_control(alone, alone.looks.front(), member.name));
     }
+    Look& look = show.looks.emplace_back(std::move(alone.looks.front()));
+    table.find("name")->explain([&] {
+        if (!taken.names.insert(lower_case(look.name)).second) fail("another look is named ", excerpt(look.name));
+    });
+    const auto [holder, is_free] = taken.numbers.emplace(cue_number(show.looks, show.looks.size() - 1), look.name);
+    if (!is_free)
+        fail("line ", look.number.empty() ? table.place.line : table.find("number")->place.line, ": the cue number ",
+             holder->first, " of ", excerpt(look.name), " is taken by ", excerpt(holder->second),
+             look.number.empty() ? "; a look with no number has its place in the list" : "");
     for (const TomlTable* layer : members(table, "layers", max_layers))
         look.layers.push_back(read_layer(*layer, folder));
 }
@@ -214,7 +231,8 @@ Show parse_show(std::string_view content, const fs::path& folder) {
 
     Show show{.looks = {}};
     for (const TomlTable* one : members(root, "performers", max_performers)) read_performer(*one, base, show);
-    for (const TomlTable* look : members(root, "looks", max_looks)) read_look(*look, base, show);
+    Taken taken;
+    for (const TomlTable* look : members(root, "looks", max_looks)) read_look(*look, base, show, taken);
     if (show.looks.empty()) show.looks = built_in_looks();
     for (const TomlTable& group : groups) {
         for (const TomlTable* table : members(root, group.name, 1)) {

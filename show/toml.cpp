@@ -12,7 +12,7 @@
 namespace followspot {
 namespace {
 
-constexpr std::size_t largest_file_kib = 256, longest_line = 20000;
+constexpr std::size_t largest_file_kib = 4096, longest_line = 20000;
 constexpr int deepest = 32;
 
 bool same_word(std::string_view a, std::string_view b) {

@@ -1,6 +1,7 @@
 // Writes TOML by patching the old text, since the parser's own writer loses comments and order.
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/error.h"
@@ -74,7 +75,9 @@ bool agrees(const TomlTable& old, const TomlTable& wanted, bool values) {
         const TomlEntry* found = old.find(entry.key);
         return found == nullptr ? entry.is_default : !values || means(*found, entry);
     };
+    std::set<std::string> compared;
     const auto members_agree = [&](const TomlTable& member) {
+        if (!compared.insert(member.name).second) return true;
         const Tables olds = named(old, member.name), news = named(wanted, member.name);
         if (olds.empty()) return !says_anything(member);
         return std::ranges::equal(olds, news, [&](auto* a, auto* b) { return agrees(*a, *b, values); });
@@ -87,11 +90,10 @@ bool agrees(const TomlTable& old, const TomlTable& wanted, bool values) {
 }
 
 int likeness(const TomlTable& old, const TomlTable& wanted) {
-    constexpr int name_weight = 100;
     int score = 0;
     for (const TomlEntry& entry : wanted.entries) {
         const TomlEntry* found = old.find(entry.key);
-        if (found == nullptr ? entry.is_default : means(*found, entry)) score += entry.key == "name" ? name_weight : 1;
+        if (found == nullptr ? entry.is_default : means(*found, entry)) ++score;
     }
     for (const TomlTable& member : wanted.tables) {
         if (const TomlTable* found = old.table(member.name)) score += likeness(*found, member);
@@ -101,14 +103,25 @@ int likeness(const TomlTable& old, const TomlTable& wanted) {
 
 /// For each wanted member of a list, the old one whose comments it keeps, or null.
 Tables partners(Tables olds, const Tables& news) {
+    constexpr long reach = 64;
+    Tables result(news.size());
+    // Most keep their names. Weighing every pair would take minutes for a long cue list.
+    std::map<Value, std::size_t> by_name;
+    for (std::size_t j = 0; j < olds.size(); ++j) {
+        if (const TomlEntry* name = olds[j]->find("name")) by_name.emplace(name->value, j);
+    }
+    for (std::size_t i = 0; i < news.size(); ++i) {
+        const TomlEntry* name = news[i]->find("name");
+        const auto found = name != nullptr ? by_name.find(name->value) : by_name.end();
+        if (found != by_name.end()) std::swap(result[i], olds[found->second]);
+    }
     std::vector<std::tuple<int, long, long, long>> pairs;
-    pairs.reserve(olds.size() * news.size());
     for (long i = 0; i < std::ssize(news); ++i) {
-        for (long j = 0; j < std::ssize(olds); ++j)
-            pairs.emplace_back(-likeness(*olds[j], *news[i]), std::abs(i - j), i, j);
+        for (long j = std::max(i - reach, 0L); result[i] == nullptr && j < std::min(i + reach, std::ssize(olds)); ++j) {
+            if (olds[j] != nullptr) pairs.emplace_back(-likeness(*olds[j], *news[i]), std::abs(i - j), i, j);
+        }
     }
     std::ranges::sort(pairs);
-    Tables result(news.size());
     for (const auto& [dissimilarity, distance, i, j] : pairs) {
         if (result[i] == nullptr) std::swap(result[i], olds[j]);
     }
@@ -215,11 +228,12 @@ private:
     std::string patched_members(const TomlTable& old, const TomlTable& wanted, const std::string& path,
                                 Edits& edits) const {
         std::string result;
-        std::set<std::string> placed;
+        std::set<std::string> seen, placed;
         std::vector<std::string> pieces(old.tables.size());
         for (const TomlTable& first : old.tables) {
+            if (!seen.insert(lower_case(first.name)).second) continue;
             const Tables olds = named(old, first.name), news = named(wanted, first.name);
-            if (olds.front() != &first || (!has_header(first) && !patch_in_place(olds, news, edits))) continue;
+            if (!has_header(first) && !patch_in_place(olds, news, edits)) continue;
             placed.insert(lower_case(first.name));
             const Tables matched = partners(olds, news);
             const std::string inner = path_to(path, first);

@@ -108,7 +108,7 @@ void ConsoleModel::announce() {
 void ConsoleModel::refresh() {
     for (Listeners* listeners : {&show_listeners_, &snapshot_listeners_})
         std::erase_if(*listeners, [](const auto& listener) { return listener.first.isNull(); });
-    if (live_.control()->show != announced_) announce();
+    if (live_.show() != announced_) announce();
     if (const std::optional<Show> edited = document_.poll(show(), Clock::now(), false)) {
         history_.record("the edit on disk", show(), *edited, Clock::now());
         apply(*edited);

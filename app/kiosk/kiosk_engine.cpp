@@ -81,7 +81,7 @@ private:
 
     void update_overlay(TimePoint now) {
         LiveShow& live = run_->live();
-        const bool wanted = live.control()->show.settings.kiosk_overlay;
+        const bool wanted = live.control()->document->settings.kiosk_overlay;
         if (std::exchange(overlaid_, wanted) == wanted && (!wanted || now < next_overlay_)) return;
         next_overlay_ = now + overlay_interval;
         try {

@@ -212,7 +212,7 @@ TEST(ShowFile, AnErrorNamesTheFileTheLineAndTheKey) {
         {"[[looks]]\nname = 'a'\n[[looks]]\nname = 'A'", "line 5: name: another look is named 'A'"},
         {"[[looks]]\nname = 'a'\n[[looks.layers]]\nparameters.color = 1", "line 5: unknown key 'color'"},
         {"a = " + std::string(5000, '['), "line 2: nested more than 32 deep"},
-        {std::string(300000, '\n'), "larger than the limit of 256 KiB"}};
+        {std::string(4200000, '\n'), "larger than the limit of 4096 KiB"}};
     for (const auto& [body, message] : cases) {
         const std::string file = scratch.write("bad.toml", "format = 1\n" + body);
         EXPECT_THAT(error_from([&] { read_show(file); }), HasSubstr(text(file, ": ", message)));
