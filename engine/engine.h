@@ -7,6 +7,8 @@
 
 namespace followspot {
 
+class SelfAimThread;
+
 /// All that can be changed from one frame to the next.
 struct EngineOptions {
     std::vector<View> views{1};  ///< For each camera.
@@ -63,6 +65,7 @@ public:
     Output& output(std::size_t index = 0) { return outputs_.at(index); }
     std::size_t output_count() const { return outputs_.size(); }
     Telemetry& telemetry() { return telemetry_; }
+    SelfAimThread& self_aim() { return *self_aim_; }
     GpuTurns& turns() { return turns_; }
     const std::shared_ptr<ProjectionHistory>& projections() const { return projections_; }
 
@@ -89,6 +92,7 @@ private:
     std::shared_ptr<ProjectionHistory> projections_ = std::make_shared<ProjectionHistory>();
     std::deque<Camera> cameras_;
     TrackingThread tracking_;
+    std::shared_ptr<SelfAimThread> self_aim_;
 
     std::mutex mutex_;  ///< For the next five.
     EngineParts parts_;

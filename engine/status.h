@@ -1,5 +1,6 @@
 #pragma once
 
+#include "calibrate/aim_correction.h"
 #include "engine/telemetry.h"
 #include "media/source.h"
 #include "world/observer.h"
@@ -26,6 +27,7 @@ struct EngineStatus {
     std::uint32_t locked = 0;
     RunStatistics run;
     std::string tracking_failure, output_failure;  ///< Within the last second.
+    SelfAimStatus self_aim;
 
     const ObserverReport& first_observer() const { return cameras.front().observers.front(); }
 

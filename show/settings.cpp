@@ -142,6 +142,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {first_of(&Settings::outputs, field(&OutputSettings::trim_scale, {"output.trim_scale", number, "Spreads the light on objects from the picture's centre; 1 changes nothing", 0.75, 1.25})), "--trim-scale"},
         {first_of(&Settings::outputs, field(&OutputSettings::trim_turn_deg, {"output.trim_turn_deg", number, "Turns the light on objects clockwise round the picture's centre, in degrees", -15, 15})), "--trim-turn-deg"},
         {first_of(&Settings::outputs, corners_field({.name = "output.trim_corners", .help = "Moves each corner of the picture, clockwise from the top left: X,Y four times, in percent from -15 to 15"})), "--trim-corners"},
+        {first_of(&Settings::outputs, field(&OutputSettings::self_aim, {.name = "output.self_aim", .help = "Watches where the light lands during the show, and slowly corrects small errors in delay and aim; needs a calibration, and a camera that sees the light"})), "--self-aim"},
         {first_of(&Settings::outputs, field(&OutputSettings::keep_out, {"output.keep_out", areas, "Areas of the output that never get light"})), "--keep-out"},
         {first_of(&Settings::outputs, field(&OutputSettings::gamma, {"output.gamma", number, "The projector's gamma", 1, 3})), "--gamma"},
         {first_of(&Settings::outputs, field(&OutputSettings::prime_offload, {.name = "output.prime_offload", .help = "On a laptop with two GPUs, draw on the NVIDIA one"})), "--prime-offload"},

@@ -49,6 +49,7 @@ struct OutputSettings {
     double trim_scale = 1;
     double trim_turn_deg = 0;
     std::string trim_corners;
+    bool self_aim = false;
     std::string keep_out;
     double gamma = 2.2;
     bool prime_offload = true;

@@ -27,6 +27,8 @@ struct Calibration {
     std::optional<Duration> light_delay;
     /// The camera's exposure time at that measurement, if it was known.
     std::optional<Duration> exposure_time;
+    /// How much less that delay is in the sensor's last row than in its first, as under a rolling shutter.
+    Duration readout{};
 
     bool maps() const { return known >= Known::plane; }
     Surface own_surface() const { return {.offset_m = height_m}; }

@@ -27,25 +27,41 @@ struct Projection {
 /// What the projector showed of late, for those who must allow for its light. Any thread but the render thread.
 class ProjectionHistory {
 public:
-    /// The frame's `exposure` is its photon time.
-    void add(Frame frame) {
+    struct Sent {
+        Frame picture;
+        TimePoint vblank;
+    };
+
+    /// The frame's `exposure` is when its light is believed to arrive, which is `delay` after its vblank.
+    void add(Frame frame, Duration delay = {}) {
         constexpr Duration memory = 600ms;
-        frames_.with([&](std::deque<Frame>& frames) {
-            while (frames.size() > 1 && frames[1].exposure < frame.exposure - memory) frames.pop_front();
-            frames.push_back(std::move(frame));
+        const TimePoint vblank = frame.exposure - delay;
+        frames_.with([&](std::deque<Sent>& frames) {
+            while (frames.size() > 1 && frames[1].picture.exposure < vblank - memory) frames.pop_front();
+            frames.push_back({std::move(frame), vblank});
         });
     }
 
-    /// The frame whose light was on the stage at that time. It has no pixels if there was none.
+    /// The frame whose light is believed to have been on the stage at that time. It has no pixels if there was none.
     Frame at(TimePoint time) {
-        return frames_.with([&](const std::deque<Frame>& frames) {
-            const auto after = std::ranges::upper_bound(frames, time, {}, &Frame::exposure);
-            return after == frames.begin() ? Frame() : after[-1];
+        return frames_.with([&](const std::deque<Sent>& frames) {
+            const auto after =
+                std::ranges::upper_bound(frames, time, {}, [](const Sent& sent) { return sent.picture.exposure; });
+            return after == frames.begin() ? Frame() : after[-1].picture;
+        });
+    }
+
+    /// The frames that were going out to the projector between two times, in order. No belief about its delay enters.
+    std::vector<Sent> sent_between(TimePoint from, TimePoint to) {
+        return frames_.with([&](const std::deque<Sent>& frames) {
+            const auto first = std::ranges::upper_bound(frames, from, {}, &Sent::vblank);
+            return std::vector<Sent>(first == frames.begin() ? first : first - 1,
+                                     std::ranges::upper_bound(first, frames.end(), to, {}, &Sent::vblank));
         });
     }
 
 private:
-    Guarded<std::deque<Frame>> frames_;
+    Guarded<std::deque<Sent>> frames_;
 };
 
 /// How much light an 8-bit value stands for, from 0 to 1.

@@ -31,7 +31,9 @@ double overlap(const Mask& a, const Mask& b) {
 
 SilhouettePlacement place(const Track& track, const Silhouette& silhouette, TimePoint photon,
                           const Prediction& prediction) {
-    const auto ahead = [&](TimePoint seen) { return prediction.on ? photon - seen : Duration::zero(); };
+    const auto ahead = [&](TimePoint seen) {
+        return prediction.on ? photon - seen - track.row_delay : Duration::zero();
+    };
     Vec2 shift = silhouette.drift.at(ahead(silhouette.exposure));
     constexpr Duration trusted = 100ms, handing_over = 150ms;
     if (const double carried = ratio(track.seen - silhouette.exposure - trusted, handing_over); carried > 0) {

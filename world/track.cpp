@@ -25,7 +25,7 @@ Vec2 Path::at(Duration ahead) const {
 }
 
 Placement place(const Track& track, TimePoint photon, const Prediction& prediction) {
-    const Duration ahead = prediction.on ? photon - track.seen : Duration::zero();
+    const Duration ahead = prediction.on ? photon - track.seen - track.row_delay : Duration::zero();
     const Vec2 centre = track.path.at(ahead);
     const double growth = (track.path.at(ahead + Path::step) - centre).length() * ratio(prediction.margin, Path::step);
     const PropPath* const prop = track.prop_path.get();
@@ -43,7 +43,9 @@ Placement place(const Track& track, TimePoint photon, const Prediction& predicti
 
 JointPlacement place(const Track& track, const Joint& joint, TimePoint photon, const Prediction& prediction) {
     const PoseSighting& sighting = track.pose_sighting;
-    const auto ahead = [&](TimePoint seen) { return prediction.on ? photon - seen : Duration::zero(); };
+    const auto ahead = [&](TimePoint seen) {
+        return prediction.on ? photon - seen - track.row_delay : Duration::zero();
+    };
     Vec2 point = joint.path.at(ahead(sighting.seen));
     // A box moves whenever a limb does, so it is a worse guide than a joint's own path until that is old.
     constexpr Duration trusted = 100ms, handing_over = 150ms;

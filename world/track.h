@@ -71,6 +71,7 @@ struct Track {
     std::shared_ptr<const Mask> mask;              ///< The last that was detected.
     std::shared_ptr<const Silhouette> silhouette;  ///< Null if it has no mask, or only the one in the slot.
     TimePoint seen;                                ///< The exposure that the values above belong to.
+    Duration row_delay{};                          ///< Its rows of the sensor were exposed this much after the stamps.
     TimePoint fade_in;                             ///< When its light starts to come up.
     TimePoint fade_out;                            ///< When its light starts to go, unless it is seen again.
 

@@ -24,7 +24,8 @@ Venue make_venue(std::span<const View> views, std::span<const std::optional<Cali
     for (const std::optional<Calibration>& calibration : calibrations) {
         venue.projectors.push_back(calibration ? calibration->projector : over_unit_plane({}));
         if (!calibration) continue;
-        venue.cameras.at(0) = {calibration->camera, calibration->known, calibration->camera_measured, true};
+        venue.cameras.at(0) = {calibration->camera, calibration->known, calibration->camera_measured, true,
+                               calibration->readout};
         venue.surfaces.front() = calibration->own_surface();
     }
     return venue;

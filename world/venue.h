@@ -16,6 +16,7 @@ struct VenueCamera {
     Calibration::Known known = Calibration::Known::plane;
     bool lens_measured = false;  ///< Otherwise its focal length is a guess.
     bool calibrated = false;     ///< Otherwise it looks at the unit plane.
+    Duration readout{};          ///< Its last row is exposed this much after its first.
 };
 
 /// Cameras, projectors and surfaces in one frame of reference, in metres with z up.

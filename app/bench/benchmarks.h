@@ -15,6 +15,7 @@ struct BenchOptions {
     std::vector<double> draw_ms{1, 3, 7};
     std::vector<std::string> policies;
     std::vector<std::string> scenes{"sway", "thrown", "bouncing"};
+    double bump_px = 0;
     bool layers = false;
     std::vector<std::string> other_models;
 };
