@@ -23,7 +23,7 @@ Output::~Output() {
 void Output::start(const OutputSetup& setup, bool in_software) {
     looks_thread_.emplace("looks", normal, [this, &setup, in_software](const Worker::Repeat& repeat) {
         const CurrentContext current(*loading_context_);
-        looks_.emplace(LoaderOptions{size_, links_.notify, links_.state_folder});
+        looks_.emplace(LoaderOptions{size_, links_.notify, links_.state_folder, true});
         looks_->offer(setup.look_set);
         looks_->get_ready(in_software);
         repeat([this] {

@@ -92,7 +92,8 @@ OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations
              from_seconds(settings.idle_after_s),
              polygons_of(output.keep_out),
              {},
-             show.performers}};
+             show.performers,
+             output.sound_device}};
 }
 
 std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify,

@@ -16,6 +16,7 @@ struct LoaderOptions {
     Notify notify;
     /// Where shaders that hang the GPU are recorded, so that the next start skips them. May be empty.
     std::filesystem::path state_folder;
+    bool plays_sound = false;  ///< Only the projector's loader does: previews and rehearsals are silent.
 };
 
 /// Does the render thread's slow work: compiling, decoding, uploading and freeing.

@@ -46,6 +46,7 @@ struct LookSet {
     std::vector<Polygon> keep_out;
     std::vector<std::string> class_names;  ///< As the world has them.
     std::vector<Performer> cast;
+    std::string sound_device;  ///< The system's default if it is empty.
 
     bool operator==(const LookSet&) const = default;
 };
