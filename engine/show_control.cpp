@@ -74,7 +74,10 @@ void ShowControl::want(const Show& show) {
     if (show.performers != document_.performers)
         engine_.change_casting([cast = show.performers](Casting& casting) { casting.set_cast(cast); });
     document_ = without_live_state(show);
-    if (!shared_document_ || *shared_document_ != document_) shared_document_ = std::make_shared<const Show>(document_);
+    if (!shared_document_ || *shared_document_ != document_) {
+        shared_document_ = std::make_shared<const Show>(document_);
+        drawn_cues_ = document_.looks;
+    }
     wanted_ = show;
     take_live_state(Clock::now());
 }
@@ -211,7 +214,7 @@ bool ShowControl::check_classes() {
 
 Show ShowControl::running_show() const {
     Show show = with_live_state({reconciler_->running(), {}, document_.performers}, live_);
-    const std::vector<Look>& cues = document_.looks;
+    const std::vector<Look>& cues = drawn_cues_;
     for (const std::size_t place : player_.places_to_load()) show.looks.push_back(cues[place]);
     if (const std::string& idle = show.settings.idle_look;
         !idle.empty() && std::ranges::count(show.looks, idle, &Look::name) == 0)

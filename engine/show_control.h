@@ -92,6 +92,7 @@ private:
     LiveState live_, applied_live_;
     Show wanted_;  ///< The two together.
     std::shared_ptr<const Show> shared_document_;
+    std::vector<Look> drawn_cues_;  ///< The document's, as the renderer needs them.
     CuePlayer player_;
     CueState applied_cues_;
     double level_ = 1;  ///< Of a fade to black.

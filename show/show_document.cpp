@@ -30,7 +30,8 @@ Show with_overrides(Show show, const Overrides& overrides) {
 ShowDocument::ShowDocument(std::filesystem::path file, Overrides overrides, Notify notify, const Show& untitled)
     : file_(std::move(file)), overrides_(std::move(overrides)), notify_(std::move(notify)) {
     if (file_.empty()) {
-        in_file_ = saved_ = with_overrides(untitled, std::exchange(overrides_, {}));
+        in_file_ = untitled;
+        saved_ = with_overrides(untitled, overrides_);
     } else {
         adopt(read_toml_text(file_));
     }
@@ -51,7 +52,9 @@ void ShowDocument::adopt(std::string content) {
 }
 
 bool ShowDocument::is_saved(const Show& current) const {
-    return !opening_ && without_live_state(current) == without_live_state(saved_);
+    const auto edited_settings = [](const Show& show) { return without_live_state({show.settings, {}}).settings; };
+    return !opening_ && current.looks == saved_.looks && current.performers == saved_.performers &&
+           edited_settings(current) == edited_settings(saved_);
 }
 
 std::optional<Show> ShowDocument::poll(const Show& current, TimePoint now, bool disk_wins) {
@@ -99,6 +102,9 @@ void ShowDocument::save(const Show& current, bool overwrite) {
 void ShowDocument::save_as(const Show& current, const std::filesystem::path& file) {
     Show stored = with_live_state_of(current, in_file_);
     Show saved = with_live_state_of(current, saved_);
+    // A show that opens with its first cue goes on doing so, whichever that now is.
+    if (in_file_.settings.look.empty()) stored.settings.look.clear();
+    if (saved_.settings.look.empty()) saved.settings.look.clear();
     for (Show* show : {&stored, &saved}) {
         if (!opening_) break;
         show->settings.look = cue_among(current.looks, *opening_);

@@ -23,6 +23,9 @@ public:
 
     const std::filesystem::path& file() const { return file_; }
 
+    /// The flags that still hold over the file.
+    const Overrides& overrides() const { return overrides_; }
+
     /// As it was last read or saved, with the overrides.
     const Show& saved() const { return saved_; }
     bool is_saved(const Show& current) const;
