@@ -126,7 +126,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {lengths_field(&Settings::sizes, {.name = "depth.sizes", .help = "The longest side of each class in metres, used to work out its distance, such as card=0.3"}), "--sizes"},
         {field(&Settings::upright_m, {"depth.upright_m", number, "For the upright mode: the distance along the floor from the camera to the objects", 0.1, 200}), "--upright"},
 
-        {name_field(&Settings::scene, scene_names, {"sim.scene", file, "What the simulated stage shows: demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, duet, poster, tagged, or a CSV file of t,x,y"}), "--scene"},
+        {name_field(&Settings::scene, scene_names, {"sim.scene", file, "What the simulated stage shows: demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, duet, poster, tagged, chessboard, or a CSV file of t,x,y"}), "--scene"},
         {field(&Settings::sim_camera_hz, {"sim.camera_hz", number, "The simulated camera's frame rate; 0 means 60, or 30 if OpenGL draws on the CPU", 0, 240}), "--sim-camera-hz"},
         {field(&Settings::sim_delay_ms, {"sim.delay_ms", number, "The simulated camera's delay, from exposure until the frame arrives", 0, 400}), "--sim-delay-ms"},
         {field(&Settings::sim_infrared, {.name = "sim.infrared", .help = "Makes the simulated camera infrared: mono, and unable to see the projection"}), "--sim-infrared"},

@@ -7,7 +7,7 @@ namespace followspot {
 
 /// The names of the simulator's scenes, separated by '|'.
 inline constexpr const char* scene_names =
-    "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers|front|duet|poster|tagged";
+    "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers|front|duet|poster|tagged|chessboard";
 
 /// The value of `camera.source` that stands for the simulated stage.
 inline constexpr const char* simulated_source = "sim";

@@ -99,6 +99,29 @@ Scene tagged() {
     }};
 }
 
+/// The printed sheet, with squares of 32 mm. It lies on the floor, and is then propped up in four other poses, each
+/// held for as long as a capture takes.
+Props chessboard(double t) {
+    constexpr double square_m = 0.032, pose_s = 40;
+    constexpr Size squares{10, 8};
+    struct Pose {
+        Vec3 centre, across, along;
+    };
+    constexpr std::array<Pose, 5> poses{{{{0, 0, 0.002}, {1, 0, 0}, {0, 1, 0}},
+                                         {{-0.15, 0.08, 0.7}, {1, 0, 0.6}, {0, 1, 0}},
+                                         {{0.13, 0.07, 0.9}, {1, 0, -0.6}, {0, 1, 0}},
+                                         {{-0.1, -0.09, 0.6}, {1, 0, 0}, {0, 1, 0.6}},
+                                         {{0.11, -0.07, 0.8}, {1, 0, 0}, {0, 1, -0.6}}}};
+    const Pose& pose = poses[static_cast<std::size_t>(std::max(0.0, t) / pose_s) % poses.size()];
+    return {{StageObject::Kind::card,
+             pose.centre,
+             {0.6, 0.6, 0.6},
+             0,
+             pose.across.unit() * (square_m * (squares.width + 2) / 2),
+             pose.along.unit() * (square_m * (squares.height + 2) / 2),
+             squares}};
+}
+
 Props juggling(double t) {
     Props balls{thrown_ball(t, 0), thrown_ball(t, 1), thrown_ball(t, 2)};
     for (StageObject& one : balls) one.centre.y = 2 * (one.centre.y - 0.2);
@@ -226,6 +249,7 @@ Scene make_scene(const std::string& name_or_file) {
     if (name_or_file == "tilt") return {tilt};
     if (name_or_file == "poster") return poster();
     if (name_or_file == "tagged") return tagged();
+    if (name_or_file == "chessboard") return {chessboard};
     if (name_or_file == "juggling") return {juggling};
     if (name_or_file == "crossing") return {crossing};
     if (name_or_file == "walkers") return {walkers, 1.2, Mounting::hall};
