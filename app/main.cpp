@@ -207,7 +207,9 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     models.add_subcommand("list", "Show the known models and their licences")->callback(run_models_list);
     CLI::App& get = *models.add_subcommand("get", "Download a model into your data folder");
     get.add_option("name_or_url", arguments.subject)->required();
-    get.callback([&] { run_models_get(arguments.subject); });
+    const auto sha256 = std::make_shared<std::string>();
+    get.add_option("--sha256", *sha256, "The checksum that the file must have; the known models have their own");
+    get.callback([&arguments, sha256] { run_models_get(arguments.subject, *sha256); });
 }
 
 void add_benchmarks(CLI::App& program, Arguments& arguments) {

@@ -31,6 +31,6 @@ void run_track(const std::filesystem::path& file, double fps, const std::string&
 void run_predict(const std::filesystem::path& file, double latency_ms, double rate_hz);
 
 void run_models_list();
-void run_models_get(const std::string& name_or_url);
+void run_models_get(const std::string& name_or_url, const std::string& sha256);
 
 }  // namespace followspot

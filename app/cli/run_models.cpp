@@ -17,9 +17,12 @@ void run_models_list() {
     }
 }
 
-void run_models_get(const std::string& name_or_url) {
+void run_models_get(const std::string& name_or_url, const std::string& sha256) {
     const KnownModel* known = find_known_model(name_or_url);
     std::cerr << "licence: " << (known != nullptr ? known->licence : "not known; ask the model's makers") << '\n';
+    if (known == nullptr && sha256.empty())
+        std::cerr
+            << "warning: no checksum is known for this address, so the download cannot be checked; see --sha256\n";
     // A terminal gets one line that counts up, and a log gets a line for every quarter.
     const bool terminal = isatty(STDERR_FILENO) != 0;
     std::int64_t shown = -1;
@@ -31,7 +34,7 @@ void run_models_get(const std::string& name_or_url) {
         std::cerr << "downloaded " << amount << (total > 0 ? "%" : " MiB")
                   << (terminal && bytes != total ? '\r' : '\n');
     };
-    std::cout << fetch_model(name_or_url, model_folder(), progress).string() << '\n';
+    std::cout << fetch_model(name_or_url, model_folder(), progress, sha256).string() << '\n';
 }
 
 }  // namespace followspot

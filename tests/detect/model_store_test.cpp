@@ -9,6 +9,7 @@
 
 #include "tests/support/files.h"
 #include "tests/support/onnx_builder.h"
+#include "tests/support/program.h"
 
 namespace followspot::test {
 namespace {
@@ -68,6 +69,22 @@ TEST(ModelStore, FollowsARedirectShowsProgressAndKeepsAModelThatRuns) {
     EXPECT_EQ(file, scratch.path("models/tiny.onnx"));
     EXPECT_EQ(contents(file), model);
     EXPECT_EQ(done, std::ssize(model));
+}
+
+TEST(ModelStore, KeepsAModelOnlyWithItsChecksum) {
+    const Scratch scratch;
+    const std::string model = tiny_onnx({});
+    const std::string sum = run_program({"sha256sum", scratch.write("original", model)}).out.substr(0, 64);
+    const Server server({{"/m.onnx", reply_with(model, model.size())}});
+    const auto fetch = [&](const std::string& sha256) {
+        fetch_model(server.url("/m.onnx"), scratch.path("models"), [](std::int64_t, std::int64_t) {}, sha256);
+    };
+    EXPECT_THAT(error_from([&] { fetch(std::string(64, 'A')); }), HasSubstr("its SHA-256 checksum is " + sum));
+    EXPECT_THAT(error_from([&] { fetch("abc"); }), HasSubstr("64 digits"));
+    EXPECT_TRUE(std::filesystem::is_empty(scratch.path("models")));
+    fetch(sum);
+    EXPECT_EQ(contents(scratch.path("models/m.onnx")), model);
+    for (const KnownModel& known : known_models()) EXPECT_EQ(known.sha256.size(), 64) << known.name;
 }
 
 TEST(ModelStore, KeepsNothingThatFailsAndLeavesTheOldFile) {
