@@ -8,7 +8,7 @@ set_source_files_properties(model/built_in.cpp PROPERTIES
 followspot_module(detect FOLDERS . cpu props store
     PUBLIC followspot_gpu followspot_model followspot_show
     PRIVATE opencv PkgConfig::apriltag PkgConfig::curl PkgConfig::glib)
-target_sources(followspot_detect PRIVATE cuda/plan.cpp cuda/tuning_cache.cpp)
+target_sources(followspot_detect PRIVATE cuda/choices.cpp cuda/plan.cpp cuda/tuning_cache.cpp)
 
 if(FOLLOWSPOT_HAS_CUDA)
     target_sources(followspot_detect PRIVATE

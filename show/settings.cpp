@@ -99,7 +99,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::channel_order, {"model.channel_order", choice, "The colour order that the model expects", 0, 0, {"auto", "rgb", "bgr"}}), "--channel-order"},
         {field(&Settings::pixel_range, {"model.pixel_range", choice, "The pixel value that the model expects for white", 0, 0, {"auto", "1", "255"}}), "--pixel-range"},
         {field(&Settings::backend, {"model.backend", choice, "Whether the model runs on the NVIDIA GPU (cuda) or the CPU; auto times both and uses the faster", 0, 0, {"auto", "cuda", "cpu"}}), "--backend"},
-        {field(&Settings::precision, {"model.precision", choice, "The number format on the GPU; auto uses FP16 on Turing and newer cards", 0, 0, {"auto", "fp16", "fp32"}}), "--precision"},
+        {field(&Settings::precision, {"model.precision", choice, "The number format on the GPU; auto uses FP16 on cards with tensor cores", 0, 0, {"auto", "fp16", "fp32"}}), "--precision"},
         {field(&Settings::close_ups, {.name = "model.close_ups", .help = "A model that gives masks takes a second, closer look at each person, as far as the GPU has time"}), "--close-ups"},
         {field(&Settings::cuda_device, {"model.cuda_device", whole, "Which NVIDIA GPU runs the model, counted from 0", 0, 63}), "--cuda-device"},
 

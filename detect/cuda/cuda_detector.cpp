@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "detect/cuda/choices.h"
 #include "detect/cuda/frame_uploader.h"
 #include "detect/cuda/schedule.h"
 #include "detect/cuda/tuner.h"
@@ -23,7 +24,8 @@ constexpr int first_with_fp16 = 75, first_with_overlap = 90;
 Queue make_queue(cudaStream_t stream, Precision precision, const CudaDevice& device, const KernelFeatures& features) {
     const bool has_fp16 = features.architecture >= first_with_fp16;
     if (precision == Precision::fp16 && !has_fp16) fail("FP16 needs a Turing card or later, and a build for it");
-    return {stream, has_fp16 && precision != Precision::fp32, features.architecture >= first_with_overlap,
+    const bool suits = precision == Precision::automatic && has_tensor_cores(device.name, device.capability);
+    return {stream, has_fp16 && (suits || precision == Precision::fp16), features.architecture >= first_with_overlap,
             static_cast<int>(device.shared_memory_bytes)};
 }
 

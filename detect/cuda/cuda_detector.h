@@ -13,7 +13,7 @@ enum class Precision { automatic, fp16, fp32 };
 
 struct CudaOptions {
     int device = 0;
-    Precision precision = Precision::automatic;  ///< FP16 from Turing on.
+    Precision precision = Precision::automatic;  ///< FP16 where there are tensor cores.
     std::filesystem::path cache_folder;          ///< For the choice of kernels. Empty: nothing is kept.
     GpuTurn turn = [](Duration, const std::function<void()>& work) { work(); };
 };

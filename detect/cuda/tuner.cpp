@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "detect/cuda/choices.h"
 #include "detect/cuda/tuning_cache.h"
 
 namespace followspot {
@@ -66,12 +67,14 @@ public:
         TunedStep best{cached != choices.end() ? *cached : choices[0]};
         best.time = measure(step, sample.pixels, best.choice, measure(step, sample.pixels, best.choice, unknown_cost));
         if (has_variants && cached == choices.end()) {
-            const Duration first_time = best.time;
-            for (const ConvChoice choice : std::span(choices).subspan(1)) {
-                if (!is_promising(sample, choice, device_.multiprocessors)) continue;
-                const Duration time = measure(step, sample.pixels, choice, first_time);
-                if (time < best.time) best = {choice, time};
+            std::vector<std::size_t> others;
+            for (std::size_t index = 1; index < choices.size(); ++index) {
+                if (is_promising(sample, choices[index], device_.multiprocessors)) others.push_back(index);
             }
+            const TimedVariant fastest = fastest_variant({0, best.time}, others, [&](std::size_t index) {
+                return measure(step, sample.pixels, choices[index], best.time);
+            });
+            best = {choices[fastest.index], fastest.time};
             cache_.put(name, describe(best.choice));
         }
         best.time = scaled(best.time, 1.0 * pixels / sample.pixels.end);
