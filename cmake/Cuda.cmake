@@ -1,15 +1,16 @@
 # Sets FOLLOWSPOT_HAS_CUDA. The runtime is linked statically, so a CUDA build starts where there is no driver.
 
 set(FOLLOWSPOT_HAS_CUDA OFF)
-if(FOLLOWSPOT_CUDA)
-    find_program(nvcc_program nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin NO_CACHE)
-    if(nvcc_program AND NOT CMAKE_CUDA_COMPILER)
+if(FOLLOWSPOT_CUDA AND NOT CMAKE_CUDA_COMPILER)
+    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/find-nvcc
+        OUTPUT_VARIABLE nvcc_program OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    if(nvcc_program)
         set(CMAKE_CUDA_COMPILER ${nvcc_program})
     endif()
 endif()
 
 if(FOLLOWSPOT_CUDA AND CMAKE_CUDA_COMPILER)
-    # 80 also serves 86 and 89; newer cards compile the PTX of 90 when they first see it.
+    # 80 also serves 86 and 89; a card with no code of its own compiles the PTX of 90.
     set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "CUDA architectures")
     enable_language(CUDA)
     set(CMAKE_CUDA_STANDARD 20)
@@ -25,6 +26,10 @@ if(FOLLOWSPOT_CUDA AND CMAKE_CUDA_COMPILER)
     if("90" IN_LIST CMAKE_CUDA_ARCHITECTURES)
         set(architectures ${CMAKE_CUDA_ARCHITECTURES})
         list(TRANSFORM architectures REPLACE "^90$" "90-virtual")
+        # A driver compiles PTX slowly, and only if it is as new as the toolkit, so the RTX 50 series gets its own code.
+        if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+            list(APPEND architectures 120-real)
+        endif()
         set(CMAKE_CUDA_ARCHITECTURES ${architectures})
         add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_90a,code=sm_90a>")
     endif()

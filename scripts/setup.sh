@@ -22,16 +22,7 @@ install_missing() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}" >&2
 }
 
-advise_on_cuda() {
-  command -v nvcc >/dev/null || [[ -x ${CUDA_PATH:-/usr/local/cuda}/bin/nvcc ]] && return 0
-  grep -qsx 0x10de /sys/bus/pci/devices/*/vendor || return 0
-  cat >&2 <<'END'
-This machine has an NVIDIA card but no CUDA toolkit, so YOLO will run on the CPU. To use the card, add NVIDIA's
-repository as https://developer.nvidia.com/cuda-downloads describes, run
-    sudo apt-get install cuda-toolkit-13-0     (cuda-toolkit-12-9 for a Pascal card)
-and start this script again.
-END
-}
+advise_on_cuda() { "$root/scripts/find-nvcc" >/dev/null; }
 
 # build PRESET FOLDER TARGET [CMAKE_OPTION...]
 build() {
