@@ -16,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "followspot-tidy"
 TIDY = "clang-tidy-19"
+PLUGIN = ROOT / ".ci" / "own_code.cpp"
 
 
 def output_of(*command: str | Path) -> str:
@@ -34,10 +35,19 @@ def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
     return {files[0]: files for files in paths}
 
 
-def check(source: Path, build: Path, key: str | None) -> bool:
+def build_plugin(build: Path) -> Path:
+    plugin = build / "own_code.so"
+    headers = output_of("llvm-config-19", "--includedir").strip()
+    output_of("ccache", "clang++-19", "-fPIC", "-isystem", headers, "-c", PLUGIN, "-o", plugin.with_suffix(".o"))
+    output_of("clang++-19", "-shared", plugin.with_suffix(".o"), "-o", plugin)
+    return plugin
+
+
+def check(source: Path, build: Path, plugin: Path, key: str | None) -> bool:
     if key and (CACHE / key).exists():
         return True
     command = [TIDY, "-p", str(build), "--quiet", "--extra-arg=-Wno-unknown-warning-option", str(source)]
+    command += [f"--load={plugin}", "--checks=followspot-own-code"]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     if run.returncode != 0:
         print(run.stdout or run.stderr, flush=True)
@@ -53,7 +63,7 @@ def main() -> int:
     entries = json.loads((build / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"].replace(" -Werror", "") for entry in entries}
     inputs = inputs_by_source(build)
-    setup = output_of(TIDY, "--version") + digest(ROOT / ".clang-tidy")
+    setup = output_of(TIDY, "--version") + digest(ROOT / ".clang-tidy") + digest(PLUGIN)
 
     def key_of(source: Path) -> str | None:
         if source not in inputs or source not in commands:
@@ -65,8 +75,9 @@ def main() -> int:
     tracked = [ROOT / name for name in output_of("git", "ls-files", "-co", "--exclude-standard", "*.cpp").splitlines()]
     sources = [source for source in tracked if source in commands or source.name == "no_cuda.cpp"]
     CACHE.mkdir(parents=True, exist_ok=True)
+    plugin = build_plugin(build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = list(pool.map(lambda source: check(source, build, key_of(source)), sources))
+        passed = list(pool.map(lambda source: check(source, build, plugin, key_of(source)), sources))
     print(f"clang-tidy: {sum(passed)} of {len(sources)} files pass")
     return int(not all(passed))
 
