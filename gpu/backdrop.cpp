@@ -4,6 +4,7 @@
 #include <X11/Xutil.h>
 #include <X11/extensions/dpms.h>
 
+#include <cstdlib>
 #include <utility>
 
 #include "gpu/full_screen.h"
@@ -11,7 +12,10 @@
 namespace followspot {
 namespace {
 
-/// KioskLiveState the saver and DPMS off, wakes the displays, and puts the settings back when it goes.
+/// Xlib has one handler for the process, and gives it no data.
+std::function<void()> at_server_death;
+
+/// Switches the saver and DPMS off, wakes the displays, and puts the settings back when it goes.
 class NoBlanking {
 public:
     explicit NoBlanking(Display* connection) : connection_(connection) {
@@ -99,9 +103,17 @@ struct Backdrop::State {
     }
 };
 
-Backdrop::Backdrop() : state_(std::make_unique<State>()) {}
+Backdrop::Backdrop(std::function<void()> last_words) : state_(std::make_unique<State>()) {
+    at_server_death = std::move(last_words);
+    XSetIOErrorHandler([](Display*) -> int {
+        if (at_server_death) at_server_death();
+        std::_Exit(EXIT_FAILURE);
+    });
+}
 
-Backdrop::~Backdrop() = default;
+Backdrop::~Backdrop() {
+    at_server_death = {};
+}
 
 unsigned long Backdrop::window() const {
     return state_->window;

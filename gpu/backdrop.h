@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/time.h"
@@ -12,8 +13,9 @@ namespace followspot {
 /// switched off. One thread only.
 class Backdrop {
 public:
-    /// Throws if there is no X server. It is hidden until `follow` is given a display.
-    Backdrop();
+    /// Throws if there is no X server. It is hidden until `follow` is given a display. If the server dies, Xlib
+    /// allows no way on: `last_words` is called, and the process ends with status 1.
+    explicit Backdrop(std::function<void()> last_words = {});
     Backdrop(const Backdrop&) = delete;
     Backdrop& operator=(const Backdrop&) = delete;
     ~Backdrop();

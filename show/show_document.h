@@ -26,6 +26,9 @@ public:
     /// The flags that still hold over the file.
     const Overrides& overrides() const { return overrides_; }
 
+    /// As it was last read or saved.
+    const std::string& saved_text() const { return text_; }
+
     /// As it was last read or saved, with the overrides.
     const Show& saved() const { return saved_; }
     bool is_saved(const Show& current) const;

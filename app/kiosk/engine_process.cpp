@@ -36,7 +36,7 @@ Words own_command_line() {
 
 }  // namespace
 
-EngineProcess::EngineProcess(const EngineCommand& command, Notify notify) : notify_(std::move(notify)) {
+EngineProcess::EngineProcess(const EngineCommand& command, int memory, Notify notify) : notify_(std::move(notify)) {
     const Words arguments = own_command_line();
     const Words environment(g_environ_setenv(g_get_environ(), engine_variable, "1", TRUE), g_strfreev);
     std::array<int, 2> ends{};
@@ -49,8 +49,8 @@ EngineProcess::EngineProcess(const EngineCommand& command, Notify notify) : noti
     GError* error = nullptr;
     g_spawn_async_with_pipes_and_fds(nullptr, arguments.get(), environment.get(),
                                      static_cast<GSpawnFlags>(G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO),
-                                     die_with_parent, nullptr, ends[1], -1, -1, nullptr, nullptr, 0, &process_, nullptr,
-                                     nullptr, &messages_, &error);
+                                     die_with_parent, nullptr, ends[1], -1, -1, &memory, &engine_memory, 1, &process_,
+                                     nullptr, nullptr, &messages_, &error);
     close(ends[1]);
     if (error != nullptr) {
         const std::unique_ptr<GError, decltype(&g_error_free)> owned(error, g_error_free);

@@ -11,7 +11,7 @@ namespace followspot {
 class EngineProcess {
 public:
     /// Each line of its standard error goes to `notify`. Throws if it cannot be started.
-    EngineProcess(const EngineCommand& command, Notify notify);
+    EngineProcess(const EngineCommand& command, int memory, Notify notify);
     EngineProcess(const EngineProcess&) = delete;
     EngineProcess& operator=(const EngineProcess&) = delete;
 

@@ -41,12 +41,16 @@ public:
         while (run_->step() && take_commands()) {
             const TimePoint now = Clock::now();
             const Show current = live.show();
-            if (const std::optional<Show> edited = show_.poll(current, now)) live.execute(EditShow{current, *edited});
-            if (now >= next_heartbeat_) send_heartbeat(now, false);
+            if (const std::optional<Show> edited = show_.poll(current, now)) {
+                show_.runs(now, false, false);  // Whoever sees the edit on stage can rely on its copy.
+                live.execute(EditShow{current, *edited});
+            }
+            show_.runs(now, live.control()->pending.empty(), std::exchange(has_drawn_, false));
+            if (now >= next_heartbeat_) send_heartbeat(now);
             update_overlay(now);
             std::this_thread::sleep_for(10ms);
         }
-        send_heartbeat(Clock::now(), true);
+        send_heartbeat(Clock::now());
         run_->finish();
     }
 
@@ -63,7 +67,7 @@ private:
         return !has_hung_up(link);
     }
 
-    void send_heartbeat(TimePoint now, bool ending) {
+    void send_heartbeat(TimePoint now) {
         next_heartbeat_ = now + heartbeat_interval;
         Engine& engine = run_->live().engine();
         const Settings settings = run_->live().show().settings;
@@ -76,7 +80,7 @@ private:
                                     status.gpu_failed(), finished});
         if (past.frames.count == 0 && !finished) return;
         fps_now_ = fps(past.frames.mean_ms);
-        show_.runs_well(now, run_->live().control()->pending.empty(), ending);
+        has_drawn_ = true;
     }
 
     void update_overlay(TimePoint now) {
@@ -101,6 +105,7 @@ private:
     std::optional<ShowRun> run_;
     std::optional<Typeface> face_;
     bool overlaid_ = false;
+    bool has_drawn_ = false;  ///< Since the show was last told.
     double fps_now_ = 0;
     TimePoint next_heartbeat_, next_overlay_;
 };
@@ -113,7 +118,7 @@ void run_kiosk_engine(const std::filesystem::path& file, const Overrides& overri
     if (!command) fail(engine_variable, " is used internally by the kiosk; unset it");
     options.seconds = command->seconds;
     try {
-        KioskShow show(file, overrides, state_folder() / "last-good", notify);
+        KioskShow show(file, overrides, {file, state_folder() / "last-good", engine_memory, notify}, notify);
         KioskEngine(show, *command, options, notify).run();
     } catch (const std::exception& error) {
         Heartbeat last;

@@ -1,17 +1,15 @@
 #pragma once
 
-#include <array>
-
+#include "app/kiosk/show_copies.h"
 #include "show/show_document.h"
 
 namespace followspot {
 
-/// A show file with two copies to fall back on: the text that last ran, and the text that last loaded whole. They
-/// differ because a running show takes an edit that could not start, such as a model that is missing.
+/// A show file, with earlier texts of it to fall back on.
 class KioskShow {
 public:
-    /// With no file it is the demo. The copies are kept in `folder`.
-    KioskShow(std::filesystem::path file, Overrides overrides, const std::filesystem::path& folder, Notify notify);
+    /// With no file it is the demo.
+    KioskShow(std::filesystem::path file, Overrides overrides, ShowCopies copies, Notify notify);
 
     /// Calls `start` with the file's show, and then with each copy's, until one does not throw. `turn` begins that
     /// round further on. If none starts, throws what the first threw.
@@ -20,9 +18,9 @@ public:
     /// As ShowDocument's. While a copy runs, it returns the file's show once that has been mended.
     std::optional<Show> poll(const Show& current, TimePoint now);
 
-    /// The show is drawing. Updates the copies once a text has run for a moment, or at once if the run is `ending`.
-    /// `is_whole` says that all of the newest text is in effect, with nothing still loading and nothing refused.
-    void runs_well(TimePoint now, bool is_whole, bool ending = false);
+    /// What `open` or `poll` gave is running. `is_whole` says that all of it is in effect, with nothing still loading
+    /// and nothing refused, and `has_drawn` that frames were drawn since the last call.
+    void runs(TimePoint now, bool is_whole, bool has_drawn);
 
 private:
     Show read_file_show();
@@ -30,12 +28,12 @@ private:
     std::filesystem::path file_;
     Overrides overrides_;
     Notify notify_;
-    std::array<std::filesystem::path, 2> copies_;
+    ShowCopies copies_;
     std::optional<ShowDocument> document_;  ///< None while a copy runs.
-    std::string on_disk_;
-    std::array<std::string, 2> unsaved_copies_;  ///< For each copy, the text that it should get.
-    std::string unproven_;                       ///< An edit that has not yet been in effect whole.
-    std::optional<TimePoint> keep_at_;
+    std::string on_disk_;                   ///< As it was when a copy began to run, or last failed to replace it.
+    std::string running_;
+    std::optional<TimePoint> whole_since_;
+    TimePoint next_mending_;
     TimePoint next_poll_;
 };
 

@@ -16,6 +16,9 @@ namespace followspot {
 /// Set in the engine's environment, which otherwise has the supervisor's command line.
 inline constexpr const char* engine_variable = "FOLLOWSPOT_KIOSK_ENGINE";
 
+/// The engine's descriptor of a file in memory that the supervisor holds, and so hands from each engine to the next.
+inline constexpr int engine_memory = 3;
+
 /// The settings that outlast a restart of the engine.
 struct KioskLiveState {
     bool blackout = false;

@@ -1,4 +1,5 @@
 #include <glib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <systemd/sd-daemon.h>
@@ -15,6 +16,7 @@
 #include "app/kiosk/projector.h"
 #include "app/kiosk/watchdog.h"
 #include "app/run/log.h"
+#include "core/descriptor.h"
 #include "gpu/backdrop.h"
 #include "show/user_folders.h"
 
@@ -22,6 +24,9 @@ namespace followspot {
 namespace {
 
 constexpr Duration time_to_finish = 4s, feeding_interval = 500ms, xrandr_interval = 10s;
+
+/// The log is written by a thread of its own.
+constexpr Duration time_to_log = 1s;
 
 /// A run with a length must come to an end.
 constexpr int false_starts_in_a_timed_run = 9;
@@ -44,8 +49,13 @@ public:
     Supervisor(KioskShow& file, double seconds, Notify notify)
         : file_(file), seconds_(seconds), notify_(std::move(notify)) {
         file.open([this](const Show& show) { show_ = show; });
+        const auto lost = [this] {
+            notify_(Severity::warning, "the X server has stopped, so the kiosk is exiting; see /var/log/Xorg.*.log");
+            notify_(Severity::info, "this hour: " + tally_.take());
+            std::this_thread::sleep_for(time_to_log);
+        };
         command_ = {
-            .serial = 1, .switches = KioskLiveState::of(show_.settings), .window = backdrop_.emplace().window()};
+            .serial = 1, .switches = KioskLiveState::of(show_.settings), .window = backdrop_.emplace(lost).window()};
     }
 
     void run() {
@@ -117,7 +127,7 @@ private:
         failure_.clear();
         watchdog_.started(Clock::now());
         try {
-            engine_.emplace(command_, notify_);
+            engine_.emplace(command_, memory_.get(), notify_);
         } catch (const Error& error) {
             restart(error.what());
         }
@@ -186,6 +196,7 @@ private:
     ProjectorChoice choice_{notify_};
     std::optional<DisplayInfo> last_chosen_, projector_;  ///< The latter only while it is on.
 
+    Descriptor memory_{memfd_create("last good show", MFD_CLOEXEC)};
     std::optional<EngineProcess> engine_;
     EngineCommand command_;
     Size engine_size_;
@@ -222,7 +233,8 @@ void run_kiosk(const std::filesystem::path& file, const Overrides& overrides, co
     setrlimit(RLIMIT_CORE, &none);  // A core dump would hold camera images.
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, [](int) { interrupted = true; });
     // The engine reads the same file, and says what is wrong with it.
-    KioskShow show(file, overrides, state_folder() / "last-good", [](Severity, const std::string&) {});
+    const Notify silent = [](Severity, const std::string&) {};
+    KioskShow show(file, overrides, {file, state_folder() / "last-good", -1, silent}, silent);
     const Notify to_file = open_log_file(notify);
     const Notify to_both = [&](Severity severity, const std::string& message) {
         notify(severity, message);

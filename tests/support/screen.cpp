@@ -2,6 +2,8 @@
 
 #include <X11/Xutil.h>
 
+#include <numeric>
+
 #include "core/error.h"
 #include "gpu/x_server.h"
 
@@ -33,16 +35,21 @@ std::string place_of(const std::string& title) {
     return place_below(server, server.root(), title);
 }
 
-long lit_pixels() {
+std::vector<long> lit_columns() {
     const XServer server;
     XImage* image = XGetImage(server.get(), server.root(), 0, 0, XDisplayWidth(server.get(), 0),
                               XDisplayHeight(server.get(), 0), AllPlanes, ZPixmap);
-    long count = 0;
+    std::vector<long> counts(image->width);
     for (int y = 0; y < image->height; ++y) {
-        for (int x = 0; x < image->width; ++x) count += (XGetPixel(image, x, y) & 0xFFFFFFU) != 0 ? 1 : 0;
+        for (int x = 0; x < image->width; ++x) counts[x] += (XGetPixel(image, x, y) & 0xFFFFFFU) != 0 ? 1 : 0;
     }
     XDestroyImage(image);
-    return count;
+    return counts;
+}
+
+long lit_pixels() {
+    const std::vector<long> counts = lit_columns();
+    return std::reduce(counts.begin(), counts.end());
 }
 
 int saver_timeout_s() {

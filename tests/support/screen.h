@@ -10,7 +10,8 @@ namespace followspot::test {
 /// "LEFT,TOP WIDTHxHEIGHT" of the window with this title, or "hidden".
 std::string place_of(const std::string& title);
 
-/// Of all the screen's pixels, how many are not black.
+/// For each column of the screen's pixels, how many are not black.
+std::vector<long> lit_columns();
 long lit_pixels();
 
 int saver_timeout_s();

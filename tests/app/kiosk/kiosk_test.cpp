@@ -2,13 +2,16 @@
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sched.h>
 #include <spawn.h>
+#include <sys/mount.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 
 #include <fstream>
+#include <random>
 
 #include "core/text.h"
 #include "tests/support/files.h"
@@ -194,6 +197,141 @@ TEST_F(Kiosk, AKilledSupervisorLeavesNoEngine) {
     kiosk->status();
     EXPECT_TRUE(
         eventually([&] { return first_line(state).empty() || first_line(state).find(") Z") != std::string::npos; }));
+}
+
+TEST_F(Kiosk, TheDeathOfTheXServerIsLogged) {
+    start();
+    kill(server.id, SIGTERM);
+    EXPECT_EQ(kiosk->status(), 1 << 8);
+    EXPECT_TRUE(logs("the X server has stopped"));
+}
+
+/// Each good version of the show keeps the light out of another strip of the screen.
+class AbusedKiosk : public Kiosk {
+protected:
+    static constexpr int strips = 8;
+
+    void SetUp() override {
+        Kiosk::SetUp();
+        std::filesystem::create_directory(disk);
+        if (unshare(CLONE_NEWNS) != 0 || mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
+            mount("tmpfs", disk.c_str(), "tmpfs", 0, "size=128k") != 0)
+            GTEST_SKIP() << "this user may not mount a small disk";
+    }
+    ~AbusedKiosk() override {
+        kiosk.reset();
+        umount2(disk.c_str(), MNT_DETACH);
+    }
+
+    void write_show(const std::string& model) {
+        std::string content = sound;
+        content.replace(content.find("blobs"), 5, model);
+        const double left = 1.0 * strip / strips;
+        content.insert(content.find("rate = 20"), text("keep_out = '", left, ",0,", left + 1.0 / strips, ",1'\n"));
+        scratch.write("show.toml", content);
+    }
+
+    /// The strips that are dark while others are lit, as digits.
+    static std::string dark_strips() {
+        const std::vector<long> lit = lit_columns();
+        std::string dark;
+        for (int i = 0; i < strips; ++i) dark += lit[(2 * i + 1) * lit.size() / strips / 2] == 0 ? text(i) : "";
+        return dark;
+    }
+
+    /// Until the show is on the screen and `also` holds. The keep-out must be dark whenever we look.
+    bool comes_back(const std::function<bool()>& also = [] { return true; }) const {
+        return eventually([&] {
+            const bool is_due = also();
+            const std::string dark = dark_strips();
+            EXPECT_THAT(dark, HasSubstr(text(strip)));
+            return is_due && dark == text(strip);
+        });
+    }
+
+    bool lasts(Duration length) const {
+        return comes_back([end = Clock::now() + length] { return Clock::now() > end; });
+    }
+
+    void edit_well() {
+        strip = (strip + 1 + static_cast<int>(random() % (strips - 1))) % strips;
+        write_show("blobs");
+        ASSERT_TRUE(eventually([&] { return dark_strips() == text(strip); }));
+    }
+
+    void kill_engine() {
+        const pid_t old = engine();
+        ASSERT_GT(old, 0);
+        kill(old, SIGKILL);
+        ASSERT_TRUE(comes_back([&] { return engine() > 0 && engine() != old && is_saved(); }));
+    }
+
+    void cut_power() {
+        ASSERT_TRUE(comes_back([&] { return is_saved(); }));
+        kill(kiosk->id, SIGKILL);
+        kiosk->status();
+        ASSERT_TRUE(eventually(is_dark));
+        kiosk.emplace(command(flags), scratch.path("out"));
+    }
+
+    bool is_saved() const {
+        std::error_code missing;
+        return std::ranges::count_if(std::filesystem::directory_iterator(disk + "/followspot/last-good", missing),
+                                     [](const auto& entry) { return entry.path().extension() == ".toml"; }) >= 2;
+    }
+
+    void fill_disk() const { std::ofstream(disk + "/filler", std::ios::app) << std::string(1 << 17, 'x'); }
+
+    void remove_folders() const {
+        std::error_code in_use;
+        for (const char* name : {"/filler", "/reports", "/followspot"})
+            std::filesystem::remove_all(disk + name, in_use);
+    }
+
+    /// With --gtest_repeat each run has the next seed.
+    static inline unsigned seed = 0;
+    std::minstd_rand random{++seed};
+    const std::string disk = scratch.path("state"), sound = contents(show);
+    const std::vector<std::string> flags{"--report", disk + "/reports/r.json", "--frames-csv", disk + "/reports/f.csv"};
+    int strip = 0;
+};
+
+TEST_F(AbusedKiosk, ItComesBackWithTheNewestShowThatLoadedAndNeverLightsItsKeepOut) {
+    const auto edit_badly = [&] {
+        const std::array<std::string, 3> texts{"", std::string(200, '\0'), sound + "\n[camera"};
+        scratch.write("show.toml", texts[random() % texts.size()]);
+    };
+    const auto mistype_model = [&] {
+        write_show("missing.onnx");
+        ASSERT_TRUE(lasts(500ms));
+    };
+    std::vector<std::pair<const char*, std::function<void()>>> steps{
+        {"a good edit", [&] { edit_well(); }},
+        {"a bad edit", edit_badly},
+        {"a wrong model", mistype_model},
+        {"no show file", [&] { std::filesystem::remove(show); }},
+        {"a killed engine", [&] { kill_engine(); }},
+        {"a power cut", [&] { cut_power(); }},
+        {"a full disk",
+         [&] {
+             ASSERT_TRUE(comes_back([&] { return is_saved(); }));
+             fill_disk();
+         }},
+        {"no folders", [&] { remove_folders(); }}};
+    steps.insert(steps.end(), {steps[0], steps[4]});
+    std::filesystem::create_directory(disk + "/reports");
+    write_show("blobs");
+    start(flags);
+    ASSERT_TRUE(comes_back([&] { return is_saved(); }));
+    std::string story = text("seed ", seed);
+    for (int round = 0; round < 2; ++round) {
+        std::ranges::shuffle(steps, random);
+        for (const auto& [name, step] : steps) {
+            SCOPED_TRACE(story += text(", ", name));
+            ASSERT_NO_FATAL_FAILURE(step());
+            ASSERT_TRUE(comes_back());
+        }
+    }
 }
 
 TEST_F(Kiosk, ItWaitsForItsProjectorAndShowsNothingElsewhere) {

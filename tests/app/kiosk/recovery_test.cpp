@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 
 #include "app/kiosk/kiosk_show.h"
 #include "app/kiosk/overlay.h"
 #include "app/kiosk/watchdog.h"
 #include "app/run/log.h"
+#include "core/descriptor.h"
 #include "tests/support/files.h"
 
 namespace followspot::test {
@@ -104,7 +106,8 @@ protected:
 
     /// As at power-on. Any model but missing.onnx starts.
     std::string boot(std::size_t turn = 0) {
-        kiosk.emplace(scratch.path("shows/a.toml"), Overrides{{"master.dimmer", 0.5}}, scratch.path("state"),
+        kiosk.emplace(scratch.path("shows/a.toml"), Overrides{{"master.dimmer", 0.5}},
+                      ShowCopies(scratch.path("shows/a.toml"), scratch.path("state"), memory, messages.notify()),
                       messages.notify());
         const auto start = [&](const Show& show) {
             if (show.settings.model.ends_with("missing.onnx")) fail("no such model");
@@ -114,11 +117,11 @@ protected:
         return run();
     }
 
-    std::string run() {
-        for (int step = 0; step < 20; ++step) {
+    std::string run(int steps = 20) {
+        for (int step = 0; step < steps; ++step) {
             now += 200ms;
             running = kiosk->poll(running, now).value_or(running);
-            kiosk->runs_well(now, !running.settings.model.ends_with("missing.onnx"));
+            kiosk->runs(now, !running.settings.model.ends_with("missing.onnx"), true);
         }
         return std::filesystem::path(running.settings.model).lexically_relative(scratch.path("shows"));
     }
@@ -128,6 +131,7 @@ protected:
     std::optional<KioskShow> kiosk;
     Show running;
     TimePoint now;
+    int memory = -1;
 };
 
 TEST_F(LastGood, ABrokenFileFallsBackUntilItIsMended) {
@@ -173,6 +177,31 @@ TEST_F(LastGood, AKeepOutSurvivesALaterEditThatCannotStart) {
         EXPECT_EQ(boot(), "first.onnx");
         EXPECT_EQ(running.settings.outputs[0].keep_out, "0,0,0.2,1");
     }
+}
+
+TEST_F(LastGood, AnEditCountsAtOnceAndOneThatCrashesIsPassedOver) {
+    write("first.onnx");
+    boot();
+    write("edited.onnx");
+    ASSERT_EQ(run(2), "edited.onnx");
+    EXPECT_EQ(ShowCopies(scratch.path("shows/a.toml"), scratch.path("state"), -1, {}).texts().at(1),
+              contents(scratch.path("shows/a.toml")));
+    EXPECT_EQ(boot(1), "first.onnx");
+}
+
+TEST_F(LastGood, ItNeedsNoDiskWhileTheSupervisorLivesAndIsSavedOnceThereIsOne) {
+    const Descriptor held(memfd_create("copies", 0));
+    memory = held.get();
+    scratch.write("state", "no folder");
+    write("first.onnx");
+    boot();
+    write("\"");
+    EXPECT_EQ(boot(), "first.onnx");
+    EXPECT_THAT(messages.all.copy(), HasSubstr("may not outlast a power cut"));
+    std::filesystem::remove(scratch.path("state"));
+    run();
+    memory = -1;
+    EXPECT_EQ(boot(), "first.onnx");
 }
 
 TEST(Overlay, OneLateFrameShowsBesideAMillionGoodOnes) {
