@@ -1,8 +1,11 @@
 #include "engine/recipes.h"
 
+#include <algorithm>
+
 #include "core/text.h"
 #include "engine/observer_table.h"
 #include "io/osc_input.h"
+#include "show/show_file.h"
 
 namespace followspot {
 namespace {
@@ -18,7 +21,8 @@ std::string saved_at(std::span<const std::filesystem::path> files) {
 
 /// `make` returns a pointer to `Made`, and `install` takes one.
 template <typename Made, typename Make, typename Install>
-Recipe completed(Recipe recipe, const Make& make, const Install& install) {
+Recipe completed(Recipe recipe, const Make& make, const Install& install, std::function<void()> check = {}) {
+    recipe.check = std::move(check);
     recipe.key = recipe.setting + '\n' + recipe.key;
     recipe.make = [make](const std::stop_token& cancelled) -> Part { return std::shared_ptr<Made>(make(cancelled)); };
     recipe.install = [install](const Part& part, ShowParts& parts) {
@@ -62,13 +66,16 @@ Recipe observer_recipe(ObserverRequest request, std::size_t camera, std::size_t 
         },
         [camera, place](const std::shared_ptr<Observer>& observer, ShowParts& parts) {
             parts.engine.cameras[camera].observers[place] = observer;
-        });
+        },
+        type.check != nullptr ? std::bind_front(type.check, request) : std::function<void()>());
 }
 
 Recipe source_recipe(const Settings& settings, std::size_t index, const RecipeContext& context) {
     constexpr std::array<std::string_view, 1> stage_settings{"sim."};
     const CameraSettings& camera = settings.cameras[index];
     const bool is_device = !camera.is_simulated() && !is_observer(camera.source);
+    const bool is_file =
+        names_file(*find_setting("camera.source"), camera.source) && !camera.source.starts_with("/dev/");
     const std::string how = camera.is_simulated() ? values_text(settings, stage_settings)
                                                   : text(camera.size.width, 'x', camera.size.height);
     return completed<Source>(
@@ -85,7 +92,8 @@ Recipe source_recipe(const Settings& settings, std::size_t index, const RecipeCo
         },
         [index](const std::shared_ptr<Source>& source, ShowParts& parts) {
             parts.engine.cameras[index].source = source;
-        });
+        },
+        camera.is_simulated() || is_file ? std::function<void()>() : [] {});
 }
 
 Recipe sink_recipe(const std::string& setting, const std::string& address, const RecipeContext& context) {
@@ -96,7 +104,8 @@ Recipe sink_recipe(const std::string& setting, const std::string& address, const
         },
         [](const std::shared_ptr<Sink>& sink, ShowParts& parts) {
             if (std::ranges::count(parts.engine.sinks, sink) == 0) parts.engine.sinks.push_back(sink);
-        });
+        },
+        [address] { parse_sink_address(address); });
 }
 
 Recipe osc_recipe(const Settings& settings, const RecipeContext& context) {
@@ -106,7 +115,8 @@ Recipe osc_recipe(const Settings& settings, const RecipeContext& context) {
         [address = settings.osc_address, port = settings.osc_port, notify = context.notify](const std::stop_token&) {
             return listen_for_osc(address, port, notify);
         },
-        [](const std::shared_ptr<Input>& input, ShowParts& parts) { parts.inputs.push_back(input); });
+        [](const std::shared_ptr<Input>& input, ShowParts& parts) { parts.inputs.push_back(input); },
+        [address = settings.osc_address, port = settings.osc_port] { local_endpoint(address, port); });
 }
 
 }  // namespace
@@ -114,6 +124,14 @@ Recipe osc_recipe(const Settings& settings, const RecipeContext& context) {
 ShowParts::ShowParts(const Settings& settings) : calibrations(settings.outputs.size()) {
     for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera)
         engine.cameras.emplace_back().observers.resize(observer_requests(settings, camera).size());
+}
+
+std::optional<std::string> device_conflict(std::span<const Recipe> all, std::span<const Recipe> needed) {
+    for (const Recipe& recipe : needed) {
+        if (!recipe.device.empty() && std::ranges::count(all, recipe.device, &Recipe::device) > 1)
+            return recipe.device + " is already used by this show";
+    }
+    return std::nullopt;
 }
 
 std::vector<Recipe> recipes_for(const Settings& settings, const RecipeContext& context) {

@@ -27,6 +27,8 @@ struct Recipe {
     bool is_heavy = false;  ///< Making it may take gigabytes.
     Jobs::Make make;
     std::function<void(const Part& part, ShowParts& parts)> install;
+    /// Set for a part that takes a device or a port: throws what `make` would on any machine.
+    std::function<void()> check;
 };
 
 struct RecipeContext {
@@ -42,5 +44,8 @@ struct RecipeContext {
 
 /// In the order in which they are made at the start.
 std::vector<Recipe> recipes_for(const Settings& settings, const RecipeContext& context);
+
+/// Names a device that one of the `needed` recipes would share with another of `all`.
+std::optional<std::string> device_conflict(std::span<const Recipe> all, std::span<const Recipe> needed);
 
 }  // namespace followspot

@@ -41,15 +41,6 @@ bool has_key(std::span<const Recipe> recipes, const std::string& key) {
     return std::ranges::count(recipes, key, &Recipe::key) > 0;
 }
 
-/// As `prepare`.
-std::optional<std::string> device_conflict(std::span<const Recipe> all, std::span<const Recipe> needed) {
-    for (const Recipe& recipe : needed) {
-        if (!recipe.device.empty() && std::ranges::count(all, recipe.device, &Recipe::device) > 1)
-            return recipe.device + " is already used by this show";
-    }
-    return std::nullopt;
-}
-
 }  // namespace
 
 Settings with_values_of(Settings settings, const Settings& other, std::span<const std::string_view> paths) {

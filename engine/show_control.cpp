@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "engine/layer_needs.h"
+#include "engine/setting_problems.h"
 #include "show/cast.h"
 #include "show/cues.h"
 #include "show/user_folders.h"
@@ -23,14 +24,6 @@ struct Overloaded : Visitors... {
 };
 template <typename... Visitors>
 Overloaded(Visitors...) -> Overloaded<Visitors...>;
-
-std::string unknown_classes(const Settings& settings, const ClassTable& classes) {
-    for (const char* path : {"track.classes", "track.steady", "track.agile"}) {
-        const std::string problem = classes.problem_with(items_of(value_text(find_setting(path)->get(settings))));
-        if (!problem.empty()) return text(path, ": ", problem);
-    }
-    return {};
-}
 
 }  // namespace
 
@@ -276,9 +269,11 @@ void ShowControl::apply_settings() {
     for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera)
         engine_.capture(camera).set_controls(camera_controls(settings.cameras[camera]));
 
-    warn_of(last_depth_problem_, depth_problem(options.tracking.depth, options.tracking.venue->cameras.front()));
-    if (const ClassTable classes(observers_classes_); !classes.names()->empty())
-        warn_of(last_class_problem_, unknown_classes(settings, classes));
+    const std::vector<std::string> before = std::exchange(
+        setting_problems_, setting_problems(settings, ClassTable(observers_classes_), *options.tracking.venue));
+    for (const std::string& problem : setting_problems_) {
+        if (std::ranges::count(before, problem) == 0) notify_(Severity::warning, problem);
+    }
 }
 
 std::string ShowControl::outputs_key(const Settings& settings) const {

@@ -105,7 +105,8 @@ private:
     CalibrationSelector::Sizes fitted_sizes_;
     std::vector<LookSet> look_sets_;  ///< As they were last offered.
     std::vector<ClassNames> observers_classes_;
-    std::string last_size_mismatch_, last_depth_problem_, last_class_problem_, last_unmet_need_, last_output_problem_;
+    std::string last_size_mismatch_, last_unmet_need_, last_output_problem_;
+    std::vector<std::string> setting_problems_;
 
     std::string open_key_, refused_key_;
     PendingChange refusal_;

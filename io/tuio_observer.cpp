@@ -39,12 +39,14 @@ ClassNames class_names_with(const std::map<int, std::string>& given) {
     return make_class_names(std::move(names));
 }
 
+Endpoint endpoint_of(const ObserverRequest& request) {
+    const Parameter port{.kind = Parameter::Kind::whole, .lowest = 1, .highest = 65535};
+    const auto number = static_cast<int>(std::get<double>(port.checked(request.name.substr(prefix.size()))));
+    return local_endpoint(request.settings.osc_address, number);
+}
+
 UdpSocket listen_at(const ObserverRequest& request) {
-    return about(request.name, [&] {
-        const Parameter port{.kind = Parameter::Kind::whole, .lowest = 1, .highest = 65535};
-        const auto number = static_cast<int>(std::get<double>(port.checked(request.name.substr(prefix.size()))));
-        return UdpSocket(UdpSocket::Role::listen, local_endpoint(request.settings.osc_address, number));
-    });
+    return about(request.name, [&] { return UdpSocket(UdpSocket::Role::listen, endpoint_of(request)); });
 }
 
 /// Holds the port for as long as it lives, and does not wait for a sender.
@@ -145,6 +147,7 @@ extern const ObserverType tuio_observer{
     .make = make_observer<TuioObserver>,
     .settings = {"network.osc_address"},
     .needs_images = false,
-    .device = [](const ObserverRequest& request) { return "UDP port " + request.name.substr(prefix.size()); }};
+    .device = [](const ObserverRequest& request) { return "UDP port " + request.name.substr(prefix.size()); },
+    .check = [](const ObserverRequest& request) { about(request.name, [&] { endpoint_of(request); }); }};
 
 }  // namespace followspot

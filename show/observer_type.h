@@ -36,6 +36,8 @@ struct ObserverType {
     std::vector<std::filesystem::path> (*files)(const ObserverRequest&) = nullptr;
     /// What it holds that only one can have at a time, if anything, such as "UDP port 3333".
     std::string (*device)(const ObserverRequest&) = nullptr;
+    /// For one that holds a device: throws what `make` would on any machine.
+    void (*check)(const ObserverRequest&) = nullptr;
 };
 
 /// For `make`, where the observer's constructor takes the request.

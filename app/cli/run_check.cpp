@@ -1,3 +1,5 @@
+// Takes a show through the steps by which a run starts, as far as they need no device and no port.
+
 #include <algorithm>
 #include <iostream>
 
@@ -5,77 +7,99 @@
 #include "core/text.h"
 #include "engine/layer_needs.h"
 #include "engine/observer_table.h"
-#include "engine/setup.h"
-#include "media/content/video_clip.h"
-#include "media/still.h"
+#include "engine/recipes.h"
+#include "engine/setting_problems.h"
 #include "render/look_loader.h"
-#include "render/shader/shader.h"
+#include "render/prepared.h"
 #include "show/cast.h"
-#include "show/effect.h"
 #include "show/show_file.h"
 #include "sim/stage_simulator.h"
 
 namespace followspot {
 namespace {
 
-void check_video(const std::string& file) {
-    VideoClip clip(file);
-    for (const TimePoint end = Clock::now() + 8s; !clip.poll(); std::this_thread::sleep_for(5ms)) {
-        if (Clock::now() > end) fail(file, ": it gives no picture");
+class Problems {
+public:
+    explicit Problems(std::filesystem::path file) : file_(std::move(file)) {}
+
+    void add(const std::string& problem) {
+        std::cout << file_.string() << ": " << problem << '\n';
+        ++count_;
     }
-}
 
-void check_label(Layer layer) {
-    const std::unique_ptr<GlSystem> gl = make_headless_gl();
-    const std::unique_ptr<GlContext> context = gl->make_hidden_context();
-    const CurrentContext current(*context);
-    std::string problem;
-    LookLoader loader({{16, 16}, [&](Severity severity, const std::string& words) {
-                           if (severity == Severity::warning) problem = words;
-                       }});
-    // Whom it selects is checked apart.
-    layer.classes = layer.performers = "";
-    loader.load({.looks = {{.name = "label", .layers = {layer}}}}, Clock::now());
-    if (!problem.empty()) fail(problem);
-}
-
-void check_layer(const Layer& layer) {
-    const Effect& effect = effect_named(layer.content);
-    if (effect.reads_file() && layer.file.empty()) fail("no file is set");
-    if (effect.media == Effect::Media::image) read_rgba_image(layer.file);
-    if (effect.media == Effect::Media::video) check_video(layer.file);
-    if (effect.media == Effect::Media::text) check_label(layer);
-    if (effect.media != Effect::Media::shader) return;
-    const ShaderFile shader = read_shader(layer.file);
-    const std::vector<Parameter> inputs = shader.parameters();
-    for (const auto& set : layer.parameters) {
-        const auto input = std::ranges::find(inputs, set.first, &Parameter::name);
-        if (input == inputs.end())
-            fail("the shader has no input ", excerpt(set.first), suggestion(set.first, names_of(inputs)));
-        about(set.first, [&] { input->checked(set.second); });
+    void check(const std::string& subject, const std::function<void()>& work) {
+        try {
+            work();
+        } catch (const Error& error) {
+            add(std::string_view(error.what()).starts_with(subject) ? error.what() : text(subject, ": ", error.what()));
+        }
     }
-    const std::unique_ptr<GlSystem> gl = make_headless_gl();
-    const std::unique_ptr<GlContext> context = gl->make_hidden_context();
-    const CurrentContext current(*context);
-    const Shader compiled(shader, {16, 16}, layer.parameters, [](Severity, const std::string&) {});
-}
 
-/// Nothing if an observer's classes are known only once it hears from a sender. Such a one is not started.
-std::optional<ClassTable> check_observers(const Settings& settings, std::vector<ObserverStatus>& statuses) {
-    std::vector<ClassNames> names;
-    bool all_known = true;
-    for (const ObserverRequest& request : observer_requests(settings, 0)) {
-        const ObserverType& type = observer_type(request.name);
-        all_known = all_known && type.needs_images;
-        if (!type.needs_images) continue;
-        names.push_back(statuses.emplace_back(type.make(request)->status()).class_names);
+    void conclude() const {
+        if (count_ > 0) fail(file_.string(), ": ", count_, count_ == 1 ? " problem" : " problems");
+        std::cout << file_.string() << ": nothing is wrong\n";
     }
-    return all_known ? std::optional(ClassTable(names)) : std::nullopt;
+
+private:
+    std::filesystem::path file_;
+    int count_ = 0;
+};
+
+/// The show's own loader, on a small output.
+class MediaTrial {
+public:
+    MediaTrial() = default;
+
+    void load(Layer layer) {
+        // Whom it selects is checked apart.
+        layer.classes = layer.performers = "";
+        problem_.clear();
+        loader_.load({.looks = {{.name = text(++trials_), .layers = {layer}}}}, Clock::now());
+        if (!problem_.empty()) fail(problem_);
+    }
+
+private:
+    std::string problem_;
+    int trials_ = 0;
+    std::unique_ptr<GlSystem> gl_ = make_headless_gl();
+    std::unique_ptr<GlContext> context_ = gl_->make_hidden_context();
+    CurrentContext current_{*context_};
+    LookLoader loader_{{{16, 16}, [this](Severity severity, const std::string& words) {
+                            if (severity == Severity::warning && problem_.empty()) problem_ = words;
+                        }}};
+};
+
+ShowParts check_parts(const Settings& settings, Problems& problems) {
+    GpuTurns turns;
+    const std::vector<Recipe> recipes = recipes_for(settings, {turns, std::make_shared<ProjectionHistory>(),
+                                                               [](Severity, const std::string&) {}, &stage_simulator});
+    ShowParts parts(settings);
+    for (const Recipe& recipe : recipes) {
+        problems.check(recipe.setting, [&] {
+            if (const auto conflict = device_conflict(recipes, {&recipe, 1})) fail(*conflict);
+            if (recipe.check) return recipe.check();
+            recipe.install(recipe.make({}), parts);
+        });
+    }
+    return parts;
 }
 
-void check_classes(const std::string& listed, const std::optional<ClassTable>& classes) {
-    if (const std::string problem = classes ? classes->problem_with(items_of(listed)) : ""; !problem.empty())
-        fail(problem);
+void check_layers(const Look& look, const Show& show, const ClassTable& classes, std::optional<MediaTrial>& media,
+                  Problems& problems) {
+    for (std::size_t i = 0; i < look.layers.size(); ++i) {
+        const Layer& layer = look.layers[i];
+        const std::string subject = text("look ", excerpt(look.name), ", layer ", i + 1);
+        const Notify warn = [&](Severity, const std::string& words) { problems.add(text(subject, ": ", words)); };
+        if (const std::string problem = missing_performer(layer, show.performers); !problem.empty())
+            warn(Severity::warning, problem);
+        problems.check(subject, [&] {
+            const Effect& effect = *prepare_layer(layer, *classes.names(), warn).effect;
+            if (effect.reads_file() && layer.file.empty()) fail("no file is set");
+            if (effect.media == Effect::Media::none) return;
+            if (!media) media.emplace();
+            media->load(layer);
+        });
+    }
 }
 
 }  // namespace
@@ -84,66 +108,42 @@ void run_check(const std::filesystem::path& file) {
     const Show show = read_show(file);
     Settings settings = show.settings;
     settings.backend = "cpu";  // The show may be meant for another machine.
-    int problems = 0;
-    const auto check = [&](const std::string& subject, const std::function<void()>& work) {
-        try {
-            work();
-        } catch (const Error& error) {
-            std::cout << file.string() << ": " << subject << ": " << error.what() << '\n';
-            ++problems;
-        }
-    };
+    Problems problems(file);
+    const ShowParts parts = check_parts(settings, problems);
+    const EngineParts::Camera& camera = parts.engine.cameras[0];
 
-    Size camera;
-    check("source", [&] {
-        const CameraSettings& own = settings.cameras[0];
-        if (own.is_simulated()) stage_options(settings);
-        if (!names_file(*find_setting("camera.source"), own.source) || own.source.starts_with("/dev/")) return;
-        camera = open_source(own, [](Severity, const std::string&) {})->next().value_or(Frame()).size;
-    });
-    std::optional<ClassTable> classes;
     std::vector<ObserverStatus> observers;
-    check("model", [&] { classes = check_observers(settings, observers); });
-    for (const ObserverStatus& observer : observers) {
-        if (follows_props(observer.name) && !observer.reason.empty()) check("props", [&] { fail(observer.reason); });
+    std::vector<ClassNames> names;
+    for (const std::shared_ptr<Observer>& observer : camera.observers) {
+        if (!observer) continue;
+        const ObserverStatus& status = observers.emplace_back(observer->status());
+        names.push_back(status.class_names);
+        if (follows_props(status.name) && !status.reason.empty()) problems.add("props.names: " + status.reason);
     }
-    check("track", [&] { check_classes(text(settings.classes, ",", settings.steady, ",", settings.agile), classes); });
-    check("network.send", [&] { std::ranges::for_each(items_of(settings.send), parse_sink_address); });
-    check("network.tuio", [&] {
-        if (!settings.tuio.empty()) parse_sink_address("tuio://" + settings.tuio);
+    // One that listens to a sender has not been started, and its classes could be any.
+    const bool all_known = observers.size() == camera.observers.size();
+    const ClassTable classes = all_known ? ClassTable(names) : ClassTable();
+
+    Size camera_size;
+    if (camera.source && !settings.cameras[0].is_simulated())
+        problems.check("camera.source", [&] { camera_size = camera.source->next().value_or(Frame()).size; });
+    const std::optional<Calibration>& calibration = parts.calibrations[0];
+    problems.check("output.calibration", [&] {
+        if (calibration) fitted_calibration(*calibration, settings, 0, camera_size, settings.outputs[0].size);
     });
-    check("network.osc_tracks", [&] {
-        if (!settings.osc_tracks.empty()) parse_sink_address("osc://" + settings.osc_tracks);
-    });
-    check("depth", [&] {
-        const DepthOptions depth = depth_options(settings);
-        for (const auto* by_class : {&depth.heights_m, &depth.sizes_m}) {
-            for (const auto& entry : *by_class) check_classes(entry.first, classes);
-        }
-    });
-    check("calibration", [&] {
-        const std::optional<Calibration> calibration = load_calibration(settings, 0, &stage_simulator);
-        if (calibration) fitted_calibration(*calibration, settings, 0, camera, settings.outputs[0].size);
-        const std::string problem = depth_problem(depth_options(settings), make_venue(calibration).cameras[0]);
-        if (!problem.empty()) fail(problem);
-    });
+    for (const std::string& problem : setting_problems(settings, classes, make_venue(calibration)))
+        problems.add(problem);
+
     const std::vector<Look> built_in = built_in_looks();
+    std::optional<MediaTrial> media;
     for (const Look& look : show.looks) {
         // Such a look still runs, so this is advice and not a problem.
-        const std::string need = classes && std::ranges::count(built_in, look) == 0 ? unmet_need(look, observers) : "";
+        const std::string need =
+            all_known && std::ranges::count(built_in, look) == 0 ? unmet_need(look, observers) : "";
         if (!need.empty()) std::cerr << file.string() << ": note: " << need << '\n';
-        for (std::size_t i = 0; i < look.layers.size(); ++i) {
-            const std::string subject = text("look ", excerpt(look.name), ", layer ", i + 1);
-            check(subject, [&] { check_layer(look.layers[i]); });
-            check(subject, [&] { check_classes(look.layers[i].classes, classes); });
-            check(subject, [&] {
-                if (const std::string problem = missing_performer(look.layers[i], show.performers); !problem.empty())
-                    fail(problem);
-            });
-        }
+        check_layers(look, show, classes, media, problems);
     }
-    if (problems > 0) fail(file.string(), ": ", problems, problems == 1 ? " problem" : " problems");
-    std::cout << file.string() << ": nothing is wrong\n";
+    problems.conclude();
 }
 
 }  // namespace followspot

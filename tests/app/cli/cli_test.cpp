@@ -138,7 +138,7 @@ TEST_F(Cli, CheckNamesEachThingThatIsWrongWithAShow) {
         looks = [{name = "a", layers = [{content = "image", file = "absent.png", performers = "Ana"}]}])")});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.out,
-                testing::ContainsRegex("did you mean 'ball'.*absent.toml.*layer 1: .*absent.png.*no performer 'Ana'"));
+                testing::ContainsRegex("absent.toml.*did you mean 'ball'.*no performer 'Ana'.*layer 1: .*absent.png"));
     EXPECT_THAT(outcome.err, HasSubstr("4 problems"));
 }
 

@@ -123,6 +123,11 @@ TEST_F(Typed, CheckRefusesWhatARunWouldAndNamesTheCause) {
     EXPECT_THAT(check("format = 1\n[[looks]]\nname = 'a'\n[[looks.layers]]\ncontent = 'label'\nparameters.text = '" +
                       std::string(81, 'x') + "'"),
                 HasSubstr("80 characters"));
+    EXPECT_THAT(check("format = 1\ncameras.source = 'tuio:x'"), HasSubstr("tuio:x: 'x' is not"));
+    EXPECT_THAT(check("format = 1\ncameras.source = 'tuio:9000'\nnetwork.osc_port = 9000"), HasSubstr("already used"));
+    EXPECT_THAT(check("format = 1\nnetwork.osc_port = 9000\nnetwork.osc_address = 'desk'"), HasSubstr("'desk'"));
+    EXPECT_THAT(run_followspot({"--headless", "--output-size", "64x48", "--seconds", "0.1", "--heights", "bal=1"}).err,
+                HasSubstr("depth.heights: the detector has no class 'bal'"));
     EXPECT_THAT(check(std::string(100, '\0')), HasSubstr("nothing but zeros"));
     EXPECT_THAT(check("format = 1\n# Gr\xfc\xdf\n"), HasSubstr("line 2: it is not UTF-8"));
     EXPECT_THAT(check("format = 1\ncameras.source = \"media\\clip.avi\""), HasSubstr("backslash"));

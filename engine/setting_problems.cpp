@@ -1,0 +1,25 @@
+#include "engine/setting_problems.h"
+
+#include "core/error.h"
+#include "show/depth_options.h"
+#include "track/depth_estimator.h"
+
+namespace followspot {
+
+std::vector<std::string> setting_problems(const Settings& settings, const ClassTable& classes, const Venue& venue) {
+    std::vector<std::string> problems;
+    const auto check_classes = [&](const char* path, const std::vector<std::string>& names) {
+        const std::string problem = classes.names()->empty() ? "" : classes.problem_with(names);
+        if (!problem.empty()) problems.push_back(text(path, ": ", problem));
+    };
+    for (const char* path : {"track.classes", "track.steady", "track.agile"})
+        check_classes(path, items_of(value_text(find_setting(path)->get(settings))));
+    const DepthOptions depth = depth_options(settings);
+    for (const auto& entry : depth.heights_m) check_classes("depth.heights", {entry.first});
+    for (const auto& entry : depth.sizes_m) check_classes("depth.sizes", {entry.first});
+    if (std::string problem = depth_problem(depth, venue.cameras.front()); !problem.empty())
+        problems.push_back(std::move(problem));
+    return problems;
+}
+
+}  // namespace followspot
