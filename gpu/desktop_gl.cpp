@@ -104,8 +104,8 @@ struct Desktop {
     std::optional<DisplayInfo> display() {
         const std::vector<DisplayInfo> all = displays();
         if (!options.display.empty()) return pick_projector(all, options.display);
-        const auto best =
-            std::ranges::max_element(all, {}, [](const auto& one) { return std::pair(one.on, one.primary); });
+        const auto best = std::ranges::max_element(
+            all, {}, [](const auto& one) { return std::pair(one.on && !is_ghost(one), one.primary); });
         return best != all.end() ? std::optional(*best) : std::nullopt;
     }
 };
@@ -131,6 +131,7 @@ public:
     bool has_window() const override { return true; }
     Size window_size() const override { return size_; }
     bool wants_to_close() const override { return closing_; }
+    unsigned long x_window() const override { return glfwGetX11Window(window()); }
     int refresh_hz() const override { return refresh_hz_; }
     void set_swap_interval(int refreshes) override { glfwSwapInterval(refreshes); }
 
@@ -214,9 +215,15 @@ public:
         desktop_->options = options;
         desktop_->options.display = choose_display(desktop_->displays(), options);
         // GLFW loads the driver with the first context, not before.
-        set_driver_environment(desktop_->display().value_or(DisplayInfo()).connector,
-                               options.prime_offload && has_nvidia_offload_gpu());
-        root_ = std::make_unique<GlfwContext>(nullptr);
+        set_driver_environment(desktop_->display().value_or(DisplayInfo()).connector);
+        set_prime_offload(options.prime_offload && has_nvidia_offload_gpu());
+        try {
+            root_ = std::make_unique<GlfwContext>(nullptr);
+        } catch (const Error&) {
+            // Under XWayland the NVIDIA driver may not be set up to draw, and the other GPU is better than none.
+            if (!set_prime_offload(false)) throw;
+            root_ = std::make_unique<GlfwContext>(nullptr);
+        }
         start(*root_, glfwGetProcAddress);
     }
 

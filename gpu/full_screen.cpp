@@ -14,6 +14,8 @@ namespace {
 constexpr int tries = 4;
 constexpr Duration check_interval = 700ms;
 
+constexpr const char *full_screen_state = "_NET_WM_STATE_FULLSCREEN", *above_state = "_NET_WM_STATE_ABOVE";
+
 }  // namespace
 
 void FullScreen::follow(const std::optional<DisplayInfo>& display, TimePoint now) {
@@ -27,6 +29,8 @@ void FullScreen::follow(const std::optional<DisplayInfo>& display, TimePoint now
         return;
     }
     XResetScreenSaver(server_.get());  // A desktop's own saver goes by the idle time.
+    if (const bool above = leaves_room(*place); std::exchange(above_, above) != above && shown_)
+        ask_for_state(above_state, above);
     const bool in_place = actual_place() == place;
     if (changed || in_place) tries_left_ = tries;
     if (in_place || tries_left_ == 0) return;
@@ -44,29 +48,41 @@ void FullScreen::hide() {
 
 void FullScreen::show(const Place& place) {
     Display* connection = server_.get();
-    const auto set = [&](const char* property, Atom type, unsigned long value) {
+    const auto set = [&](const char* property, Atom type, const std::vector<unsigned long>& values) {
         XChangeProperty(connection, window_, server_.atom(property), type, 32, PropModeReplace,
-                        reinterpret_cast<const unsigned char*>(&value), 1);
+                        reinterpret_cast<const unsigned char*>(values.data()), static_cast<int>(values.size()));
     };
-    const Atom full_screen = server_.atom("_NET_WM_STATE_FULLSCREEN");
-    set("_NET_WM_STATE", XA_ATOM, full_screen);
-    set("_NET_WM_BYPASS_COMPOSITOR", XA_CARDINAL, 1);
+    std::vector<Atom> states{server_.atom(full_screen_state)};
+    if (above_) states.push_back(server_.atom(above_state));
+    set("_NET_WM_STATE", XA_ATOM, states);
+    set("_NET_WM_BYPASS_COMPOSITOR", XA_CARDINAL, {1});
     XSizeHints hints{.flags = USPosition | USSize | PWinGravity, .win_gravity = StaticGravity};
     XSetWMNormalHints(connection, window_, &hints);
     XMoveResizeWindow(connection, window_, place.left, place.top, place.size.width, place.size.height);
     XMapRaised(connection, window_);
 
     // The window manager may have wiped the property on seeing the window withdrawn just now.
-    constexpr long add = 1;
+    ask_for_state(full_screen_state, true);
+    ask_for_state(above_state, above_);
+    XScreenSaverSuspend(connection, True);
+    XSync(connection, False);
+    shown_ = true;
+}
+
+void FullScreen::ask_for_state(const char* state, bool wanted) const {
     XEvent request{.xclient = {.type = ClientMessage,
                                .window = window_,
                                .message_type = server_.atom("_NET_WM_STATE"),
                                .format = 32,
-                               .data = {.l = {add, static_cast<long>(full_screen)}}}};
-    XSendEvent(connection, server_.root(), False, SubstructureNotifyMask | SubstructureRedirectMask, &request);
-    XScreenSaverSuspend(connection, True);
-    XSync(connection, False);
-    shown_ = true;
+                               .data = {.l = {wanted ? 1 : 0, static_cast<long>(server_.atom(state))}}}};
+    XSendEvent(server_.get(), server_.root(), False, SubstructureNotifyMask | SubstructureRedirectMask, &request);
+}
+
+/// On the only display, a window that stays above would shut the operator out of the console.
+bool FullScreen::leaves_room(const Place& place) const {
+    XWindowAttributes screen{};
+    XGetWindowAttributes(server_.get(), server_.root(), &screen);
+    return screen.width > place.size.width || screen.height > place.size.height;
 }
 
 std::optional<FullScreen::Place> FullScreen::actual_place() const {

@@ -6,7 +6,8 @@
 namespace followspot {
 
 /// Keeps a window over the whole of one display, with or without a window manager, and hides it while that display is
-/// away. The saver and DPMS are held off while it shows.
+/// away. The saver and DPMS are held off while it shows. If the screen has room elsewhere it also stays above all
+/// other windows, since GNOME lets only the topmost of the whole screen bypass its compositor.
 class FullScreen {
 public:
     /// `server` must outlive it. The window may be another connection's.
@@ -28,12 +29,14 @@ private:
 
     void hide();
     void show(const Place& place);
+    void ask_for_state(const char* state, bool wanted) const;
+    bool leaves_room(const Place& place) const;
     std::optional<Place> actual_place() const;
 
     const XServer& server_;
     Window window_;
     std::optional<Place> wanted_;
-    bool shown_ = false;
+    bool shown_ = false, above_ = false;
     int tries_left_ = 0;
     TimePoint next_check_;
 };

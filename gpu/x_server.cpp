@@ -1,5 +1,7 @@
 #include "gpu/x_server.h"
 
+#include <X11/Xatom.h>
+#include <X11/extensions/Xcomposite.h>
 #include <X11/extensions/Xrandr.h>
 
 #include <algorithm>
@@ -33,6 +35,19 @@ Edid edid_of(const XServer& server, RROutput output) {
     return edid;
 }
 
+/// NVIDIA's driver names a laptop's own screen as it does any other, such as DP-0, and tells them apart only here.
+bool is_panel(const XServer& server, RROutput output) {
+    Atom type = None;
+    int format = 0;
+    unsigned long count = 0, more = 0;
+    unsigned char* bytes = nullptr;
+    XRRGetOutputProperty(server.get(), output, server.atom(RR_PROPERTY_CONNECTOR_TYPE), 0, 1, False, False, XA_ATOM,
+                         &type, &format, &count, &more, &bytes);
+    const bool panel = format == 32 && count == 1 && *reinterpret_cast<const Atom*>(bytes) == server.atom("Panel");
+    XFree(bytes);
+    return panel;
+}
+
 std::optional<DisplayInfo> display_on(const XServer& server, XRRScreenResources& screen, RROutput id) {
     const auto output = owned(XRRGetOutputInfo(server.get(), &screen, id), XRRFreeOutputInfo);
     if (!output || (output->connection != RR_Connected && (output->connection == RR_Disconnected || output->crtc == 0)))
@@ -42,7 +57,8 @@ std::optional<DisplayInfo> display_on(const XServer& server, XRRScreenResources&
     DisplayInfo display{.connector = output->name,
                         .edid = edid_of(server, id),
                         .on = crtc && crtc->mode != 0,
-                        .primary = XRRGetOutputPrimary(server.get(), server.root()) == id};
+                        .primary = XRRGetOutputPrimary(server.get(), server.root()) == id,
+                        .panel = is_panel(server, id)};
     const std::span modes(screen.modes, screen.nmode);
     const std::span own_modes(output->modes, output->nmode);  // Those that it prefers come first.
     const RRMode first = own_modes.empty() ? 0 : own_modes[0];
@@ -110,6 +126,26 @@ bool has_window_manager() {
 bool has_compositor() {
     const XServer server;
     return XGetSelectionOwner(server.get(), server.atom(text("_NET_WM_CM_S", XDefaultScreen(server.get())))) != None;
+}
+
+bool is_composited(unsigned long window) {
+    const XServer server;
+    int events = 0, errors = 0, major = 0, minor = 0;
+    if (XCompositeQueryExtension(server.get(), &events, &errors) == 0) return false;
+    XCompositeQueryVersion(server.get(), &major, &minor);
+    // Only a window that is redirected has a pixmap to name. That may be a window manager's frame round ours.
+    while (window != None && window != server.root()) {
+        Window root = None, parent = None, *children = nullptr;
+        int place = 0;
+        unsigned length = 0;
+        const Pixmap pixmap = XCompositeNameWindowPixmap(server.get(), window);
+        if (XGetGeometry(server.get(), pixmap, &root, &place, &place, &length, &length, &length, &length) != 0)
+            return true;
+        XQueryTree(server.get(), window, &root, &parent, &children, &length);
+        XFree(children);
+        window = parent;
+    }
+    return false;
 }
 
 }  // namespace followspot

@@ -15,7 +15,8 @@ std::optional<DisplayInfo> ProjectorChoice::choose(std::span<const DisplayInfo> 
 
     std::optional<DisplayInfo> chosen = pick_projector(all_on, held_);
     if (held_.empty() && chosen) held_ = identity_of(*chosen, displays);
-    if (held_.empty() && displays.size() == 1) chosen = displays[0];
+    if (!std::ranges::all_of(all_on, is_ghost)) std::erase_if(all_on, is_ghost);
+    if (held_.empty() && all_on.size() == 1) chosen = all_on[0];
     if (chosen) chosen = *std::ranges::find(displays, chosen->connector, &DisplayInfo::connector);
 
     const std::string news = chosen ? text("the projector is ", describe(*chosen))

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "core/error.h"
 #include "gpu/backdrop.h"
 #include "gpu/gl_context.h"
 #include "tests/support/files.h"
@@ -44,6 +45,52 @@ TEST(Output, ItFollowsFiftyReplugsAndNeverTakesTheLaptop) {
         ASSERT_TRUE(comes_to(*gl, [] { return place_of(title) == "hidden"; })) << cycle;
     }
     EXPECT_FALSE(output->wants_to_close());
+}
+
+/// Whether the projector's window is the topmost, once the operator has gone to work in another.
+void expect_topmost_beside_a_console(const DisplayInfo& display, bool topmost) {
+    const std::unique_ptr<GlSystem> gl = make_desktop_gl({.displays = [&] { return std::vector{laptop, display}; }});
+    const std::unique_ptr<GlContext> output = gl->make_output(gl->natural_size());
+    ASSERT_TRUE(eventually([&] { return top_window() == output->x_window(); }));
+    // GNOME also waits to see a hundred whole frames.
+    const std::jthread drawing([&](const std::stop_token& stop) {
+        const CurrentContext current(*output);
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(30ms)) output->swap();
+    });
+    const std::unique_ptr<GlSystem> desk = make_desktop_gl({.display = "window"});
+    const std::unique_ptr<GlContext> console = desk->make_output({320, 180});
+    ASSERT_TRUE(eventually([&] {
+        run_program({"xdotool", "windowactivate", text(console->x_window())});
+        return run_program({"xdotool", "getactivewindow"}).out == text(console->x_window(), "\n");
+    }));
+    EXPECT_TRUE(eventually([&] { return top_window() == (topmost ? output : console)->x_window(); }));
+    // Only a window manager that composites, such as GNOME's, can make this fail.
+    EXPECT_TRUE(eventually([&] { return !topmost || !is_composited(output->x_window()); }));
+}
+
+TEST(Output, ItStaysTopmostSoThatGnomeDoesNotCompositeIt) {
+    DisplayInfo part_of_screen = projector;
+    part_of_screen.size.width /= 2;
+    expect_topmost_beside_a_console(part_of_screen, true);
+}
+
+TEST(Output, OnTheOnlyDisplayItLetsTheConsoleComeInFront) {
+    expect_topmost_beside_a_console(projector, false);
+}
+
+TEST(Output, CompositingIsSeenOnTheWindowItself) {
+    const std::unique_ptr<GlSystem> gl = make_desktop_gl({.display = "window"});
+    const std::unique_ptr<GlContext> output = gl->make_output({320, 180});
+    ASSERT_TRUE(comes_to(*gl, [] { return place_of(title) != "hidden"; }));
+    EXPECT_FALSE(is_composited(output->x_window()));
+    while_composited([&] { EXPECT_TRUE(is_composited(output->x_window())); });
+}
+
+TEST(Output, APanelIsKnownByItsConnectorType) {
+    for (const std::string type : {"Panel", "HDMI"}) {
+        set_connector_type(type);
+        EXPECT_EQ(list_displays().at(0).panel, type == "Panel");
+    }
 }
 
 TEST(Output, TheKiosksBackdropFollowsFiftyReplugs) {

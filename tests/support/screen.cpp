@@ -1,6 +1,9 @@
 #include "tests/support/screen.h"
 
+#include <X11/Xatom.h>
 #include <X11/Xutil.h>
+#include <X11/extensions/Xcomposite.h>
+#include <X11/extensions/Xrandr.h>
 
 #include <numeric>
 
@@ -33,6 +36,35 @@ std::string place_below(const XServer& server, Window window, const std::string&
 std::string place_of(const std::string& title) {
     const XServer server;
     return place_below(server, server.root(), title);
+}
+
+unsigned long top_window() {
+    const XServer server;
+    Atom type = None;
+    int format = 0;
+    unsigned long count = 0, more = 0;
+    unsigned char* bytes = nullptr;
+    XGetWindowProperty(server.get(), server.root(), server.atom("_NET_CLIENT_LIST_STACKING"), 0, 1000, False, XA_WINDOW,
+                       &type, &format, &count, &more, &bytes);
+    const Window top = count > 0 ? reinterpret_cast<const Window*>(bytes)[count - 1] : None;
+    XFree(bytes);
+    return top;
+}
+
+void while_composited(const std::function<void()>& body) {
+    const XServer server;
+    XCompositeRedirectSubwindows(server.get(), server.root(), CompositeRedirectAutomatic);
+    XSync(server.get(), False);
+    body();
+}
+
+void set_connector_type(const std::string& type) {
+    const XServer server;
+    XRRScreenResources* screen = XRRGetScreenResourcesCurrent(server.get(), server.root());
+    const Atom value = server.atom(type);
+    XRRChangeOutputProperty(server.get(), screen->outputs[0], server.atom("ConnectorType"), XA_ATOM, 32,
+                            PropModeReplace, reinterpret_cast<const unsigned char*>(&value), 1);
+    XRRFreeScreenResources(screen);
 }
 
 std::vector<long> lit_columns() {

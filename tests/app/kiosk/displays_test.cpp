@@ -59,6 +59,29 @@ TEST(Displays, ALaptopsOwnScreenIsNotTheSecondDisplay) {
     EXPECT_EQ(picked({laptop, beamer}, std::string(window_display)), "nothing");
 }
 
+TEST(Displays, APanelThatNvidiaNamesLikeAnyOtherIsNotTheProjector) {
+    DisplayInfo lid = plugged_into("DP-0", laptop), outside = beamer;
+    std::swap(lid.primary, outside.primary);
+    lid.panel = true;
+    EXPECT_EQ(picked({lid, outside}, ""), "HDMI-1");
+    EXPECT_EQ(picked({lid, outside}, "DP-0"), "DP-0");
+    EXPECT_EQ(picked({laptop, plugged_into("eDP-2", laptop)}, ""), "nothing");
+}
+
+TEST(Displays, AGhostIsTakenOnlyByNameOrForWantOfAnyOther) {
+    DisplayInfo outside = beamer;
+    outside.primary = true;
+    Messages messages;
+    for (const char* name : {"None-1-1", "None-2", "Unknown-1"}) {
+        const DisplayInfo ghost{.connector = name, .size = {1024, 768}};
+        EXPECT_EQ(picked({laptop, ghost}, ""), "nothing");
+        EXPECT_EQ(picked({laptop, ghost, outside}, ""), "HDMI-1");
+        EXPECT_EQ(picked({laptop, ghost}, name), name);
+        EXPECT_EQ(ProjectorChoice(messages.notify()).choose(Displays{ghost, outside}, ""), outside);
+        EXPECT_EQ(ProjectorChoice(messages.notify()).choose(Displays{ghost}, ""), ghost);
+    }
+}
+
 TEST(Displays, EdidGivesANameAndASerialNumber) {
     std::vector<std::uint8_t> bytes{0, 255, 255, 255, 255, 255, 255, 0, 0x4C, 0xA3, 0x10, 0x01, 1, 1, 1, 1};
     bytes.resize(128);
