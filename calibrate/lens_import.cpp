@@ -1,213 +1,356 @@
-// Each format is parsed into the same table of named fields, from which the calibration is then read.
-
-#include <glib.h>
-#include <yaml-cpp/yaml.h>
-
-#include <algorithm>
-#include <map>
-#include <sstream>
+// No two programs name their fields alike. So a name is read as what the field holds, such as "matrix", with words
+// round it that say whose it is, such as "proj" or "left". Each camera matrix marks a device, and the other fields
+// belong to the device that is nearest to them among the file's sections.
 
 #include "calibrate/lens_import.h"
-#include "core/error.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "calibrate/fitting.h"
+#include "calibrate/lens_fields.h"
 #include "core/text.h"
 #include "show/calibration_file.h"
 #include "show/toml.h"
-#include "world/frame.h"
 
 namespace followspot {
 namespace {
 
 using Numbers = std::vector<double>;
 using Names = std::initializer_list<std::string_view>;
+using Counts = std::initializer_list<std::size_t>;
 
-/// Field values by name. Names are normalised to lower-case letters and digits.
-class Fields {
-public:
-    void add(std::string_view name, std::string_view words) {
-        std::string key = lower_case(name);
-        std::erase_if(key, [](unsigned char character) { return std::isalnum(character) == 0; });
-        values_[key].append(words).append(" ");
-    }
+/// What the words round a name say.
+struct Owner {
+    bool camera = false, projector = false;
+    std::optional<int> number;  ///< Left counts as 0, and right as 1.
 
-    std::string words(const std::string& name) const {
-        return values_.contains(name) ? lower_case(values_.at(name)) : "";
-    }
-
-    /// The first of `names` that is present, or nothing. Throws unless its length is one of `counts`.
-    Numbers numbers(Names names, std::initializer_list<std::size_t> counts) const {
-        const auto* name = std::ranges::find_if(names, [&](std::string_view one) { return values_.contains(one); });
-        if (name == names.end()) return {};
-        Numbers values;
-        std::istringstream stream(values_.find(*name)->second);
-        for (std::string word; stream >> word;) {
-            const std::optional<double> number = parse_number(word);
-            if (!number) fail(*name, ": ", excerpt(word), " is not a number");
-            values.push_back(*number);
+    /// False if it is anything but such words.
+    bool take(std::string_view words) {
+        const auto drop = [&](Names prefixes) {
+            const auto* found = std::ranges::find_if(prefixes, [&](auto one) { return words.starts_with(one); });
+            if (found != prefixes.end()) words.remove_prefix(found->size());
+            return found != prefixes.end();
+        };
+        while (!words.empty()) {
+            const std::size_t digits = std::min(words.find_first_not_of("0123456789"), words.size());
+            if (digits > 0 && digits < 5) {
+                number = std::stoi(std::string(words.substr(0, digits)));
+                words.remove_prefix(digits);
+            } else if (drop({"projector", "proj"})) {
+                projector = true;
+            } else if (drop({"camera", "cam"})) {
+                camera = true;
+            } else if (const bool left = drop({"left"}); left || drop({"right"})) {
+                number = left ? 0 : 1;
+            } else {
+                return false;
+            }
         }
-        if (std::ranges::find(counts, values.size()) == counts.end())
-            fail(*name, ": it has ", values.size(), " numbers, but ", *counts.begin(), " were expected");
-        return values;
+        return true;
+    }
+};
+
+/// Empty unless `name` is one of `meanings`, with at most an owner's words round it.
+std::optional<Owner> owner_in(std::string_view name, Names meanings) {
+    for (const std::string_view meaning : meanings) {
+        for (std::size_t at = name.find(meaning); at != std::string_view::npos; at = name.find(meaning, at + 1)) {
+            std::string_view after = name.substr(at + meaning.size());
+            for (const std::string_view word : {"camera", "projector", "left", "right"}) {
+                if (after == word.substr(0, 1)) after = word;
+            }
+            if (Owner owner; owner.take(name.substr(0, at)) && owner.take(after)) return owner;
+        }
+    }
+    return std::nullopt;
+}
+
+Numbers numbers_of(const LensField& field, Counts counts) {
+    Numbers values;
+    for (const std::string& word : field.words) {
+        const std::optional<double> number = parse_number(word);
+        if (!number) fail(field.spelling, ": ", excerpt(word), " is not a number");
+        values.push_back(*number);
+    }
+    if (std::ranges::find(counts, values.size()) == counts.end())
+        fail(field.spelling, ": it has ", values.size(), " numbers, but ", *counts.begin(), " were expected");
+    return values;
+}
+
+/// A field, and whose it is by its name and its sections.
+struct Entry {
+    const LensField* field = nullptr;
+    Owner owner;
+
+    Entry(const LensField& own, Owner named) : field(&own), owner(named) {
+        for (const std::string& section : own.sections) {
+            Owner outer;
+            if (!outer.take(section)) outer = {.projector = section.starts_with("projector")};
+            owner.projector = owner.projector || outer.projector;
+            owner.camera = owner.camera || outer.camera;
+            if (!owner.number && (outer.camera || section == "left" || section == "right")) owner.number = outer.number;
+        }
+    }
+
+    /// How many sections the two share, or -1 if their names tell them apart.
+    std::ptrdiff_t nearness(const Entry& other) const {
+        if (owner.projector != other.owner.projector ||
+            (owner.number && other.owner.number && owner.number != other.owner.number))
+            return -1;
+        return std::ranges::mismatch(field->sections, other.field->sections).in1 - field->sections.begin();
+    }
+};
+
+/// Each field that holds a camera matrix or a focal length.
+std::vector<Entry> find_devices(const std::vector<LensField>& fields) {
+    std::vector<Entry> devices, focal_lengths;
+    for (const LensField& field : fields) {
+        // The short names are also used for other things, such as k for the distortion.
+        std::optional<Owner> owner = owner_in(
+            field.name, {"cameramatrix", "camint", "mtx", "intrinsics", "intrinsicmatrix", "intrinsicsmatrix"});
+        if (!owner && (field.words.size() == 9 || field.name == "m1"))
+            owner = owner_in(field.name, {"matrix", "mat", "int", "intrinsic", "calibrationmatrix", "k", "m"});
+        if (owner) devices.emplace_back(field, *owner);
+        if ((owner = owner_in(field.name, {"fx"}))) focal_lengths.emplace_back(field, *owner);
+    }
+    return devices.empty() ? focal_lengths : devices;
+}
+
+/// The fields of one camera or projector.
+class Device {
+public:
+    Device(const std::vector<LensField>& fields, const std::vector<Entry>& all, const Entry& own)
+        : fields_(fields), all_(all), own_(own) {}
+
+    PinholeModel lens(bool fisheye, std::vector<std::string>& advice) const {
+        const std::string model = model_names();
+        const auto names = [&](Names words) {
+            return std::ranges::any_of(words, [&](auto word) { return model.find(word) != std::string::npos; });
+        };
+        if (names({"omni", " mei ", " ds ", "double", "ucm", " fov ", "scaramuzza", "prism", "equirect"}))
+            fail("its lens model, ", excerpt(trimmed(model)),
+                 ", cannot be used: calibrate with OpenCV's standard or fisheye model");
+        const bool named_fisheye = names({"equi", "fisheye", "kannala", "kb4"});
+        const bool named_standard = names({"plumb", "rational", "radtan", "tangential", "standard"});
+        if (fisheye && named_standard) fail("it is not for a fisheye: its model is ", excerpt(trimmed(model)));
+
+        PinholeModel lens{.right = {1, 0, 0}, .down = {0, 1, 0}, .forward = {0, 0, 1}};
+        lens.fisheye = fisheye || named_fisheye;
+        read_matrix(lens);
+        Numbers k = names({" none "}) ? Numbers(5) : coefficients(lens.fisheye);
+        if (k.size() == 4 && !lens.fisheye && !named_standard && !own_.owner.projector)
+            advice.emplace_back(
+                "The file names no lens model, so OpenCV's standard one is assumed. If it was made with "
+                "cv::fisheye, import it with --fisheye.");
+        k.resize(std::max<std::size_t>(k.size(), 8));
+        if (std::any_of(k.begin() + (lens.fisheye ? 4 : 8), k.end(), [](double value) { return value != 0; }))
+            fail(lens.fisheye ? "a fisheye model has 4 distortion coefficients, and this has more"
+                              : "thin-prism and tilted lens models cannot be used: calibrate with 5 or 8 coefficients");
+        set_distortion(lens, k);
+        lens.size = size(lens.centre, advice);
+        return lens;
+    }
+
+    /// Reads R and T, which take a point into the device's frame. False if it lacks either. The bare names are the
+    /// projector's, against the camera.
+    bool read_pose(PinholeModel& lens) const {
+        const auto either = [&](Names meanings) {
+            const LensField* own =
+                find(meanings, [](const Entry& entry) { return entry.owner.camera || entry.owner.projector; });
+            for (const LensField& field : fields_) {
+                const bool bare = std::ranges::count(meanings, field.name) > 0 && !Entry(field, {}).owner.camera;
+                if (own == nullptr && own_.owner.projector && bare) own = &field;
+            }
+            return own;
+        };
+        const LensField *rotation = either({"roration", "rotation", "rotationmatrix", "r"}),
+                        *translation = either({"translation", "translationvector", "t"});
+        if (rotation == nullptr || translation == nullptr) return false;
+        const Numbers r = numbers_of(*rotation, {9, 3}), t = numbers_of(*translation, {3});
+        if (r.size() == 3) {
+            lens = rotated(lens, vec3_at(r, 0) * -1);
+        } else {
+            std::tie(lens.right, lens.down, lens.forward) = std::tuple(vec3_at(r, 0), vec3_at(r, 3), vec3_at(r, 6));
+        }
+        if (std::abs(lens.right.cross(lens.down).dot(lens.forward) - 1) > 0.01)
+            fail("its rotation is not a valid rotation matrix");
+        lens.position = (lens.right * t[0] + lens.down * t[1] + lens.forward * t[2]) * -1;
+        return true;
     }
 
 private:
-    std::map<std::string, std::string, std::less<>> values_;
-};
-
-Fields xml_fields(std::string_view content) {
-    const auto on_text = [](GMarkupParseContext* context, const char* words, gsize length, void* fields, GError**) {
-        const GSList* element = g_markup_parse_context_get_element_stack(context);
-        const auto name = [&] { return static_cast<const char*>(element->data); };
-        if (element->next != nullptr && lower_case(name()) == "data") element = element->next;
-        static_cast<Fields*>(fields)->add(name(), {words, length});
-    };
-    Fields fields;
-    const GMarkupParser parser{.text = on_text};
-    const std::unique_ptr<GMarkupParseContext, decltype(&g_markup_parse_context_free)> context(
-        g_markup_parse_context_new(&parser, G_MARKUP_TREAT_CDATA_AS_TEXT, &fields, nullptr),
-        g_markup_parse_context_free);
-    GError* error = nullptr;
-    if (g_markup_parse_context_parse(context.get(), content.data(), content.size(), &error) != 0 &&
-        g_markup_parse_context_end_parse(context.get(), &error) != 0)
-        return fields;
-    g_error_free(error);
-    int line = 0;
-    g_markup_parse_context_get_position(context.get(), &line, nullptr);
-    fail("line ", line, ": invalid XML");
-}
-
-/// A number, a list, a list of rows, or a matrix with its `data`.
-void add_yaml(Fields& fields, const std::string& name, const YAML::Node& node, int depth) {
-    constexpr std::size_t max_elements = 16;
-    constexpr int max_depth = 3;
-    if (node.IsScalar()) fields.add(name, node.Scalar().substr(0, 64));
-    if (depth == max_depth || node.size() > max_elements) return;
-    for (const auto& member : node) {
-        if (node.IsSequence()) add_yaml(fields, name, member, depth + 1);
-        if (node.IsMap() && lower_case(member.first.Scalar()) == "data")
-            add_yaml(fields, name, member.second, depth + 1);
+    bool owns(const Entry& entry) const {
+        const std::ptrdiff_t nearness = entry.nearness(own_);
+        return nearness >= 0 &&
+               std::ranges::none_of(all_, [&](const Entry& other) { return entry.nearness(other) > nearness; });
     }
-}
 
-Fields yaml_fields(std::string content) {
-    constexpr int max_keys = 500;
-    // OpenCV's first line is not YAML.
-    if (const std::size_t start = content.find("%YAML"); start != std::string::npos) content[start] = '#';
-    Fields fields;
-    try {
-        const YAML::Node root = YAML::Load(content);
-        if (!root.IsMap() || root.size() > max_keys) return fields;
-        for (const auto& member : root) add_yaml(fields, member.first.Scalar(), member.second, 0);
-    } catch (const YAML::Exception& error) {
-        fail("line ", error.mark.line + 1, ": invalid YAML: ", excerpt(error.msg));
+    /// The nearest of its fields with one of these meanings. With `qualified`, a field in a section beside the
+    /// device's is known by that section's name too, so that a board's width is not the image's.
+    const LensField* find(Names meanings, const std::function<bool(const Entry&)>& accept = {},
+                          bool qualified = false) const {
+        std::optional<Entry> best;
+        for (const LensField& field : fields_) {
+            const bool aside = std::ranges::mismatch(field.sections, own_.field->sections).in1 != field.sections.end();
+            const std::optional<Owner> owner =
+                owner_in(qualified && aside ? field.sections.back() + field.name : field.name, meanings);
+            if (!owner) continue;
+            const Entry entry(field, *owner);
+            if (!owns(entry) || (accept && !accept(entry))) continue;
+            if (!best || entry.nearness(own_) > best->nearness(own_)) best = entry;
+        }
+        if (best) check_unique(*best->field);
+        return best ? best->field : nullptr;
     }
-    return fields;
-}
 
-/// Names and rows of numbers, each on a line of its own. Of a stereo pair the first camera is read.
-Fields ini_fields(const std::vector<Line>& lines) {
-    Fields fields;
-    std::string name;
-    for (const Line& line : lines) {
-        const std::string_view words = trimmed(line.text.substr(0, line.text.find_first_of("#;")));
-        if (words.starts_with('[') && !fields.words("cameramatrix").empty()) break;
-        if (words.empty() || words.starts_with('[')) continue;
-        if (std::isalpha(static_cast<unsigned char>(words[0])) != 0) {
-            name = words;
-        } else {
-            fields.add(name, words);
+    void check_unique(const LensField& field) const {
+        for (const LensField& other : fields_) {
+            if (other.spelling == field.spelling && other.sections == field.sections && other.words != field.words)
+                fail(field.spelling, ": it is given twice, with different values");
         }
     }
-    return fields;
-}
 
-Fields parse_fields(const std::string& content) {
-    const std::vector<Line> lines = lines_of(content);
-    const auto first =
-        std::ranges::find_if(lines, [](const Line& line) { return line.text[0] != '#' && line.text[0] != ';'; });
-    if (first != lines.end() && first->text.starts_with('<')) return xml_fields(content);
-    if (first != lines.end() && first->text.starts_with('[')) return ini_fields(lines);
-    return yaml_fields(content);
-}
-
-PinholeModel read_intrinsics(const Numbers& matrix, const Fields& fields, Names distortion) {
-    Numbers k = fields.numbers(distortion, {5, 4, 8, 12, 14});
-    if (k.empty()) fail("it has no distortion coefficients");
-    if (k.size() > 8 && std::any_of(k.begin() + 8, k.end(), [](double value) { return value != 0; }))
-        fail("thin-prism and tilted lens models cannot be used: calibrate with 5 or 8 coefficients");
-    if (!(matrix[0] >= 1 && matrix[4] >= 1) || matrix[3] != 0 || matrix[6] != 0 || matrix[7] != 0 || matrix[8] != 1)
-        fail("its camera matrix is not of the form [fx 0 cx; 0 fy cy; 0 0 1]");
-    k.resize(8);
-    return {{},
-            {matrix[0], matrix[4]},
-            {matrix[2] + 0.5, matrix[5] + 0.5},
-            k[0],
-            k[1],
-            k[2],
-            k[3],
-            k[4],
-            k[5],
-            k[6],
-            k[7],
-            {},
-            {1, 0, 0},
-            {0, 1, 0},
-            {0, 0, 1}};
-}
-
-Size camera_size(const Fields& fields) {
-    Numbers sides = fields.numbers({"imgshape"}, {2, 3});
-    if (!sides.empty()) sides = {sides[1], sides[0]};
-    if (sides.empty()) sides = fields.numbers({"imagesize", "cameraresolution", "resolution"}, {2});
-    const Numbers width = fields.numbers({"imagewidth", "width"}, {1}),
-                  height = fields.numbers({"imageheight", "height"}, {1});
-    if (!width.empty() && !height.empty()) sides = {width[0], height[0]};
-    if (sides.empty()) return {};
-    return about("the image's size",
-                 [&] { return size_from(Parameter{"", Parameter::Kind::size, "", 1, max_image_side}.checked(sides)); });
-}
-
-/// The file's R and T take the camera's frame to the projector's. T is in the unit of the chessboard's squares, so a
-/// baseline that is too long to be metres is read as millimetres.
-void read_projector_pose(PinholeModel& projector, const Fields& fields) {
-    constexpr double max_baseline_m = 10;
-    const Numbers r = fields.numbers({"roration", "rotation", "r"}, {9}), t = fields.numbers({"translation", "t"}, {3});
-    if (r.empty() || t.empty()) fail("it has a projector, but no rotation and translation");
-    projector.right = {r[0], r[1], r[2]};
-    projector.down = {r[3], r[4], r[5]};
-    projector.forward = {r[6], r[7], r[8]};
-    if (std::abs(projector.right.cross(projector.down).dot(projector.forward) - 1) > 0.01)
-        fail("its rotation is not a valid rotation matrix");
-    const Vec3 baseline = projector.right * t[0] + projector.down * t[1] + projector.forward * t[2];
-    projector.position = baseline * (baseline.length() > max_baseline_m ? -0.001 : -1);
-}
-
-Calibration calibration_of(const Fields& fields) {
-    const std::string model = fields.words("distortionmodel");
-    if (model.find("equidistant") != std::string::npos || model.find("fisheye") != std::string::npos ||
-        trimmed(fields.words("fisheyemodel")) == "1")
-        fail("a fisheye model cannot be used: calibrate with the pinhole model");
-    const Numbers camera =
-        fields.numbers({"cameramatrix", "camint", "m1", "cameramatrix1", "k", "k1", "mtx", "intrinsics"}, {9});
-    if (camera.empty()) fail("it has no camera matrix: use a calibration file from OpenCV, ROS or procam-calibration");
-    Calibration calibration{.known = Calibration::Known::camera};
-    calibration.camera = read_intrinsics(camera, fields,
-                                         {"distortioncoefficients", "distortion", "camdist", "d1", "distcoeffs1",
-                                          "distcoeffs", "distcoeff", "d", "dist"});
-    calibration.camera.size = camera_size(fields);
-    if (const Numbers projector = fields.numbers({"projint"}, {9}); !projector.empty()) {
-        calibration.known = Calibration::Known::lenses;
-        calibration.projector = read_intrinsics(projector, fields, {"projdist"});
-        read_projector_pose(calibration.projector, fields);
+    std::optional<double> number(std::string_view name) const {
+        const LensField* field = find({name}, [](const Entry& entry) { return entry.field->words.size() != 9; });
+        return field != nullptr ? std::optional(numbers_of(*field, {1})[0]) : std::nullopt;
     }
+
+    /// All that the file says of the model, in lower case and between spaces.
+    std::string model_names() const {
+        std::string names = " ";
+        for (const std::string_view key : {"distortionmodel", "distortiontype", "lensmodel", "modeltype", "model"}) {
+            // "model" may also be the camera's make, which says nothing of how it was calibrated.
+            const LensField* field = find({key}, [](const Entry& entry) { return entry.field->words.size() == 1; });
+            if (field != nullptr) names += lower_case(field->words[0]) + " ";
+        }
+        if (const LensField* type = find({"type"}); type != nullptr && !type->words.empty())
+            names += lower_case(type->words[0]) + " ";
+        if (const LensField* flag = find({"fisheyemodel", "fisheye", "isfisheye", "usefisheye"});
+            flag != nullptr && flag->words.size() == 1) {
+            const std::string word = lower_case(flag->words[0]);
+            names += word == "1" || word == "true" || word == "yes" ? "fisheye " : "standard ";
+        }
+        return names;
+    }
+
+    void read_matrix(PinholeModel& lens) const {
+        const LensField& field = *own_.field;
+        check_unique(field);
+        Numbers m;
+        if (owner_in(field.name, {"fx"})) {
+            for (const char* name : {"fx", "fy", "cx", "cy"}) {
+                const std::optional<double> value = number(name);
+                if (!value) fail("it has fx, but no ", name);
+                m.push_back(*value);
+            }
+        } else {
+            m = owner_in(field.name, {"intrinsics"}) ? numbers_of(field, {4, 9}) : numbers_of(field, {9});
+        }
+        if (m.size() == 4) m = {m[0], 0, m[2], 0, m[1], m[3], 0, 0, 1};
+        if (!(m[0] >= 1 && m[4] >= 1) || m[3] != 0 || m[6] != 0 || m[7] != 0 || m[8] != 1)
+            fail("its camera matrix is not of the form [fx 0 cx; 0 fy cy; 0 0 1]");
+        lens.focal = {m[0], m[4]};
+        lens.centre = {m[2] + 0.5, m[5] + 0.5};
+    }
+
+    /// In OpenCV's order.
+    Numbers coefficients(bool fisheye) const {
+        const LensField* list =
+            find({"distortioncoefficients", "distortioncoeffs", "distortionparameters", "distortionmatrix",
+                  "distortion", "distcoefficients", "distcoeffs", "distcoefs", "distcoeff", "distcoef", "dist", "d"});
+        if (list == nullptr)
+            list = find({"k", "kc"}, [](const Entry& entry) {
+                return entry.field->words.size() >= 4 && entry.field->words.size() != 9;
+            });
+        if (list != nullptr) return fisheye ? numbers_of(*list, {4, 5, 8}) : numbers_of(*list, {5, 4, 8, 12, 14});
+        if (!number("k1")) fail("it has no distortion coefficients");
+        const std::vector<const char*> names = fisheye ? std::vector{"k1", "k2", "k3", "k4", "p1", "p2"}
+                                                       : std::vector{"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"};
+        Numbers k(names.size());
+        std::ranges::transform(names, k.begin(), [&](const char* name) { return number(name).value_or(0); });
+        return k;
+    }
+
+    Size size(Vec2 centre, std::vector<std::string>& advice) const {
+        const LensField *width = find({"imagewidth", "imgwidth", "framewidth", "imagesizewidth", "sizewidth",
+                                       "resolutionwidth", "imagesizex", "imagew", "width"},
+                                      {}, true),
+                        *height = find({"imageheight", "imgheight", "frameheight", "imagesizeheight", "sizeheight",
+                                        "resolutionheight", "imagesizey", "imageh", "height"},
+                                       {}, true);
+        Numbers sides;
+        if (width != nullptr && height != nullptr) {
+            sides = {numbers_of(*width, {1})[0], numbers_of(*height, {1})[0]};
+        } else if (const LensField* shape = find({"imgshape", "imageshape"}, {}, true)) {
+            sides = numbers_of(*shape, {2, 3});
+            sides = {sides[1], sides[0]};
+        } else if (const LensField* list = find(
+                       {"imagesize", "imgsize", "framesize", "resolution", "size", "dim"},
+                       [](const Entry& entry) { return entry.field->words.size() > 1; }, true)) {
+            sides = numbers_of(*list, {2});
+            const auto off_centre = [&](double x, double y) { return (centre - Vec2{x, y} * 0.5).length(); };
+            if (!own_.owner.projector && 4 * off_centre(sides[1], sides[0]) < off_centre(sides[0], sides[1])) {
+                std::swap(sides[0], sides[1]);
+                advice.push_back(text("To judge by the lens's centre, ", list->spelling,
+                                      " gives the height first, so it was read as ", sides[0], "x", sides[1], "."));
+            }
+        } else {
+            return {};
+        }
+        return about("the image's size", [&] {
+            return size_from(Parameter{"", Parameter::Kind::size, "", 1, max_image_side}.checked(sides));
+        });
+    }
+
+    const std::vector<LensField>& fields_;
+    const std::vector<Entry>& all_;
+    const Entry& own_;
+};
+
+/// The one with the lowest number, and else the first.
+const Entry* first_device(const std::vector<Entry>& devices, bool projector) {
+    const auto first = std::ranges::min_element(devices, {}, [&](const Entry& entry) {
+        return std::pair(entry.owner.projector != projector, entry.owner.number);
+    });
+    return first != devices.end() && first->owner.projector == projector ? &*first : nullptr;
+}
+
+Calibration calibration_of(const std::vector<LensField>& fields, bool fisheye, std::vector<std::string>& advice) {
+    constexpr double max_baseline_m = 10;
+    const std::vector<Entry> devices = find_devices(fields);
+    const Entry *camera_entry = first_device(devices, false), *projector_entry = first_device(devices, true);
+    if (camera_entry == nullptr)
+        fail("it has no camera matrix: use a calibration file from OpenCV, ROS, Kalibr or procam-calibration");
+    const Device camera(fields, devices, *camera_entry);
+    Calibration calibration{.camera = camera.lens(fisheye, advice), .known = Calibration::Known::camera};
+    if (projector_entry == nullptr) return calibration;
+
+    const Device projector(fields, devices, *projector_entry);
+    if (PinholeModel unused; !projector.read_pose(unused)) {
+        advice.emplace_back("The file's projector has no rotation and translation, so only its camera was read.");
+        return calibration;
+    }
+    calibration.known = Calibration::Known::lenses;
+    calibration.projector = about("the projector", [&] { return projector.lens(false, advice); });
+    if (calibration.projector.fisheye) fail("a projector cannot have a fisheye model");
+    projector.read_pose(calibration.projector);
+    camera.read_pose(calibration.camera);
+    // T is in the unit of the chessboard's squares, so a baseline that is too long to be metres is in millimetres.
+    const Vec3 baseline = calibration.projector.position - std::exchange(calibration.camera.position, {});
+    calibration.projector.position = baseline * (baseline.length() > max_baseline_m ? 0.001 : 1);
     return calibration;
 }
 
 }  // namespace
 
-Calibration import_lenses(const std::filesystem::path& file) {
+Calibration import_lenses(const std::filesystem::path& file, bool fisheye, std::vector<std::string>* advice) {
     constexpr std::uintmax_t limit_mib = 4;
     const std::string content = read_file(file, limit_mib);
-    return about(file.string(), [&] { return calibration_of(parse_fields(plain_text(content))); });
+    std::vector<std::string> unheard;
+    return about(file.string(), [&] {
+        return calibration_of(parse_lens_fields(plain_text(content)), fisheye, advice != nullptr ? *advice : unheard);
+    });
 }
 
 }  // namespace followspot

@@ -22,6 +22,12 @@ std::vector<std::string> known_names() {
     return {"camera", "lenses", "plane", "heights", "space"};
 }
 
+std::vector<double PinholeModel::*> distortion_terms(const PinholeModel& lens) {
+    using Lens = PinholeModel;
+    if (lens.fisheye) return {&Lens::k1, &Lens::k2, &Lens::k3, &Lens::k4};
+    return {&Lens::k1, &Lens::k2, &Lens::p1, &Lens::p2, &Lens::k3, &Lens::k4, &Lens::k5, &Lens::k6};
+}
+
 Numbers numbers_at(const TomlTable& table, const std::string& key, std::size_t count, double lowest = -1e7) {
     constexpr double highest = 1e7;
     table.require({key, Kind::text});
@@ -39,31 +45,28 @@ PinholeModel lens_in(const TomlTable& root, const std::string& name, bool needs_
     const TomlTable* found = root.table(name);
     if (found == nullptr) fail("it has no [", name, "] section");
     const TomlTable& table = *found;
-    table.allow_only(
-        std::vector<std::string>{"size", "focal", "centre", "distortion", "position", "right", "down", "forward"});
+    table.allow_only(std::vector<std::string>{"model", "size", "focal", "centre", "distortion", "position", "right",
+                                              "down", "forward"});
     const auto vector_at = [&](const std::string& key) {
         const Numbers numbers = numbers_at(table, key, 3);
         return Vec3{numbers[0], numbers[1], numbers[2]};
     };
     const Size size = size_from(table.require({"size", Kind::size, "", 1, max_image_side}));
     if (needs_size && size.width == 0) table.find("size")->explain([] { fail("expected WxH"); });
-    const Numbers focal = numbers_at(table, "focal", 2, 1), centre = numbers_at(table, "centre", 2),
-                  k = numbers_at(table, "distortion", 8);
-    const PinholeModel lens{size,
-                            {focal[0], focal[1]},
-                            Vec2{centre[0], centre[1]} + half_pixel,
-                            k[0],
-                            k[1],
-                            k[2],
-                            k[3],
-                            k[4],
-                            k[5],
-                            k[6],
-                            k[7],
-                            vector_at("position"),
-                            vector_at("right"),
-                            vector_at("down"),
-                            vector_at("forward")};
+    const Numbers focal = numbers_at(table, "focal", 2, 1), centre = numbers_at(table, "centre", 2);
+    PinholeModel lens{.size = size,
+                      .focal = {focal[0], focal[1]},
+                      .centre = Vec2{centre[0], centre[1]} + half_pixel,
+                      .position = vector_at("position"),
+                      .right = vector_at("right"),
+                      .down = vector_at("down"),
+                      .forward = vector_at("forward")};
+    if (const TomlEntry* model = table.find("model")) {
+        lens.fisheye = std::get<std::string>(
+                           table.require({"model", Kind::choice, "", 0, 0, {"standard", "fisheye"}})) == "fisheye";
+        if (lens.fisheye && name != "camera") model->explain([] { fail("only a camera can be a fisheye"); });
+    }
+    set_distortion(lens, numbers_at(table, "distortion", distortion_terms(lens).size()));
     if (std::abs(lens.right.cross(lens.down).dot(lens.forward)) < 1e-9)
         table.find("forward")->explain([] { fail("right, down and forward must not lie in one plane"); });
     return lens;
@@ -78,16 +81,18 @@ Numbers shortened(Numbers numbers) {
 TomlTable table_of(const std::string& name, const PinholeModel& lens) {
     const auto list = [](Vec3 vector) { return shortened({vector.x, vector.y, vector.z}); };
     const Vec2 centre = lens.centre - half_pixel;
-    return {
-        .name = name,
-        .entries = {{"size", lens.size.width > 0 ? text(lens.size.width, "x", lens.size.height) : ""},
-                    {"focal", shortened({lens.focal.x, lens.focal.y})},
-                    {"centre", shortened({centre.x, centre.y})},
-                    {"distortion", shortened({lens.k1, lens.k2, lens.p1, lens.p2, lens.k3, lens.k4, lens.k5, lens.k6})},
-                    {"position", list(lens.position)},
-                    {"right", list(lens.right)},
-                    {"down", list(lens.down)},
-                    {"forward", list(lens.forward)}}};
+    TomlTable table{.name = name,
+                    .entries = {{"size", lens.size.width > 0 ? text(lens.size.width, "x", lens.size.height) : ""},
+                                {"focal", shortened({lens.focal.x, lens.focal.y})},
+                                {"centre", shortened({centre.x, centre.y})},
+                                {"distortion", shortened(distortion_of(lens))},
+                                {"position", list(lens.position)},
+                                {"right", list(lens.right)},
+                                {"down", list(lens.down)},
+                                {"forward", list(lens.forward)}}};
+    // Without the key, the file also opens in versions that know only the standard model.
+    if (lens.fisheye) table.entries.insert(table.entries.begin(), {"model", std::string("fisheye")});
+    return table;
 }
 
 /// The file's text, or none if it is missing or broken.
@@ -110,6 +115,17 @@ std::string replaceable_text(const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+std::vector<double> distortion_of(const PinholeModel& lens) {
+    Numbers coefficients;
+    for (const auto term : distortion_terms(lens)) coefficients.push_back(lens.*term);
+    return coefficients;
+}
+
+void set_distortion(PinholeModel& lens, const std::vector<double>& coefficients) {
+    std::size_t next = 0;
+    for (const auto term : distortion_terms(lens)) lens.*term = coefficients.at(next++);
+}
 
 Calibration parse_calibration(std::string_view content) {
     const TomlTable root = parse_toml(content);

@@ -46,7 +46,7 @@ void add_calibrate(CLI::App& program, const Notify& notify) {
             .add_option("--captures", options.captures, "Folders of JPEG or PNG captures, in OpenCV's Gray-code order")
             ->excludes(show);
     CLI::Option* imported =
-        command.add_option("--import", options.import, "A lens file of OpenCV, ROS or procam-calibration")
+        command.add_option("--import", options.import, "A lens file of OpenCV, ROS, Kalibr or procam-calibration")
             ->excludes(show, captures);
     captures->needs(add_checked(command, {"--projector", Kind::size, "The projector's resolution", 16, max_image_side},
                                 [&](const Value& size) { options.projector = size_from(size); })
@@ -54,6 +54,8 @@ void add_calibrate(CLI::App& program, const Notify& notify) {
     add_checked(command,
                 {"--camera-size", Kind::size, "The image size, if the imported file has none", 16, max_image_side},
                 [&](const Value& size) { options.camera = size_from(size); })
+        ->needs(imported);
+    command.add_flag("--fisheye", options.fisheye, "The imported file is from cv::fisheye, but does not say so")
         ->needs(imported);
 
     CLI::Option* board =

@@ -22,7 +22,7 @@ struct CalibrateOptions {
     Size projector, camera;
     std::optional<Chessboard> board;
     std::optional<RaisedBoard> raised;
-    bool latency = false, check = false, headless = false, json = false;
+    bool latency = false, check = false, fisheye = false, headless = false, json = false;
 };
 
 /// Throws if the calibration is refused, and then saves nothing.

@@ -20,7 +20,8 @@ Json lens_json(const PinholeModel& lens) {
               {"fy", lens.focal.y},
               {"cx", lens.centre.x - 0.5},
               {"cy", lens.centre.y - 0.5},
-              {"distortion", {lens.k1, lens.k2, lens.p1, lens.p2, lens.k3, lens.k4, lens.k5, lens.k6}}};
+              {"model", lens.fisheye ? "fisheye" : "standard"},
+              {"distortion", distortion_of(lens)}};
     if (lens.size.width > 0) json.update({{"width", lens.size.width}, {"height", lens.size.height}});
     return json;
 }
@@ -45,11 +46,12 @@ Json result_json(const CalibrationResult& result) {
 }
 
 CalibrationResult imported(const CalibrateOptions& options) {
-    Calibration lenses = import_lenses(options.import);
+    std::vector<std::string> advice;
+    Calibration lenses = import_lenses(options.import, options.fisheye, &advice);
     lenses =
         about(options.import.string(), [&] { return rescale_calibration(lenses, options.camera, options.projector); });
-    CalibrationResult result{true, lenses,
-                             lenses.known == Known::camera ? "The camera's lens was read" : "Both lenses were read"};
+    CalibrationResult result{
+        true, lenses, lenses.known == Known::camera ? "The camera's lens was read" : "Both lenses were read", advice};
     if (lenses.camera.size.width == 0)
         result.advice.emplace_back(
             "The file has no image size, so the camera's current size is assumed. If that is wrong, give "

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "calibrate/lens_import.h"
 #include "show/calibration_file.h"
 #include "tests/calibrate/truth.h"
 #include "tests/support/files.h"
@@ -10,7 +9,6 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
-using Known = Calibration::Known;
 
 std::string replaced(std::string content, std::string_view old, std::string_view fresh) {
     return content.replace(content.find(old), old.size(), fresh);
@@ -63,45 +61,25 @@ TEST(CalibrationFile, NeverReplacesANewerFileOrAShow) {
     }
 }
 
-TEST(Import, ReadsTheFilesThatPeopleHave) {
-    REQUIRE_DATA();
-    struct Sample {
-        const char* name;
-        int width;
-        double fx, cy, k2;
-    };
-    for (const auto& [name, width, fx, cy, k2] : {Sample{"opencv2_tutorial.xml", 640, 513.074, 239.5, -0.2183},
-                                                  {"opencv_intrinsics.yml", 0, 534.803, 240.662, -1.0355},
-                                                  {"opencv_left_intrinsics.yml", 640, 535.916, 235.571, -0.0386},
-                                                  {"procam_kamino410.xml", 1280, 3452.393, 521.446, -0.8661},
-                                                  {"ros_rational8.ini", 640, 369.345, 203.592, -0.0182},
-                                                  {"ros_usb_cam.yaml", 640, 438.783, 243.738, 0.1105}}) {
-        const Calibration read = parse_calibration(calibration_text(import_lenses(data("calibration-files/") + name)));
-        EXPECT_EQ(read.camera.size.width, width) << name;
-        EXPECT_NEAR(read.camera.focal.x, fx, 1e-3);
-        EXPECT_NEAR(read.camera.centre.y, cy + 0.5, 1e-3);
-        EXPECT_NEAR(read.camera.k2, k2, 1e-4);
-        EXPECT_EQ(read.known, width == 1280 ? Known::lenses : Known::camera);
-        if (width == 1280) {
-            EXPECT_NEAR(read.projector.position.length(), 0.644, 1e-3);
-        }
-        const PinholeModel lens = rescale_calibration(read, {width == 0 ? 640 : 0, 480}, {}).camera;
-        EXPECT_LT((lens.pixel_of(lens.ideal({120, 100})) - Vec2{120, 100}).length(), 1e-3) << name;
-    }
-}
-
-TEST(Import, RefusesWhatItCannotUse) {
+TEST(CalibrationFile, AFisheyeIsKeptAndReplacedWhole) {
     const Scratch scratch;
-    const std::string good = "camera_matrix: [[500, 0, 320], [0, 500, 240], [0, 0, 1]]\ndist_coeffs: [0.1, 0, 0, 0]\n";
-    const auto error_with = [&](const std::string& content) {
-        return error_from([&] { import_lenses(scratch.write("lens", content)); });
+    const Calibration standard = true_lenses({});
+    Calibration wide = standard;
+    wide.camera.p1 = 0;
+    wide.camera.k4 = 0.003;
+    wide.camera.fisheye = true;
+    const std::string file = scratch.path("c.toml");
+    for (const Calibration& rig : {standard, wide, standard}) {
+        save_calibration(file, rig);
+        EXPECT_LT(error_from_truth(read_calibration(file), rig), 1e-4);
+        EXPECT_EQ(contents(file).find("model") != std::string::npos, rig.camera.fisheye);
+    }
+    const auto error_with = [&](std::string_view section) {
+        const std::string fresh = text(section, "\nmodel = \"fisheye\"");
+        return error_from([&] { parse_calibration(replaced(calibration_text(standard), section, fresh)); });
     };
-    EXPECT_EQ(error_with(good), "no error");
-    EXPECT_THAT(error_with(good + "distortion_model: equidistant"), HasSubstr("fisheye"));
-    EXPECT_THAT(error_with(replaced(good, "320", "nan")), HasSubstr("not a number"));
-    EXPECT_THAT(error_with(replaced(good, ", 320", "")), HasSubstr("8 numbers"));
-    EXPECT_THAT(error_with("<a>\n<b></a>"), HasSubstr("lens: line 2"));
-    EXPECT_THAT(error_with(""), HasSubstr("no camera matrix"));
+    EXPECT_THAT(error_with("[camera]"), HasSubstr("4 numbers"));
+    EXPECT_THAT(error_with("[projector]"), HasSubstr("only a camera"));
 }
 
 }  // namespace
