@@ -1,6 +1,8 @@
 #include "calibrate/plane_fit.h"
 
+#include <limits>
 #include <map>
+#include <numbers>
 #include <opencv2/calib3d.hpp>
 #include <set>
 
@@ -31,15 +33,20 @@ double median_radius_px(std::span<const Match> matches, Vec2 Match::* image) {
 cv::Matx33d estimate_homography(std::span<const Match> matches, const PinholeModel& camera,
                                 const PinholeModel& projector, double tolerance_px) {
     constexpr int ransac_iterations = 3000;
+    constexpr double max_tangent = 12;
     std::vector<cv::Point2d> camera_points, projector_points;
     for (const Match& match : matches) {
         const Vec2 from = camera.ideal(match.camera), to = projector.ideal(match.projector);
+        // A fisheye sees rays that no homography of the image plane can hold.
+        if (from.length() > max_tangent) continue;
         camera_points.emplace_back(from.x, from.y);
         projector_points.emplace_back(to.x, to.y);
     }
     const cv::Mat found =
-        cv::findHomography(camera_points, projector_points, tolerance_px > 0 ? cv::RANSAC : 0,
-                           tolerance_px / projector.focal.x, cv::noArray(), ransac_iterations, 0.9999);
+        camera_points.size() < 4
+            ? cv::Mat()
+            : cv::findHomography(camera_points, projector_points, tolerance_px > 0 ? cv::RANSAC : 0,
+                                 tolerance_px / projector.focal.x, cv::noArray(), ransac_iterations, 0.9999);
     if (found.empty()) refuse("no flat surface fits the points: check that they are all on the floor");
     const cv::Matx33d matrix(found);
     const Vec2 median = camera.ideal(median_point(matches, &Match::camera));
@@ -49,6 +56,51 @@ cv::Matx33d estimate_homography(std::span<const Match> matches, const PinholeMod
 int cell_of(Vec2 pixel, Size size, Size grid) {
     return std::clamp(static_cast<int>(pixel.y * grid.height / size.height), 0, grid.height - 1) * grid.width +
            std::clamp(static_cast<int>(pixel.x * grid.width / size.width), 0, grid.width - 1);
+}
+
+/// The model whose first eight parameters correct a homography. `distort` applies the others to the lenses.
+CalibrationModel plane_model(std::span<const Match> matches, const PinholeModel& camera, bool measured, Size projector,
+                             double tolerance_px, const std::vector<double>& lens_priors,
+                             const std::function<void(Calibration&, const double*)>& distort) {
+    Calibration base{camera, default_intrinsics(projector), 0, Calibration::Known::plane, measured};
+    const PinholeModel& overhead = base.projector;
+    base.camera.position = overhead.position;
+    base.camera.right = overhead.right;
+    base.camera.down = overhead.down;
+    base.camera.forward = overhead.forward;
+    const cv::Matx33d initial = estimate_homography(matches, camera, overhead, tolerance_px);
+    const auto evaluate = [base, initial, distort](const ParameterVector& x) {
+        const cv::Matx33d matrix = initial + cv::Matx33d(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], 0);
+        const auto axis = [&](int row) {
+            return base.camera.right * matrix(row, 0) + base.camera.down * matrix(row, 1) +
+                   base.camera.forward * matrix(row, 2);
+        };
+        Calibration result = base;
+        result.projector.right = axis(0);
+        result.projector.down = axis(1);
+        result.projector.forward = axis(2);
+        distort(result, &x[8]);
+        return result;
+    };
+    std::vector<double> priors(8);
+    priors.insert(priors.end(), lens_priors.begin(), lens_priors.end());
+    return {evaluate, priors};
+}
+
+/// Counts the inliers, each the less the larger its error.
+double plane_score(const Calibration& calibration, std::span<const Match> matches, double tolerance_px) {
+    const std::vector<Match> inliers = find_inliers(tolerance_px, calibration, matches);
+    return static_cast<double>(inliers.size()) * (1 - std::pow(rms_error_px(calibration, inliers) / tolerance_px, 2));
+}
+
+/// Fits it to its inliers again and again, with a threshold that falls to the tolerance.
+Calibration tighten(CalibrationModel model, const MatchSplit& split, double initial_factor) {
+    for (const double factor :
+         {initial_factor, initial_factor, initial_factor, (initial_factor + 1) / 2, 1.5, 1.0, 1.0, 1.0, 1.0}) {
+        const std::vector<Match> inliers = find_inliers(factor * split.tolerance_px, model.estimate(), split.training);
+        if (inliers.size() >= min_matches) model.fit(subsample(inliers, factor > 1 ? 600 : inliers.size()), 2);
+    }
+    return model.estimate();
 }
 
 }  // namespace
@@ -82,52 +134,75 @@ PinholeModel default_intrinsics(Size size) {
 
 CalibrationModel homography_model(std::span<const Match> matches, const PinholeModel& camera, bool measured,
                                   Size projector, double tolerance_px) {
-    Calibration base{camera, default_intrinsics(projector), 0, Calibration::Known::plane, measured};
-    const PinholeModel& overhead = base.projector;
-    base.camera.position = overhead.position;
-    base.camera.right = overhead.right;
-    base.camera.down = overhead.down;
-    base.camera.forward = overhead.forward;
-    const cv::Matx33d initial = estimate_homography(matches, camera, overhead, tolerance_px);
-    const auto evaluate = [base, initial](const ParameterVector& x) {
-        const cv::Matx33d matrix = initial + cv::Matx33d(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], 0);
-        const auto axis = [&](int row) {
-            return base.camera.right * matrix(row, 0) + base.camera.down * matrix(row, 1) +
-                   base.camera.forward * matrix(row, 2);
-        };
-        Calibration result = base;
-        result.projector.right = axis(0);
-        result.projector.down = axis(1);
-        result.projector.forward = axis(2);
-        PinholeModel& distorted = base.camera_measured ? result.projector : result.camera;
-        std::tie(distorted.k1, distorted.k2, distorted.p1, distorted.p2, distorted.k3) =
-            std::tie(x[8], x[9], x[10], x[11], x[12]);
-        return result;
+    return plane_model(matches, camera, measured, projector, tolerance_px, {0.05, 0.05, 3, 3, 0.03},
+                       [](Calibration& lenses, const double* x) {
+                           PinholeModel& lens = lenses.camera_measured ? lenses.projector : lenses.camera;
+                           std::tie(lens.k1, lens.k2, lens.p1, lens.p2, lens.k3) =
+                               std::tie(x[0], x[1], x[2], x[3], x[4]);
+                       });
+}
+
+std::optional<CalibrationModel> fisheye_model(std::span<const Match> matches, Size camera, Size projector,
+                                              double tolerance_px) {
+    // Of the image's longer side. An image circle that only spans the shorter side makes it far more than 180.
+    constexpr double narrowest_degrees = 70, growth = 1.12;
+    constexpr int widths = 15;
+    const auto distort = [](Calibration& lenses, const double* x) {
+        PinholeModel& lens = lenses.camera;
+        lens.centre = lens.centre + Vec2{x[1], x[2]} * lens.focal.x;
+        lens.focal = Vec2{1, 1 + x[3]} * (lens.focal.x * std::exp(x[0]));
+        std::tie(lens.k1, lens.k2, lens.k3, lenses.projector.k1) = std::tie(x[4], x[5], x[6], x[7]);
     };
-    return {evaluate, {0, 0, 0, 0, 0, 0, 0, 0, 0.05, 0.05, 3, 3, 0.03}};
+    const std::vector<Match> sample = subsample(matches, 300);
+    std::optional<CalibrationModel> best;
+    double best_score = -std::numeric_limits<double>::infinity();
+    for (int step = 0; step < widths; ++step) {
+        const double radians = narrowest_degrees * std::pow(growth, step) * std::numbers::pi / 180;
+        PinholeModel lens = default_intrinsics(camera);
+        lens.fisheye = true;
+        lens.focal = Vec2{1, 1} * (std::max(camera.width, camera.height) / radians);
+        try {
+            CalibrationModel model =
+                plane_model(sample, lens, false, projector, tolerance_px, {0, 0.3, 0.3, 3, 1, 2, 4, 1}, distort);
+            const double score = tolerance_px > 0 ? plane_score(model.estimate(), sample, tolerance_px)
+                                                  : -rms_error_px(model.estimate(), sample);
+            if (!(score > best_score)) continue;
+            best = std::move(model);
+            best_score = score;
+        } catch (const Refusal&) {
+            break;  // The points are behind this lens, and behind any wider one.
+        }
+    }
+    return best && is_wide(best->estimate().camera) ? best : std::nullopt;
+}
+
+bool is_wide(const PinholeModel& fisheye) {
+    // With a k1 of a third, the polynomial would be the tangent of an ordinary lens.
+    constexpr double max_k1 = 0.2, min_radians = std::numbers::pi / 2;
+    return fisheye.k1 < max_k1 && std::max(fisheye.size.width, fisheye.size.height) / fisheye.focal.x > min_radians;
 }
 
 Calibration fit_dominant_plane(const MatchSplit& split) {
     check_not_collinear(split.training, split.camera, split.projector);
+    // A tight initial threshold separates two close planes. A loose one keeps the edges of a strongly distorted image.
+    constexpr double tight = 1, loose = 6, fisheye_handicap = 0.99;
     const double tolerance = split.tolerance_px;
     std::optional<Calibration> best;
     double best_score = 0;
-    // A tight initial threshold separates two close planes. A loose one keeps the edges of a strongly distorted image.
-    for (const double initial_factor : {1, 6}) {
-        CalibrationModel model = homography_model(split.training, default_intrinsics(split.camera), false,
-                                                  split.projector, initial_factor * tolerance);
-        for (const double factor :
-             {initial_factor, initial_factor, initial_factor, (initial_factor + 1) / 2, 1.5, 1.0, 1.0, 1.0, 1.0}) {
-            const std::vector<Match> inliers = find_inliers(factor * tolerance, model.estimate(), split.training);
-            if (inliers.size() >= min_matches) model.fit(subsample(inliers, factor > 1 ? 600 : inliers.size()), 2);
-        }
-        const Calibration found = model.estimate();
-        const std::vector<Match> inliers = find_inliers(tolerance, found, split.training);
+    const auto consider = [&](const Calibration& found) {
         const double score =
-            static_cast<double>(inliers.size()) * (1 - std::pow(rms_error_px(found, inliers) / tolerance, 2));
-        if (inliers.size() < min_matches || score <= best_score) continue;
+            plane_score(found, split.training, tolerance) * (found.camera.fisheye ? fisheye_handicap : 1);
+        if (find_inliers(tolerance, found, split.training).size() < min_matches || score <= best_score) return;
         best = found;
         best_score = score;
+    };
+    for (const double factor : {tight, loose}) {
+        consider(tighten(homography_model(split.training, default_intrinsics(split.camera), false, split.projector,
+                                          factor * tolerance),
+                         split, factor));
+        if (const auto fisheye = fisheye_model(split.training, split.camera, split.projector, factor * tolerance)) {
+            if (const Calibration found = tighten(*fisheye, split, factor); is_wide(found.camera)) consider(found);
+        }
     }
     if (!best)
         refuse(

@@ -22,7 +22,16 @@ PinholeModel default_intrinsics(Size size);
 CalibrationModel homography_model(std::span<const Match> matches, const PinholeModel& camera, bool measured,
                                   Size projector, double tolerance_px);
 
-/// The plane with the most inliers, for a camera with unknown intrinsics. Throws a Refusal if there is none.
+/// The same through an unknown fisheye, starting from the focal length that fits best. Nothing if that is no wide one.
+/// The last eight parameters are the focal length, the centre, the pixels' aspect, k1 to k3, and the projector's k1.
+std::optional<CalibrationModel> fisheye_model(std::span<const Match> matches, Size camera, Size projector,
+                                              double tolerance_px);
+
+/// Whether a fitted fisheye really is one. Its model can also pass for an ordinary lens.
+bool is_wide(const PinholeModel& fisheye);
+
+/// The plane with the most inliers, for a camera with unknown intrinsics, which becomes a fisheye if that fits clearly
+/// better. Throws a Refusal if there is none.
 Calibration fit_dominant_plane(const MatchSplit& split);
 
 /// Throws a Refusal if the points are too nearly collinear to determine a homography.

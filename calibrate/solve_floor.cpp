@@ -165,6 +165,20 @@ std::vector<Match> find_board_matches(const Matches& matches, const Calibration&
     return off_floor;
 }
 
+/// A few clicked points can tell a fisheye's focal length, but not the rest of it.
+Calibration fisheye_if_better(const Matches& matches, const Calibration& standard) {
+    constexpr double good_px = 1, clicked_centre_weight = 20, fixed_weight = 1e6;
+    const double standard_px = rms_error_px(standard, matches.points);
+    if (standard_px < good_px) return standard;
+    std::optional<CalibrationModel> model = fisheye_model(matches.points, matches.camera, matches.projector, 0);
+    if (!model) return standard;
+    std::fill(model->prior_weights.end() - 7, model->prior_weights.end() - 5, clicked_centre_weight);
+    std::fill(model->prior_weights.end() - 5, model->prior_weights.end(), fixed_weight);
+    model->fit(matches.points, 20);
+    const Calibration found = model->estimate();
+    return is_wide(found.camera) && rms_error_px(found, matches.points) < standard_px / 3 ? found : standard;
+}
+
 }  // namespace
 
 Calibration rescale_calibration(Calibration calibration, Size camera, Size output) {
@@ -193,7 +207,8 @@ CalibrationResult solve_floor(const Matches& matches, const std::optional<Calibr
         copy_delay_and_height(previous, found);
         if (previous) warn_of_dropped_parts(*previous, found, result);
         result.calibration = found;
-        result.summary = "Floor calibrated: error " + fit_summary(result);
+        result.summary = text("Floor calibrated", found.camera.fisheye ? " through a fisheye lens" : "", ": error ",
+                              fit_summary(result));
     });
 }
 
@@ -258,7 +273,7 @@ CalibrationResult solve_by_hand(const Matches& matches, const std::optional<Cali
         const bool fits_distortion = count >= 7 && !camera;
         std::fill(model.prior_weights.end() - (fits_distortion ? 4 : 5), model.prior_weights.end(), fixed_weight);
         model.fit(points, 20);
-        Calibration found = model.estimate();
+        Calibration found = fits_distortion ? fisheye_if_better(matches, model.estimate()) : model.estimate();
         const double tolerance_px = max_error_fraction * matches.projector.width, rms = rms_error_px(found, points);
         result.error_px = count > 4 ? rms * std::sqrt(count / (count - 4)) : 0;
         for (const Match& match : points) {

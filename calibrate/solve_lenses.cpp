@@ -63,9 +63,15 @@ std::optional<Vec2> projector_pixel_at(Vec2 corner, double radius_px, const Matc
 /// the projector's pose, the floor plane, and each board's pose. A pose is a rotation vector and a translation.
 class BundleAdjustment {
 public:
-    explicit BundleAdjustment(std::span<const BoardView> views)
+    /// `guess` is the camera as the floor alone shows it, which tells whether it is a fisheye.
+    BundleAdjustment(std::span<const BoardView> views, const PinholeModel& guess)
         : views_(views), parameters_(first_board + 6 * views.size()) {
-        initialise_camera_and_boards();
+        if (guess.fisheye) {
+            initialise_fisheye_and_boards(guess);
+        } else {
+            initialise_camera_and_boards();
+        }
+        floor_ = boards_[0].forward * (1 / boards_[0].forward.dot(boards_[0].position));
         initialise_projector();
     }
 
@@ -120,7 +126,8 @@ private:
     static PinholeModel with_intrinsics(PinholeModel lens, const double* x) {
         lens.centre = lens.centre + Vec2{x[2], x[3]} * lens.focal.x;
         lens.focal = {lens.focal.x * (1 + x[0]), lens.focal.y * (1 + x[1])};
-        std::tie(lens.k1, lens.k2, lens.p1, lens.p2) = std::tie(x[4], x[5], x[6], x[7]);
+        std::tie(lens.k1, lens.k2, lens.fisheye ? lens.k3 : lens.p1, lens.fisheye ? lens.k4 : lens.p2) =
+            std::tie(x[4], x[5], x[6], x[7]);
         return lens;
     }
 
@@ -166,8 +173,14 @@ private:
         std::vector<double> errors = corner_residuals(x);
         const Calibration stereo = lenses(x);
         // A prior on the distortion: each term's typical size at the image's corner, as a fraction of the radius.
-        constexpr double sigma_k1 = 0.1, sigma_k2 = 0.02, sigma_p = 0.001;
+        constexpr double sigma_k1 = 0.1, sigma_k2 = 0.02, sigma_k3 = 0.005, sigma_p = 0.001;
         for (const PinholeModel& lens : {stereo.camera, stereo.projector}) {
+            if (lens.fisheye) {
+                for (const double term :
+                     {lens.k1 / sigma_k1, lens.k2 / sigma_k2, lens.k3 / sigma_k3, lens.k4 / sigma_p})
+                    errors.push_back(term * corner_noise_px);
+                continue;
+            }
             const double radius = std::hypot(lens.size.width, lens.size.height) / 2 / lens.focal.x;
             for (const double term :
                  {lens.k1 * std::pow(radius, 2) / sigma_k1, lens.k2 * std::pow(radius, 4) / sigma_k2,
@@ -202,11 +215,29 @@ private:
         camera_.focal = {matrix(0, 0), matrix(1, 1)};
         camera_.centre = {matrix(0, 2), matrix(1, 2)};
         parameters_[4] = distortion.at<double>(0);
-        for (std::size_t view = 0; view < views_.size(); ++view) {
-            boards_.push_back(rotated(identity_pose, vec3_at(rotations[view], 0)));
-            boards_.back().position = vec3_at(translations[view], 0);
+        for (std::size_t view = 0; view < views_.size(); ++view) add_board(rotations[view], translations[view]);
+    }
+
+    void initialise_fisheye_and_boards(const PinholeModel& guess) {
+        camera_.fisheye = true;
+        std::tie(camera_.size, camera_.focal, camera_.centre) = std::tie(guess.size, guess.focal, guess.centre);
+        std::tie(parameters_[4], parameters_[5], parameters_[6]) = std::tie(guess.k1, guess.k2, guess.k3);
+        for (const BoardView& view : views_) {
+            std::vector<cv::Point3f> object_points;
+            std::vector<cv::Point2f> ideal_points;
+            for (std::size_t i = 0; i < view.corners.size(); ++i) {
+                object_points.emplace_back(to_cv(view.object_points[i]));
+                ideal_points.push_back(to_cv(guess.ideal(view.corners[i].camera)));
+            }
+            cv::Mat rotation, translation;
+            cv::solvePnP(object_points, ideal_points, cv::Matx33d::eye(), cv::noArray(), rotation, translation);
+            add_board(rotation, translation);
         }
-        floor_ = boards_[0].forward * (1 / boards_[0].forward.dot(boards_[0].position));
+    }
+
+    void add_board(const cv::Mat& rotation, const cv::Mat& translation) {
+        boards_.push_back(rotated(identity_pose, vec3_at(rotation, 0)));
+        boards_.back().position = vec3_at(translation, 0);
     }
 
     /// A direct linear transform (DLT) of the corners in 3D, which assumes nothing about the projector's lens shift.
@@ -246,12 +277,13 @@ private:
     ParameterVector parameters_;
 };
 
-BundleAdjustment adjust_to_corners(std::span<const BoardView> views, double tolerance_px, CalibrationResult& result) {
+BundleAdjustment adjust_to_corners(std::span<const BoardView> views, const PinholeModel& guess, double tolerance_px,
+                                   CalibrationResult& result) {
     constexpr double min_tilt_degrees = 8, max_focal_error = 0.08, good_focal_error = 0.01;
     constexpr const char* too_similar =
         "the chessboard poses are too alike: tilt the board by about 30 degrees, in a different direction each time";
     try {
-        BundleAdjustment bundle(views);
+        BundleAdjustment bundle(views, guess);
         if (!(bundle.max_tilt_degrees() > min_tilt_degrees)) refuse(too_similar);
         bundle.adjust();
         if (!(bundle.corner_rms_px() < tolerance_px / 2))
@@ -300,8 +332,8 @@ CalibrationResult solve_lenses(std::span<const BoardView> views, const std::opti
                 refuse("the poses were captured at different resolutions: capture them all again");
         }
         const MatchSplit split(views[0].scene);
-        BundleAdjustment bundle = adjust_to_corners(views, split.tolerance_px, result);
         const Calibration plane = fit_dominant_plane(split);
+        BundleAdjustment bundle = adjust_to_corners(views, plane.camera, split.tolerance_px, result);
         const std::vector<Match> floor = subsample(find_inliers(split.tolerance_px, plane, split.training), 300);
         bundle.add_floor(floor, rms_error_px(plane, floor));
         bundle.adjust();

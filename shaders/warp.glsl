@@ -6,7 +6,7 @@ struct WarpLens {
     vec4 below;  // k4, k5, k6, p2.
     vec4 bounds;  // Of where the distortion is believed.
     mat3 axes;  // The camera's: from its image to the stage. The projector's: from the stage to its image.
-    vec4 position;
+    vec4 position;  // Then the angle up to which a fisheye is believed; zero for any other lens.
 };
 
 layout(std140, binding = 2) uniform Warp {
@@ -40,15 +40,39 @@ vec2 warp_undistorted(WarpLens lens, vec2 wanted) {
     return point;
 }
 
+float warp_fisheye_radius(vec4 k, float angle) {
+    float a2 = angle * angle;
+    return angle * (1.0 + a2 * (k.x + a2 * (k.y + a2 * (k.z + a2 * k.w))));
+}
+
+vec3 warp_fisheye_direction(WarpLens lens, vec2 plane) {
+    vec4 k = vec4(lens.above.xyz, lens.below.x), slopes = k * vec4(3.0, 5.0, 7.0, 9.0);
+    float radius = length(plane), limit = lens.position.w;
+    float held = min(radius, warp_fisheye_radius(k, limit)), angle = min(held, limit);
+    for (int i = 0; i < 10; ++i) {
+        float miss = held - warp_fisheye_radius(k, angle), a2 = angle * angle;
+        if (abs(miss) < 2e-7) break;
+        float slope = 1.0 + a2 * (slopes.x + a2 * (slopes.y + a2 * (slopes.z + a2 * slopes.w)));
+        angle = clamp(angle + miss / max(slope, 0.1), 0.0, limit);
+    }
+    angle = min(angle + (radius - held), 3.14159265);
+    return vec3(plane * (sin(angle) / max(radius, 1e-12)), cos(angle));
+}
+
+// Along the lens's own right, down and forward.
+vec3 warp_direction(WarpLens lens, vec2 plane) {
+    if (lens.position.w > 0.0) return warp_fisheye_direction(lens, plane);
+    vec2 held = clamp(plane, lens.bounds.xy, lens.bounds.zw);
+    return vec3(warp_undistorted(lens, held) + (plane - held), 1.0);
+}
+
 // From the pixels of the image that detection sees to the output, from 0 to 1 with y down. `surface` is a track's.
 vec2 to_output(vec2 pixel, vec4 surface) {
     vec2 sensor = (warp.framing * vec3(pixel, 1.0)).xy;
     if (warp.own_surface.z == 0.0) return sensor;
     if (surface.xyz == vec3(0.0)) surface = warp.own_surface;
 
-    vec2 wanted = (sensor - warp.camera.scale.zw) / warp.camera.scale.xy;
-    vec2 held = clamp(wanted, warp.camera.bounds.xy, warp.camera.bounds.zw);
-    vec3 ray = warp.camera.axes * vec3(warp_undistorted(warp.camera, held) + (wanted - held), 1.0);
+    vec3 ray = warp.camera.axes * warp_direction(warp.camera, (sensor - warp.camera.scale.zw) / warp.camera.scale.xy);
 
     float gap = surface.w - dot(surface.xyz, warp.camera.position.xyz);
     float nearness = abs(gap) > 1e-6 ? max(0.0, dot(surface.xyz, ray) / gap) : 0.0;
@@ -56,6 +80,6 @@ vec2 to_output(vec2 pixel, vec4 surface) {
 
     vec3 seen = warp.projector.axes * direction;
     vec2 ideal = seen.xy / max(seen.z, 1e-3 * length(direction));
-    held = clamp(ideal, warp.projector.bounds.xy, warp.projector.bounds.zw);
+    vec2 held = clamp(ideal, warp.projector.bounds.xy, warp.projector.bounds.zw);
     return (warp_distorted(warp.projector, held) + (ideal - held)) * warp.projector.scale.xy + warp.projector.scale.zw;
 }

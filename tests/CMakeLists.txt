@@ -47,7 +47,7 @@ followspot_tests(gpu gui SOURCES gpu/*.cpp LIBRARIES test_screen)
 followspot_tests(media cpu SOURCES media/*_test.cpp LIBRARIES test_files followspot_media PkgConfig::gst_peers)
 followspot_tests(show cpu SOURCES show/*.cpp LIBRARIES test_files followspot_show)
 
-followspot_tests(calibrate cpu SOURCES calibrate/*.cpp LIBRARIES test_files followspot_sim)
+followspot_tests(calibrate cpu SOURCES calibrate/*.cpp LIBRARIES test_files followspot_sim opencv)
 followspot_tests(detect cpu SOURCES detect/*.cpp fuzz/*.cpp EXCEPT cuda LIBRARIES test_checks opencv)
 followspot_tests(track cpu SOURCES track/*.cpp LIBRARIES test_files followspot_track)
 followspot_tests(render gl SOURCES render/*.cpp render/shader/*.cpp LIBRARIES test_checks followspot_sim glad)

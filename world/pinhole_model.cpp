@@ -86,7 +86,7 @@ double PinholeModel::fisheye_limit() const {
     // The corners of a circular fisheye's image are dark, so nothing was fitted there and the polynomial may fold back.
     constexpr int steps = 24;
     constexpr double step = 0.7 * std::numbers::pi / steps;
-    int good = 0;
+    int good = 1;
     while (good < steps && fisheye_slope(*this, (good + 1) * step) > least_fisheye_slope) ++good;
     return good * step;
 }

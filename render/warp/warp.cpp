@@ -40,7 +40,7 @@ LensBlock block_of(const PinholeModel& lens, double margin, const Columns& axes)
             {(-margin - centre.x) / focal.x, (-margin - centre.y) / focal.y, (1 + margin - centre.x) / focal.x,
              (1 + margin - centre.y) / focal.y},
             axes,
-            Floats(lens.position)};
+            {lens.position.x, lens.position.y, lens.position.z, lens.fisheye ? lens.fisheye_limit() : 0}};
 }
 
 Columns to_stage(const PinholeModel& lens) {

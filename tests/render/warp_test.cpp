@@ -69,6 +69,18 @@ Calibration random_rig(std::minstd_rand& random) {
         lens->position = {about(0.5), about(3), 4 + about(1)};
         lens->aim_at({about(0.2), about(0.2), 0});
     }
+    if (about(1) > 0.3) {
+        rig.camera = {.size = {1280, 720},
+                      .focal = Vec2{1, 1} * (350 + about(100)),
+                      .centre = rig.camera.centre,
+                      .k1 = about(0.05),
+                      .k2 = about(0.01),
+                      .k3 = about(0.002),
+                      .k4 = about(0.0005),
+                      .position = rig.camera.position,
+                      .fisheye = true};
+        rig.camera.aim_at({about(3), about(3), 0});
+    }
     rig.projector.right = rig.projector.right * (about(1) > 0 ? 1 : -1) + rig.projector.down * about(0.1);
     return rig;
 }
@@ -77,7 +89,7 @@ TEST_F(Warping, TheShaderAgreesWithMapAndStaysFiniteFarOutside) {
     std::minstd_rand random;
     double worst_px = 0;
     int compared = 0;
-    for (int trial = 0; trial < 24; ++trial) {
+    for (int trial = 0; trial < 36; ++trial) {
         const std::optional<Calibration> rig = trial == 0 ? std::nullopt : std::optional(random_rig(random));
         const double reach = trial % 4 == 3 ? 40 : 1.2;
         const Affine turned{{0.5 + reach / 2, 0.5 - reach / 2}, {0, reach / size.width}, {-reach / size.height, 0}};
