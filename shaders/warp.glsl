@@ -79,6 +79,7 @@ vec2 to_output(vec2 pixel, vec4 surface) {
     vec3 direction = ray + (warp.camera.position.xyz - warp.projector.position.xyz) * nearness;
 
     vec3 seen = warp.projector.axes * direction;
+    if (length(seen.xy) < -seen.z) seen.xy = -seen.z * normalize(seen.xy + vec2(1e-12, 0.0));
     vec2 ideal = seen.xy / max(seen.z, 1e-3 * length(direction));
     vec2 held = clamp(ideal, warp.projector.bounds.xy, warp.projector.bounds.zw);
     return (warp_distorted(warp.projector, held) + (ideal - held)) * warp.projector.scale.xy + warp.projector.scale.zw;

@@ -113,8 +113,12 @@ Vec2 PinholeModel::pixel_of(Vec2 ideal) const {
 
 Vec2 PinholeModel::look_along(Vec3 direction) const {
     if (fisheye) return fisheye_pixel(*this, {direction.dot(right), direction.dot(down), direction.dot(forward)});
-    const double depth = std::max(direction.dot(forward), 1e-3 * direction.length());
-    return pixel_of(Vec2{direction.dot(right), direction.dot(down)} * (1 / depth));
+    const double ahead = direction.dot(forward);
+    Vec2 across{direction.dot(right), direction.dot(down)};
+    // A fisheye beside this lens can look straight behind it, and that must not land in the middle of the image.
+    if (ahead < 0 && across.length() < -ahead)
+        across = across.length() > 0 ? across * (-ahead / across.length()) : Vec2{-ahead, 0};
+    return pixel_of(across * (1 / std::max(ahead, 1e-3 * direction.length())));
 }
 
 Vec3 PinholeModel::ray(Vec2 pixel) const {

@@ -123,6 +123,11 @@ TEST(PinholeModel, TransferringThereAndBackReturnsThePixel) {
     }
 }
 
+TEST(PinholeModel, WhatIsStraightBehindItLandsFarOutside) {
+    const PinholeModel lens{.size = {100, 100}, .focal = {100, 100}, .centre = {50, 50}};
+    for (const double aside : {0.0, 1e-4, 0.5}) EXPECT_GT(lens.look_along({0, aside, 1}).length(), 1e4);
+}
+
 TEST_F(Warping, PatternsAreDrawnExactly) {
     using enum Pattern::Kind;
     const PatternPainter painter;
