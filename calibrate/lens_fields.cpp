@@ -126,6 +126,15 @@ private:
     std::size_t steps_ = 0;
 };
 
+/// The parser's own words say nothing of what copying from a web page or an editor has done to a file.
+std::string likely_cause(const std::string& content, const YAML::Exception& error) {
+    if (content.find("```") != std::string::npos) return "take out the lines of ```";
+    if (content.find("\u00a0") != std::string::npos) return "it has no-break spaces; type plain ones";
+    if (content.find("\n\t") != std::string::npos && content.find('"') == std::string::npos)
+        return "it is indented with tabs; use spaces";
+    return excerpt(error.msg);
+}
+
 Fields yaml_fields(std::string content) {
     // OpenCV's first line is not YAML.
     if (const std::size_t start = content.find("%YAML"); start != std::string::npos) content[start] = '#';
@@ -133,7 +142,7 @@ Fields yaml_fields(std::string content) {
     try {
         for (const YAML::Node& document : YAML::LoadAll(content)) reader.read(document, {});
     } catch (const YAML::Exception& error) {
-        fail("line ", error.mark.line + 1, ": invalid YAML or JSON: ", excerpt(error.msg));
+        fail("line ", error.mark.line + 1, ": invalid YAML or JSON: ", likely_cause(content, error));
     }
     return reader.fields;
 }

@@ -141,6 +141,7 @@ TEST(Import, RefusesWhatItCannotUse) {
     EXPECT_THAT(error_with(replaced(good, "320", "nan")), HasSubstr("not a number"));
     EXPECT_THAT(error_with(replaced(good, ", 320", "")), HasSubstr("8 numbers"));
     EXPECT_THAT(error_with("<a>\n<b></a>"), HasSubstr("lens: line 2"));
+    EXPECT_THAT(error_with("cam0:\n\ta: 1\n\tb: 2"), HasSubstr("tabs"));
     EXPECT_THAT(error_with(""), HasSubstr("no camera matrix"));
 }
 
