@@ -74,7 +74,7 @@ FloorModel::Plane FloorModel::projected_at(TimePoint time) const {
 FloorModel::Comparison FloorModel::compare(const Frame& frame, const std::shared_ptr<const Venue>& venue,
                                            std::size_t camera) {
     cv::Mat small;
-    cv::resize(grey_of(frame), small,
+    cv::resize(grey_of(picture_of(frame)), small,
                {working_width, std::clamp(working_width * frame.size.height / frame.size.width, 1, 4 * working_width)},
                0, 0, cv::INTER_AREA);
     seen_.create(small.size());

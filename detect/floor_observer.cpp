@@ -15,6 +15,9 @@ public:
     explicit FloorObserver(const ObserverRequest& request)
         : FrameObserver(request.name, "floor difference", {"object"}), floor_(request.projections) {}
 
+    /// Several pixels for each cell of the floor model, which averages their noise away.
+    DetailNeed detail() const override { return {{320, 1}, true}; }
+
 private:
     std::vector<Detection> find(const Frame& frame, const ObserverLinks& links) override {
         constexpr Duration learning_time = 5s;

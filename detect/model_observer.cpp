@@ -19,10 +19,38 @@ constexpr Duration staging_time = 600us;
 // Close-ups hold a frame's detections back, so they must end within this time of the network's start on it.
 constexpr Duration close_up_time = 8ms;
 
+/// Masks are refined, and a card's corners found, in the full image.
+DetailNeed detail_for(const Model& model) {
+    if (model.graph.nodes.empty() || model.format.mask_coefficients > 0 ||
+        model.format.keypoints == std::tuple_size_v<Quad>)
+        return {};
+    return {{model.input().width, model.input().height}, model.preprocessing.resize == Resize::stretch};
+}
+
+/// From the pixels of a frame's reduced picture to its own.
+void enlarge(Observation& observation, const Affine& to_frame) {
+    const auto move = [&](float& x, float& y) {
+        const Vec2 point = to_frame({x, y});
+        x = static_cast<float>(point.x);
+        y = static_cast<float>(point.y);
+    };
+    const auto width = static_cast<float>(observation.frame.size.width);
+    const auto height = static_cast<float>(observation.frame.size.height);
+    for (Keypoint& keypoint : observation.keypoints) move(keypoint.x, keypoint.y);
+    for (Detection& detection : observation.detections) {
+        Box& box = detection.box;
+        move(box.x0, box.y0);
+        move(box.x1, box.y1);
+        box = {std::clamp(box.x0, 0.0F, width), std::clamp(box.y0, 0.0F, height), std::clamp(box.x1, 0.0F, width),
+               std::clamp(box.y1, 0.0F, height)};
+    }
+}
+
 class ModelObserver final : public Observer {
 public:
     ModelObserver(Detectors detectors, bool close_ups)
         : detectors_(std::move(detectors)),
+          detail_(detail_for(*detectors_.model)),
           status_{detectors_.model->name, detectors_.model->family, make_class_names(detectors_.model->names),
                   detectors_.model->format.keypoints, detectors_.model->format.mask_coefficients > 0} {
         if (close_ups && status_.gives_masks) {
@@ -36,6 +64,7 @@ public:
     }
 
     ObserverStatus status() const override { return status_; }
+    DetailNeed detail() const override { return detail_; }
 
     std::optional<TimePoint> step(const ObserverLinks& links, TimePoint now) override {
         try {
@@ -138,7 +167,7 @@ private:
     TimePoint next_close_up(TimePoint now) {
         const TimePoint end = now + (now - std::exchange(pass_start_, now));
         in_close_up_ = close_ups_->has_next() && end <= inference_.start + close_up_time &&
-                       links_->frames.get().number == current_.number;
+                       links_->frames.as_decoded().number == current_.number;
         if (in_close_up_) {
             detector().stage(close_ups_->next(), links_->options);
         } else {
@@ -160,6 +189,7 @@ private:
         if (count == 0) return Governor::next_chance(free, now);
         if (next_slice_ == 0 && !in_close_up_) {
             current_ = staged_;
+            current_staging_ = staging_;
             pass_start_ = now;
             inference_ = {WorkRecord::Kind::inference, now};
         }
@@ -180,12 +210,13 @@ private:
     }
 
     bool stage_newest() {
-        Frame newest = links_->frames.get();
+        Frame newest = links_->frames.as_decoded();
         if (newest.number == staged_.number || !detector().can_stage()) return false;
         const TimePoint start = Clock::now();
-        staged_ = std::move(newest);
-        detector().stage(staged_, links_->options);
-        links_->records.push({WorkRecord::Kind::upload, start, Clock::now() - start});
+        staged_ = detail_ == DetailNeed() ? in_full_detail(std::move(newest)) : std::move(newest);
+        detector().stage(picture_of(staged_), links_->options);
+        staging_ = {WorkRecord::Kind::upload, start, Clock::now() - start};
+        links_->records.push(staging_);
         return true;
     }
 
@@ -208,12 +239,14 @@ private:
             detectors_.cpu_time += (total - detectors_.cpu_time) / 8;
         }
         launch_.reset();
+        inferred_ = Clock::now();
         return true;
     }
 
     Observation observation_with(SlotLease slot) const {
         const DetectionBlock& found = detector().result();
         Observation observation = observation_of(found, current_, status_.class_names);
+        if (current_.reduced) enlarge(observation, current_.reduced->to_frame);
         observation.may_be_own_light = true;
         observation.slot = std::move(slot);
         for (std::size_t i = 0; observation.has_masks && i < std::min<std::size_t>(found.count, max_copied_masks); ++i)
@@ -223,6 +256,9 @@ private:
 
     void deliver(Observation observation) {
         const bool overflow = observation.overflow;
+        observation.taken = current_staging_.start;
+        observation.staged = current_staging_.start + current_staging_.length;
+        observation.inferred = inferred_;
         links_->deliver(std::move(observation));
         links_->records.push(inference_);
         if (overflow && !std::exchange(warned_overflow_, true))
@@ -247,6 +283,7 @@ private:
     }
 
     Detectors detectors_;
+    DetailNeed detail_;
     ObserverStatus status_;
     const ObserverLinks* links_ = nullptr;  ///< From the first step until `stop`.
     bool connected_ = false;                ///< CUDA writes the slots itself.
@@ -260,6 +297,8 @@ private:
     Frame current_;  ///< Under way if `next_slice_` is above zero.
     std::size_t next_slice_ = 0;
     WorkRecord inference_;
+    WorkRecord staging_, current_staging_;  ///< Of `staged_` and of `current_`.
+    TimePoint inferred_;
     std::optional<Launch> launch_;
     std::optional<CloseUps> close_ups_;
     bool in_close_up_ = false;  ///< What is staged or under way is a crop of `current_`.

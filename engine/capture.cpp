@@ -34,18 +34,22 @@ SourceStatus Capture::status() const {
 }
 
 Size Capture::size() const {
-    const Frame frame = sensor.get();
+    const Frame frame = sensor.as_decoded();
     return frame.source == input_.copy().count ? frame.size : Size();
 }
 
 void Capture::step(WorkRecords& records) {
     const Input input = input_.copy();
     if (!input.source) return std::this_thread::sleep_for(5ms);
+    input.source->set_need({input.view.crop, input.view.quarter_turns % 2 != 0, input.needs});
     std::optional<Frame> frame = input.source->next();
     if (!frame) return;
+    if (frame->arrival == TimePoint()) frame->arrival = Clock::now();
     frame->source = input.count;
     records.push({WorkRecord::Kind::capture, frame->exposure, Clock::now() - frame->exposure});
-    viewed.put(apply_view(input_.copy().view, *frame));
+    Frame seen = apply_view(input_.copy().view, *frame);
+    seen.decoded = frame->decoded = Clock::now();
+    viewed.put(std::move(seen));
     sensor.put(*frame);
 }
 

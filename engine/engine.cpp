@@ -94,7 +94,13 @@ void Engine::start_observers() {
 }
 
 void Engine::use(EngineParts parts) {
-    for (std::size_t camera = 0; camera < cameras_.size(); ++camera) capture(camera).use(parts.cameras[camera].source);
+    for (std::size_t camera = 0; camera < cameras_.size(); ++camera) {
+        std::vector<DetailNeed> needs;
+        for (const std::shared_ptr<Observer>& observer : parts.cameras[camera].observers)
+            needs.push_back(observer ? observer->detail() : DetailNeed());
+        capture(camera).set_detail(std::move(needs));
+        capture(camera).use(parts.cameras[camera].source);
+    }
     tracking_.use_sinks(parts.sinks);
     const std::lock_guard lock(mutex_);
     std::swap(parts_, parts);

@@ -74,7 +74,7 @@ void ObserverThread::step() {
     last_step_ = Clock::now();
     if (changed_.exchange(false)) take_wanted();
     if (!observer_) return std::this_thread::sleep_for(longest_rest / 4);
-    const std::uint64_t newest = links_.frames.get().number;
+    const std::uint64_t newest = links_.frames.as_decoded().number;
     std::optional<TimePoint> next;
     bool failed = false;
     try {

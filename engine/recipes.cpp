@@ -77,7 +77,8 @@ Recipe source_recipe(const Settings& settings, std::size_t index, const RecipeCo
     const bool is_file =
         names_file(*find_setting("camera.source"), camera.source) && !camera.source.starts_with("/dev/");
     const std::string how = camera.is_simulated() ? values_text(settings, stage_settings)
-                                                  : text(camera.size.width, 'x', camera.size.height);
+                                                  : text(camera.size.width, 'x', camera.size.height, ' ',
+                                                         camera.rate_hz, ' ', camera.format);
     return completed<Source>(
         {"camera.source", text("images ", index, ' ', camera.source, '\n', how), "", is_device ? camera.source : "",
          !camera.is_simulated()},

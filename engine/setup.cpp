@@ -99,7 +99,8 @@ OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations
 std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify,
                                     const std::stop_token& cancelled) {
     if (is_observer(camera.source)) return open_blank_source();
-    return open_video({camera.source, camera.size, camera_controls(camera), {}, cancelled}, notify);
+    return open_video(
+        {camera.source, {camera.size, camera.rate_hz, camera.format}, camera_controls(camera), {}, cancelled}, notify);
 }
 
 std::optional<Calibration> load_calibration(const Settings& settings, std::size_t output, const Simulator* simulator) {

@@ -98,7 +98,9 @@ Health camera_health(const Snapshot& snapshot) {
     if (is_too_dark(frame))
         return {doubtful, "The image is too dark. Raise the exposure, the gain or the search light."};
     return {good, text(frame.size.width, "x", frame.size.height,
-                       source.fps > 0 ? text(" at ", fixed(source.fps, 1), " FPS") : "")};
+                       source.fps > 0 ? text(" at ", fixed(source.fps, 1), " FPS") : "",
+                       source.format.empty() ? "" : ", " + source.format,
+                       source.damaged_frames > 0 ? text("; damaged frames skipped: ", source.damaged_frames) : "")};
 }
 
 Health detector_health(const Snapshot& snapshot) {

@@ -1,3 +1,3 @@
 followspot_module(media FOLDERS . content
     PUBLIC followspot_world
-    PRIVATE PkgConfig::freetype PkgConfig::gstreamer PkgConfig::stills)
+    PRIVATE opencv PkgConfig::freetype PkgConfig::gstreamer PkgConfig::stills)

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
+#include <set>
 #include <tuple>
 
 #include "core/descriptor.h"
@@ -79,41 +81,86 @@ void let_go(ControlPort& port, const Knob& knob, bool was_held) {
     if (const std::optional<ControlRange> range = port.range(knob.value)) port.set(knob.value, range->usual);
 }
 
+long pixels_of(const CameraMode& mode) {
+    return static_cast<long>(mode.size.width) * mode.size.height;
+}
+
+std::string listed(const auto& items) {
+    std::string list;
+    for (const auto& item : items) list += text(list.empty() ? "" : ", ", item);
+    return list;
+}
+
 }  // namespace
 
-std::optional<CameraMode> choose_mode(std::span<const CameraMode> modes, Size wanted) {
-    const auto merit = [&](const CameraMode& mode) {
-        const bool fits = mode.size.width >= wanted.width && mode.size.height >= wanted.height;
-        const int pixels = mode.size.width * mode.size.height;
-        return std::tuple(fits, fits ? 0 : pixels, std::lround(mode.fps()), -pixels, !mode.compressed);
+std::string_view name_of(CameraMode::Kind kind) {
+    constexpr std::array<std::string_view, 5> names{"bayer", "mjpeg", "grey16", "grey", "colour"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+std::vector<CameraMode> fitting_modes(std::span<const CameraMode> modes, const ModeRequest& request) {
+    const auto is_bayer = [](const CameraMode& mode) { return mode.kind == CameraMode::Kind::bayer; };
+    const bool only_bayer = std::ranges::all_of(modes, is_bayer);
+    std::vector<CameraMode> fitting(modes.begin(), modes.end());
+    std::erase_if(fitting, [&](const CameraMode& mode) {
+        return request.format == "auto" ? is_bayer(mode) && !only_bayer : name_of(mode.kind) != request.format;
+    });
+    const auto fit = [&](const CameraMode& mode) {
+        const bool is_enough = mode.size.width >= request.size.width && mode.size.height >= request.size.height;
+        return is_enough ? std::numeric_limits<long>::max() : pixels_of(mode);
     };
-    return modes.empty() ? std::nullopt : std::optional(std::ranges::max(modes, {}, merit));
+    const long best = fitting.empty() ? 0 : fit(std::ranges::max(fitting, {}, fit));
+    std::erase_if(fitting, [&](const CameraMode& mode) { return fit(mode) < best; });
+    return fitting;
+}
+
+std::vector<double> rates_of(std::span<const CameraMode> modes) {
+    std::set<double, std::greater<>> rates;
+    for (const CameraMode& mode : modes) rates.insert(std::round(100 * mode.fps()) / 100);
+    return {rates.begin(), rates.end()};
+}
+
+std::optional<CameraMode> choose_mode(std::span<const CameraMode> modes, const ModeRequest& request) {
+    constexpr double same_rate = 0.005;  // So that 60 also means 59.94.
+    if (modes.empty()) return std::nullopt;
+    std::vector<CameraMode> fitting = fitting_modes(modes, request);
+    if (fitting.empty()) {
+        std::set<std::string_view> formats;
+        for (const CameraMode& mode : modes) formats.insert(name_of(mode.kind));
+        fail("it does not offer the format ", request.format, "; it has ", listed(formats));
+    }
+    const auto miss = [&](const CameraMode& mode) {
+        return request.rate_hz > 0 ? std::abs(mode.fps() / request.rate_hz - 1) : 0;
+    };
+    const std::vector<double> rates = rates_of(fitting);
+    std::erase_if(fitting, [&](const CameraMode& mode) { return miss(mode) > same_rate; });
+    if (fitting.empty())
+        fail("it does not offer ", request.rate_hz, " frames a second at this size; it has ", listed(rates));
+    return std::ranges::max(fitting, {}, [&](const CameraMode& mode) {
+        return std::tuple(request.rate_hz > 0 ? 0 : std::lround(mode.fps()), -pixels_of(mode), -miss(mode), mode.kind);
+    });
 }
 
 std::unique_ptr<ControlPort> open_v4l2_controls(const std::string& device) {
     return std::make_unique<V4l2Port>(device);
 }
 
-std::vector<std::string> apply_controls(ControlPort& port, const CameraControls& controls,
-                                        const CameraControls& before) {
+std::vector<std::string> apply_controls(ControlPort& port, const CameraControls& controls, const CameraControls& before,
+                                        bool locked) {
     // Cameras halve their rate in the dark unless told that the rate comes first.
     port.set(V4L2_CID_EXPOSURE_AUTO_PRIORITY, 0);
     std::vector<std::string> warnings;
     for (const Knob& knob : knobs) {
         const std::optional<int> wanted = controls.*knob.member;
-        if (!wanted) {
+        if (!wanted && locked) {
+            port.set(knob.mode, knob.manual);
+        } else if (!wanted) {
             let_go(port, knob, (before.*knob.member).has_value());
         } else if (std::string warning = hold(port, knob, *wanted); !warning.empty()) {
             warnings.push_back(std::move(warning));
         }
     }
     return warnings;
-}
-
-CameraControls read_controls(ControlPort& port) {
-    CameraControls controls;
-    for (const Knob& knob : knobs) controls.*knob.member = port.get(knob.value);
-    return controls;
 }
 
 CameraControls filled_from(CameraControls controls, const CameraControls& others) {

@@ -12,8 +12,11 @@
 namespace followspot {
 
 struct CameraMode {
-    bool compressed = false;  ///< MJPEG.
-    std::string format;       ///< GStreamer's name for a raw format.
+    /// In rising order of preference. MJPEG takes time to decode, and Bayer has no white balance.
+    enum class Kind { bayer, mjpeg, grey16, grey, colour };
+
+    Kind kind = Kind::colour;
+    std::string format;  ///< GStreamer's name for a raw format.
     Size size;
     int frames = 0;  ///< The rate is `frames` in `seconds`.
     int seconds = 1;
@@ -21,9 +24,32 @@ struct CameraMode {
     double fps() const { return 1.0 * frames / seconds; }
 };
 
-/// The fastest mode of at least `wanted`'s size, or of the largest size there is if none is that large. Among equals
-/// the smallest wins, and raw beats MJPEG, which takes time to decode.
-std::optional<CameraMode> choose_mode(std::span<const CameraMode> modes, Size wanted);
+/// As the setting `camera.format` has it.
+std::string_view name_of(CameraMode::Kind kind);
+
+struct ModeRequest {
+    Size size{1280, 720};  ///< The least.
+    double rate_hz = 0;    ///< Zero for the fastest.
+    std::string format = "auto";
+};
+
+/// The modes of the format that are at least as large as asked, or of the largest size if none is. Bayer is taken
+/// automatically only where there is nothing else.
+std::vector<CameraMode> fitting_modes(std::span<const CameraMode> modes, const ModeRequest& request);
+
+/// Of those, the fastest or the one at the rate; among equals the smallest. Nothing if there are no modes at all.
+/// Throws, saying what there is, if the camera lacks the format or the rate.
+std::optional<CameraMode> choose_mode(std::span<const CameraMode> modes, const ModeRequest& request);
+
+inline std::optional<CameraMode> choose_mode(std::span<const CameraMode> modes, Size wanted) {
+    return choose_mode(modes, ModeRequest{wanted});
+}
+
+/// The rates of these modes, the fastest first, to a hundredth.
+std::vector<double> rates_of(std::span<const CameraMode> modes);
+
+/// Of V4L2's control for the exposure.
+inline constexpr Duration exposure_unit = 100us;
 
 /// In the driver's own units.
 struct ControlRange {
@@ -49,11 +75,9 @@ std::unique_ptr<ControlPort> open_v4l2_controls(const std::string& device);
 
 /// Sets the controls and reads them back, since drivers ignore and round values silently. Returns a warning for
 /// each that did not take. What is not set becomes automatic; if it cannot, and was set `before`, it gets its default.
+/// While `locked`, it stops being automatic and gets no value, since what the camera reports may be stale.
 std::vector<std::string> apply_controls(ControlPort& port, const CameraControls& controls,
-                                        const CameraControls& before = {});
-
-/// The values that the camera has now, automatic or not.
-CameraControls read_controls(ControlPort& port);
+                                        const CameraControls& before = {}, bool locked = false);
 
 /// `controls`, with what it leaves unset taken from `others`.
 CameraControls filled_from(CameraControls controls, const CameraControls& others);

@@ -18,6 +18,7 @@ struct CameraInfo {
     std::string by_serial, by_port;  ///< Sources; empty if the system has none.
     std::string device;
     std::vector<CameraMode> modes;  ///< The fastest of each size, the largest first.
+    std::vector<CameraMode> all_modes;
     std::vector<ControlInfo> controls;
     std::string problem;  ///< Why it cannot be used; empty if it can.
 };
@@ -32,6 +33,7 @@ std::vector<CameraInfo> list_cameras(const std::filesystem::path& devices = "/de
 
 /// The path to open now for a source that is a device, a link under /dev/v4l, or camera:TEXT with part of one camera's
 /// name, serial number or port. Throws if no camera or more than one fits. Opens none.
+/// Where the parts of one camera, such as colour and infrared, share a serial number, that means the first part.
 std::string find_camera(const std::string& source, const std::filesystem::path& devices = "/dev");
 
 }  // namespace followspot

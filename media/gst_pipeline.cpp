@@ -1,39 +1,41 @@
 #include "media/gst_pipeline.h"
 
-#include <gst/app/gstappsink.h>
-
 #include <algorithm>
 #include <future>
 #include <thread>
 
 #include "core/error.h"
 #include "media/camera_list.h"
+#include "media/gst_outlet.h"
 #include "media/gst_support.h"
 
 namespace followspot {
 namespace {
 
 constexpr std::string_view pipeline_prefix = "gst:";
-constexpr const char* to_sink =
-    " ! videoconvert ! video/x-raw,format={RGB,GRAY8} ! appsink name=followspot_sink max-buffers=1 drop=true "
-    "enable-last-sample=false";
+/// What leaves the pipeline as it is.
+constexpr const char* packet_caps = "image/jpeg; video/x-bayer; video/x-raw";
 
 /// Users' paths and addresses are set as properties, and never become part of this text.
 std::string description_for(SourceKind kind, const std::string& source) {
+    const std::string sink = text(" ! appsink name=followspot_sink enable-last-sample=false caps=\"", packet_caps, '"');
+    // A hardware decoder would take turns with drawing on the GPU.
+    const std::string decoder = text(" force-sw-decoders=true caps=\"", packet_caps, "; audio/x-raw\"");
     switch (kind) {
-        case SourceKind::file: return "filesrc name=input ! decodebin";
-        case SourceKind::camera: return "v4l2src name=input ! capsfilter name=mode ! decodebin";
-        case SourceKind::url: return "uridecodebin name=input";
+        case SourceKind::file: return "filesrc name=input ! decodebin" + decoder + sink;
+        case SourceKind::camera: return "v4l2src name=input ! capsfilter name=mode ! decodebin" + decoder + sink;
+        case SourceKind::url: return "uridecodebin name=input" + decoder + sink;
         case SourceKind::pipeline: break;
     }
-    return source.substr(pipeline_prefix.size()) + " ! decodebin";
+    return source.substr(pipeline_prefix.size()) + " ! decodebin" + decoder + sink;
 }
 
-/// A network stream's default jitter buffer would put the light two seconds behind.
-void shorten_buffering(GstElement* /*bin*/, GstElement* source, gpointer /*data*/) {
+void set_up_source(GstElement* /*bin*/, GstElement* source, gpointer outlet) {
+    // A network stream's default jitter buffer would put the light two seconds behind.
     constexpr unsigned latency_ms = 30;
     if (g_object_class_find_property(G_OBJECT_GET_CLASS(source), "drop-on-latency") != nullptr)
         g_object_set(source, "latency", latency_ms, nullptr);
+    static_cast<Outlet*>(outlet)->listen_to_http(source);
 }
 
 }  // namespace
@@ -50,7 +52,8 @@ struct VideoPipeline::State {
     GstOwner<GstElement> sink;
     GstOwner<GstBus> bus;
     bool playing = false;
-    double nominal_fps = 0;
+    std::string ending;  ///< Why the stream has stopped, if it has.
+    std::shared_ptr<Outlet> outlet = std::make_shared<Outlet>();
 
     State() = default;
     State(const State&) = delete;
@@ -76,9 +79,9 @@ struct VideoPipeline::State {
         fail("it does not start");
     }
 
-    void choose_camera_mode(GstElement* camera, Size wanted) {
+    void choose_camera_mode(GstElement* camera, const ModeRequest& request) {
         change_state(GST_STATE_READY);
-        if (const auto mode = choose_mode(modes_offered_by(camera, wanted), wanted))
+        if (const auto mode = choose_mode(modes_offered_by(camera, request.size, request.rate_hz), request))
             g_object_set(element("mode").get(), "caps", caps_of(*mode).get(), nullptr);
     }
 
@@ -99,6 +102,10 @@ struct VideoPipeline::State {
             switch (GST_MESSAGE_TYPE(message.get())) {
                 case GST_MESSAGE_ERROR:
                     gst_message_parse_error(message.get(), &error, nullptr);
+                    if (error->domain == GST_STREAM_ERROR && outlet->has_http_camera()) {
+                        g_error_free(error);
+                        fail("the stream has ended");
+                    }
                     fail(take_message(error));
                 case GST_MESSAGE_ASYNC_DONE:
                     if (playing) break;
@@ -114,25 +121,15 @@ struct VideoPipeline::State {
             }
         }
     }
-
-    /// The pipeline runs on the monotonic clock, which is ours, and a camera's driver stamps its buffers with it.
-    TimePoint exposure_of(GstSample* sample) const {
-        const TimePoint now = Clock::now();
-        const GstClockTime running = gst_segment_to_running_time(gst_sample_get_segment(sample), GST_FORMAT_TIME,
-                                                                 GST_BUFFER_PTS(gst_sample_get_buffer(sample)));
-        if (!GST_CLOCK_TIME_IS_VALID(running)) return now;
-        const TimePoint stamped{std::chrono::nanoseconds(gst_element_get_base_time(sink.get()) + running)};
-        constexpr Duration oldest_believable = 2s;
-        return stamped > now || stamped < now - oldest_believable ? now : stamped;
-    }
 };
 
-VideoPipeline::VideoPipeline(const std::string& source, Size camera_size) : state_(std::make_unique<State>()) {
+VideoPipeline::VideoPipeline(const std::string& source, const ModeRequest& mode) : state_(std::make_unique<State>()) {
     const SourceKind kind = kind_of(source);
     State& state = *state_;
-    state.pipeline = parse_pipeline(description_for(kind, source) + to_sink);
+    state.pipeline = parse_pipeline(description_for(kind, source));
     GstElement* parsed = state.pipeline.get();
     state.sink = state.element("followspot_sink");
+    state.outlet->listen_to_sink(state.sink.get());
     state.bus.reset(gst_element_get_bus(parsed));
     gst_pipeline_use_clock(GST_PIPELINE(parsed), GstOwner<GstClock>(gst_system_clock_obtain()).get());
 
@@ -140,33 +137,35 @@ VideoPipeline::VideoPipeline(const std::string& source, Size camera_size) : stat
     if (kind == SourceKind::file) g_object_set(input.get(), "location", source.c_str(), nullptr);
     if (kind == SourceKind::url) {
         g_object_set(input.get(), "uri", source.c_str(), nullptr);
-        g_signal_connect(input.get(), "source-setup", G_CALLBACK(shorten_buffering), nullptr);
+        g_signal_connect(input.get(), "source-setup", G_CALLBACK(set_up_source), state.outlet.get());
     }
     if (kind == SourceKind::camera) {
         g_object_set(input.get(), "device", source.c_str(), nullptr);
-        state.choose_camera_mode(input.get(), camera_size);
+        state.choose_camera_mode(input.get(), mode);
     }
     // A recording is played at its own rate once it is ready. A live source sets its own pace, and must not be held.
     const bool live = state.change_state(GST_STATE_PAUSED) == GST_STATE_CHANGE_NO_PREROLL;
     g_object_set(state.sink.get(), "sync", static_cast<gboolean>(!live), nullptr);
-    if (live) state.play();
+    if (!live) return;
+    state.outlet->set_live();
+    state.play();
 }
 
 VideoPipeline::~VideoPipeline() = default;
 
-double VideoPipeline::nominal_fps() const {
-    return state_->nominal_fps;
-}
-
-std::optional<Frame> VideoPipeline::pull(Duration timeout) {
-    const MiniOwner<GstSample> sample(gst_app_sink_try_pull_sample(GST_APP_SINK(state_->sink.get()), timeout.count()));
-    if (!sample) {
+std::optional<Packet> VideoPipeline::pull(Duration timeout) {
+    std::optional<Packet> packet = state_->outlet->take(timeout);
+    try {
         state_->read_messages();
-        return std::nullopt;
+    } catch (const Error& error) {
+        // The stream's last frame is still of use.
+        if (state_->ending.empty()) state_->ending = error.what();
     }
-    Frame frame = frame_of(sample.get(), state_->nominal_fps);
-    frame.exposure = state_->exposure_of(sample.get());
-    return frame;
+    if (!packet) packet = state_->outlet->take(0s);
+    if (!packet && !state_->ending.empty()) fail(state_->ending);
+    if (packet && packet->raw && std::max(packet->size.width, packet->size.height) > max_image_side)
+        fail(packet->size.width, "x", packet->size.height, " pixels is past the limit of ", max_image_side, " a side");
+    return packet;
 }
 
 }  // namespace followspot

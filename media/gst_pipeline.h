@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "world/frame.h"
+#include "media/camera.h"
+#include "media/packet.h"
 
 namespace followspot {
 
@@ -12,21 +13,19 @@ enum class SourceKind { file, camera, url, pipeline };
 
 SourceKind kind_of(const std::string& source);
 
-/// One run of a GStreamer pipeline, from opening until it fails. A file loops. Every call throws on failure.
+/// One run of a GStreamer pipeline, from opening until it fails. A file loops. It leaves JPEG and raw frames as they
+/// are, so that no time is spent on one that a newer one overtakes. Every call throws on failure.
 class VideoPipeline {
 public:
-    /// `camera_size` is the least that a V4L2 camera's mode should have.
-    VideoPipeline(const std::string& source, Size camera_size);
+    /// `mode` is for a V4L2 camera.
+    VideoPipeline(const std::string& source, const ModeRequest& mode);
     VideoPipeline(const VideoPipeline&) = delete;
     VideoPipeline& operator=(const VideoPipeline&) = delete;
     /// Does not wait long for a pipeline that hangs.
     ~VideoPipeline();
 
     /// The newest frame not yet taken, waiting at most `timeout` for one.
-    std::optional<Frame> pull(Duration timeout);
-
-    /// What the stream says its rate is, after the first frame; zero if it does not say.
-    double nominal_fps() const;
+    std::optional<Packet> pull(Duration timeout);
 
 private:
     struct State;

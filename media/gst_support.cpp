@@ -1,26 +1,15 @@
 #include "media/gst_support.h"
 
-#include <gst/video/video.h>
-
 #include <algorithm>
 
 #include "core/error.h"
 
 namespace followspot {
-namespace {
 
-struct MappedFrame {
-    MappedFrame(const GstVideoInfo& info, GstBuffer* buffer) {
-        if (gst_video_frame_map(&frame, &info, buffer, GST_MAP_READ) == 0) fail("a frame cannot be read");
-    }
-    MappedFrame(const MappedFrame&) = delete;
-    MappedFrame& operator=(const MappedFrame&) = delete;
-    ~MappedFrame() { gst_video_frame_unmap(&frame); }
-
-    GstVideoFrame frame{};
-};
-
-}  // namespace
+MappedFrame::MappedFrame(const GstVideoInfo& info, GstBuffer* buffer, GstMapFlags flags) {
+    const bool has_room = gst_buffer_get_video_meta(buffer) != nullptr || gst_buffer_get_size(buffer) >= info.size;
+    if (!has_room || gst_video_frame_map(&frame, &info, buffer, flags) == 0) fail("a frame is cut short");
+}
 
 std::string take_message(GError* error) {
     std::string message = error->message;
@@ -50,19 +39,28 @@ Frame frame_of(GstSample* sample, double& nominal_fps) {
             .pixels = {mapped, static_cast<const std::uint8_t*>(mapped->frame.data[0])}};
 }
 
-std::vector<CameraMode> modes_of(const GstCaps* caps, Size wanted) {
+std::vector<CameraMode> modes_of(const GstCaps* caps, Size wanted, double rate_hz) {
+    constexpr int fastest_hz = 1000, parts_of_a_hertz = 100;
     const MiniOwner<GstCaps> singles(gst_caps_normalize(gst_caps_copy(caps)));
     std::vector<CameraMode> modes;
     for (unsigned i = 0; i < gst_caps_get_size(singles.get()); ++i) {
         GstStructure* entry = gst_caps_get_structure(singles.get(), i);
-        CameraMode mode{.compressed = gst_structure_has_name(entry, "image/jpeg") != 0};
+        const std::string_view type = gst_structure_get_name(entry);
         const bool in_memory = gst_caps_features_contains(gst_caps_get_features(singles.get(), i),
                                                           GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) != 0;
-        if (!in_memory || (!mode.compressed && gst_structure_has_name(entry, "video/x-raw") == 0)) continue;
+        if (!in_memory || (type != "image/jpeg" && type != "video/x-raw" && type != "video/x-bayer")) continue;
         gst_structure_fixate_field_nearest_int(entry, "width", wanted.width);
         gst_structure_fixate_field_nearest_int(entry, "height", wanted.height);
-        gst_structure_fixate_field_nearest_fraction(entry, "framerate", 1000, 1);
+        gst_structure_fixate_field_nearest_fraction(
+            entry, "framerate", static_cast<int>(std::lround((rate_hz > 0 ? rate_hz : fastest_hz) * parts_of_a_hertz)),
+            parts_of_a_hertz);
+        CameraMode mode;
         if (const char* format = gst_structure_get_string(entry, "format")) mode.format = format;
+        mode.kind = type == "image/jpeg"              ? CameraMode::Kind::mjpeg
+                    : type == "video/x-bayer"         ? CameraMode::Kind::bayer
+                    : mode.format == "GRAY8"          ? CameraMode::Kind::grey
+                    : mode.format.starts_with("GRAY") ? CameraMode::Kind::grey16
+                                                      : CameraMode::Kind::colour;
         if (gst_structure_get(entry, "width", G_TYPE_INT, &mode.size.width, "height", G_TYPE_INT, &mode.size.height,
                               "framerate", GST_TYPE_FRACTION, &mode.frames, &mode.seconds, nullptr) != 0) {
             modes.push_back(mode);
@@ -71,15 +69,18 @@ std::vector<CameraMode> modes_of(const GstCaps* caps, Size wanted) {
     return modes;
 }
 
-std::vector<CameraMode> modes_offered_by(GstElement* camera, Size wanted) {
+std::vector<CameraMode> modes_offered_by(GstElement* camera, Size wanted, double rate_hz) {
     const GstOwner<GstPad> pad(gst_element_get_static_pad(camera, "src"));
-    return modes_of(MiniOwner<GstCaps>(gst_pad_query_caps(pad.get(), nullptr)).get(), wanted);
+    return modes_of(MiniOwner<GstCaps>(gst_pad_query_caps(pad.get(), nullptr)).get(), wanted, rate_hz);
 }
 
 MiniOwner<GstCaps> caps_of(const CameraMode& mode) {
-    MiniOwner<GstCaps> caps(gst_caps_new_simple(mode.compressed ? "image/jpeg" : "video/x-raw", "width", G_TYPE_INT,
-                                                mode.size.width, "height", G_TYPE_INT, mode.size.height, "framerate",
-                                                GST_TYPE_FRACTION, mode.frames, mode.seconds, nullptr));
+    const char* type = mode.kind == CameraMode::Kind::mjpeg   ? "image/jpeg"
+                       : mode.kind == CameraMode::Kind::bayer ? "video/x-bayer"
+                                                              : "video/x-raw";
+    MiniOwner<GstCaps> caps(gst_caps_new_simple(type, "width", G_TYPE_INT, mode.size.width, "height", G_TYPE_INT,
+                                                mode.size.height, "framerate", GST_TYPE_FRACTION, mode.frames,
+                                                mode.seconds, nullptr));
     if (!mode.format.empty()) gst_caps_set_simple(caps.get(), "format", G_TYPE_STRING, mode.format.c_str(), nullptr);
     return caps;
 }

@@ -57,6 +57,7 @@ private:
     bool closed_ = false;
 };
 
+/// It does not pass on what the observers need, since a recording needs every pixel.
 class RecordedSource final : public Source {
 public:
     RecordedSource(std::unique_ptr<Source> source, std::shared_ptr<FrameQueue> queue)

@@ -1,7 +1,9 @@
 #include "media/source_watch.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
+#include <vector>
 
 namespace followspot {
 namespace {
@@ -19,14 +21,20 @@ std::size_t fingerprint_of(const Frame& frame) {
     return hash;
 }
 
-/// A camera's noise is clipped away in the dark, so a blackout gives identical frames.
-bool is_black(const Frame& frame) {
-    constexpr int row_step = 8, darkest_light = 24;
+/// A camera's noise is clipped away in black and in white, so a blackout gives identical frames, and so do bright
+/// markers at rest in the dark.
+bool shows_noise(const Frame& frame) {
+    constexpr int row_step = 8, darkest = 24, brightest = 230;
+    constexpr double least_share = 0.01;
+    const long length = static_cast<long>(frame.size.width) * frame.channels;
+    double between = 0, all = 0;
     for (int y = 0; y < frame.size.height; y += row_step) {
-        if (*std::max_element(frame.row(y), frame.row(y) + frame.size.width * frame.channels) >= darkest_light)
-            return false;
+        between += static_cast<double>(std::count_if(frame.row(y), frame.row(y) + length, [](std::uint8_t value) {
+            return value >= darkest && value <= brightest;
+        }));
+        all += static_cast<double>(length);
     }
-    return true;
+    return between > least_share * all;
 }
 
 }  // namespace
@@ -36,6 +44,7 @@ void SourceWatch::restart(double nominal_fps, TimePoint now) {
     measured_fps_ = 0;
     window_start_ = last_accepted_ = now;
     window_frames_ = -1;
+    stamps_.clear();
 }
 
 Duration SourceWatch::patience() const {
@@ -44,12 +53,13 @@ Duration SourceWatch::patience() const {
 
 bool SourceWatch::accept(const Frame& frame, TimePoint now) {
     if (live_pixels_) {
-        if (const std::size_t fingerprint = fingerprint_of(frame); fingerprint != fingerprint_) {
+        if (const std::size_t fingerprint = fingerprint_of(picture_of(frame)); fingerprint != fingerprint_) {
             fingerprint_ = fingerprint;
             last_change_ = now;
             changes_ = std::min(changes_ + 1, changes_of_a_live_picture);
         }
-        frozen_ = changes_ == changes_of_a_live_picture && now - last_change_ > patience() && !is_black(frame);
+        frozen_ =
+            changes_ == changes_of_a_live_picture && now - last_change_ > patience() && shows_noise(picture_of(frame));
         if (frozen_) return false;
     }
     if (silence(now) > patience()) restart(nominal_fps_, now);
@@ -63,10 +73,30 @@ bool SourceWatch::accept(const Frame& frame, TimePoint now) {
     return true;
 }
 
+void SourceWatch::note_stamp(TimePoint stamp) {
+    constexpr std::size_t window = 90, least = 10;
+    stamps_.push_back(stamp);
+    if (stamps_.size() > window) stamps_.pop_front();
+    if (stamps_.size() < least) return;
+    std::vector<double> intervals;
+    for (std::size_t i = 1; i < stamps_.size(); ++i) intervals.push_back(to_seconds(stamps_[i] - stamps_[i - 1]));
+    std::ranges::sort(intervals);
+    const double median = intervals[intervals.size() / 2];
+    if (median <= 0) return;
+    // A frame that was lost leaves a gap of whole beats.
+    double beats = 0, squares = 0;
+    for (const double interval : intervals) beats += std::round(interval / median);
+    const double period = to_seconds(stamps_.back() - stamps_.front()) / beats;
+    if (!(period > 0)) return;
+    for (const double interval : intervals) squares += std::pow(std::remainder(interval, period), 2);
+    // Each interval has the errors of two stamps.
+    jitter_ = from_seconds(std::sqrt(squares / 2 / static_cast<double>(intervals.size())));
+}
+
 SourceStatus SourceWatch::status(TimePoint now) const {
     if (frozen_) return {"the picture has frozen"};
     if (silence(now) > patience()) return {"no frames are arriving"};
-    return {"", measured_fps_};
+    return {.fps = measured_fps_, .nominal_fps = nominal_fps_, .jitter = jitter_};
 }
 
 }  // namespace followspot

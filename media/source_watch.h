@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "media/source.h"
 
 namespace followspot {
@@ -15,6 +17,9 @@ public:
 
     /// False for a frame that only repeats a frozen picture.
     bool accept(const Frame& frame, TimePoint now);
+
+    /// A frame's time stamp as the source gave it.
+    void note_stamp(TimePoint stamp);
 
     SourceStatus status(TimePoint now) const;
 
@@ -38,6 +43,8 @@ private:
     bool frozen_ = false;
     TimePoint window_start_;
     int window_frames_ = 0;
+    std::deque<TimePoint> stamps_;
+    Duration jitter_{};
 };
 
 }  // namespace followspot

@@ -1,13 +1,14 @@
 #include "media/video_source.h"
 
-#include <atomic>
 #include <thread>
 #include <utility>
 
 #include "core/mailbox.h"
 #include "core/text.h"
+#include "media/camera_controller.h"
 #include "media/camera_list.h"
 #include "media/gst_pipeline.h"
+#include "media/packet_decoder.h"
 #include "media/recording_file.h"
 #include "media/replay.h"
 #include "media/source_watch.h"
@@ -64,73 +65,77 @@ public:
             pipeline_.reset();
             delivered_ = false;
         }
+        is_running_ = is_running_ || frame;
         report();
         return frame;
     }
 
     SourceStatus status() const override { return status_.copy(); }
 
-    /// A camera takes milliseconds over each control, so the capture thread does the talking.
-    void set_controls(const CameraControls& controls) override {
-        wanted_.with([&](CameraControls& wanted) { wanted = controls; });
-        controls_due_ = true;
-    }
+    void set_need(const ImageNeed& need) override { need_ = need; }
+    void set_controls(const CameraControls& controls) override { controls_.want(controls); }
 
-    bool lock_exposure(bool locked) override {
-        if (!options_.open_controls) return false;
-        return camera_.with([&](CameraState& camera) {
-            const std::unique_ptr<ControlPort> port = options_.open_controls();
-            camera.held = locked ? read_controls(*port) : CameraControls();
-            send_controls(*port, camera);
-            return !locked || exposure_is_manual(*port);
-        });
-    }
+    bool lock_exposure(bool locked) override { return options_.open_controls && controls_.lock(locked); }
 
 private:
-    struct CameraState {
-        CameraControls held;  ///< By `lock_exposure`.
-        CameraControls last_wanted;
-    };
-
-    std::vector<std::string> send_controls(ControlPort& port, CameraState& camera) const {
-        const CameraControls wanted = wanted_.copy();
-        return apply_controls(port, filled_from(wanted, camera.held), std::exchange(camera.last_wanted, wanted));
-    }
-
-    void update_controls() {
-        if (!options_.open_controls || !controls_due_.exchange(false)) return;
-        for (const std::string& warning :
-             camera_.with([&](CameraState& camera) { return send_controls(*options_.open_controls(), camera); }))
-            notify_(Severity::warning, name_ + ": " + warning);
-    }
-
     std::optional<Frame> pull() {
         if (!pipeline_) {
             opened_ = Clock::now();
+            damage_.clear();
             // A camera that is plugged in again may have another number.
             const std::string found = kind_ == SourceKind::camera ? find_camera(options_.source) : options_.source;
             device_.with([&](std::string& device) { device = found; });
-            pipeline_ = std::make_unique<VideoPipeline>(found, options_.camera_size);
+            pipeline_ = std::make_unique<VideoPipeline>(found, options_.mode);
         }
-        std::optional<Frame> frame = pipeline_->pull(pull_timeout);
+        const std::optional<Packet> packet = pipeline_->pull(pull_timeout);
+        std::optional<Frame> frame = packet ? decode(*packet) : std::nullopt;
         const TimePoint now = Clock::now();
-        if (frame && !std::exchange(delivered_, true)) begin_delivery(now);
-        if (frame) update_controls();
-        if (frame && watch_.accept(*frame, now)) return frame;
+        if (frame) {
+            if (!std::exchange(delivered_, true)) begin_delivery(*packet, now);
+            watch_.note_stamp(packet->stamp);
+            if (options_.open_controls) {
+                for (const std::string& warning : controls_.take_frame(*frame))
+                    notify_(Severity::warning, name_ + ": " + warning);
+            }
+            if (watch_.accept(*frame, now)) return frame;
+        }
         if (delivered_ ? watch_.silence(now) > reopen_after_silence : now - opened_ > first_frame_timeout)
-            fail("it delivers no video");
+            fail(damage_.empty() ? "it delivers no video" : "none of its frames can be used: " + damage_);
         return std::nullopt;
     }
 
-    /// A camera forgets its controls when it is unplugged, and some reset them when the stream starts.
-    void begin_delivery(TimePoint now) {
-        watch_.restart(pipeline_->nominal_fps(), now);
+    std::optional<Frame> decode(const Packet& packet) {
+        // While the show loads, nobody takes the frames.
+        if (is_running_) stale_frames_ += packet.overtaken;
+        try {
+            Frame frame = decoder_.decode(packet, need_);
+            damage_.clear();
+            return frame;
+        } catch (const Error& error) {
+            damage_ = error.what();
+            // Many cameras begin with part of a frame.
+            if (delivered_ && ++damaged_frames_ == 1) {
+                notify_(Severity::warning,
+                        text(name_, ": a frame was skipped: ", damage_,
+                             kind_ == SourceKind::camera ? "; if more follow, check its cable" : ""));
+            }
+            return std::nullopt;
+        }
+    }
+
+    void begin_delivery(const Packet& packet, TimePoint now) {
+        watch_.restart(packet.nominal_fps, now);
+        format_ = packet.format;
         failure_.clear();
-        controls_due_ = true;
+        controls_.restart(packet.nominal_fps);
     }
 
     void report() {
         SourceStatus status = watch_.status(Clock::now());
+        status.format = format_;
+        status.damaged_frames = damaged_frames_;
+        status.stale_frames = stale_frames_;
+        controls_.describe(status);
         if (!status.problem.empty() && !failure_.empty()) status.problem = failure_;
         const bool was_well =
             status_.with([&](SourceStatus& shown) { return std::exchange(shown, status).problem.empty(); });
@@ -152,17 +157,20 @@ private:
     std::string name_;
     SourceWatch watch_;
     std::unique_ptr<VideoPipeline> pipeline_;
+    PacketDecoder decoder_;
+    ImageNeed need_;
     std::optional<Frame> first_frame_;
     TimePoint opened_;
     TimePoint retry_at_;
     bool delivered_ = false;  ///< By this pipeline.
     bool warned_slow_ = false;
-    std::string failure_;
+    bool is_running_ = false;
+    std::string failure_, format_;
+    std::string damage_;  ///< Of the last frame.
+    std::uint64_t damaged_frames_ = 0, stale_frames_ = 0;
     Guarded<SourceStatus> status_;
     Guarded<std::string> device_;
-    Guarded<CameraControls> wanted_;
-    std::atomic<bool> controls_due_ = false;
-    Guarded<CameraState> camera_;  ///< Locked for as long as the camera is being talked to.
+    CameraController controls_{[this] { return options_.open_controls(); }};
 };
 
 }  // namespace

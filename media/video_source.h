@@ -11,7 +11,7 @@ namespace followspot {
 
 struct VideoOptions {
     std::string source;  ///< A video file, a recording, a camera as `find_camera` takes it, a URL, or gst:PIPELINE.
-    Size camera_size{1280, 720};
+    ModeRequest mode;
     CameraControls controls;
     /// Opens the source's controls. By default only a V4L2 camera has any.
     std::function<std::unique_ptr<ControlPort>()> open_controls;

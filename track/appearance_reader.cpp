@@ -151,7 +151,7 @@ void AppearanceReader::learn_response(Sighting& sighting, const Patches& before,
 std::vector<Appearance> AppearanceReader::read(const Frame& frame, std::span<const Detection> detections,
                                                const ThrownLight& light) {
     constexpr float same_object_overlap = 0.3F;
-    if (!frame.pixels) return {};
+    if (!picture_of(frame).pixels) return {};
     if (!same_view(std::exchange(view_, without_pixels(frame)), frame)) last_.clear();
     response_.refine();
     const bool mono = is_mono(frame);

@@ -11,8 +11,9 @@ std::string describe(const ObserverStatus& status) {
 }
 
 std::optional<TimePoint> FrameObserver::step(const ObserverLinks& links, TimePoint now) {
-    Frame frame = links.frames.get();
+    Frame frame = links.frames.as_decoded();
     if (std::exchange(last_number_, frame.number) == frame.number) return std::nullopt;
+    if (detail() == DetailNeed()) frame = in_full_detail(std::move(frame));
     const TimePoint start = Clock::now();
     std::vector<Detection> found = find(frame, links);
     std::erase_if(found, [&](const Detection& detection) { return detection.score <= links.options.threshold; });
@@ -20,7 +21,10 @@ std::optional<TimePoint> FrameObserver::step(const ObserverLinks& links, TimePoi
     const Duration time = Clock::now() - start;
     links.records.push({WorkRecord::Kind::cpu_network, now, time});
     links.records.push({WorkRecord::Kind::inference, now, time});
-    links.deliver({std::move(frame), status_.class_names, std::move(found)});
+    Observation observation{std::move(frame), status_.class_names, std::move(found)};
+    observation.taken = observation.staged = start;
+    observation.inferred = start + time;
+    links.deliver(std::move(observation));
     return now;
 }
 

@@ -12,15 +12,64 @@ Vec2 unturned(const View& view, Vec2 point) {
     return point;
 }
 
-std::vector<std::uint8_t> resampled(const Frame& frame, Size size, const Affine& to_sensor) {
-    std::vector<std::uint8_t> pixels(static_cast<std::size_t>(size.width) * size.height * frame.channels);
+/// A part of a picture, in whole pixels.
+struct Window {
+    int left, top;
+    Size size;
+
+    /// From the pixels of the window, as the view turns it, to those of the picture.
+    Affine to_picture(const View& view) const {
+        const Size sides = turned_size(view);
+        return Affine::near({}, [&](Vec2 pixel) {
+            const Vec2 within = unturned(view, {pixel.x / sides.width, pixel.y / sides.height});
+            return Vec2{left + within.x * size.width, top + within.y * size.height};
+        });
+    }
+
+    Size turned_size(const View& view) const {
+        return view.quarter_turns % 2 == 0 ? size : Size{size.height, size.width};
+    }
+};
+
+/// Shares the pixels unless they must be turned.
+Frame cut(const Frame& picture, const Window& window, const View& view) {
+    const Size size = window.turned_size(view);
+    const int channels = picture.channels;
+    if (view.quarter_turns == 0 && !view.mirror)
+        return {
+            size, channels, picture.stride_bytes, {picture.pixels, picture.row(window.top) + window.left * channels}};
+    const Affine to_picture = window.to_picture(view);
+    const long step =
+        std::lround(to_picture.per_x.x) * channels + std::lround(to_picture.per_x.y) * picture.stride_bytes;
+    std::vector<std::uint8_t> pixels(static_cast<std::size_t>(size.width) * size.height * channels);
     auto out = pixels.begin();
     for (int y = 0; y < size.height; ++y) {
-        for (int x = 0; x < size.width; ++x, out += frame.channels) {
-            std::copy_n(pixel_at(frame, to_sensor({x + 0.5, y + 0.5})), frame.channels, out);
+        const Vec2 start = to_picture({0.5, y + 0.5});
+        const std::uint8_t* first = picture.row(static_cast<int>(start.y)) + static_cast<long>(start.x) * channels;
+        for (int x = 0; x < size.width; ++x) {
+            for (int channel = 0; channel < channels; ++channel) *out++ = first[x * step + channel];
         }
     }
-    return pixels;
+    return make_frame(size, channels, std::move(pixels));
+}
+
+/// The same window in a frame's reduced picture, to the nearest pixel. Nothing if that does not hold all of it.
+std::optional<Window> reduced_window(const Window& window, const Reduction& reduced) {
+    const Affine to_picture = reduced.to_frame.inverse();
+    const Vec2 low = to_picture({1.0 * window.left, 1.0 * window.top});
+    const Vec2 high = to_picture({1.0 * window.left + window.size.width, 1.0 * window.top + window.size.height});
+    const auto nearest = [](double place) { return static_cast<int>(std::lround(place)); };
+    const int left = nearest(low.x), top = nearest(low.y), right = nearest(high.x), bottom = nearest(high.y);
+    if (left < 0 || top < 0 || right > reduced.picture.size.width || bottom > reduced.picture.size.height ||
+        left >= right || top >= bottom)
+        return std::nullopt;
+    return Window{left, top, {right - left, bottom - top}};
+}
+
+Frame with_pixels_of(Frame frame, const Frame& picture) {
+    frame.pixels = picture.pixels;
+    frame.stride_bytes = picture.stride_bytes;
+    return frame;
 }
 
 }  // namespace
@@ -37,7 +86,8 @@ Frame apply_view(const View& view, const Frame& frame) {
     };
     const auto [left, width] = span_of(view.crop.x0, view.crop.x1, frame.size.width);
     const auto [top, height] = span_of(view.crop.y0, view.crop.y1, frame.size.height);
-    const Size size = view.quarter_turns % 2 == 0 ? Size{width, height} : Size{height, width};
+    const Window window{left, top, {width, height}};
+    const Size size = window.turned_size(view);
     const auto to_sensor = [&, corner = Vec2{1.0 * left, 1.0 * top},
                             sides = Vec2{1.0 * width, 1.0 * height}](Vec2 pixel) {
         const Vec2 within = unturned(view, {pixel.x / size.width, pixel.y / size.height});
@@ -45,18 +95,20 @@ Frame apply_view(const View& view, const Frame& frame) {
                     (corner.y + within.y * sides.y) / frame.size.height};
     };
 
-    Frame result = frame;
-    const Framing framing{Affine::near({}, to_sensor),
-                          Affine::near({}, [&](Vec2 pixel) { return turned(view, to_sensor(pixel)); })};
-    if (view.quarter_turns == 0 && !view.mirror) {
-        result.size = size;
-        result.pixels = {frame.pixels, frame.row(top) + left * frame.channels};
-    } else {
-        result = make_frame(size, frame.channels, resampled(frame, size, framing.to_sensor));
-        result.exposure = frame.exposure;
-        result.source = frame.source;
-    }
-    result.framing = framing;
+    Frame result = without_pixels(frame);
+    result.size = size;
+    result.framing = {Affine::near({}, to_sensor),
+                      Affine::near({}, [&](Vec2 pixel) { return turned(view, to_sensor(pixel)); })};
+    const std::optional<Window> small = frame.reduced ? reduced_window(window, *frame.reduced) : std::nullopt;
+    if (!small) return with_pixels_of(result, cut(in_full_detail(frame), window, view));
+
+    const Frame picture = cut(frame.reduced->picture, *small, view);
+    if (frame.reduced->to_frame.per_x.x == 1) return with_pixels_of(result, picture);
+    const Affine to_small = small->to_picture(view), to_result = window.to_picture(view).inverse();
+    const Affine to_frame =
+        Affine::near({}, [&](Vec2 pixel) { return to_result(frame.reduced->to_frame(to_small(pixel))); });
+    result.reduced = std::make_shared<const Reduction>(
+        Reduction{picture, to_frame, [frame, window, view] { return cut(in_full_detail(frame), window, view); }});
     return result;
 }
 

@@ -46,6 +46,11 @@ QWidget* make_device_list(ConsoleModel& console, const Cameras& cameras) {
     QObject::connect(list, &QComboBox::activated, list, [=, &console] {
         console.edit("the camera", [&](Show& show) {
             const std::string source = list->currentData().toString().toStdString();
+            if (source != show.settings.cameras[0].source) {
+                // Another camera may not have them.
+                show.settings.cameras[0].rate_hz = 0;
+                show.settings.cameras[0].format = CameraSettings().format;
+            }
             // What was measured on the simulated stage says nothing of a real one.
             if ((std::exchange(show.settings.cameras[0].source, source) == simulated_source) !=
                 (source == simulated_source))
@@ -59,23 +64,73 @@ QWidget* make_device_list(ConsoleModel& console, const Cameras& cameras) {
     return row;
 }
 
-QWidget* make_mode_list(ConsoleModel& console, const Cameras& cameras) {
-    QComboBox* list = combo_box("Mode");
-    set_help(list, "The camera's modes. With a faster one the light follows more closely.");
+/// One of the lists that choose a camera's mode. It shows only what this camera offers, and only for a camera.
+QWidget* make_mode_list(ConsoleModel& console, const Cameras& cameras, const char* name, const char* help,
+                        const std::function<void(QComboBox*, const CameraInfo&, const CameraSettings&)>& fill,
+                        const std::function<void(CameraSettings&, const std::string&)>& choose) {
+    QComboBox* list = combo_box(name);
+    set_help(list, help);
     console.on_show(list, [=, &console] {
-        const Settings& settings = console.show().settings;
-        const CameraInfo* camera = camera_of(cameras, settings.cameras[0].source);
+        const CameraSettings& settings = console.show().settings.cameras[0];
+        const CameraInfo* camera = camera_of(cameras, settings.source);
         list->setHidden(camera == nullptr);
-        if (camera == nullptr) return;
-        const auto spelt = [](Size size) { return text(size.width, "x", size.height); };
-        Choices choices;
-        for (const CameraMode& mode : camera->modes)
-            choices.emplace_back(text(spelt(mode.size), " at ", fixed(mode.fps(), 0), " FPS"), spelt(mode.size));
-        show_choices(list, choices, {"At least " + spelt(settings.cameras[0].size), spelt(settings.cameras[0].size)});
+        if (camera != nullptr) fill(list, *camera, settings);
     });
-    QObject::connect(list, &QComboBox::activated, list,
-                     [=, &console] { console.set("camera.size", list->currentData().toString().toStdString()); });
+    QObject::connect(list, &QComboBox::activated, list, [=, &console] {
+        console.edit("the camera's mode", [&](Show& show) {
+            choose(show.settings.cameras[0], list->currentData().toString().toStdString());
+        });
+    });
     return list;
+}
+
+std::string spelt(Size size) {
+    return text(size.width, "x", size.height);
+}
+
+void list_sizes(QComboBox* list, const CameraInfo& camera, const CameraSettings& settings) {
+    Choices choices;
+    for (const CameraMode& mode : camera.modes)
+        choices.emplace_back(text(spelt(mode.size), ", up to ", fixed(mode.fps(), 0), " FPS"), spelt(mode.size));
+    show_choices(list, choices, {"At least " + spelt(settings.size), spelt(settings.size)});
+}
+
+void list_formats(QComboBox* list, const CameraInfo& camera, const CameraSettings& settings) {
+    Choices choices{{"Any format", "auto"}};
+    for (const CameraMode& mode : camera.all_modes) {
+        const Choices::value_type choice{name_of(mode.kind), name_of(mode.kind)};
+        if (std::ranges::count(choices, choice) == 0) choices.push_back(choice);
+    }
+    show_choices(list, choices, {settings.format, settings.format});
+}
+
+void list_rates(QComboBox* list, const CameraInfo& camera, const CameraSettings& settings) {
+    Choices choices{{"Fastest", "0"}};
+    for (const double rate : rates_of(fitting_modes(camera.all_modes, {settings.size, 0, settings.format})))
+        choices.emplace_back(text(rate, " FPS"), text(rate));
+    show_choices(list, choices, {text(settings.rate_hz, " FPS"), text(settings.rate_hz)});
+}
+
+/// The rates depend on the size and the format, so a change to either goes back to the fastest.
+std::vector<QWidget*> make_mode_lists(ConsoleModel& console, const Cameras& cameras) {
+    const auto choose_size = [](CameraSettings& camera, const std::string& size) {
+        camera.size = {std::stoi(size), std::stoi(size.substr(size.find('x') + 1))};
+        camera.rate_hz = 0;
+    };
+    const auto choose_format = [](CameraSettings& camera, const std::string& format) {
+        camera.format = format;
+        camera.rate_hz = 0;
+    };
+    const auto choose_rate = [](CameraSettings& camera, const std::string& rate) {
+        camera.rate_hz = parse_number(rate).value_or(0);
+    };
+    return {make_mode_list(console, cameras, "Mode",
+                           "The camera's image sizes. With a faster one the light follows more closely.", list_sizes,
+                           choose_size),
+            make_mode_list(console, cameras, "Camera format", "The form in which the camera sends its images",
+                           list_formats, choose_format),
+            make_mode_list(console, cameras, "Camera rate", "The camera's frames a second at this size", list_rates,
+                           choose_rate)};
 }
 
 /// The stage has its own, and a camera those that it offers, with their ranges.
@@ -89,12 +144,15 @@ std::vector<Control> source_controls(Show& show, const Cameras& cameras) {
         for (const char* path : {"sim.delay_ms", "sim.infrared"}) controls.push_back(control_at(show, path));
     }
     const CameraInfo* camera = camera_of(cameras, show.settings.cameras[0].source);
+    const std::string& source = show.settings.cameras[0].source;
+    const bool is_unlisted = camera == nullptr && (source.starts_with(camera_prefix) || source.starts_with("/dev/"));
+    for (const char* path : {"camera.size", "camera.format", "camera.rate"}) {
+        if (is_unlisted) controls.push_back(control_at(show, path));
+    }
     for (const char* key : {"exposure", "gain", "focus", "white_balance"}) {
         Control control = control_at(show, text("camera.", key));
         if (camera == nullptr) {
-            if (show.settings.cameras[0].source.starts_with(camera_prefix) ||
-                show.settings.cameras[0].source.starts_with("/dev/"))
-                controls.push_back(control);
+            if (is_unlisted) controls.push_back(control);
         } else if (const auto offered = std::ranges::find(camera->controls, key, &ControlInfo::key);
                    offered != camera->controls.end()) {
             control.parameter.highest = offered->range.highest;
@@ -113,7 +171,8 @@ QWidget* make_camera_panel(ConsoleModel& console) {
     QLabel* state = plain_label();
     state->setObjectName("Camera state");
     console.on_snapshot(state, [state, &console] { show_health(*state, camera_health(console.snapshot())); });
-    return column_of({make_device_list(console, cameras), make_mode_list(console, cameras), state,
+    const std::vector<QWidget*> mode = make_mode_lists(console, cameras);
+    return column_of({make_device_list(console, cameras), mode[0], mode[1], mode[2], state,
                       new Form(console, [cameras](Show& show) { return source_controls(show, cameras); }),
                       plain_label("The image", "heading"),
                       new Form(console, {"camera.rotate", "camera.mirror", "camera.crop", "camera.ignore"})});

@@ -157,7 +157,7 @@ void examine_codecs(Findings& findings) {
     };
     constexpr std::array needs{Need{"video decoding", "decodebin", "plugins-base"},
                                Need{"cameras", "v4l2src", "plugins-good"},
-                               Need{"MJPEG", "jpegdec", "plugins-good"},
+                               Need{"HTTP", "souphttpsrc", "plugins-good"},
                                Need{"MP4", "qtdemux", "plugins-good"},
                                Need{"Matroska", "matroskademux", "plugins-good"},
                                Need{"VP9", "vp9dec", "plugins-good"},

@@ -50,6 +50,8 @@ Json report_json(const EngineStatus& status, const GlSystem& gl) {
                    {"backend_reason", observer.reason.empty() ? "it has no network" : observer.reason},
                    {"renderer", gl.renderer()},
                    {"source_fps", rounded(status.cameras.front().source.fps)},
+                   {"damaged_frames", status.cameras.front().source.damaged_frames},
+                   {"stale_frames", status.cameras.front().source.stale_frames},
                    {"dropped_records", status.run.dropped_records}});
     return report;
 }

@@ -2,6 +2,7 @@
 
 #include "detect/model_observer.h"
 #include "detect/model_settings.h"
+#include "engine/observer_table.h"
 #include "engine/setup.h"
 #include "engine/snapshot.h"
 #include "tests/engine/live_fixture.h"
@@ -70,6 +71,31 @@ protected:
                       .backend = "cpu",
                       .outputs = {{.size = {192, 144}}}};
 };
+
+TEST_F(Running, MjpegIsDecodedOnlyAsFinelyAsEveryObserverNeedsAndTracksKeepTheirPixels) {
+    settings.cameras[0] = {
+        .source = "gst:videotestsrc is-live=true ! video/x-raw,format=Y42B,width=640,height=480 ! jpegenc",
+        .rotate = "90",
+        .crop = "0.25,0,1,0.5"};
+    const std::unique_ptr<Engine> engine = start(scripted([] {}));
+    const auto has_track_in_the_middle = [&](bool reduced) {
+        const EngineStatus status = engine->status();
+        const Frame& frame = status.cameras[0].frame;
+        return frame.size == Size{240, 480} && (frame.reduced != nullptr) == reduced &&
+               std::ranges::any_of(status.world->tracks, [&](const Track& track) {
+                   return (track.measured.centre() - Vec2{120, 240}).length() < 0.5 &&
+                          (track.measured.width() > 30) == reduced;
+               });
+    };
+    EXPECT_TRUE(eventually([&] { return has_track_in_the_middle(true); }));
+    const Frame for_calibration = engine->capture().sensor.get();
+    EXPECT_TRUE(for_calibration.pixels && for_calibration.size == (Size{640, 480}));
+
+    const ObserverRequest blobs{.name = "blobs", .settings = settings};
+    engine->use(
+        {{{engine->capture().source(), {observe_with(scripted([] {})), observer_type(blobs.name).make(blobs)}}}});
+    EXPECT_TRUE(eventually([&] { return has_track_in_the_middle(false); }));
+}
 
 TEST_F(Running, LightLandsOnTheWalkersOfARealVideo) {
     REQUIRE_DATA();

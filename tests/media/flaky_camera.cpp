@@ -4,8 +4,12 @@
 
 #include <atomic>
 #include <cstring>
+#include <deque>
 #include <mutex>
+#include <random>
 #include <thread>
+
+#include "core/mailbox.h"
 
 namespace followspot::test {
 namespace {
@@ -13,15 +17,35 @@ namespace {
 std::atomic<FlakyCamera::State> current = FlakyCamera::State::well;
 std::atomic<std::uint32_t> number = 0;
 
-GstFlowReturn create_frame(GstPushSrc* /*source*/, GstBuffer** buffer) {
+struct Sensor {
+    std::function<int()> brightness;
+    std::deque<int> under_way;
+    std::minstd_rand random;
+
+    int next_level() {
+        under_way.push_back(brightness ? brightness() : 90);
+        if (under_way.size() > 4) under_way.pop_front();
+        return under_way.front();
+    }
+
+    Duration next_lateness() { return FlakyCamera::most_lateness * (random() % 1000) / 1000; }
+};
+Guarded<Sensor> sensor;
+
+GstFlowReturn create_frame(GstPushSrc* source, GstBuffer** buffer) {
     using enum FlakyCamera::State;
+    TimePoint exposure;
     do {
-        std::this_thread::sleep_for(8ms);
+        exposure = TimePoint((Clock::now().time_since_epoch() / FlakyCamera::period + 1) * FlakyCamera::period);
+        std::this_thread::sleep_until(exposure + FlakyCamera::most_lateness);
     } while (current == blocked);
     if (current == unplugged) return GST_FLOW_ERROR;
     const std::uint32_t shown = current == frozen ? number.load() : ++number;
     *buffer = gst_buffer_new_allocate(nullptr, std::size_t{64} * 48, nullptr);
-    gst_buffer_memset(*buffer, 0, 90, gst_buffer_get_size(*buffer));
+    gst_buffer_memset(*buffer, 0, sensor.with([](Sensor& own) { return own.next_level(); }),
+                      gst_buffer_get_size(*buffer));
+    const TimePoint stamp = exposure + sensor.with([](Sensor& own) { return own.next_lateness(); });
+    GST_BUFFER_PTS(*buffer) = stamp.time_since_epoch().count() - gst_element_get_base_time(GST_ELEMENT(source));
     gst_buffer_fill(*buffer, 0, &shown, sizeof shown);
     return GST_FLOW_OK;
 }
@@ -42,7 +66,6 @@ void set_up_instance(GTypeInstance* instance, gpointer /*type*/) {
     auto* source = reinterpret_cast<GstBaseSrc*>(instance);
     gst_base_src_set_live(source, TRUE);
     gst_base_src_set_format(source, GST_FORMAT_TIME);
-    gst_base_src_set_do_timestamp(source, TRUE);
 }
 
 }  // namespace
@@ -59,6 +82,11 @@ FlakyCamera::FlakyCamera() {
 
 FlakyCamera::~FlakyCamera() {
     set(State::well);
+    set_brightness({});
+}
+
+void FlakyCamera::set_brightness(std::function<int()> brightness) {
+    sensor.with([&](Sensor& own) { own.brightness.swap(brightness); });
 }
 
 void FlakyCamera::set(State state) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gst/rtsp-server/rtsp-server.h>
 
+#include <deque>
 #include <thread>
 
 #include "core/statistics.h"
@@ -93,13 +94,44 @@ TEST(Video, ControlsChangeLiveAndALockHoldsWhatWasAutomatic) {
     ASSERT_TRUE(eventually([&] { return controls.copy().white_balance == 3000; }));
     EXPECT_TRUE(capture.source->lock_exposure(true));
     EXPECT_EQ(controls.copy().mode, V4L2_EXPOSURE_MANUAL);
-    EXPECT_EQ(controls.copy().exposure, 333);
+    EXPECT_EQ(controls.copy().exposure, FlakyCamera::period / 100us);
     EXPECT_TRUE(capture.source->lock_exposure(false));
     EXPECT_EQ(controls.copy().mode, V4L2_EXPOSURE_APERTURE_PRIORITY);
     EXPECT_EQ(controls.copy().automatic_white, 0);
     EXPECT_EQ(controls.copy().focus, 40);
     controls.with([](FakeCamera& state) { state.stuck_on_automatic = true; });
     EXPECT_FALSE(capture.source->lock_exposure(true));
+}
+
+TEST(Video, ALockKeepsTheBrightnessOfACameraThatReportsAStaleExposure) {
+    Guarded<FakeCamera> controls;
+    controls.with([](FakeCamera& state) { state = {.exposure = 3, .gain = 10, .light = 1.0 / 1500}; });
+    const FlakyCamera camera;
+    FlakyCamera::set_brightness([&] { return controls.copy().brightness(); });
+    const Capture capture(
+        {.source = FlakyCamera::source, .open_controls = [&] { return std::make_unique<FakeControls>(controls); }});
+    ASSERT_TRUE(eventually([&] { return capture.source->status().automatic_exposure == true; }));
+    EXPECT_FALSE(capture.source->status().exposure_time);
+    EXPECT_TRUE(capture.source->lock_exposure(true));
+    EXPECT_NEAR(controls.copy().brightness(), 120, 10);
+    EXPECT_TRUE(eventually([&] { return capture.source->status().exposure_time == controls.copy().exposure * 100us; }));
+    capture.source->lock_exposure(false);
+    EXPECT_EQ(controls.copy().mode, V4L2_EXPOSURE_APERTURE_PRIORITY);
+    EXPECT_EQ(controls.copy().gain, 10);
+}
+
+TEST(Video, StampsThatAreTakenAfterTheTransferAreEvenedOut) {
+    const FlakyCamera camera;
+    const Capture capture({FlakyCamera::source});
+    // The camera's stamps are spread evenly over its lateness, so four in ten of them are this near the middle.
+    std::deque<bool> near_middle;
+    EXPECT_TRUE(eventually([&] {
+        const Duration lateness = capture.next().exposure.time_since_epoch() % FlakyCamera::period;
+        near_middle.push_back(abs(lateness - FlakyCamera::most_lateness / 2) < FlakyCamera::most_lateness / 5);
+        if (near_middle.size() > 40) near_middle.pop_front();
+        return std::ranges::count(near_middle, true) >= 35;
+    }));
+    EXPECT_TRUE(eventually([&] { return capture.source->status().jitter > FlakyCamera::most_lateness / 8; }));
 }
 
 TEST(Video, AFileLoopsWithEvenlySpacedExposuresWhateverItsName) {
@@ -129,9 +161,10 @@ TEST(Video, ReadsRtspFromAServerOnLoopback) {
     const GstOwner<GstRTSPServer> server(gst_rtsp_server_new());
     g_object_set(server.get(), "address", "127.0.0.1", "service", "0", nullptr);
     GstRTSPMediaFactory* factory = gst_rtsp_media_factory_new();
-    gst_rtsp_media_factory_set_launch(factory,
-                                      "( videotestsrc is-live=true ! video/x-raw,format=I420,width=160,height=120 ! "
-                                      "jpegenc ! rtpjpegpay name=pay0 )");
+    gst_rtsp_media_factory_set_launch(
+        factory,
+        "( videotestsrc is-live=true ! video/x-raw,format=I420,width=160,height=120 ! "
+        "jpegenc ! rtpjpegpay name=pay1 audiotestsrc is-live=true ! alawenc ! rtppcmapay name=pay0 )");
     gst_rtsp_mount_points_add_factory(
         GstOwner<GstRTSPMountPoints>(gst_rtsp_server_get_mount_points(server.get())).get(), "/stage", factory);
     gst_rtsp_server_attach(server.get(), nullptr);
