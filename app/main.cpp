@@ -240,6 +240,11 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
 
     add_seconds(add("duty", "Unpaced frame rate as CUDA takes more and more of the GPU", bench_duty));
 
+    CLI::App& latency = add("latency", "Time each stage from a frame's arrival to the swap", bench_latency);
+    add_settings(latency, arguments, {"camera.", "output.governor"});
+    latency.get_option("--source")->required();
+    latency.add_option("--seconds", options.seconds, "The length of the run [10]")->check(within(0.1, 60.0));
+
     CLI::App& looks = add("looks", "Draw time of each built-in look, and frames missed beside inference", bench_looks);
     add_settings(looks, arguments, {"camera.source"});
     add_seconds(looks);

@@ -1,6 +1,7 @@
 #include "engine/timing_log.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -20,6 +21,42 @@ struct Mean {
     }
     Duration value() const { return sum / std::max(count, 1L); }
 };
+
+constexpr std::array stage_names{
+    "decode",   "wait for the detector", "stage", "network", "hand over", "wait for tracking",
+    "tracking", "wait for the draw",     "draw",  "swap"};
+
+/// A frame whose tracks were replaced before they were drawn counts only as far as its tracks.
+LatencyStages stages_of(std::span<const LatencyRecord> records, std::span<const FrameRecord> frames) {
+    std::array<std::vector<double>, stage_names.size()> times_ms;
+    std::vector<double> to_tracks_ms, to_swap_ms;
+    for (const LatencyRecord& one : records) {
+        std::vector<TimePoint> points{one.arrival,
+                                      one.decoded,
+                                      one.taken,
+                                      one.staged,
+                                      one.inferred == TimePoint() ? one.delivered : one.inferred,
+                                      one.delivered,
+                                      one.tracking,
+                                      one.tracked};
+        to_tracks_ms.push_back(to_ms(one.tracked - one.arrival));
+        const auto later = std::ranges::lower_bound(frames, one.tracking, {}, &FrameRecord::draw_end);
+        const auto shown = std::ranges::find_if(
+            later, frames.end(), [&](const FrameRecord& frame) { return frame.exposure >= one.exposure; });
+        if (shown != frames.end() && shown->exposure == one.exposure) {
+            points.insert(points.end(), {shown->wake, shown->draw_end, shown->swap_end});
+            to_swap_ms.push_back(to_ms(shown->swap_end - one.arrival));
+        }
+        for (std::size_t stage = 0; stage + 1 < points.size(); ++stage) {
+            points[stage + 1] = std::max(points[stage + 1], points[stage]);  // An observer need not set its times.
+            times_ms[stage].push_back(to_ms(points[stage + 1] - points[stage]));
+        }
+    }
+    LatencyStages result{{}, summarise_samples(std::move(to_tracks_ms)), summarise_samples(std::move(to_swap_ms))};
+    for (std::size_t stage = 0; stage < stage_names.size(); ++stage)
+        result.stages.push_back({stage_names[stage], summarise_samples(std::move(times_ms[stage]))});
+    return result;
+}
 
 }  // namespace
 
@@ -79,6 +116,11 @@ RecentTiming TimingLog::recent(Duration length) const {
         if (work.kind == WorkRecord::Kind::inference) inference.add(work.length);
     }
     recent.latency = {camera.value(), inference.value(), drawing.value(), age.value()};
+    std::vector<LatencyRecord> latencies;
+    for (const LatencyRecord& record : latencies_) {
+        if (!recent.frames.empty() && record.tracked >= recent.frames.front().wake) latencies.push_back(record);
+    }
+    recent.stages = stages_of(latencies, recent.frames);
     return recent;
 }
 

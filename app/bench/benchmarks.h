@@ -24,6 +24,7 @@ std::vector<std::string> contention_policies();
 
 void bench_contention(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_duty(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_latency(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_looks(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_model(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_props(const Settings& settings, const BenchOptions& options, const Notify& notify);

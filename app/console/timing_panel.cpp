@@ -108,6 +108,29 @@ QWidget* make_worst_list(ConsoleModel& console) {
     return list;
 }
 
+QWidget* make_stage_list(ConsoleModel& console) {
+    auto* list = new QTreeWidget;
+    list->setAccessibleName("Stages");
+    list->setHeaderLabels({"Stage", "Usually", "Slowest 1%"});
+    list->setRootIsDecorated(false);
+    list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    console.on_snapshot(list, [list, &console] {
+        const LatencyStages& latency = console.snapshot().recent.stages;
+        std::vector<LatencyStage> rows{{"From arrival to the swap", latency.arrival_to_swap}};
+        rows.insert(rows.end(), latency.stages.begin(), latency.stages.end());
+        for (int row = 0; row < std::ssize(rows); ++row) {
+            if (row == list->topLevelItemCount()) list->addTopLevelItem(new QTreeWidgetItem);
+            const Summary& time = rows[row].time;
+            QTreeWidgetItem& item = *list->topLevelItem(row);
+            item.setText(0, qtext(row > 0 ? "  " : "", rows[row].name));
+            item.setText(1, time.count > 0 ? qtext(fixed(time.p50_ms, 1), " ms") : "-");
+            item.setText(2, time.count > 0 ? qtext(fixed(time.p99_ms, 1), " ms") : "-");
+        }
+    });
+    return list;
+}
+
 QPushButton* export_button(ConsoleModel& console, QWidget* panel, const std::function<std::string()>& report) {
     QPushButton* choice = button("Export", "Save the timing as CSV, JSON or a picture", [] {});
     auto* menu = new QMenu(choice);
@@ -150,6 +173,7 @@ QWidget* make_timing_panel(ConsoleModel& console, const std::function<std::strin
     tabs->addTab(new Chart(console, "Frame times", draw_frame_plot, {20, 5}), "Frame times");
     tabs->addTab(new Chart(console, "Timeline", draw_timeline, {20, 5}), "Timeline");
     tabs->addTab(make_worst_list(console), "Worst frames");
+    tabs->addTab(make_stage_list(console), "Stages");
     auto* charts = new QVBoxLayout;
     charts->setSpacing(4);
     charts->addWidget(tabs, 1);

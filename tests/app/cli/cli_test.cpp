@@ -96,6 +96,19 @@ TEST_F(Cli, BenchPropsTimesOnlyMethodsThatKeepToTheirProp) {
     }
 }
 
+TEST_F(Cli, BenchLatencyGivesEveryStageBesideAFullDecode) {
+    const std::string clip = FOLLOWSPOT_SOURCE "/examples/media/sail.avi";
+    const Outcome outcome = run_followspot({"bench", "latency", "--source", clip, "--model", "blobs", "--output-size",
+                                            "64x36", "--seconds", "2", "--json"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const json result = json::parse(outcome.out);
+    EXPECT_EQ(result["stages"].front()["name"], "decode");
+    EXPECT_EQ(result["stages"].back()["name"], "swap");
+    EXPECT_GT(result["stages"][0]["p50_ms"], 0);
+    EXPECT_GT(result["arrival_to_tracks_ms"]["p50"], result["stages"][0]["p50_ms"]);
+    EXPECT_GT(result["turbojpeg_ms"], 0);
+}
+
 TEST_F(Cli, EveryCommandHasHelp) {
     for (Words words : {Words{},
                         {"detect"},
@@ -104,6 +117,7 @@ TEST_F(Cli, EveryCommandHasHelp) {
                         {"models", "get"},
                         {"bench", "contention"},
                         {"bench", "duty"},
+                        {"bench", "latency"},
                         {"bench", "model"},
                         {"bench", "swap"},
                         {"bench", "slip"},
