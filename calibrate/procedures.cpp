@@ -9,7 +9,8 @@
 namespace followspot {
 namespace {
 
-constexpr Duration max_delay_uncertainty = 5ms;
+/// Half a refresh of the slowest projector, which is the most that a camera in step with it leaves open.
+constexpr Duration max_delay_uncertainty = 22ms;
 
 /// Turns a Refusal during the capture into a rejected result, as the solvers do with theirs.
 CalibrationResult with_capture(Rig& rig, const std::function<CalibrationResult(PatternCapture&)>& procedure) {
@@ -25,8 +26,19 @@ CalibrationResult with_capture(Rig& rig, const std::function<CalibrationResult(P
     }
 }
 
-std::string delay_text(const PatternCapture::Delay& delay) {
+std::string delay_text(const DelayMeasurement& delay) {
     return text(fixed(to_ms(delay.time), 1), " ms +/- ", fixed(to_ms(delay.uncertainty), 1), " ms");
+}
+
+void adopt(const DelayMeasurement& delay, CalibrationResult& result) {
+    constexpr Duration noticeable = 3ms;
+    Calibration& calibration = result.calibration.value();
+    calibration.light_delay = delay.time;
+    calibration.readout = delay.readout.value_or(calibration.readout);
+    if (delay.uncertainty > noticeable)
+        result.advice.emplace_back(
+            "The delay is only roughly known, as happens when the camera keeps step with the projector. For a closer "
+            "figure, measure it with a longer exposure, or at a camera rate such as 25 or 50 with a 60 Hz projector.");
 }
 
 /// A low-discrepancy sequence (R2). It has no period, so a shifted image cannot pass for an aligned one.
@@ -100,11 +112,11 @@ void compare_spots(PatternCapture& capture, const Calibration& saved, Size outpu
 CalibrationResult calibrate_floor(Rig& rig, const std::optional<Calibration>& previous) {
     return with_capture(rig, [&](PatternCapture& capture) {
         constexpr double delay_progress = 0.3;
-        const PatternCapture::Delay delay = capture.measure_delay(delay_progress);
+        const DelayMeasurement delay = capture.measure_delay(delay_progress);
         CalibrationResult result = solve_floor(capture.capture_gray_codes(delay_progress), previous);
         if (!result.calibration) return result;
         if (delay.uncertainty <= max_delay_uncertainty) {
-            result.calibration->light_delay = delay.time;
+            adopt(delay, result);
             result.summary += "; projector delay " + delay_text(delay);
         } else {
             result.advice.push_back("The measured projector delay, " + delay_text(delay) +
@@ -125,16 +137,19 @@ BoardView capture_board(Rig& rig, const Chessboard& board) {
     return find_board(capture.capture({Pattern::Kind::flat}), matches, board);
 }
 
+DelayMeasurement measure_delay(Rig& rig) {
+    return PatternCapture(rig).measure_delay(1);
+}
+
 CalibrationResult measure_latency(Rig& rig, const Calibration& calibration) {
     return with_capture(rig, [&](PatternCapture& capture) {
         return catch_refusal([&](CalibrationResult& result) {
-            const PatternCapture::Delay delay = capture.measure_delay(1);
+            const DelayMeasurement delay = capture.measure_delay(1);
             if (delay.uncertainty > max_delay_uncertainty)
                 refuse("the measured projector delay, ", delay_text(delay),
-                       ", is too imprecise: choose a camera frame rate that does not divide the projector's refresh "
-                       "rate, such as 25 with 60 Hz");
+                       ", is too imprecise: raise the camera's frame rate, and keep the stage still");
             result.calibration = calibration;
-            result.calibration->light_delay = delay.time;
+            adopt(delay, result);
             result.summary = "Projector delay: " + delay_text(delay);
         });
     });

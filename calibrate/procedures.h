@@ -3,6 +3,7 @@
 // The procedures that project patterns through a rig. Each blocks for some seconds, and leaves its last pattern up
 // until the rig is destroyed. The rig's exceptions propagate. `solve_by_hand` and `solve_lenses` are in solvers.h.
 
+#include "calibrate/delay_fit.h"
 #include "calibrate/rig.h"
 #include "calibrate/solvers.h"
 
@@ -16,6 +17,9 @@ CalibrationResult calibrate_raised(Rig& rig, const Calibration& floor, const Rai
 
 /// One pose for `solve_lenses`. Throws a Refusal if the chessboard is not found.
 BoardView capture_board(Rig& rig, const Chessboard& board);
+
+/// Needs no calibration. Throws a Refusal if the camera does not see the projector's light.
+DelayMeasurement measure_delay(Rig& rig);
 
 /// Gives the same calibration with its `light_delay` measured.
 CalibrationResult measure_latency(Rig& rig, const Calibration& calibration);

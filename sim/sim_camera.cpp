@@ -58,6 +58,8 @@ struct SimCamera::Solid : StageObject {
         Vec3 point, normal;
     };
 
+    Vec3 velocity;
+
     double reach_m() const { return kind == Kind::card ? (across + along).length() : radius_m; }
 
     /// `blur_m` is as wide as a pixel.
@@ -119,6 +121,15 @@ struct SimCamera::Solid : StageObject {
         }
         return solids;
     }
+
+    /// Each keeps its course during the readout, but for one that has just appeared or been put elsewhere.
+    static void find_velocities(std::vector<Solid>& solids, const std::vector<Solid>& later, Duration step) {
+        constexpr double fastest_m_per_s = 50;
+        for (std::size_t i = 0; later.size() == solids.size() && i < solids.size(); ++i) {
+            const Vec3 velocity = (later[i].centre - solids[i].centre) * (1 / to_seconds(step));
+            if (velocity.length() < fastest_m_per_s) solids[i].velocity = velocity;
+        }
+    }
 };
 
 SimCamera::SimCamera(const PinholeModel& lens, const PinholeModel& projector, const Exposure& exposure)
@@ -127,8 +138,10 @@ SimCamera::SimCamera(const PinholeModel& lens, const PinholeModel& projector, co
         for (int x = 0; x < lens.size.width; ++x) {
             const Vec3 ray = lens.ray({x + 0.5, y + 0.5}), point = lens.position - ray * (lens.position.z / ray.z);
             const Vec2 place = in_projector(point);
-            pixels_.push_back(
-                {floats(ray), floats(floor_colour(point)), {static_cast<float>(place.x), static_cast<float>(place.y)}});
+            pixels_.push_back({floats(ray),
+                               floats(floor_colour(point)),
+                               {static_cast<float>(place.x), static_cast<float>(place.y)},
+                               y});
         }
     }
     light_.resize(pixels_.size());
@@ -146,11 +159,41 @@ Vec2 SimCamera::in_projector(Vec3 point) const {
     return {pixel.x / projector_.size.width, pixel.y / projector_.size.height};
 }
 
-SimCamera::Colour SimCamera::lit(const Colour& colour, const std::uint8_t* beam, float shading) const {
+Duration SimCamera::exposure_time() const {
+    return std::clamp(scaled(exposure_.time, exposure_.gain / first_gain_), exposure_.time,
+                      std::max(exposure_.time, exposure_.longest_time));
+}
+
+void SimCamera::time_rows(std::span<const Lighting> lighting) {
+    const Duration time = std::max<Duration>(exposure_time(), 1ns);
+    rows_.resize(lens_.size.height);
+    for (int y = 0; y < lens_.size.height; ++y) {
+        const Duration middle = scaled(exposure_.readout, (y + 0.5) / lens_.size.height - 0.5),
+                       opens = middle - time / 2, closes = opens + time;
+        Row& row = rows_[y];
+        row.after_s = to_seconds(middle);
+        row.pictures.clear();
+        for (std::size_t i = 0; i < lighting.size(); ++i) {
+            const Duration until = i + 1 < lighting.size() ? std::min(lighting[i + 1].from, closes) : closes;
+            if (const Duration lit = until - std::max(lighting[i].from, opens); lit > Duration::zero())
+                row.pictures.emplace_back(&lighting[i].picture, ratio(lit, time));
+        }
+    }
+}
+
+SimCamera::Colour SimCamera::beam_at(int row, Vec2 place) const {
+    Colour beam{};
+    for (const auto& [picture, share] : rows_[row].pictures) {
+        const std::uint8_t* pixel = pixel_at(*picture, place);
+        if (pixel == nullptr || (pixel[0] | pixel[1] | pixel[2]) == 0) continue;
+        for (int i = 0; i < 3; ++i) beam[i] += share * linear_light(pixel[i]);
+    }
+    return beam;
+}
+
+SimCamera::Colour SimCamera::lit(const Colour& colour, const Colour& beam, float shading) const {
     Colour result{};
-    for (int i = 0; i < 3; ++i)
-        result[i] = colour[i] * shading *
-                    (static_cast<float>(exposure_.ambient) + (beam != nullptr ? linear_light(beam[i]) : 0));
+    for (int i = 0; i < 3; ++i) result[i] = colour[i] * shading * (static_cast<float>(exposure_.ambient) + beam[i]);
     return result;
 }
 
@@ -175,20 +218,23 @@ void SimCamera::cast_shadow(const Solid& solid) {
     const double growth = source.z / (source.z - solid.centre.z);
     // Light that comes from the side draws a shadow out.
     const double slant = (source - solid.centre).length() / (source.z - solid.centre.z);
-    each_pixel_near(
-        source + (solid.centre - source) * growth, solid.reach_m() * growth * std::sqrt(slant),
-        [&](Vec3 ray, const Pixel& pixel, Colour& light) {
-            const Colour unlit = lit(pixel.floor_colour, nullptr, 1);
-            if (light != unlit &&
-                solid.meet(source, (lens_.position - ray * (lens_.position.z / ray.z) - source).unit()).inside_m > 0)
-                light = unlit;
-        });
+    const double reach_m = solid.reach_m() + solid.velocity.length() * to_seconds(exposure_.readout) / 2;
+    each_pixel_near(source + (solid.centre - source) * growth, reach_m * growth * std::sqrt(slant),
+                    [&](Vec3 ray, const Pixel& pixel, Colour& light) {
+                        const Colour unlit = lit(pixel.floor_colour, {}, 1);
+                        if (light == unlit) return;
+                        const Vec3 floor = lens_.position - ray * (lens_.position.z / ray.z),
+                                   moved = solid.velocity * rows_[pixel.row].after_s;
+                        if (solid.meet(source - moved, (floor - source).unit()).inside_m > 0) light = unlit;
+                    });
 }
 
-void SimCamera::draw(const Solid& solid, const std::vector<Solid>& all, const Frame& projected) {
+void SimCamera::draw(const Solid& solid, const std::vector<Solid>& all) {
     const double pixel_m = (solid.centre - lens_.position).length() / lens_.focal.x;
-    each_pixel_near(solid.centre, solid.reach_m(), [&](Vec3 ray, const Pixel& /*pixel*/, Colour& light) {
-        const Solid::Hit hit = solid.meet(lens_.position, ray);
+    const double reach_m = solid.reach_m() + solid.velocity.length() * to_seconds(exposure_.readout) / 2;
+    each_pixel_near(solid.centre, reach_m, [&](Vec3 ray, const Pixel& pixel, Colour& light) {
+        const Vec3 moved = solid.velocity * rows_[pixel.row].after_s;
+        const Solid::Hit hit = solid.meet(lens_.position - moved, ray);
         const auto cover = static_cast<float>(std::min(1.0, hit.inside_m / pixel_m + 0.5));
         if (!(cover > 0)) return;
         const Vec3 beam = (hit.point - projector_.position).unit();
@@ -199,7 +245,7 @@ void SimCamera::draw(const Solid& solid, const std::vector<Solid>& all, const Fr
                    other.meet(projector_.position, beam).inside_m > 0;
         });
         const Colour own = lit(floats(solid.colour_at(hit.point, 1.5 * pixel_m)),
-                               shaded || facing < 0 ? nullptr : pixel_at(projected, in_projector(hit.point)),
+                               shaded || facing < 0 ? Colour() : beam_at(pixel.row, in_projector(hit.point + moved)),
                                static_cast<float>(0.4 + 0.6 * std::max(0.0, facing)));
         for (int i = 0; i < 3; ++i) light[i] += cover * (own[i] - light[i]);
     });
@@ -213,6 +259,14 @@ void SimCamera::defocus() {
                 light_[index][i] = (sharp[index - step][i] + 2 * sharp[index][i] + sharp[index + step][i]) / 4;
         }
     }
+}
+
+void SimCamera::persist() {
+    const auto kept = static_cast<float>(exposure_.persistence);
+    for (std::size_t index = 0; index < last_light_.size(); ++index) {
+        for (int i = 0; i < 3; ++i) light_[index][i] += kept * (last_light_[index][i] - light_[index][i]);
+    }
+    last_light_ = light_;
 }
 
 void SimCamera::follow_brightness() {
@@ -252,11 +306,19 @@ Frame SimCamera::develop() {
 }
 
 Frame SimCamera::shoot(const std::vector<StageObject>& props, const Frame& projected) {
+    return shoot([&](Duration) { return props; }, std::array{Lighting{projected, Duration::min()}});
+}
+
+Frame SimCamera::shoot(const std::function<std::vector<StageObject>(Duration)>& props_after,
+                       std::span<const Lighting> lighting) {
+    constexpr Duration moment = 500us;
+    time_rows(lighting);
     std::ranges::transform(pixels_, light_.begin(), [&](const Pixel& pixel) {
-        return lit(pixel.floor_colour, pixel_at(projected, {pixel.floor_in_projector[0], pixel.floor_in_projector[1]}),
+        return lit(pixel.floor_colour, beam_at(pixel.row, {pixel.floor_in_projector[0], pixel.floor_in_projector[1]}),
                    1);
     });
-    std::vector<Solid> solids = Solid::of(props);
+    std::vector<Solid> solids = Solid::of(props_after({}));
+    if (exposure_.readout > Duration::zero()) Solid::find_velocities(solids, Solid::of(props_after(moment)), moment);
     // The back of a print is blank.
     for (Solid& solid : solids) {
         if (solid.across.cross(solid.along).dot(lens_.position - solid.centre) < 0) solid.print = {};
@@ -264,8 +326,9 @@ Frame SimCamera::shoot(const std::vector<StageObject>& props, const Frame& proje
     std::ranges::sort(solids, std::greater(),
                       [&](const Solid& solid) { return (solid.centre - lens_.position).dot(lens_.forward); });
     for (const Solid& solid : solids) cast_shadow(solid);
-    for (const Solid& solid : solids) draw(solid, solids, projected);
+    for (const Solid& solid : solids) draw(solid, solids);
     for (int round = 0; round < exposure_.defocus; ++round) defocus();
+    if (exposure_.persistence > 0) persist();
     Frame frame = develop();
     if (exposure_.auto_gain && !*locked_) follow_brightness();
     return frame;

@@ -5,7 +5,9 @@
 namespace followspot {
 
 SimRig::SimRig(StageOptions options, double refresh_hz)
-    : stage_(with_placed(std::move(options)), projections_, {}), refresh_(from_seconds(1 / refresh_hz)) {}
+    : stage_(with_placed(std::move(options)), projections_, {}),
+      refresh_(from_seconds(1 / refresh_hz)),
+      exposure_(stage_.options().camera_phase) {}
 
 StageOptions SimRig::with_placed(StageOptions options) {
     options.scene.props_at = [this, moving = options.scene.props_at](double seconds) {
@@ -32,6 +34,7 @@ TimePoint SimRig::project(const Pattern& pattern) {
     }
     Frame picture = make_frame(size, 3, std::move(pixels));
     now_ = picture.exposure = TimePoint() + refresh_ * (elapsed() / refresh_ + 2);
+    if (std::bernoulli_distribution(stage_.options().late_share)(random_)) picture.exposure += refresh_;
     projections_->add(picture);
     return now_;
 }

@@ -30,6 +30,7 @@ private:
     Stage stage_;
     Duration refresh_;
     TimePoint now_, exposure_;
+    std::minstd_rand random_;
 };
 
 /// A level sheet, as for the raised pass or for clutter.

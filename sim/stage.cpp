@@ -3,6 +3,9 @@
 #include <thread>
 #include <utility>
 
+#include "calibrate/fitting.h"
+#include "core/stamp_smoother.h"
+
 namespace followspot {
 namespace {
 
@@ -10,6 +13,15 @@ Exposure camera_exposure(const StageOptions& options) {
     Exposure exposure = options.exposure;
     exposure.mono = exposure.mono || options.infrared;
     return exposure;
+}
+
+Calibration bumped_lenses(const StageOptions& options) {
+    Calibration lenses = options.lenses.value_or(true_lenses(options.scene));
+    const PinholeModel& projector = lenses.projector;
+    if (options.bump_px != Vec2())
+        lenses.projector = rotated(projector, projector.down * (options.bump_px.x / projector.focal.x) -
+                                                  projector.right * (options.bump_px.y / projector.focal.y));
+    return lenses;
 }
 
 class StageSource final : public Source {
@@ -24,8 +36,9 @@ public:
         // A slow machine skips exposures, as a camera drops frames.
         const Duration interval = period * std::max<long>(1, (Clock::now() - exposure_) / period);
         exposure_ += interval;
-        std::this_thread::sleep_until(exposure_);
+        std::this_thread::sleep_until(exposure_ + stage_->shutter_tail());
         Frame frame = stage_->camera_frame(exposure_);
+        frame.exposure = stamps_.smooth(frame.exposure);
         if (show_audience_ && exposure_ >= status_.copy().audience.exposure + audience_interval) {
             const Frame view = stage_->audience_view(exposure_);
             status_.with([&](SourceStatus& status) { status.audience = view; });
@@ -50,6 +63,7 @@ private:
     bool show_audience_;
     TimePoint exposure_ = Clock::now();
     Duration mean_interval_ = from_seconds(1 / stage_->options().camera_hz);
+    StampSmoother stamps_;
     std::deque<Frame> waiting_;
     Guarded<SourceStatus> status_;
 };
@@ -89,13 +103,29 @@ Stage::Stage(StageOptions options, std::shared_ptr<ProjectionHistory> projection
     : options_(std::move(options)),
       projections_(std::move(projections)),
       start_(start),
-      calibration_(options_.lenses.value_or(true_lenses(options_.scene))),
+      calibration_(bumped_lenses(options_)),
       camera_(calibration_.camera, calibration_.projector, camera_exposure(options_)) {}
 
+Duration Stage::camera_period() const {
+    const Duration period = from_seconds(1 / options_.camera_hz);
+    return period * (1 + std::max(camera_.exposure_time() - 1us, Duration::zero()) / period);
+}
+
+std::vector<Lighting> Stage::lighting(TimePoint time, Duration reach) const {
+    const TimePoint vblank = time - options_.display_delay;
+    std::vector<Lighting> pictures;
+    for (ProjectionHistory::Sent& sent : projections_->sent_between(vblank - reach, vblank + reach))
+        pictures.push_back({std::move(sent.picture), sent.vblank - vblank});
+    return pictures;
+}
+
 Frame Stage::camera_frame(TimePoint exposure) {
-    Frame frame = camera_.shoot(props_at(exposure),
-                                options_.infrared ? Frame() : projections_->at(exposure - options_.display_delay));
-    frame.exposure = exposure;
+    Frame frame = camera_.shoot([&](Duration after) { return props_at(exposure + after); },
+                                options_.infrared ? std::vector<Lighting>() : lighting(exposure, shutter_tail()));
+    Duration lag = options_.stamp_lag;
+    if (options_.stamp_jitter > Duration::zero())
+        lag += scaled(options_.stamp_jitter, std::clamp(std::normal_distribution()(random_), -3.0, 3.0));
+    frame.exposure = exposure + std::min(lag, options_.camera_delay);
     return frame;
 }
 
@@ -114,7 +144,7 @@ Frame Stage::audience_view(TimePoint time) {
         // The eye takes a dim room for darker than a camera does.
         audience_.emplace(seat, calibration_.projector, Exposure{.ambient = 0.07, .gain = 1.2, .noise = 0});
     }
-    Frame frame = audience_->shoot(props_at(time), projections_->at(time - options_.display_delay));
+    Frame frame = audience_->shoot([&](Duration) { return props_at(time); }, lighting(time, {}));
     frame.exposure = time;
     return frame;
 }

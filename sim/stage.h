@@ -13,9 +13,14 @@ struct StageOptions {
     Duration camera_delay = 32ms;  ///< From exposure until the frame arrives.
     bool infrared = false;         ///< The camera is mono, and blind to the projector.
     Exposure exposure;
-    Duration display_delay{};           ///< Light lands this much later than the renderer believes.
+    Duration display_delay{};           ///< From vblank until the light lands. It stays until the next frame's does.
     double dropped_share = 0;           ///< Of the camera's frames.
     std::optional<Calibration> lenses;  ///< In place of those of the scene's mounting.
+    Duration camera_phase{};            ///< Of its first exposure. At the projector's rate it keeps that phase.
+    Duration stamp_lag{};               ///< After the exposure. Many drivers stamp a frame when its transfer ends.
+    Duration stamp_jitter{};            ///< A standard deviation.
+    double late_share = 0;              ///< Of a `SimRig`'s patterns, which are shown a refresh later than it says.
+    Vec2 bump_px;                       ///< The projector has been turned by this much since it was calibrated.
 };
 
 Calibration true_lenses(const Scene& scene);
@@ -35,17 +40,22 @@ public:
         return options_.scene.props_at(to_seconds(time - start_));
     }
 
-    /// A little off the nominal one, since no real camera keeps step with a projector.
-    Duration camera_period() const { return from_seconds(1.007 / options_.camera_hz); }
+    /// Several of the sensor's periods, if the exposure has grown longer than one.
+    Duration camera_period() const;
+    /// From the middle of a frame's exposure until its last row closes.
+    Duration shutter_tail() const { return (camera_.exposure_time() + options_.exposure.readout) / 2; }
     bool drops_frame() { return std::bernoulli_distribution(options_.dropped_share)(random_); }
 
     /// Any thread.
     bool lock_exposure(bool locked) { return camera_.lock_gain(locked); }
 
+    /// The frame has the stamp that the camera gives it.
     Frame camera_frame(TimePoint exposure);
     Frame audience_view(TimePoint time);
 
 private:
+    std::vector<Lighting> lighting(TimePoint time, Duration reach) const;
+
     StageOptions options_;
     std::shared_ptr<ProjectionHistory> projections_;
     TimePoint start_;

@@ -22,7 +22,7 @@ Calibration floor_of(SimRig& rig, double allowed_px, const std::optional<Calibra
 }
 
 TEST(Automatic, FindsTheFloorAndTheDelayAmongClutterAndMovingProps) {
-    SimRig rig({.scene = make_scene("demo"), .camera_hz = 30, .display_delay = 41ms});
+    SimRig rig({.scene = make_scene("demo"), .camera_hz = 29, .display_delay = 41ms});
     rig.placed = {plain_board({0.45, 0.3, 0.4}, {0.3, 0.3}), plain_board({-0.5, -0.35, 0.15}, {0.25, 0.2})};
     const Calibration found = floor_of(rig, 0.5);
     EXPECT_EQ(found.known, Known::plane);
@@ -33,6 +33,7 @@ TEST(Automatic, DisplayDelaysAndDroppedFramesGiveTheSameSolution) {
     for (const int delay_ms : {0, 70, 250}) {
         StageOptions stage = small_stage();
         stage.display_delay = delay_ms * 1ms;
+        stage.camera_hz = 29;
         stage.dropped_share = 0.2;
         SimRig rig(stage);
         EXPECT_NEAR(to_ms(floor_of(rig, 0.15).light_delay.value()), delay_ms, 2);
@@ -100,6 +101,7 @@ TEST(Latency, IsTheSameWhateverTheCamerasOwnDelay) {
     for (const Duration camera_delay : {5ms, 90ms}) {
         StageOptions stage = small_stage();
         stage.camera_delay = camera_delay;
+        stage.camera_hz = 29;
         SimRig rig(stage, 120);
         EXPECT_NEAR(to_ms(measure_latency(rig, rig.truth()).calibration.value().light_delay.value()), 20, 2);
     }
