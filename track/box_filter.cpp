@@ -110,7 +110,9 @@ void BoxFilter::correct(const Box& box) {
     }
     x_.correct(centre.x, centre_measurement_noise * scale_px_);
     y_.correct(centre.y, centre_measurement_noise * scale_px_);
-    agile_.correct(centre, agile_noise_px());
+    // A box whose centre and size are both steadier than a pixel, as a card's refined corners make it, is believed.
+    if (since_detection_s_ > 0) centre_noise_.add(centre, since_detection_s_);
+    agile_.correct(centre, std::max(std::min(min_noise_px, centre_noise_.sigma_px()), size_jitter_ * scale_px_ / 2));
     log_width_.correct(log_size.x, width_measurement_noise);
     log_height_.correct(log_size.y, height_measurement_noise);
     scale_px_ = std::sqrt(size().x * size().y);

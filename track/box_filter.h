@@ -2,6 +2,7 @@
 
 #include "track/constant_velocity_kalman.h"
 #include "track/imm_filter.h"
+#include "track/measurement_noise.h"
 #include "world/detection.h"
 
 namespace followspot {
@@ -44,6 +45,7 @@ private:
     double scale_px_;  ///< The geometric mean of width and height.
     ConstantVelocityKalman x_, y_;
     ImmFilter agile_;
+    MeasurementNoise centre_noise_;
     Vec2 last_centre_, last_log_size_;
     double since_detection_s_ = 0;
 };

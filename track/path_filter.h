@@ -1,11 +1,12 @@
 #pragma once
 
 #include "track/imm_filter.h"
+#include "track/measurement_noise.h"
 
 namespace followspot {
 
 /// An `ImmFilter` that works out how noisy its measurements are. A prop's may be good to a twentieth of a pixel or to
-/// three pixels, and the better they are, the sooner a change of course can be believed. A copyable value.
+/// three pixels. A copyable value.
 class PathFilter {
 public:
     /// Turns radians and changes of scale into pixels, for which the filter is tuned: about the radius of a prop.
@@ -18,14 +19,8 @@ public:
     Path path() const { return filter_->path(); }
 
 private:
-    void learn_noise(Vec2 measured);
-
     std::optional<ImmFilter> filter_;
-    /// The last measurements, newest first, and how long before the next one they were made.
-    std::array<Vec2, 3> recent_{};
-    std::array<double, 3> ages_s_{};
-    int count_ = 0;  ///< Stops at the number that the noise is averaged over.
-    double variance_px2_ = 1;
+    MeasurementNoise noise_;
 };
 
 }  // namespace followspot
