@@ -258,7 +258,11 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
         ->check(within(0.1, longest_run_s));
 
     CLI::App& slip = add("slip", "Millimetres between the light and the object on the simulated stage", bench_slip);
-    add_settings(slip, arguments, {"sim.camera_hz", "sim.delay_ms", "sim.infrared", "output.delay_ms"});
+    add_settings(
+        slip, arguments,
+        {"sim.camera_hz", "sim.delay_ms", "sim.infrared", "output.delay_ms", "output.trim_ms", "output.self_aim"});
+    slip.add_option("--bump-px", options.bump_px, "Turns the projector by this much after its calibration [0]")
+        ->check(within(-100, 100));
     slip.add_option("--scene", options.scenes, "Scenes with one prop, or CSV files of t,x,y");
     add_seconds(slip);
 

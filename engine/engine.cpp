@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "engine/self_aim_thread.h"
+
 namespace followspot {
 
 Engine::Engine(const TelemetryOptions& telemetry, std::size_t cameras, Notify notify)
@@ -9,6 +11,7 @@ Engine::Engine(const TelemetryOptions& telemetry, std::size_t cameras, Notify no
       telemetry_(telemetry, notify_),
       cameras_(cameras),
       tracking_(projections_, telemetry_.tracking, telemetry_.latencies),
+      self_aim_(std::make_shared<SelfAimThread>(projections_, tracking_)),
       parts_{std::vector<EngineParts::Camera>(cameras, {.observers = {nullptr}})},
       last_cameras_(cameras) {
     for (Camera& camera : cameras_) {
@@ -132,6 +135,7 @@ EngineStatus Engine::status() {
                         telemetry_.statistics(),
                         tracking_.failure(),
                         telemetry_.recent_gl_error()};
+    status.self_aim = self_aim_->status();
     for (const Output& output : outputs_) {
         if (status.output_failure.empty()) status.output_failure = output.failure();
     }

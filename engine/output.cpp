@@ -56,7 +56,7 @@ void Output::keep_projection(TimePoint& last_photon) {
     const auto first = newest.pixels.begin();
     Frame frame = make_frame(newest.copied, 4, {first, first + 4L * newest.copied.width * newest.copied.height});
     frame.exposure = newest.photon;
-    links_.projections->add(std::move(frame));
+    links_.projections->add(std::move(frame), state().light_delay);
 }
 
 std::uint32_t Output::change_state(const std::function<void(RenderState&)>& change) {

@@ -78,7 +78,8 @@ OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations
     // The simulated projector's delay is whatever the settings say.
     Duration delay = from_ms(output.light_delay_ms);
     if (calibration && !is_simulated(settings)) delay = calibration->light_delay.value_or(delay);
-    const bool copied = needs_projections(settings, calibration.has_value()) || !show.performers.empty();
+    const bool copied =
+        needs_projections(settings, calibration.has_value()) || !show.performers.empty() || output.self_aim;
     return {{.size = output.size.width > 0 ? output.size : graphics.natural_size,
              .rate_hz = output.rate_hz,
              .projector = index},

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "engine/layer_needs.h"
+#include "engine/self_aim_thread.h"
 #include "engine/setting_problems.h"
 #include "show/cast.h"
 #include "show/cues.h"
@@ -172,7 +173,7 @@ bool ShowControl::step(TimePoint now) {
     }
     next_check_ = now + (reconciler_->is_busy() ? check_interval / 5 : check_interval);
     check_outputs(now);
-    if (check_classes() || changed || sizes() != fitted_sizes_) apply_settings();
+    if (check_classes() || changed || sizes() != fitted_sizes_ || engine_.self_aim().has_news()) apply_settings();
     // The camera, the output and the calibration of another show arrive one after the other.
     if (!restart_settings_ && std::ranges::none_of(reconciler_->pending(), &PendingChange::is_loading)) {
         const std::string& size_mismatch = calibrations_.problem();
@@ -250,7 +251,12 @@ void ShowControl::apply_settings() {
     const Settings& settings = show.settings;
     fitted_sizes_ = sizes();
     calibrations_.fit(settings, fitted_sizes_);
-    const std::vector<OutputSetup> setups = output_setups(show);
+    std::vector<OutputSetup> setups = output_setups(show);
+    EngineOptions options = engine_options(settings, calibrations_.in_use());
+    RenderState& first = setups.front().state;
+    apply_correction(engine_.self_aim().configure(settings.outputs.front().self_aim, calibrations_.in_use().front(),
+                                                  first.light_delay),
+                     first, options.tracking);
     for (std::size_t index = 0; index < engine_.output_count(); ++index) {
         Output& output = engine_.output(index);
         output.change_state([&](RenderState& state) {
@@ -262,7 +268,6 @@ void ShowControl::apply_settings() {
         if (std::exchange(look_sets_[index], setups[index].look_set) != look_sets_[index])
             output.looks().offer(look_sets_[index]);
     }
-    EngineOptions options = engine_options(settings, calibrations_.in_use());
     static_assert(max_cameras == 1, "a place in the list is an observer's number");
     options.tracking.class_names = observers_classes_;
     engine_.configure(options);
@@ -313,6 +318,8 @@ void ShowControl::open_outputs(GlSystem& gl, const Settings& settings) {
         engine_.open_outputs(gl, setups, state_folder());
         look_sets_.clear();
         for (const OutputSetup& setup : setups) look_sets_.push_back(setup.look_set);
+        // The setups lack self-aim's correction.
+        dirty_ = true;
     } catch (...) {
         reconciler_->take_outputs_of(before);
         throw;

@@ -18,6 +18,8 @@ public:
     /// Returns once every observer has nothing more to do for this frame from the sensor.
     void observe(const Frame& frame, const std::function<TimePoint()>& clock);
 
+    void configure(const TrackingOptions& options) { tracking_.configure(options); }
+
     const RenderInput& lit() const { return lit_; }
     const Tracking& tracking() const { return tracking_; }
     Casting& casting() { return tracking_.casting(); }

@@ -95,7 +95,7 @@ void Tracking::refine_corners(Observation& observation) const {
             const std::uint8_t* beam = pixel_at(shown, sightline.to_output(pixel));
             return beam != nullptr ? linear_light(*std::max_element(beam, beam + 3)) : 0;
         };
-        return {place(*own, exposure).corners, knows_light ? OwnLight(own_light) : nullptr};
+        return {place(*own, exposure + own->row_delay).corners, knows_light ? OwnLight(own_light) : nullptr};
     };
     observation.outlines.resize(observation.detections.size());
     for (std::size_t index = 0; index < observation.detections.size(); ++index) {
@@ -157,6 +157,8 @@ SharedWorld Tracking::world(TimePoint now) {
     for (const Frame& frame : frames_) world.framings.push_back(frame.framing);
     for (Track& track : world.tracks) {
         if (!track.is_prop && world.class_name(track) != card_class) track.corners = {};
+        const double row = world.framings[track.camera].to_sensor(track.measured.centre()).y;
+        track.row_delay = scaled(options_.venue->cameras[track.camera].readout, std::clamp(row, 0.0, 1.0) - 0.5);
     }
     for (std::size_t camera = 0; camera < depths_.size(); ++camera) depths_[camera].locate(world, camera);
     silhouettes_.apply(world.tracks);

@@ -12,7 +12,7 @@ void Readback::start(const RenderTarget& picture, bool whole) {
     copied_ = copy.size;
     // Upside down, so that the rows come top first.
     glBlitNamedFramebuffer(picture.framebuffer.name(), copy.framebuffer.name(), 0, 0, picture.size.width,
-                           picture.size.height, 0, copied_.height, copied_.width, 0, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+                           picture.size.height, 0, copied_.height, copied_.width, 0, GL_COLOR_BUFFER_BIT, GL_LINEAR);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, pixel_buffer_.buffer.name());
     glGetTextureImage(copy.texture.name(), 0, GL_RGBA, GL_UNSIGNED_BYTE, 4 * copied_.width * copied_.height, nullptr);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);

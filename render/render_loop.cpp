@@ -35,7 +35,8 @@ void RenderLoop::step() {
     const RenderInput& lit = links_.world.read();
     if (lit.world->exposure != TimePoint()) record.age = photon - lit.world->exposure;
     record.exposure = lit.world->exposure;
-    painter_.draw(lit, photon, state);
+    // A frame stays lit for its whole period, so it is right for the middle of that.
+    painter_.draw(lit, photon + pacer_.period() / 2, state);
     if (output_.has_window()) painter_.show(output_.window_size());
     if (copied) readback_.start(painter_.target(), state.copy == RenderState::Copy::whole);
     finish_gl(record.wake + last_draw_);

@@ -18,7 +18,9 @@ Settings adapt(Settings settings, bool draws_in_software) {
 
 std::unique_ptr<Source> open(const Settings& settings, std::shared_ptr<ProjectionHistory> projections,
                              bool show_audience) {
-    return stage_source(std::make_unique<Stage>(stage_options(settings), std::move(projections), Clock::now()),
+    StageOptions options = stage_options(settings);
+    options.display_delay = from_ms(settings.outputs.front().light_delay_ms);
+    return stage_source(std::make_unique<Stage>(std::move(options), std::move(projections), Clock::now()),
                         show_audience);
 }
 
@@ -26,6 +28,7 @@ Calibration calibration(const Settings& settings, const std::optional<Calibratio
     const Scene scene = make_scene(settings.scene);
     Calibration chosen = from_file ? *from_file : stage_calibration(scene);
     if (chosen.height_m == 0) chosen.height_m = scene.height_m;
+    if (!from_file) chosen.readout = stage_options(settings).exposure.readout;
     return chosen;
 }
 
@@ -38,6 +41,11 @@ StageOptions stage_options(const Settings& settings) {
                          .camera_delay = from_ms(settings.sim_delay_ms),
                          .infrared = settings.sim_infrared};
     if (settings.sim_camera_hz > 0) options.camera_hz = std::max(settings.sim_camera_hz, 1.0);
+    // A webcam's habits.
+    const Duration period = from_seconds(1 / options.camera_hz);
+    options.exposure.time = std::min<Duration>(8ms, period / 2);
+    options.exposure.readout = std::min<Duration>(12ms, period * 3 / 4);
+    options.stamp_jitter = std::min<Duration>(1ms, period / 16);
     // Under an infrared lamp the props are as bright as the projector would make them.
     if (options.infrared) options.exposure.ambient = 1;
     return options;

@@ -4,6 +4,7 @@
 
 #include "app/console/form.h"
 #include "app/console/panels.h"
+#include "app/console/self_aim_box.h"
 #include "app/console/widgets.h"
 #include "engine/live_show.h"
 #include "gpu/displays.h"
@@ -92,7 +93,8 @@ QWidget* make_projector_panel(ConsoleModel& console) {
     });
     return column_of({make_display_list(console), state, make_identify_button(console),
                       new Form(console, {"output.size", "output.rate", "output.gamma", "output.keep_out",
-                                         "output.calibration", "output.delay_ms", "output.prime_offload"})});
+                                         "output.calibration", "output.delay_ms", "output.prime_offload"}),
+                      make_self_aim_box(console)});
 }
 
 }  // namespace followspot

@@ -53,6 +53,11 @@ Json report_json(const EngineStatus& status, const GlSystem& gl) {
                    {"damaged_frames", status.cameras.front().source.damaged_frames},
                    {"stale_frames", status.cameras.front().source.stale_frames},
                    {"dropped_records", status.run.dropped_records}});
+    const AimCorrection& correction = status.self_aim.correction;
+    report["self_aim"] = {{"state", name_of(status.self_aim.state)},
+                          {"delay_ms", rounded(to_ms(correction.delay))},
+                          {"x_px", rounded(correction.shift_px.x)},
+                          {"y_px", rounded(correction.shift_px.y)}};
     return report;
 }
 

@@ -35,6 +35,15 @@ TEST(ClosedLoop, LightStaysOnASwayedCardOnlyWithPrediction) {
     EXPECT_GT(mean_slip_mm(settings, stage_of("sway"), 1s), 25);
 }
 
+TEST(ClosedLoop, AWrongDelayShowsAsSlipOnAStageWithAWebcamsHabits) {
+    Settings settings = on_cpu;
+    settings.scene = "sway";
+    const double right_mm = mean_slip_mm(settings, stage_options(settings), 1s);
+    EXPECT_LE(right_mm, 3);
+    settings.outputs[0].trim_ms = -12;
+    EXPECT_GT(mean_slip_mm(settings, stage_options(settings), 500ms), 1.5 * right_mm);
+}
+
 TEST(ClosedLoop, TurningMirroringAndCroppingTheImageKeepTheCalibration) {
     Settings settings = on_cpu;
     settings.cameras[0].rotate = "90";
