@@ -14,7 +14,7 @@ constexpr std::size_t most_threads = 12, most_heavy_jobs = 2;
 
 /// The model comes before the source, since a source that brings its own objects has no use for it.
 std::vector<SettingGroup> make_groups() {
-    const Paths source{"camera.source", "camera.size", "sim."};
+    const Paths source{"camera.source", "camera.size", "camera.rate", "camera.format", "sim."};
     Paths source_and_output = source;
     source_and_output.insert(source_and_output.end(), output_paths.begin(), output_paths.end());
     std::vector<SettingGroup> groups{

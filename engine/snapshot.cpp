@@ -89,7 +89,8 @@ Snapshot take_snapshot(LiveShow& live) {
 Health camera_health(const Snapshot& snapshot) {
     const SourceStatus& source = snapshot.camera().source;
     const Frame& frame = snapshot.sensor;
-    const std::optional<Health> failed = failed_change(snapshot, {"camera.source", "camera.size", "sim."});
+    const std::optional<Health> failed =
+        failed_change(snapshot, {"camera.source", "camera.size", "camera.rate", "camera.format", "sim."});
     if (!source.problem.empty())
         return {bad,
                 failed ? failed->words : "No picture: " + source.problem + ". Check its cable, or choose another."};
