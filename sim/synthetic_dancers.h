@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "world/world_state.h"
@@ -18,20 +17,16 @@ public:
     /// Tracks for that block, seen at `now` and fully lit.
     void track(double seconds, TimePoint now, WorldState& world) const;
 
-private:
-    /// From (0, 0) to (1, 1) across a dancer's box.
-    struct Pose {
-        std::array<Vec2, 17> joints;
-        std::vector<std::uint8_t> mask;
-    };
+    /// Gives those tracks silhouettes with their flow, as far as the limit on those goes.
+    void outline(double seconds, WorldState& world) const;
 
-    const Pose& pose_of(int dancer, double seconds) const;
+private:
     Box box_of(int dancer, double seconds) const;
 
     int count_;
     Size image_;
     int columns_;
-    std::vector<Pose> poses_;
+    std::vector<std::vector<std::uint8_t>> masks_;  ///< At even steps through the dance.
 };
 
 }  // namespace followspot
