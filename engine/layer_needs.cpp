@@ -10,10 +10,11 @@ namespace {
 
 int keypoints_needed(const Layer& layer) {
     // With none named, the shapes are on the wrists.
-    constexpr int up_to_wrists = 11;
+    constexpr int up_to_wrists = 11, up_to_hips = 13;
     if (effect_named(layer.content).whole_pose) return 1;
-    if (layer.shape != "keypoint" && layer.shape != "limb") return 0;
-    int needed = layer.keypoints.empty() ? up_to_wrists : 0;
+    if (layer.shape == "torso") return up_to_hips;
+    if (layer.shape != "keypoint" && layer.shape != "limb" && layer.shape != "between") return 0;
+    int needed = layer.keypoints.empty() && layer.shape != "between" ? up_to_wrists : 0;
     for (const Limb limb : limbs_of(layer.keypoints)) needed = std::max({needed, limb[0] + 1, limb[1] + 1});
     return needed;
 }

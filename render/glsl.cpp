@@ -62,6 +62,9 @@ std::string layer_glsl(const Effect& effect) {
              define("max_glyphs", max_glyphs), define("glyph_aspect", 1.0 * glyph_cell.width / glyph_cell.height),
              define("image_bottom_up", image_bottom_up), define("image_screen_space", image_screen_space),
              define("image_premultiplied", image_premultiplied));
+    lines += text(define("step_hz", steps_per_s), define("body_reach", body_reach),
+                  define("body_unit", first_body_unit), define("coarse_passes", effect.passes[0]),
+                  define("medium_passes", effect.passes[1]), define("fine_passes", effect.passes[2]));
     for (const Parameter& field : layer_fields()) lines += define_choices(field);
     for (const auto& [name, value] : effect.constants) lines += define(name, "(" + value_text(value) + ")");
     for (int index = 0; const Parameter& parameter : effect.parameters)

@@ -4,36 +4,35 @@
 
 #include <algorithm>
 
+#include "render/selection.h"
+
 namespace followspot {
 namespace {
 
 using Geometry = Effect::Geometry;
 
-constexpr double full_level = 0xffff;
-/// A name goes when its track may be on somebody else, where a look must not linger.
-constexpr Duration lost_name_fade = 60ms;
-
-GlObject make_effect_program(const Effect& effect) {
-    const std::string common =
-        text(layer_glsl(effect), effect.geometry != Geometry::quads ? glsl("shape.glsl") : "", "#line 1\n");
-    return about(std::string(effect.file), [&] {
-        return make_program({"#define VERTEX\n#define VARYING out\n", common, effect.glsl},
-                            {"#define VARYING in\n", common, effect.glsl});
-    });
-}
-
 GlObject make_coverage_program() {
     return make_effect_program(read_declaration({.file = "coverage.glsl", .glsl = glsl("coverage.glsl")}));
 }
 
-/// For premultiplied alpha. The canvas stays opaque.
-void use_blend(Blend blend) {
+/// For premultiplied alpha. The canvas stays opaque, but a layer that is drawn apart from it keeps its coverage.
+void use_blend(Blend blend, bool is_apart = false) {
     const GLenum destination = blend == Blend::screen ? GL_ONE_MINUS_SRC_COLOR
                                : blend == Blend::add  ? GL_ONE
                                                       : GL_ONE_MINUS_SRC_ALPHA;
     glEnable(GL_BLEND);
     glBlendEquationSeparate(blend == Blend::lighten ? GL_MAX : GL_FUNC_ADD, GL_FUNC_ADD);
-    glBlendFuncSeparate(blend == Blend::multiply ? GL_DST_COLOR : GL_ONE, destination, GL_ZERO, GL_ONE);
+    glBlendFuncSeparate(blend == Blend::multiply && !is_apart ? GL_DST_COLOR : GL_ONE, destination,
+                        is_apart ? GL_ONE : GL_ZERO, is_apart ? GL_ONE_MINUS_SRC_ALPHA : GL_ONE);
+}
+
+void clear(const RenderTarget& target) {
+    constexpr std::array<float, 4> zero{};
+    glClearNamedFramebufferfv(target.framebuffer.name(), GL_COLOR, 0, zero.data());
+}
+
+bool stays_still(LayerShape shape) {
+    return shape == LayerShape::output || shape == LayerShape::pin;
 }
 
 void advance(Playback& playback, double cycle_hz, Duration elapsed) {
@@ -51,10 +50,8 @@ LayerPainter::LayerPainter(Size size, ObjectTable& table, const PostProcessor& p
       guard_(guard),
       coverage_program_(make_coverage_program()),
       coverage_(size, GL_R8),
-      layers_below_(size) {
-    for (const Effect& effect : effects()) {
-        if (!programs_.contains(effect.file)) programs_.emplace(effect.file, make_effect_program(effect));
-    }
+      layers_below_(size),
+      simulations_(size) {
     shader_objects_.reserve(max_objects);
 }
 
@@ -62,12 +59,22 @@ void LayerPainter::warm_up(const RenderTarget& canvas) {
     const GlObject empty_glyph_table = make_buffer(2 * sizeof(float) * max_glyphs);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, empty_glyph_table.name());
     objects_.use_masks();
+    simulations_.make_all();
     for (const Effect& effect : effects()) {
         PreparedLayer layer = prepare_layer({.inverse = true, .content = std::string(effect.name)}, {}, {});
         layer.playback = std::make_shared<Playback>();
-        draw(layer, {}, canvas);
-        draw_effect(effect, canvas);
+        for (const double detail : {1.0, 0.5}) {
+            begin_frame(detail);
+            draw(layer, Duration(1s) / steps_per_s, canvas);
+        }
+        if (!effect.takes_stage()) draw_effect(effect, canvas);
     }
+}
+
+void LayerPainter::begin_frame(double detail) {
+    constexpr double least_detail = 0.25;
+    ++frame_;
+    detail_ = std::clamp(detail, least_detail, 1.0);
 }
 
 void LayerPainter::draw(const PreparedLook& look, Duration elapsed, const RenderTarget& canvas) {
@@ -75,55 +82,30 @@ void LayerPainter::draw(const PreparedLook& look, Duration elapsed, const Render
     for (const PreparedLayer& layer : look.layers) draw(layer, elapsed, canvas);
 }
 
-void LayerPainter::select_objects(const PreparedLayer& layer, Duration elapsed) {
-    selected_count_ = 0;
-    largest_size_ = 0;
-    const std::span<const ScreenObject> objects = objects_.objects();
-    for (std::uint32_t index = 0; index < objects.size(); ++index) {
-        const ScreenObject& object = objects[index];
-        if (object.serial == 0) continue;
-        // An object that enters or leaves the filter fades, as it does when it is found or lost.
-        Playback::ObjectFade& fade = layer.playback->fades[index];
-        const Duration length = layer.filter.matches_name(object) ? fade_time : lost_name_fade;
-        const double change = std::exchange(fade.serial, object.serial) == object.serial ? ratio(elapsed, length) : 1;
-        fade.level = std::clamp(fade.level + (layer.filter.matches(object) ? change : -change), 0.0, 1.0);
-        if (fade.level == 0 || (object.opacity == 0 && !layer.effect->outlives_object)) continue;
-        uniforms_.selected[selected_count_++] = index | static_cast<std::uint32_t>(fade.level * full_level) << 16;
-        largest_size_ = std::max(largest_size_, object.height_share);
-    }
-}
-
-/// Replaces the selection with one shape, the whole output, which takes its tint from the most visible object.
-void LayerPainter::fill_output(const PreparedLayer& layer) {
-    std::uint32_t strongest = 0;
-    for (const std::uint32_t entry : std::span(uniforms_.selected).first(selected_count_)) {
-        const std::uint32_t index = entry & 0xffff;
-        const auto level =
-            static_cast<std::uint32_t>(static_cast<float>(entry >> 16) * objects_.objects()[index].opacity);
-        if (level > strongest >> 16) strongest = index | level << 16;
-    }
-    if (layer.filter.matches_all() || uniforms_.inverse != 0) strongest |= 0xffff0000;
-    uniforms_.shape = LayerShape::output;
-    uniforms_.limb_count = 1;
-    uniforms_.selected[0] = strongest;
-    selected_count_ = strongest != 0 ? 1 : 0;
-}
-
-ShaderOutput LayerPainter::run_shader(const PreparedLayer& layer, const RenderTarget& canvas) {
+void LayerPainter::gather_for_shader(const Shader& shader) {
     shader_objects_.clear();
-    for (const std::uint32_t entry :
-         std::span(uniforms_.selected).first(objects_.objects().empty() ? 0 : selected_count_)) {
-        const ScreenObject& object = objects_.objects()[entry & 0xffff];
+    for (const std::uint32_t entry : std::span(uniforms_.selected).first(uniforms_.selected_count)) {
+        const ScreenObject& object = object_of(entry, objects_.objects());
         shader_objects_.push_back({object.position, object.velocity, object.size,
                                    to_seconds(object.age % shader_time_period), static_cast<int>(object.id)});
     }
+    if (shader.reads_bodies()) draw_bodies(true);
+}
+
+ShaderOutput LayerPainter::run_shader(const PreparedLayer& layer, const RenderTarget& canvas) {
     ShaderImage input;
     if (layer.media.filters_layers_below) {
         post_.encode(canvas, {}, layers_below_);
         input = {layers_below_.texture.name(), layers_below_.size, false};
     }
     guard_.frame_draws(layer.media.shader_key);
-    return layer.media.shader->draw(shader_canvas_, {layer.playback->time, shader_objects_, input});
+    return layer.media.shader->draw(shader_canvas_, {.time = layer.playback->time,
+                                                     .objects = shader_objects_,
+                                                     .input = input,
+                                                     .one_tile = stays_still(uniforms_.shape),
+                                                     .has_bodies = true,
+                                                     .detail = detail_,
+                                                     .uploads = &objects_.uploads()});
 }
 
 /// False if the layer needs media that has not been loaded.
@@ -143,7 +125,7 @@ bool LayerPainter::bind_media(const PreparedLayer& layer, const RenderTarget& ca
     if (media.shader) {
         const ShaderOutput output = run_shader(layer, canvas);
         uniforms_.tile_columns = output.columns;
-        return use(output.texture, output.columns > 1 ? output.tile : output.size,
+        return use(output.texture, output.tile,
                    image_bottom_up | (media.filters_layers_below ? image_screen_space : 0));
     }
     if (media.glyphs) {
@@ -155,65 +137,144 @@ bool LayerPainter::bind_media(const PreparedLayer& layer, const RenderTarget& ca
 }
 
 void LayerPainter::upload_uniforms() const {
-    glNamedBufferSubData(uniform_buffer_.name(), 0, sizeof uniforms_, &uniforms_);
-    glBindBufferBase(GL_UNIFORM_BUFFER, 1, uniform_buffer_.name());
+    objects_.uploads().bind_uniforms(1, bytes_of(uniforms_));
+}
+
+int LayerPainter::shape_count() const {
+    if (uniforms_.shape == LayerShape::between) return std::max(uniforms_.selected_count - 1, 0);
+    return uniforms_.selected_count * uniforms_.limb_count;
 }
 
 void LayerPainter::draw_shapes(const GlObject& program) {
     // Cells this small follow a wide lens to well under a pixel. The budget bounds the cost of a crowd.
     constexpr double cells_per_height = 16, max_cells = 24, cell_budget = 8192;
-    if (selected_count_ == 0) return;
-    const int shapes = selected_count_ * uniforms_.limb_count;
-    const double wanted = std::ceil(cells_per_height * largest_size_ * uniforms_.scale);
-    const bool warped = objects_.is_warped() && uniforms_.shape != LayerShape::output;
+    const int shapes = shape_count();
+    if (shapes == 0) return;
+    if (uniforms_.shape == LayerShape::mask) objects_.use_masks();
+    const double wanted =
+        std::ceil(cells_per_height * largest_size_ * uniforms_.scale * std::max(uniforms_.stretch, 1.0F));
+    const bool warped = objects_.is_warped() && !stays_still(uniforms_.shape) && uniforms_.shape != LayerShape::between;
     const int cells =
         warped ? std::max(1, static_cast<int>(std::min({max_cells, std::sqrt(cell_budget / shapes), wanted}))) : 1;
     const int element_count = std::exchange(uniforms_.element_count, cells);
     upload_uniforms();
     uniforms_.element_count = element_count;
+    glBindVertexArray(vertex_array_.name());
     glUseProgram(program.name());
     glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, cells * (2 * cells + 4), shapes);
 }
 
 void LayerPainter::draw_effect(const Effect& effect, const RenderTarget& canvas) {
-    const GlObject& program = programs_.at(effect.file);
+    const GlObject& program = programs_.drawing(effect);
     canvas.bind();
     use_blend(uniforms_.blend);
-    glBindVertexArray(vertex_array_.name());
     glBindTextureUnit(2, coverage_.texture.name());
-    if (uniforms_.shape == LayerShape::mask) objects_.use_masks();
     if (effect.geometry != Geometry::quads) {
         draw_shapes(program);
         return;
     }
     upload_uniforms();
+    glBindVertexArray(vertex_array_.name());
     glUseProgram(program.name());
-    glDrawArraysInstanced(GL_TRIANGLES, 0, 6 * uniforms_.element_count, selected_count_ * uniforms_.limb_count);
+    glDrawArraysInstanced(GL_TRIANGLES, 0, 6 * uniforms_.element_count, shape_count());
+}
+
+void LayerPainter::draw_coverage(const PreparedLayer& layer) {
+    const LayerUniforms whole_layer = uniforms_;
+    if (uniforms_.shape == LayerShape::pin) keep_one_shape(layer, objects_.objects(), uniforms_);
+    clear(coverage_);
+    coverage_.bind();
+    use_blend(Blend::lighten);
+    draw_shapes(coverage_program_);
+    uniforms_ = whole_layer;
+}
+
+/// Leaves the field and the layer's uniforms bound. A shape that stays still is no body, so masks take its place.
+void LayerPainter::draw_bodies(bool everywhere) {
+    if (!bodies_) bodies_.emplace(coverage_.size);
+    const LayerShape shape = uniforms_.shape;
+    if (stays_still(shape)) uniforms_.shape = LayerShape::mask;
+    const GlObject& program = bodies_->begin();
+    glEnable(GL_DEPTH_TEST);
+    draw_shapes(program);
+    glDisable(GL_DEPTH_TEST);
+    uniforms_.shape = shape;
+    upload_uniforms();
+    if (everywhere) bodies_->extend();
+    bodies_->use();
+}
+
+void LayerPainter::draw_on_shapes(const PreparedLayer& layer, const RenderTarget& canvas) {
+    const Effect& effect = *layer.effect;
+    const bool fills_the_rest = uniforms_.inverse != 0 && effect.geometry == Geometry::fill;
+    const bool is_text_on_output = effect.media == Effect::Media::text && uniforms_.shape == LayerShape::output;
+    const bool is_one_shape =
+        fills_the_rest || is_text_on_output || (stays_still(uniforms_.shape) && effect.geometry != Geometry::quads);
+    if (is_one_shape) lead_with_strongest(objects_.objects(), uniforms_);
+    if (layer.media.shader) gather_for_shader(*layer.media.shader);
+    if (is_one_shape) keep_one_shape(layer, objects_.objects(), uniforms_);
+    if (fills_the_rest) uniforms_.shape = LayerShape::output;
+    if (shape_count() > 0 && bind_media(layer, canvas)) draw_effect(effect, canvas);
+}
+
+/// False if there is no room for its state.
+bool LayerPainter::simulate(const PreparedLayer& layer) {
+    Simulation* simulation = simulations_.for_layer(layer, frame_);
+    if (simulation == nullptr) return false;
+    const Effect& effect = *layer.effect;
+    const Duration time = layer.playback->time;
+    if (simulation->is_due(time)) {
+        draw_bodies(effect.far_field);
+        simulation->advance(time, effect, uniforms_.element_count, programs_, objects_.uploads());
+    }
+    uniforms_.since_step_s = static_cast<float>(to_seconds(simulation->since_step(time)));
+    simulation->use();
+    return true;
+}
+
+void LayerPainter::draw_on_stage(const PreparedLayer& layer, const RenderTarget& canvas) {
+    const Effect& effect = *layer.effect;
+    if (!effect.is_simulated()) {
+        draw_bodies(effect.far_field);
+    } else if (!simulate(layer)) {
+        return;
+    }
+    const bool is_apart = detail_ < 1, is_inverse = uniforms_.inverse != 0;
+    const Size part = reduced(canvas.size, detail_);
+    if (is_apart) {
+        if (!reduced_) reduced_.emplace(canvas.size, GL_RGBA16F);
+        clear(*reduced_);
+        reduced_->bind();
+        glViewport(0, 0, part.width, part.height);
+        uniforms_.detail = static_cast<float>(detail_);
+        // The shapes are left out afterwards, where their edges have every pixel.
+        uniforms_.inverse = 0;
+    } else {
+        canvas.bind();
+    }
+    use_blend(uniforms_.blend, is_apart);
+    upload_uniforms();
+    glBindTextureUnit(2, coverage_.texture.name());
+    glBindVertexArray(vertex_array_.name());
+    glUseProgram(programs_.drawing(effect).name());
+    glDrawArrays(GL_TRIANGLES, 0, effect.geometry == Geometry::screen ? 3 : 6 * uniforms_.element_count);
+    if (!is_apart) return;
+    use_blend(uniforms_.blend);
+    post_.enlarge(*reduced_, part, is_inverse, canvas);
 }
 
 void LayerPainter::draw(const PreparedLayer& layer, Duration elapsed, const RenderTarget& canvas) {
-    advance(*layer.playback, layer.cycle_hz, elapsed);
+    Playback& playback = *layer.playback;
+    if (std::exchange(playback.frame, frame_) == frame_) elapsed = {};
+    advance(playback, layer.cycle_hz, elapsed);
     uniforms_ = layer.uniforms;
-    uniforms_.cycle = layer.playback->cycle;
-    uniforms_.phase = static_cast<float>(layer.playback->phase);
-    select_objects(layer, elapsed);
+    uniforms_.cycle = playback.cycle;
+    uniforms_.phase = static_cast<float>(playback.phase);
+    largest_size_ = select_objects(layer, objects_.objects(), elapsed, uniforms_);
     if (uniforms_.opacity == 0) return;
 
-    if (uniforms_.inverse != 0) {
-        if (uniforms_.shape == LayerShape::mask) objects_.use_masks();
-        constexpr std::array<float, 4> zero{};
-        glClearNamedFramebufferfv(coverage_.framebuffer.name(), GL_COLOR, 0, zero.data());
-        coverage_.bind();
-        use_blend(Blend::lighten);
-        glBindVertexArray(vertex_array_.name());
-        draw_shapes(coverage_program_);
-    }
-    const Effect& effect = *layer.effect;
-    const bool can_span_output = effect.geometry != Geometry::quads || effect.media == Effect::Media::text;
-    if ((uniforms_.shape == LayerShape::output && can_span_output) ||
-        (uniforms_.inverse != 0 && effect.geometry == Geometry::fill))
-        fill_output(layer);
-    if (selected_count_ > 0 && bind_media(layer, canvas)) draw_effect(effect, canvas);
+    if (uniforms_.inverse != 0) draw_coverage(layer);
+    layer.effect->takes_stage() ? draw_on_stage(layer, canvas) : draw_on_shapes(layer, canvas);
 }
 
 }  // namespace followspot

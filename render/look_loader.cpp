@@ -175,13 +175,16 @@ std::shared_ptr<const PreparedLook> LookLoader::State::prepare(LookEntry& entry)
         if (const std::string problem = missing_performer(look.layers[i], look_set_.cast); !problem.empty())
             warn(Severity::warning, problem);
         try {
+            check_room_for(look, i);
             PreparedLayer layer = prepare_layer(look.layers[i], look_set_.class_names, warn);
             if (layer_entry.asset) layer.media = layer_entry.asset->media_for(look.layers[i]);
             if (layer_entry.previous_asset) layer.media = layer_entry.previous_asset->media();
             layer.playback = layer_entry.playback;
             if (look.layers[i].enabled) result.layers.push_back(std::move(layer));
         } catch (const Error& error) {
-            warn(Severity::warning, error.what());
+            const std::string layer =
+                look.layers[i].inherited ? "a persisting layer" : text("layer ", layer_number(look, i));
+            report(Severity::warning, text("look ", excerpt(look.name), ", ", layer, ": ", error.what()));
         }
     }
     return std::make_shared<const PreparedLook>(std::move(result));

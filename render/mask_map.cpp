@@ -19,11 +19,7 @@ GlObject make_map_program() {
 }  // namespace
 
 MaskMap::MaskMap(Size size)
-    : target_(size, GL_R8),
-      table_(size),
-      program_(make_map_program()),
-      vertex_array_(make_vertex_array()),
-      uniform_buffer_(make_buffer(sizeof(LayerUniforms))) {}
+    : target_(size, GL_R8), table_(size), program_(make_map_program()), vertex_array_(make_vertex_array()) {}
 
 Frame MaskMap::draw(const RenderInput& lit, TimePoint photon, std::span<const std::uint32_t> ids) {
     constexpr long most_labels = 255;
@@ -47,8 +43,7 @@ Frame MaskMap::draw(const RenderInput& lit, TimePoint photon, std::span<const st
     LayerUniforms uniforms = prepare_layer({.shape = "mask"}, {}, {}).uniforms;
     uniforms.element_count = 1;
     std::ranges::copy(entries, uniforms.selected.begin());
-    glNamedBufferSubData(uniform_buffer_.name(), 0, sizeof uniforms, &uniforms);
-    glBindBufferBase(GL_UNIFORM_BUFFER, 1, uniform_buffer_.name());
+    table_.uploads().bind_uniforms(1, bytes_of(uniforms));
 
     constexpr std::array<float, 4> zero{};
     glClearNamedFramebufferfv(target_.framebuffer.name(), GL_COLOR, 0, zero.data());

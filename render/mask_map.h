@@ -18,7 +18,7 @@ public:
 private:
     RenderTarget target_;
     ObjectTable table_;
-    GlObject program_, vertex_array_, uniform_buffer_;
+    GlObject program_, vertex_array_;
     std::optional<TimePoint> last_photon_;
 };
 

@@ -23,6 +23,13 @@ std::array<float, 2> floats_of(Vec2 point) {
     return {static_cast<float>(point.x), static_cast<float>(point.y)};
 }
 
+/// The step is short, or the velocity of a swinging limb would be that of a later moment.
+Vec2 velocity_on(const Path& path, Duration ahead) {
+    constexpr Duration step = 5ms;
+    ahead = std::max(ahead, Duration::zero());
+    return (path.at(ahead + step) - path.at(ahead)) * (1 / to_seconds(step));
+}
+
 }  // namespace
 
 ObjectTable::ObjectTable(Size output, std::size_t projector)
@@ -31,7 +38,6 @@ ObjectTable::ObjectTable(Size output, std::size_t projector)
       remember_program_(make_compute_program({objects_glsl(true), glsl("remember.comp")})),
       field_program_(make_compute_program({objects_glsl(true), glsl("field.comp")})),
       empty_slot_(make_buffer(sizeof(DetectionBlock))),
-      moment_buffer_(make_buffer(sizeof(Moment))),
       object_buffer_(make_buffer(max_objects * sizeof(GpuObject))),
       memories_(make_buffer(max_objects * memory_bytes)),
       history_(make_buffer(anchors * max_objects * history_ticks * vec4_bytes, nullptr)),
@@ -72,6 +78,7 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
     object.velocity = object.velocity * kept + (map.per_x * velocity.x + map.per_y * velocity.y) * (1 - kept);
 
     gpu.box = placed.box;
+    gpu.velocity = floats_of(velocity);
     const auto [normal, offset_m] = placed.surface.value_or(Surface{{}, 0});
     std::ranges::copy(std::array{normal.x, normal.y, normal.z, offset_m}, gpu.surface.begin());
     std::ranges::transform(placed.corners, gpu.corners.begin(), floats_of);
@@ -85,6 +92,7 @@ void ObjectTable::place_joints(GpuObject& gpu, const Track& track, TimePoint pho
     for (std::size_t i = 0; i < gpu.joint_count; ++i) {
         const JointPlacement joint = place(track, track.pose[i], photon, prediction);
         gpu.joints[i] = {static_cast<float>(joint.place.x), static_cast<float>(joint.place.y), joint.confidence};
+        gpu.joint_velocities[i] = floats_of(velocity_on(track.pose[i].path, photon - track.pose_sighting.seen));
     }
 }
 
@@ -98,6 +106,7 @@ void ObjectTable::place_silhouette(GpuObject& gpu, const Track& track, TimePoint
     };
     const Box area = moved(silhouette.area);
     gpu.detection = -1;
+    gpu.drift = floats_of(velocity_on(silhouette.drift, photon - silhouette.exposure));
     gpu.bend_s = static_cast<float>(placed.bend_s);
     gpu.reach = moved(silhouette.bounds, 2 * silhouette.fastest_flow * placed.bend_s);
     gpu.field = {area.x0, area.y0, static_cast<float>(silhouette.size.width),
@@ -120,6 +129,7 @@ void ObjectTable::name(std::size_t place, const Performer* performer, Duration e
 
 void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elapsed) {
     const WorldState& world = *lit.world;
+    uploads_.begin_frame();
     for (std::size_t i = 0; i < objects_.size(); ++i) {
         ScreenObject& object = objects_[i];
         object.age += elapsed;
@@ -178,11 +188,9 @@ void ObjectTable::remember(Duration elapsed) {
                         static_cast<std::uint32_t>(clock_ / tick),
                         static_cast<float>(ratio(clock_ % tick, tick)),
                         static_cast<float>(ratio(elapsed, tick))};
-    glNamedBufferSubData(moment_buffer_.name(), 0, sizeof moment, &moment);
-    glBindBufferBase(GL_UNIFORM_BUFFER, 0, moment_buffer_.name());
+    uploads_.bind_uniforms(0, bytes_of(moment));
     if (objects_.empty()) return;
-    glNamedBufferSubData(object_buffer_.name(), 0, static_cast<GLsizeiptr>(objects_.size() * sizeof(GpuObject)),
-                         gpu_objects_.data());
+    uploads_.copy_to(object_buffer_, std::as_bytes(std::span(gpu_objects_).first(objects_.size())));
     glUseProgram(remember_program_.name());
     glDispatchCompute(static_cast<GLuint>(objects_.size()), 1, 1);
     glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
@@ -196,7 +204,7 @@ void ObjectTable::use_masks() {
         glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT);
     }
     glBindTextureUnit(1, fields_.name());
-    silhouettes_.use();
+    silhouettes_.use(uploads_);
 }
 
 }  // namespace followspot

@@ -42,6 +42,9 @@ public:
         masked_sequence_ = 0;
     }
 
+    /// Each `update` begins a frame of it.
+    UploadRing& uploads() { return uploads_; }
+
     std::span<const ScreenObject> objects() const { return objects_; }
     bool is_empty() const;
 
@@ -65,7 +68,9 @@ private:
         float bend_s, cell_px;
         Box reach, flow_area;
         std::array<float, 4> field;
+        std::array<float, 2> velocity, drift;
         alignas(16) std::array<std::array<float, 4>, max_keypoints> joints;
+        std::array<std::array<float, 2>, max_keypoints> joint_velocities;
     };
     struct Moment {
         std::array<float, 2> output_px;
@@ -91,10 +96,11 @@ private:
     std::uint32_t sequence_ = 0, masked_sequence_ = 0;
     bool warped_ = false;
 
+    UploadRing uploads_;
     Warp warp_;
     SilhouetteTextures silhouettes_;
     GlObject remember_program_, field_program_;
-    GlObject empty_slot_, moment_buffer_, object_buffer_, memories_, history_, fields_;
+    GlObject empty_slot_, object_buffer_, memories_, history_, fields_;
 };
 
 }  // namespace followspot

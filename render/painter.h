@@ -34,7 +34,8 @@ public:
     /// Waits for the GPU, so it is not for a running show.
     Frame read_picture() const;
 
-    /// Draws once with every program. It has been done already, unless OpenGL draws in software.
+    /// Makes all that any look needs, and draws once with every program. It has been done already, unless OpenGL draws
+    /// in software: there each thing is made when a look first needs it.
     void warm_up();
 
 private:

@@ -34,6 +34,7 @@ void draw_fullscreen() {
 PostProcessor::PostProcessor()
     : master_(fullscreen_program("master.frag")),
       copy_(fullscreen_program("copy.frag")),
+      enlarge_(fullscreen_program("enlarge.frag")),
       test_card_(fullscreen_program("test_card.frag")),
       keep_out_(make_program({glsl("keep_out.vert")}, {"out vec4 colour; void main() { colour = vec4(0, 0, 0, 1); }"})),
       load_(fullscreen_program("load.frag")) {}
@@ -52,6 +53,15 @@ void PostProcessor::mix(const RenderTarget& canvas, double weight, const RenderT
     glBindTextureUnit(0, canvas.texture.name());
     glUniform2i(0, 0, 1);
     glUniform1f(1, static_cast<float>(weight));
+    draw_fullscreen();
+}
+
+void PostProcessor::enlarge(const RenderTarget& source, Size part, bool inverse, const RenderTarget& target) const {
+    target.bind();
+    glUseProgram(enlarge_.name());
+    glBindTextureUnit(0, source.texture.name());
+    set_size_uniform(part);
+    glUniform1i(1, inverse ? 1 : 0);
     draw_fullscreen();
 }
 

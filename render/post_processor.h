@@ -16,6 +16,10 @@ public:
     /// Interpolates in linear light from `target` to `canvas`.
     void mix(const RenderTarget& canvas, double weight, const RenderTarget& target) const;
 
+    /// Spreads the bottom left `part` of a layer over a target of the source's size, with the blending that is set.
+    /// With `inverse` it leaves out the coverage that is bound to texture unit 2.
+    void enlarge(const RenderTarget& source, Size part, bool inverse, const RenderTarget& target) const;
+
     /// In linear light.
     void test_card(const RenderTarget& target) const;
 
@@ -26,7 +30,7 @@ public:
     void load(float rounds, const RenderTarget& target) const;
 
 private:
-    GlObject master_, copy_, test_card_, keep_out_, load_;
+    GlObject master_, copy_, enlarge_, test_card_, keep_out_, load_;
 };
 
 }  // namespace followspot

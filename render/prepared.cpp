@@ -1,8 +1,10 @@
 #include "render/prepared.h"
 
 #include <algorithm>
+#include <numbers>
 
 #include "core/text.h"
+#include "show/pin.h"
 
 namespace followspot {
 namespace {
@@ -40,6 +42,20 @@ void set_limbs(const Layer& layer, LayerUniforms& uniforms) {
                                                             : "left_wrist, right_wrist");
     uniforms.limb_count = static_cast<std::int32_t>(limbs.size());
     std::ranges::transform(limbs, uniforms.limbs.begin(), [](Limb limb) { return std::array{limb[0], limb[1], 0, 0}; });
+}
+
+void set_placement(const Layer& layer, LayerUniforms& uniforms) {
+    uniforms.offset = {static_cast<float>(layer.offset_x), static_cast<float>(layer.offset_y)};
+    uniforms.turn = static_cast<float>(layer.turn * std::numbers::pi / 180);
+    uniforms.stretch = static_cast<float>(layer.stretch);
+    for (std::size_t i = 0; const Vec2 corner : pinned_corners(layer.corners)) {
+        uniforms.corners[i++] = static_cast<float>(corner.x);
+        uniforms.corners[i++] = static_cast<float>(corner.y);
+    }
+    if (uniforms.shape != LayerShape::between) return;
+    const std::vector<Limb> ends = limbs_of(layer.keypoints);
+    constexpr int centre = -1;
+    uniforms.limbs[0] = {ends.empty() ? centre : ends[0][0], ends.empty() ? centre : ends[0][1]};
 }
 
 /// Sets the effect's parameters, and the quad count and frequency that follow from them.
@@ -101,6 +117,7 @@ PreparedLayer prepare_layer(const Layer& layer, std::span<const std::string> cla
     for (const std::string& name : items_of(layer.performers))
         prepared.filter.performers.push_back(performer_key(name));
     set_effect_values(layer, prepared);
+    set_placement(layer, prepared.uniforms);
     const bool on_keypoints =
         prepared.uniforms.shape == LayerShape::keypoint || prepared.uniforms.shape == LayerShape::limb;
     if (on_keypoints && !prepared.effect->whole_pose) set_limbs(layer, prepared.uniforms);

@@ -12,7 +12,7 @@
 namespace followspot {
 
 /// In the order of the choices in show/look.cpp.
-enum class LayerShape : std::int32_t { ellipse, box, mask, keypoint, limb, quad, output };
+enum class LayerShape : std::int32_t { ellipse, box, mask, keypoint, limb, quad, output, torso, between, pin };
 enum class Blend : std::int32_t { screen, add, normal, multiply, lighten };
 
 /// The uniform block Layer in layer.glsl.
@@ -29,6 +29,11 @@ struct LayerUniforms {
     float phase = 0;
     std::int32_t image_flags = 0, tile_columns = 1;
     std::array<float, 2> tile_px{1, 1};
+    alignas(16) std::array<float, 2> offset{};
+    float turn = 0, stretch = 1;  ///< The turn is in radians.
+    std::array<float, 8> corners{};
+    std::int32_t selected_count = 0;
+    float since_step_s = 0, detail = 1;
     alignas(16) std::array<std::uint32_t, max_objects> selected{};
 };
 
@@ -52,6 +57,9 @@ struct Playback {
     /// Accumulated each frame, so that a change of rate causes no jump and a long run loses no precision.
     std::uint32_t cycle = 0;
     double phase = 0;
+
+    std::uint64_t frame = 0;  ///< The last that it was drawn in. Two looks in a cross-fade may both have the layer.
+    std::uint64_t simulation_ticket = 0;
 
     struct ObjectFade {
         std::uint64_t serial = 0;

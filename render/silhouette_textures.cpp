@@ -20,14 +20,14 @@ int SilhouetteTextures::add(std::uint32_t track, const Silhouette& silhouette) {
     return count_++;
 }
 
-void SilhouetteTextures::use() {
+void SilhouetteTextures::use(UploadRing& uploads) {
     for (int index = 0; index < count_; ++index) {
         if (std::exchange(layers_[index].is_uploaded, true)) continue;
         const Silhouette& silhouette = *layers_[index].silhouette;
-        glTextureSubImage3D(distances_.name(), 0, 0, 0, index, silhouette.size.width, silhouette.size.height, 1, GL_RED,
-                            GL_SHORT, silhouette.distances.data());
-        glTextureSubImage3D(flows_.name(), 0, 0, 0, index, Silhouette::flow_side, Silhouette::flow_side, 1, GL_RG,
-                            GL_FLOAT, silhouette.flow.data());
+        uploads.copy_to(distances_, index, silhouette.size, GL_RED, GL_SHORT,
+                        std::as_bytes(std::span(silhouette.distances)));
+        uploads.copy_to(flows_, index, {Silhouette::flow_side, Silhouette::flow_side}, GL_RG, GL_FLOAT,
+                        bytes_of(silhouette.flow));
     }
     glBindTextureUnit(3, distances_.name());
     glBindTextureUnit(4, flows_.name());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/gl_objects.h"
+#include "render/upload_ring.h"
 #include "world/silhouette.h"
 
 namespace followspot {
@@ -17,7 +17,7 @@ public:
     int add(std::uint32_t track, const Silhouette& silhouette);
 
     /// Uploads those that are new, and binds the distances to texture unit 3 and the flow to 4.
-    void use();
+    void use(UploadRing& uploads);
 
 private:
     struct Layer {

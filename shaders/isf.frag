@@ -6,7 +6,7 @@ layout(location = 0) out vec4 isf_result;
 
 int isf_index = isf_instance;
 vec2 isf_FragNormCoord = isf_uv;
-vec4 isf_FragCoord = gl_FragCoord - vec4(isf_tile(isf_instance) * isf_size, 0.0, 0.0);
+vec4 isf_FragCoord = gl_FragCoord * vec4(isf_zoom, 1.0, 1.0) - vec4(isf_tile(isf_instance) * isf_size, 0.0, 0.0);
 vec4 isf_FragColor = vec4(0.0);
 vec4 isf_FragData[1] = vec4[1](vec4(0.0));
 

@@ -1,6 +1,7 @@
 // What both stages of a user's shader start with.
 
 uniform vec2 isf_size;
+uniform vec2 isf_zoom;     // Its pixels for each that is drawn.
 uniform ivec2 isf_pass;    // Its index, and the columns of tiles.
 uniform ivec2 isf_counts;  // Frames, and objects.
 uniform vec2 isf_clock;    // The time, and its step.

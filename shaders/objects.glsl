@@ -21,7 +21,10 @@ struct GpuObject {
     vec4 reach;  // It lies within this box, however it bends.
     vec4 flow_area;
     vec4 field;  // The top left corner of its distances, then their size in cells.
+    vec2 velocity;  // Of its box, each second.
+    vec2 drift;  // Of its silhouette as a whole, each second.
     vec4 joints[MAX_KEYPOINTS];  // In camera pixels, where each will be when the light lands, then its confidence.
+    vec2 joint_velocities[MAX_KEYPOINTS];
 };
 
 // What lasts from frame to frame, so that joints fade and an object that is missed for a moment keeps its outline.

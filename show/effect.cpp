@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "show/expression.h"
+#include "show/look.h"
 #include "show/toml.h"
 #include "world/detection.h"
 
@@ -108,19 +109,31 @@ Parameter read_parameter(const TomlTable& table) {
 }
 
 void read_drawing(const TomlTable& root, Effect& effect) {
-    const Keys geometries{"fill", "outline", "quads"};
+    const Keys geometries{"fill", "outline", "quads", "screen", "particles"};
     const std::string geometry = value_text(root.require({"geometry", Kind::choice, "", 0, 0, geometries}));
     effect.geometry = static_cast<Effect::Geometry>(std::ranges::find(geometries, geometry) - geometries.begin());
     effect.quads = value_or(root, "quads", Kind::text, effect.quads);
     effect.cycle_hz = value_or(root, "cycle_hz", Kind::text, effect.cycle_hz);
     effect.outlives_object = value_or(root, "outlives_object", Kind::toggle, false);
     effect.whole_pose = value_or(root, "whole_pose", Kind::toggle, false);
+    effect.far_field = value_or(root, "far_field", Kind::toggle, false);
 }
 
 /// Null if the declaration has no such section.
 const TomlTable* section(const TomlTable& root, const char* name) {
     if (const TomlEntry* entry = root.find(name)) entry->explain([&] { fail("expected a section, [", name, "]"); });
     return root.table(name);
+}
+
+void read_passes(const TomlTable& table, Effect& effect) {
+    if (!effect.takes_stage()) fail("line ", table.place.line, ": passes need the geometry screen or particles");
+    const Keys grids{"coarse", "medium", "fine"};
+    table.allow_only(grids);
+    for (std::size_t i = 0; i < grids.size(); ++i) {
+        if (table.find(grids[i]) != nullptr)
+            effect.passes[i] =
+                static_cast<int>(std::get<double>(table.require({grids[i], Kind::whole, "", 0, max_passes})));
+    }
 }
 
 void read_constants(const TomlTable& table, Effect& effect) {
@@ -162,7 +175,8 @@ void check_text_parameters(const Effect& effect) {
 }  // namespace
 
 int Effect::quad_count(std::span<const Value> values) const {
-    return static_cast<int>(std::ceil(evaluate(*this, quads, values, max_quads)));
+    return static_cast<int>(
+        std::ceil(evaluate(*this, quads, values, geometry == Geometry::particles ? max_particles : max_quads)));
 }
 
 double Effect::frequency_hz(std::span<const Value> values) const {
@@ -172,16 +186,26 @@ double Effect::frequency_hz(std::span<const Value> values) const {
 Effect read_declaration(Effect effect) {
     about(std::string(effect.file), [&] {
         const TomlTable root = parse_toml(toml_in(effect.glsl));
-        root.allow_only(Keys{"geometry", "colour", "quads", "cycle_hz", "outlives_object", "whole_pose", "constants",
-                             "parameters"});
+        root.allow_only(Keys{"geometry", "colour", "quads", "cycle_hz", "outlives_object", "whole_pose", "far_field",
+                             "passes", "constants", "parameters"});
         read_drawing(root, effect);
         effect.parameters = colour_parameters(value_or(root, "colour", Kind::colour, Numbers{1, 1, 1, 1}));
+        if (const TomlTable* passes = section(root, "passes")) read_passes(*passes, effect);
         if (const TomlTable* constants = section(root, "constants")) read_constants(*constants, effect);
         if (const TomlTable* parameters = section(root, "parameters")) read_parameters(*parameters, effect);
         check_expressions(root, effect);
         if (effect.media == Effect::Media::text) check_text_parameters(effect);
     });
     return effect;
+}
+
+void check_room_for(const Look& look, std::size_t index) {
+    const auto is_simulated = [](const Layer& layer) {
+        return layer.enabled && effect_named(layer.content).is_simulated();
+    };
+    const std::size_t below = std::ranges::count_if(std::span(look.layers).first(index), is_simulated);
+    if (is_simulated(look.layers[index]) && below >= max_simulated_layers)
+        fail("it stays dark: the limit is ", max_simulated_layers, " simulated layers in a look");
 }
 
 const Effect* find_effect(std::string_view name) {

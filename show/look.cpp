@@ -5,13 +5,13 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "show/effect.h"
+#include "show/pin.h"
 #include "world/detection.h"
 
 namespace followspot {
 namespace {
 
 using enum Parameter::Kind;
-using Numbers = std::vector<double>;
 
 std::vector<std::string> effect_names() {
     std::vector<std::string> names;
@@ -40,12 +40,25 @@ int keypoint_of(std::string_view word) {
 
 Member<Layer> keypoints_field() {
     Member<Layer> declared =
-        field(&Layer::keypoints, {.name = "keypoints",
-                                  .help = "For the shapes keypoint and limb: keypoint names or numbers, as in 'nose, "
-                                          "left_elbow-left_wrist'. Empty means the wrists, or the forearms"});
+        field(&Layer::keypoints,
+              {.name = "keypoints",
+               .help = "For the shapes keypoint, limb and between: keypoint names or numbers, as in 'nose, "
+                       "left_elbow-left_wrist'. Empty means the wrists, the forearms, or the centres"});
     declared.store = [](Layer& layer, const Value& value) {
         limbs_of(std::get<std::string>(value));
         layer.keypoints = std::get<std::string>(value);
+    };
+    return declared;
+}
+
+Member<Layer> corners_field() {
+    Member<Layer> declared =
+        field(&Layer::corners, {.name = "corners",
+                                .help = "For the shape pin: X,Y of the content's top left, top right, bottom right and "
+                                        "bottom left, from 0,0 to 1,1 across the output. Empty means all of it"});
+    declared.store = [](Layer& layer, const Value& value) {
+        pinned_corners(std::get<std::string>(value));
+        layer.corners = std::get<std::string>(value);
     };
     return declared;
 }
@@ -60,9 +73,14 @@ std::span<const Member<Layer>> layer_fields() {
         field(&Layer::persist, {.name = "persist", .help = "Keep the layer in all later cues, until one has a layer of the same name"}),
         field(&Layer::content, {.name = "content", .help = "The effect that the layer draws", .choices = effect_names()}),
         field(&Layer::file, {"file", file, "The image, video or shader file"}),
-        field(&Layer::shape, {.name = "shape", .help = "The area of each object that is lit. The shape output fills the whole projection", .choices = {"ellipse", "box", "mask", "keypoint", "limb", "quad", "output"}}),
+        field(&Layer::shape, {.name = "shape", .help = "The area of each object that is lit. The shape output fills the whole projection, between joins one object to the next, and pin stays at its corners", .choices = {"ellipse", "box", "mask", "keypoint", "limb", "quad", "output", "torso", "between", "pin"}}),
         keypoints_field(),
+        corners_field(),
         field(&Layer::scale, {"scale", number, "Size of the shape; 1 fits the object", 0.05, 10}),
+        field(&Layer::stretch, {"stretch", number, "Width of the shape, as a multiple of its usual width", 0.05, 10}),
+        field(&Layer::turn, {"turn", number, "Turns the shape clockwise about its centre, in degrees", -360, 360}),
+        field(&Layer::offset_x, {"offset_x", number, "Moves the shape to the right; 1 is from its centre to its edge at scale 1", -20, 20}),
+        field(&Layer::offset_y, {"offset_y", number, "Moves the shape down; 1 is from its centre to its edge at scale 1", -20, 20}),
         field(&Layer::feather, {"feather", number, "Width of the soft edge, as a fraction of the shape's radius", 0, 1}),
         field(&Layer::inverse, {.name = "inverse", .help = "Light everything except the shapes"}),
         field(&Layer::blend, {.name = "blend", .help = "Blend mode with the layers below", .choices = {"screen", "add", "normal", "multiply", "lighten"}}),
@@ -126,29 +144,6 @@ std::vector<Limb> limbs_of(std::string_view keypoints) {
         limbs.push_back({keypoint_of(ends.front()), keypoint_of(ends.back())});
     }
     return limbs;
-}
-
-std::vector<Look> built_in_looks() {
-    using Values = std::map<std::string, Value>;
-    const Values own_colours{{"colour_by", std::string("identity")}};
-    const Layer pool{.scale = 1.4, .feather = 0.45, .parameters = own_colours};
-    // An object that gets no light is lost on a dark stage, so every look leaves some on it.
-    const Layer faint{.shape = "mask", .scale = 1.05, .opacity = 0.2};
-    const Layer tight{.scale = 1.15, .feather = 0.5};
-    const Values night{{"colour", Numbers{0.25, 0.35, 0.9, 1}}};
-    return {
-        {.name = "spots", .layers = {pool}},
-        {.name = "outlines",
-         .layers = {faint, {.shape = "mask", .scale = 1.1, .content = "glow", .parameters = own_colours}}},
-        {.name = "comets", .layers = {{.content = "trail", .parameters = own_colours}, tight}},
-        {.name = "sparks", .layers = {tight, {.content = "particles", .blend = "add"}}},
-        {.name = "ripples", .layers = {{.content = "ripples"}, tight}},
-        {.name = "skeletons", .layers = {faint, {.content = "skeleton", .parameters = own_colours}}},
-        {.name = "labels", .layers = {pool, {.content = "label", .parameters = {{"offset", Numbers{0, -1.7}}}}}},
-        {.name = "silhouettes", .layers = {{.shape = "mask", .feather = 0.1, .parameters = own_colours}}},
-        {.name = "shadows",
-         .layers = {{.shape = "mask", .scale = 1.05, .feather = 0.1, .inverse = true, .parameters = night}, faint}},
-    };
 }
 
 }  // namespace followspot

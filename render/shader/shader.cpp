@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "media/still.h"
 #include "render/shader/compile.h"
+#include "render/upload_ring.h"
 #include "show/expression.h"
 
 namespace followspot {
@@ -158,7 +159,8 @@ struct Shader::Program {
     std::vector<SharedTexture> imported;
     GLint size_location = uniform("isf_size"), pass_location = uniform("isf_pass"),
           counts_location = uniform("isf_counts"), clock_location = uniform("isf_clock"),
-          date_location = uniform("isf_date"), values_location = uniform("isf_values");
+          date_location = uniform("isf_date"), values_location = uniform("isf_values"),
+          zoom_location = uniform("isf_zoom"), bodies_location = uniform("isf_has_bodies");
 
     // The rest is for the render thread only.
     std::uint64_t frames = 0;
@@ -238,6 +240,11 @@ void Shader::Bindings::add_buffers(const Program& program, const Bindings& befor
     }
 }
 
+Size reduced(Size size, double detail) {
+    const auto side = [&](int pixels) { return std::max(1, static_cast<int>(std::lround(pixels * detail))); };
+    return {side(size.width), side(size.height)};
+}
+
 Frame read_back(const ShaderOutput& picture) {
     const std::ptrdiff_t stride = picture.size.width * 4;
     std::vector<std::uint8_t> pixels(stride * picture.size.height);
@@ -305,6 +312,10 @@ void Shader::apply_values(const ShaderValues& values, const Notify& notify) {
     bindings_ = bindings;
 }
 
+bool Shader::reads_bodies() const {
+    return program_->file.reads_bodies;
+}
+
 ShaderOutput Shader::draw(const ShaderCanvas& canvas, const ShaderFrame& frame) const {
     for (const GLenum feature : {GL_BLEND, GL_SCISSOR_TEST, GL_FRAMEBUFFER_SRGB}) glDisable(feature);
     return run_passes(canvas, frame);
@@ -323,9 +334,13 @@ void Shader::set_frame(const ShaderFrame& frame) const {
     const std::size_t count = std::min(frame.objects.size(), max_shader_objects);
     std::array<IsfObject, max_shader_objects> objects{to_isf_object({.position = {0.5, 0.5}, .size = {1, 1}})};
     std::ranges::transform(frame.objects.first(count), objects.begin(), to_isf_object);
-    glNamedBufferSubData(program.objects.name(), 0, std::max<std::size_t>(count, 1) * sizeof(IsfObject),
-                         objects.data());
-    glBindBufferBase(GL_UNIFORM_BUFFER, objects_binding, program.objects.name());
+    if (frame.uploads != nullptr) {
+        frame.uploads->bind_uniforms(objects_binding, bytes_of(objects));
+    } else {
+        glNamedBufferSubData(program.objects.name(), 0, sizeof objects, objects.data());
+        glBindBufferBase(GL_UNIFORM_BUFFER, objects_binding, program.objects.name());
+    }
+    glUniform1i(program.bodies_location, frame.has_bodies ? 1 : 0);
     glUniform2i(program.counts_location, static_cast<int>(program.frames), static_cast<int>(count));
 
     for (std::size_t i = 0; i < program.uniform_values.size(); ++i) {
@@ -360,23 +375,27 @@ ShaderOutput Shader::run_passes(const ShaderCanvas& canvas, const ShaderFrame& f
     glBindFramebuffer(GL_FRAMEBUFFER, canvas.target.name());
     set_frame(frame);
 
-    const int objects = file.per_object ? std::clamp<int>(std::ssize(frame.objects), 1, max_shader_objects) : 1;
+    const int objects =
+        file.per_object && !frame.one_tile ? std::clamp<int>(std::ssize(frame.objects), 1, max_shader_objects) : 1;
     ShaderOutput picture{program.output.name(), program.output.size};
     for (int pass = 0; pass < std::ssize(file.passes); ++pass) {
         Buffer* buffer = file.passes[pass] < 0 ? nullptr : bindings_->buffers[file.passes[pass]].get();
         const Texture& target = buffer != nullptr ? buffer->back() : program.output;
         const int tiles = buffer != nullptr ? 1 : objects, columns = static_cast<int>(std::ceil(std::sqrt(tiles)));
         const Size tile{std::max(target.size.width / columns, 1), std::max(target.size.height / columns, 1)};
+        const Size drawn = buffer != nullptr ? tile : reduced(tile, frame.detail);
         bind_samplers();
         attach(canvas.target, target.name());
         glClearBufferfv(GL_COLOR, 0, Vec4().data());
-        glViewport(0, 0, tile.width * columns, tile.height * columns);
+        glViewport(0, 0, drawn.width * columns, drawn.height * columns);
+        glUniform2f(program.zoom_location, static_cast<float>(1.0 * tile.width / drawn.width),
+                    static_cast<float>(1.0 * tile.height / drawn.height));
         glUniform2f(program.size_location, static_cast<float>(tile.width), static_cast<float>(tile.height));
         glUniform2i(program.pass_location, pass, columns);
         glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, tiles);
         if (buffer != nullptr) buffer->front_index = 1 - buffer->front_index;
         picture.columns = columns;
-        picture.tile = buffer != nullptr ? picture.size : tile;
+        picture.tile = buffer != nullptr ? picture.size : drawn;
     }
     if (file.passes.back() >= 0) {
         const Texture& last = bindings_->buffers[file.passes.back()]->front();

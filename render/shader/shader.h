@@ -11,6 +11,8 @@
 
 namespace followspot {
 
+class UploadRing;
+
 inline constexpr std::size_t max_shader_objects = 256;
 
 /// TIME wraps here, before a float is too coarse for one frame. It is close to a multiple of 20 pi, so most periodic
@@ -37,7 +39,13 @@ struct ShaderFrame {
     Duration time{};  ///< Since any fixed moment, such as the start of the show.
     std::span<const ShaderObject> objects;
     ShaderImage input;
-    Duration first_time{};  ///< TIME at the shader's first draw. Many initialise their buffers while it is near zero.
+    Duration first_time{};    ///< TIME at the shader's first draw. Many initialise their buffers while it is near zero.
+    bool one_tile = false;    ///< Even a shader that is drawn for each object is drawn once, for the first.
+    bool has_bodies = false;  ///< A body field is bound. Otherwise the first object stands in for it, as an ellipse.
+    /// The share of its width and height at which the picture is drawn. The shader still sees the whole size, and its
+    /// buffers keep theirs, since it may read them by the pixel.
+    double detail = 1;
+    UploadRing* uploads = nullptr;  ///< Null outside a show, where an upload may stall.
 };
 
 /// Display colours with straight alpha, bottom row first, filtered linearly. It lasts until the shader's next draw.
@@ -47,8 +55,11 @@ struct ShaderOutput {
     /// With 1, all objects share the whole picture. Otherwise object i has the tile in column i % columns and row
     /// i / columns, counted from the texture's origin.
     int columns = 1;
-    Size tile;
+    Size tile;  ///< With one column, the part of the texture that was drawn.
 };
+
+/// The size at which a costly picture is drawn.
+Size reduced(Size size, double detail);
 
 /// As RGBA, top row first. Waits for the GPU.
 Frame read_back(const ShaderOutput& picture);
@@ -76,6 +87,8 @@ public:
     /// The same shader with other values. It compiles nothing, keeps the buffers whose size is unchanged, and
     /// may be called while another thread draws this one. Throws if an image cannot be read or a buffer is too large.
     Shader with(const ShaderValues& values, const Notify& notify) const;
+
+    bool reads_bodies() const;
 
     /// Runs every pass, with one draw call each. Render thread; it never waits or allocates.
     /// Turns off blending, scissoring and sRGB encoding, and changes the framebuffer, viewport, program, vertex array,

@@ -88,8 +88,9 @@ ShaderFile shader_from_text(const fs::path& file, std::string_view content) {
     const auto mentions = [&](std::initializer_list<std::string_view> names) {
         return std::ranges::any_of(names, [&](auto name) { return fragment.mentions(name) || vertex.mentions(name); });
     };
-    shader.per_object = shader.passes.back() < 0 &&
-                        mentions({"OBJECT_POSITION", "OBJECT_VELOCITY", "OBJECT_SIZE", "OBJECT_AGE", "OBJECT_ID"});
+    shader.per_object = shader.passes.back() < 0 && mentions({"OBJECT_POSITION", "OBJECT_VELOCITY", "OBJECT_SIZE",
+                                                              "OBJECT_AGE", "OBJECT_ID", "OBJECT_INDEX"});
+    shader.reads_bodies = !body_functions(shader, vertex).empty() || !body_functions(shader, fragment).empty();
     shader.assumes_output_size = mentions({"IMG_PIXEL"}) && mentions({"isf_FragCoord", "RENDERSIZE"}) &&
                                  !mentions({"IMG_SIZE", "_inputImage_imgRect", "_inputImage_imgSize"});
     shader.translations = translate(shader, vertex, fragment);

@@ -41,6 +41,7 @@ struct ShaderFile {
     std::vector<int> passes;  ///< The buffer that each draws into, or -1 for the output. There is at least one.
     bool shadertoy = false;
     bool per_object = false;           ///< Its last pass is drawn for each object.
+    bool reads_bodies = false;         ///< It calls one of `body_functions`.
     bool assumes_output_size = false;  ///< It reads images by the pixel, and never queries their size.
     bool lacks_vertex_file = false;    ///< It has varyings, and nothing to set them.
 

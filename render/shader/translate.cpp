@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "render/glsl.h"
 
 namespace followspot {
 namespace {
@@ -79,6 +80,7 @@ std::vector<Variable> variables_of(const ShaderFile& file, const std::vector<std
                                {"vec2", "OBJECT_VELOCITY", "isf_objects[isf_index].velocity"},
                                {"vec2", "OBJECT_SIZE", "isf_objects[isf_index].size"},
                                {"float", "OBJECT_AGE", "isf_objects[isf_index].age"},
+                               {"int", "OBJECT_INDEX", "isf_index"},
                                {"int", "OBJECT_ID", "isf_objects[isf_index].id"}});
     if (!file.shadertoy) return given;
     given.insert(given.end(),
@@ -112,10 +114,35 @@ std::string declarations(const ShaderFile& file, GlslSource& source) {
         if (source.mentions(variable.name) && !source.defines_variable(variable.name) && given.erase(variable.name) > 0)
             code += text(variable.type, " ", variable.name, " = ", variable.value, ";\n");
     }
+    if (const std::string functions = body_functions(file, source); !functions.empty())
+        code += text("#define isf_body_unit ", first_body_unit, "\n", glsl("isf_bodies.glsl"), functions);
     return code + (source.defines_variable("OBJECTS") ? "" : "#define OBJECTS isf_objects\n");
 }
 
 }  // namespace
+
+std::string body_functions(const ShaderFile& file, const GlslSource& source) {
+    struct Function {
+        std::string_view name, result, parameters, body;
+    };
+    constexpr auto functions = std::to_array<Function>({
+        {"BODY_MASK", "float", "vec2 at", "isf_body_mask(at)"},
+        {"BODY_DISTANCE", "float", "vec2 at", "isf_body(at).x"},
+        {"BODY_MOTION", "vec2", "vec2 at", "isf_body(at).yz"},
+        {"BODY_JOINT", "vec3", "int object, int joint", "isf_body_joint(object, joint)"},
+    });
+    std::string code;
+    for (const auto& [name, result, parameters, body] : functions) {
+        const bool is_own =
+            source.defines_function(name) || source.defines_variable(name) ||
+            std::ranges::count(file.inputs, name,
+                               [](const ShaderInput& input) -> std::string_view { return input.parameter.name; }) > 0 ||
+            std::ranges::count(texture_names(file), name) > 0;
+        if (source.mentions(name) && !is_own)
+            code += text(result, " ", name, "(", parameters, ") { return ", body, "; }\n");
+    }
+    return code;
+}
 
 std::vector<ShaderFile::Code> translate(const ShaderFile& file, GlslSource vertex, GlslSource fragment) {
     const auto opening = [&](std::string_view stage_code, GlslSource& source) {

@@ -12,4 +12,7 @@ inline constexpr int first_generated_line = 9'000'000;
 /// units in the order of inputs, imported images and buffers.
 std::vector<ShaderFile::Code> translate(const ShaderFile& file, GlslSource vertex, GlslSource fragment);
 
+/// The GLSL of those functions for reading the bodies that a stage names, unless it has its own use for the name.
+std::string body_functions(const ShaderFile& file, const GlslSource& source);
+
 }  // namespace followspot

@@ -19,7 +19,7 @@ bool has_flag(int flag) { return (layer.image_flags & flag) != 0; }
 void main() {
     set_shape_vertex(0.5 * layer.feather, object_tint());
     vec2 point = shape_coord, sides = extent;
-    if ((MIRROR != 0.0) != (layer.shape != SHAPE_OUTPUT && objects[object_index()].mirrored != 0)) point.x = -point.x;
+    if ((MIRROR != 0.0) != is_mirrored()) point.x = -point.x;
     for (int turn = 0; turn < ROTATE; ++turn) {
         point = vec2(point.y, -point.x);
         sides = sides.yx;

@@ -24,14 +24,6 @@ flat VARYING float heat;
 
 #ifdef VERTEX
 
-uint hash(uint bits) {
-    bits = (bits ^ bits >> 16) * 0x45d9f3b3u;
-    bits = (bits ^ bits >> 15) * 0x9e3779b1u;
-    return bits ^ bits >> 16;
-}
-
-vec2 unit_vector(float turns) { return vec2(cos(2.0 * pi * turns), sin(2.0 * pi * turns)); }
-
 void main() {
     const float velocity_step_s = 0.04, drag_per_s = 2.2;
     uint emitter_id = hash(objects[object_index()].id * 16u + uint(gl_InstanceID % layer.limb_count));

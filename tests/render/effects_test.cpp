@@ -1,8 +1,10 @@
 #include <glad/gl.h>
 
+#include <cstdlib>
 #include <numeric>
 
 #include "media/still.h"
+#include "show/built_in_looks.h"
 #include "show/effect.h"
 #include "sim/synthetic_dancers.h"
 #include "tests/render/render_fixture.h"
@@ -17,6 +19,7 @@ protected:
             synthetic.detect(to_seconds(now - start), *block);
             if (dancers > 3) block->has_masks = 0;  // Software takes long over them.
             synthetic.track(to_seconds(now - start), now, *world);
+            if (dancers == 2) synthetic.outline(to_seconds(now - start), *world);
         };
     }
 
@@ -116,7 +119,7 @@ TEST_F(Effects, RipplesSpreadFromTheShapeAsFarAsTheirReach) {
 }
 
 TEST_F(Effects, ASkeletonJoinsTheJointsThatBelongTogether) {
-    bring_on(1);
+    bring_on(1, 400ms);
     show({{.content = "skeleton"}});
     const Frame picture = next();
     const auto between = [&](int one, int other) {
@@ -162,18 +165,17 @@ int differing_pixels(const Frame& one, const Frame& other) {
 
 class Gallery : public Effects {
 protected:
-    static constexpr Size tile{480, 300};
     static constexpr int enough_pixels = 300;
-    enum class Scene { dancers, juggling };
+    enum class Scene { dancers, duet, juggling };
 
     /// Always the same moment of the scene, so that two pictures differ only by their looks.
     Frame picture_of(const Look& look, Scene scene, Duration run_up) {
-        constexpr Duration moment = 1700ms;
+        const Duration moment = std::max<Duration>(run_up, 1700ms);
         restart();
         painter.emplace(tile, *looks);
         look_set = {.looks = {look}, .class_names = {"dancer"}};
         load();
-        scene == Scene::juggling ? juggle(moment - run_up) : bring_on(3, moment - run_up);
+        scene == Scene::juggling ? juggle(moment - run_up) : bring_on(scene == Scene::duet ? 2 : 3, moment - run_up);
         return after(run_up);
     }
 
@@ -198,6 +200,7 @@ protected:
         return make_frame(sheet, 3, std::move(pixels));
     }
 
+    Size tile{480, 300};
     std::vector<std::pair<std::string, Frame>> pictures;
 };
 
@@ -208,6 +211,7 @@ TEST_F(Gallery, EveryEffectDrawsAPictureOfItsOwn) {
         {Effect::Media::shader, FOLLOWSPOT_SOURCE "/examples/shaders/silk.fs"}};
     write_png(files.at(Effect::Media::image), make_frame({1, 1}, 3, {0, 255, 0}));
     for (const Effect& effect : effects()) {
+        if (effect.takes_stage()) continue;  // The stage looks have those.
         const std::string name(effect.name);
         // In one colour, so that only what is drawn can tell them apart.
         Layer layer = white({.content = name, .file = effect.reads_file() ? files.at(effect.media) : ""});
@@ -219,8 +223,8 @@ TEST_F(Gallery, EveryEffectDrawsAPictureOfItsOwn) {
 }
 
 /// Also makes the pictures in docs/looks.md.
-TEST_F(Gallery, EveryBuiltInLookDrawsAPictureOfItsOwnInWhichEveryLayerShows) {
-    for (const Look& look : built_in_looks()) {
+TEST_F(Gallery, EveryPlainLookDrawsAPictureOfItsOwnInWhichEveryLayerShows) {
+    for (const Look& look : plain_looks()) {
         const bool shows_motion = std::ranges::any_of(
             look.layers, [](const Layer& layer) { return effect_named(layer.content).outlives_object; });
         const auto draw = [&](const Look& variant) {
@@ -241,6 +245,19 @@ TEST_F(Gallery, EveryBuiltInLookDrawsAPictureOfItsOwnInWhichEveryLayerShows) {
     state.master.test_card = true;
     expect_new("the test card", next());
     exhibit("test-card", pictures.back().second);
+}
+
+/// For the manual the pictures are larger, and the dance runs for longer.
+TEST_F(Gallery, EveryStageLookDrawsAPictureOfItsOwn) {
+    const bool is_for_manual = std::getenv("FOLLOWSPOT_GALLERY") != nullptr;
+    if (!is_for_manual) tile = {160, 100};
+    for (const Look& look : stage_looks()) {
+        Look effect_only = look;
+        std::erase_if(effect_only.layers, [](const Layer& layer) { return layer.content == "spot"; });
+        expect_new(look.name, picture_of(is_for_manual ? look : effect_only, Scene::duet, is_for_manual ? 2600ms : 300ms));
+    }
+    EXPECT_EQ(said(), "");
+    exhibit("stage-looks", contact_sheet());
 }
 
 /// Counts the calls that OpenGL gets through one of its entry points.
