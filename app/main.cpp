@@ -246,7 +246,7 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     latency.add_option("--seconds", options.seconds, "The length of the run [10]")->check(within(0.1, 60.0));
 
     CLI::App& looks = add("looks", "Draw time of each built-in look, and frames missed beside inference", bench_looks);
-    add_settings(looks, arguments, {"camera.source"});
+    add_settings(looks, arguments, {"camera.source", "master.look"});
     add_seconds(looks);
 
     CLI::App& model = add("model", "Time a model's network and its whole pipeline", bench_model);

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "gpu/interop_ring.h"
 #include "media/jpeg.h"
+#include "render/glsl.h"
 #include "sim/synthetic_dancers.h"
 
 namespace followspot {
@@ -13,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double default_seconds = 3;
-constexpr int crowd = 32;
+constexpr int company = 8, crowd = 32;
 constexpr Size camera{1280, 720};
 
 /// A lens with some distortion, so that shapes are cut as finely as in a calibrated show.
@@ -26,28 +27,33 @@ Calibration bench_calibration(Size output) {
     return {lens(camera, -0.1), lens(output, 0)};
 }
 
-/// The median, with the dancers long enough on stage to have left their trails.
-double draw_ms(LookLoader& looks, Size size, int dancers) {
+/// With the dancers long enough on stage to have left their trails and filled the air. A company has silhouettes, as
+/// in a dance piece. Frames are one step of the simulations apart, so each pays for one; at 120 Hz only half do.
+Summary draw_times(Painter& painter, TimePoint& photon, int dancers, const RenderState& state = {}) {
     constexpr int warm_frames = 20, timed_frames = 31;
     const SyntheticDancers synthetic(dancers, camera);
     const auto block = std::make_unique<DetectionBlock>();
     const auto world = std::make_shared<WorldState>();
-    world->venue = std::make_shared<const Venue>(make_venue(bench_calibration(size)));
-    Painter painter(size, looks);
+    world->venue = std::make_shared<const Venue>(make_venue(bench_calibration(painter.target().size)));
+    // Long enough for the table to forget the dancers before.
+    painter.draw({world}, photon += 10s);
     InteropRing ring;
     std::vector<double> times;
-    TimePoint photon;
+    const TimePoint entrance = photon;
     for (int frame = 0; frame < warm_frames + timed_frames; ++frame) {
-        photon += frame < warm_frames ? 100ms : from_seconds(1 / software_rate_hz);
-        synthetic.detect(to_seconds(photon - TimePoint()), *block);
-        synthetic.track(to_seconds(photon - TimePoint()), photon, *world);
+        photon += frame < warm_frames ? 100ms : Duration(1s) / steps_per_s;
+        const double seconds = to_seconds(photon - entrance);
+        synthetic.detect(seconds, *block);
+        synthetic.track(seconds, photon, *world);
+        if (dancers == company) synthetic.outline(seconds, *world);
         const RenderInput lit{world, ring.fill(*block, nullptr)};
         const TimePoint start = Clock::now();
-        painter.draw(lit, photon);
+        painter.draw(lit, photon, state);
         finish_gl(Clock::now());
+        painter.finished();
         if (frame >= warm_frames) times.push_back(to_ms(Clock::now() - start));
     }
-    return rounded(summarise_samples(times).p50_ms);
+    return summarise_samples(times);
 }
 
 /// Runs the network, and then reports the made-up dancers, whose masks and poses it could not have found.
@@ -158,7 +164,10 @@ private:
 
 void count_changes(BenchShow& show, const BenchFiles& files, const Settings& settings, Json& rows) {
     const auto add = [&](const char* name, const Json& counts) {
-        rows.push_back({{"look", name}, {"draw_ms", {{"1", nullptr}, {"32", nullptr}, {"256", nullptr}}}});
+        rows.push_back({{"look", name},
+                        {"draw_ms", {{"1", nullptr}, {"8", nullptr}, {"32", nullptr}, {"256", nullptr}}},
+                        {"slowest_8_ms", nullptr},
+                        {"half_detail_8_ms", nullptr}});
         rows.back().update(counts);
     };
     const std::vector<Look> looks = built_in_looks();
@@ -186,6 +195,14 @@ void count_changes(BenchShow& show, const BenchFiles& files, const Settings& set
     add("(playing the source as a video)", show.count());
 }
 
+/// All, or the one that is named.
+std::vector<Look> looks_to_time(const std::string& name) {
+    std::vector<Look> looks = built_in_looks();
+    if (!name.empty()) std::erase_if(looks, [&](const Look& look) { return look.name != name; });
+    if (looks.empty()) fail("there is no built-in look named ", excerpt(name));
+    return looks;
+}
+
 }  // namespace
 
 void bench_looks(const Settings& settings, const BenchOptions& options, const Notify& notify) {
@@ -209,17 +226,24 @@ void bench_looks(const Settings& settings, const BenchOptions& options, const No
                 {"clock", "software"},
                 {"handover", "upload"}};
 
-    const std::vector<Look> looks = built_in_looks();
+    const std::vector<Look> looks = looks_to_time(settings.look);
     Json rows;
     {
         const std::unique_ptr<GlContext> context = gl->make_hidden_context();
         const CurrentContext current(*context);
         LookLoader loader({size, quietly(notify)});
+        Painter painter(size, loader);
+        TimePoint photon;
         for (const Look& look : looks) {
             loader.load({.looks = {look}, .class_names = output.look_set.class_names}, Clock::now());
-            rows.push_back({{"look", look.name}});
-            for (const int dancers : {1, crowd, max_tracks})
-                rows.back()["draw_ms"][text(dancers)] = draw_ms(loader, size, dancers);
+            Json row{{"look", look.name}};
+            for (const int dancers : {1, company, crowd, max_tracks}) {
+                const Summary times = draw_times(painter, photon, dancers);
+                row["draw_ms"][text(dancers)] = rounded(times.p50_ms);
+                if (dancers == company) row["slowest_8_ms"] = rounded(times.max_ms);
+            }
+            row["half_detail_8_ms"] = rounded(draw_times(painter, photon, company, {.detail = 0.5}).p50_ms);
+            rows.push_back(row);
         }
     }
     BenchShow show(*gl, how, output, std::move(detectors),
@@ -228,10 +252,11 @@ void bench_looks(const Settings& settings, const BenchOptions& options, const No
         show.cut_to(looks[i]);
         rows[i].update(show.count());
     }
-    count_changes(show, files, settings, rows);
+    if (settings.look.empty()) count_changes(show, files, settings, rows);
     result["rows"] = rows;
     print_result(result, options.json,
-                 {"look", "draw_ms/1", "draw_ms/32", "draw_ms/256", "objects", "frames", "missed", "inferences"});
+                 {"look", "draw_ms/1", "draw_ms/8", "slowest_8_ms", "half_detail_8_ms", "draw_ms/32", "draw_ms/256",
+                  "objects", "frames", "missed", "inferences"});
 }
 
 }  // namespace followspot
