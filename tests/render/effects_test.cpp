@@ -165,7 +165,8 @@ int differing_pixels(const Frame& one, const Frame& other) {
 
 class Gallery : public Effects {
 protected:
-    static constexpr int enough_pixels = 300;
+    /// Of a tile.
+    int enough_pixels() const { return tile.width * tile.height / 480; }
     enum class Scene { dancers, duet, juggling };
 
     /// Always the same moment of the scene, so that two pictures differ only by their looks.
@@ -180,9 +181,9 @@ protected:
     }
 
     void expect_new(const std::string& name, const Frame& picture) {
-        EXPECT_GT(lit_pixels(picture), enough_pixels) << name;
+        EXPECT_GT(lit_pixels(picture), enough_pixels()) << name;
         for (const auto& [other_name, other] : pictures)
-            EXPECT_GT(differing_pixels(picture, other), enough_pixels) << name << " looks like " << other_name;
+            EXPECT_GT(differing_pixels(picture, other), enough_pixels()) << name << " looks like " << other_name;
         pictures.emplace_back(name, picture);
     }
 
@@ -236,7 +237,7 @@ TEST_F(Gallery, EveryPlainLookDrawsAPictureOfItsOwnInWhichEveryLayerShows) {
         for (std::size_t i = 0; i < look.layers.size(); ++i) {
             Look without = look;
             without.layers[i].enabled = false;
-            EXPECT_GT(differing_pixels(draw(without), picture), enough_pixels) << look.name << ", layer " << i + 1;
+            EXPECT_GT(differing_pixels(draw(without), picture), enough_pixels()) << look.name << ", layer " << i + 1;
         }
         EXPECT_EQ(differing_pixels(draw(look), picture), 0) << "the differences must come from the looks";
     }
@@ -254,7 +255,8 @@ TEST_F(Gallery, EveryStageLookDrawsAPictureOfItsOwn) {
     for (const Look& look : stage_looks()) {
         Look effect_only = look;
         std::erase_if(effect_only.layers, [](const Layer& layer) { return layer.content == "spot"; });
-        expect_new(look.name, picture_of(is_for_manual ? look : effect_only, Scene::duet, is_for_manual ? 2600ms : 300ms));
+        expect_new(look.name,
+                   picture_of(is_for_manual ? look : effect_only, Scene::duet, is_for_manual ? 2600ms : 300ms));
     }
     EXPECT_EQ(said(), "");
     exhibit("stage-looks", contact_sheet());
