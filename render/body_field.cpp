@@ -8,6 +8,7 @@
 
 #include "render/effect_programs.h"
 #include "render/glsl.h"
+#include "render/shader/shader_file.h"
 #include "show/effect.h"
 
 namespace followspot {

@@ -20,8 +20,6 @@ inline constexpr int field_side = mask_side * 3 / 2;
 inline constexpr int steps_per_s = 60;
 /// How far from an outline the body field is drawn, in output heights.
 inline constexpr float body_reach = 0.08F;
-/// Of the body field's three textures. A user's shader may take all the units below.
-inline constexpr int first_body_unit = 32;
 
 /// Bits of `layer.image_flags`.
 inline constexpr int image_bottom_up = 1, image_premultiplied = 2, image_screen_space = 4;

@@ -175,7 +175,7 @@ void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elap
     const DetectionSlot slot = lit.slot ? *lit.slot : DetectionSlot{empty_slot_.name()};
     sequence_ = slot.sequence;
     warped_ = world.venue->cameras.front().calibrated;
-    warp_.use({*world.venue, 0, world.framings.front()}, projector_);
+    Warp::use(uploads_, {*world.venue, 0, world.framings.front()}, projector_);
     // Binding the slot anew is what makes another context's writes to it visible here.
     const std::array buffers{slot.buffer, object_buffer_.name(), memories_.name(), history_.name()};
     glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, buffers.size(), buffers.data());

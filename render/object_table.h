@@ -97,7 +97,6 @@ private:
     bool warped_ = false;
 
     UploadRing uploads_;
-    Warp warp_;
     SilhouetteTextures silhouettes_;
     GlObject remember_program_, field_program_;
     GlObject empty_slot_, object_buffer_, memories_, history_, fields_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/upload_ring.h"
+#include "gpu/upload_ring.h"
 #include "world/silhouette.h"
 
 namespace followspot {

@@ -6,9 +6,9 @@
 #include <ctime>
 
 #include "core/text.h"
+#include "gpu/upload_ring.h"
 #include "media/still.h"
 #include "render/shader/compile.h"
-#include "render/upload_ring.h"
 #include "show/expression.h"
 
 namespace followspot {

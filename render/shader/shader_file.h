@@ -10,6 +10,9 @@
 
 namespace followspot {
 
+/// Of the body field's three textures. A user's shader may take all the units below.
+inline constexpr int first_body_unit = 32;
+
 struct ShaderInput {
     enum class Type { event, toggle, integer, number, point, colour, image, audio, spectrum };
 

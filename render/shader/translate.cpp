@@ -3,13 +3,15 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "render/glsl.h"
 
 namespace followspot {
 namespace {
 
 constexpr std::string_view common_code =
 #include "shaders/isf_common.glsl.inc"
+    ;
+constexpr std::string_view bodies_code =
+#include "shaders/isf_bodies.glsl.inc"
     ;
 constexpr std::string_view vertex_code =
 #include "shaders/isf.vert.inc"
@@ -115,7 +117,7 @@ std::string declarations(const ShaderFile& file, GlslSource& source) {
             code += text(variable.type, " ", variable.name, " = ", variable.value, ";\n");
     }
     if (const std::string functions = body_functions(file, source); !functions.empty())
-        code += text("#define isf_body_unit ", first_body_unit, "\n", glsl("isf_bodies.glsl"), functions);
+        code += text("#define isf_body_unit ", first_body_unit, "\n", bodies_code, functions);
     return code + (source.defines_variable("OBJECTS") ? "" : "#define OBJECTS isf_objects\n");
 }
 

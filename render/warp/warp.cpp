@@ -57,9 +57,7 @@ Columns from_stage(const PinholeModel& lens) {
 
 }  // namespace
 
-Warp::Warp() : block_(make_buffer(sizeof(Block))) {}
-
-void Warp::use(const Sightline& sightline, std::size_t projector) {
+void Warp::use(UploadRing& uploads, const Sightline& sightline, std::size_t projector) {
     const VenueCamera& camera = sightline.venue.cameras[sightline.camera];
     // The unit plane's map is affine, which spares every vertex the lenses.
     const auto [origin, per_x, per_y] =
@@ -73,8 +71,7 @@ void Warp::use(const Sightline& sightline, std::size_t projector) {
         block.projector = block_of(lens, PinholeModel::project_margin, from_stage(lens));
         block.own_surface = {normal.x, normal.y, normal.z, offset_m};
     }
-    glNamedBufferSubData(block_.name(), 0, sizeof block, &block);
-    glBindBufferBase(GL_UNIFORM_BUFFER, binding, block_.name());
+    uploads.bind_uniforms(binding, bytes_of(block));
 }
 
 std::string_view Warp::glsl() {

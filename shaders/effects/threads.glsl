@@ -38,6 +38,19 @@ vec3 peg_at(int object, int side, float share, float age_s) {
     return vec3(mix(from.xy, to.xy, 5.0 * share - float(link)), min(from.w, to.w));
 }
 
+// A pair lets go when somebody comes between them, or a company would be lost in threads.
+float unhindered(int one, int other) {
+    const int most_looked_at = 16;
+    vec2 from = memories[one].anchors[0].xy, to = memories[other].anchors[0].xy;
+    float free = 1.0;
+    for (int selection = 0; selection < min(layer.selected_count, most_looked_at); ++selection) {
+        vec4 third = memories[object_at(selection)].anchors[0];
+        float nearness = max(distance(third.xy, from), distance(third.xy, to)) / (distance(from, to) + 1e-6);
+        free = min(free, 1.0 - third.w * fade_at(selection) * (1.0 - smoothstep(0.78, 0.98, nearness)));
+    }
+    return free;
+}
+
 void main() {
     const float motion_s = 0.15;
     int count = int(ceil(COUNT)), thread = quad_index() / SEGMENTS;
@@ -47,7 +60,9 @@ void main() {
     if (selection >= layer.selected_count) return;
     int one = object_index(), other = object_at(selection);
     float apart = distance(memories[one].anchors[0].xy, memories[other].anchors[0].xy) / REACH;
-    if (apart >= 1.0 || (partner == 0 && (OWN == 0.0 || objects[one].joint_count < 17))) return;
+    if (apart >= 1.0 || (partner == 0 && objects[one].joint_count < 17)) return;
+    float strength = partner == 0 ? OWN : (1.0 - smoothstep(0.45, 1.0, apart)) * unhindered(one, other);
+    if (strength <= 0.0) return;
 
     float share = (float(thread % count) + 0.5) / float(count);
     vec2 shares = partner == 0 ? vec2(0.38 * share, 0.55 + 0.45 * share) : vec2(share);
@@ -63,7 +78,7 @@ void main() {
     vec2 direction = safe_normalize(to.xy - from.xy + bow * (1.0 - 2.0 * along));
     float width = max(WIDTH, 1.3 * pixel_height());
     across = quad_corner().y;
-    float visible = min(from.z, to.z * fade_at(selection)) * (partner == 0 ? OWN : 1.0 - smoothstep(0.45, 1.0, apart));
+    float visible = min(from.z, to.z * fade_at(selection)) * strength;
     light = tint_for_speed(0.5 * speed);
     light.a *= fade_gain(visible) * (1.2 + 1.5 * plucked) * (0.5 + 2.0 * squared(along - 0.5)) * WIDTH / width;
     set_position(mix(from.xy, to.xy, along) + bow * along * (1.0 - along) + rotated(vec2(0.0, across * width), direction), visible > 0.0);

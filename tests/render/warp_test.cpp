@@ -23,7 +23,7 @@ protected:
         glBindVertexArray(array.name());
         glUseProgram(program.name());
         glUniform4fv(0, 1, surface.data());
-        warp.use(sightline);
+        Warp::use(uploads, sightline);
         glDrawArrays(GL_TRIANGLES, 0, 3);
         glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
         std::vector<std::array<float, 2>> places(static_cast<std::size_t>(size.width) * size.height);
@@ -40,7 +40,7 @@ protected:
     std::unique_ptr<GlContext> context = gl->make_hidden_context();
     CurrentContext current{*context};
     RenderTarget target{size};
-    Warp warp;
+    UploadRing uploads;
     GlObject program = make_program(
         {"void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }"},
         {Warp::glsl(),

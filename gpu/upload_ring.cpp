@@ -1,4 +1,4 @@
-#include "render/upload_ring.h"
+#include "gpu/upload_ring.h"
 
 #include <glad/gl.h>
 
