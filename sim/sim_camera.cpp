@@ -137,7 +137,7 @@ SimCamera::SimCamera(const PinholeModel& lens, const PinholeModel& projector, co
     for (int y = 0; y < lens.size.height; ++y) {
         for (int x = 0; x < lens.size.width; ++x) {
             const Vec3 ray = lens.ray({x + 0.5, y + 0.5}), point = lens.position - ray * (lens.position.z / ray.z);
-            const Vec2 place = in_projector(point);
+            const Vec2 place = ray.z < 0 ? in_projector(point) : Vec2{-1, -1};
             pixels_.push_back({floats(ray),
                                floats(floor_colour(point)),
                                {static_cast<float>(place.x), static_cast<float>(place.y)},
@@ -201,9 +201,11 @@ SimCamera::Colour SimCamera::lit(const Colour& colour, const Colour& beam, float
 template <typename Visit>
 void SimCamera::each_pixel_near(Vec3 centre, double radius_m, Visit visit) {
     const double depth = (centre - lens_.position).dot(lens_.forward);
-    if (depth <= radius_m || (centre - lens_.position).length() > 1.5 * depth) return;
+    const double distance = (centre - lens_.position).length();
+    if (!lens_.fisheye && (depth <= radius_m || distance > 1.5 * depth)) return;
     const Vec2 middle = lens_.project(centre);
-    const double reach = 1.15 * radius_m * lens_.focal.x / depth + 2;
+    // Toward its edge a fisheye stretches things up to twofold.
+    const double reach = radius_m * lens_.focal.x * (lens_.fisheye ? 2 / distance : 1.15 / depth) + 2;
     const auto bound = [](double value, int length) { return static_cast<int>(std::clamp<double>(value, 0, length)); };
     for (int y = bound(middle.y - reach, lens_.size.height); y < bound(middle.y + reach, lens_.size.height); ++y) {
         for (int x = bound(middle.x - reach, lens_.size.width); x < bound(middle.x + reach, lens_.size.width); ++x) {
