@@ -8,6 +8,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/run_follow.h"
 #include "app/cli/run_preview.h"
+#include "app/cli/run_rig_check.h"
 #include "app/kiosk/doctor.h"
 #include "app/kiosk/kiosk.h"
 #include "app/run/log.h"
@@ -28,6 +29,7 @@ struct Arguments {
     BenchOptions bench;
     PreviewOptions preview;
     FollowOptions follow;
+    RigCheckOptions rig;
     std::vector<std::string> images;
     std::string subject;
     std::string motion = "auto";
@@ -159,6 +161,27 @@ void add_follow(CLI::App& program, Arguments& arguments) {
     follow.callback([&] { run_follow(options, arguments.overrides, arguments.notify); });
 }
 
+void add_doctor(CLI::App& program, Arguments& arguments) {
+    RigCheckOptions& options = arguments.rig;
+    CLI::App& doctor = *program.add_subcommand("doctor", "Check the GPU, displays, cameras and codecs, with remedies");
+    CLI::Option* json = doctor.add_flag("--json", arguments.json, "Print JSON");
+    CLI::Option* rig =
+        doctor.add_flag("--rig", options.wanted, "Measure the projector and the camera, for up to a minute");
+    doctor.add_option("show", options.show, "The show whose rig to measure; flags override it");
+    doctor.add_option("--report", options.report, "The file for a bug report [followspot-rig.json]");
+    doctor.add_flag("--pictures", options.pictures, "Put two of the camera's images into that file");
+    doctor.add_option("--seconds", options.seconds, "How long to count missed frames [20]")->check(within(1, 55));
+    doctor.add_flag("--headless", options.headless, "Draw with no window, as for the simulated stage");
+    add_settings(doctor, arguments, {"camera.", "model.", "output.", "sim."});
+    for (CLI::Option* option : doctor.get_options()) {
+        if (option != json && option != rig && option != doctor.get_help_ptr()) option->needs(rig);
+    }
+    doctor.callback([&] {
+        if (options.wanted) return run_rig_check(options, arguments.overrides, arguments.json, arguments.notify);
+        run_doctor(arguments.json);
+    });
+}
+
 void add_tools(CLI::App& program, Arguments& arguments) {
     CLI::App& check = *program.add_subcommand("check", "Check a show file and the files that it names");
     check.add_option("show", arguments.subject)->required();
@@ -199,9 +222,7 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     predict.add_option("--rate", arguments.fps, "Predictions a second")->required()->check(within(0.1, 10000));
     predict.callback([&] { run_predict(arguments.subject, arguments.latency_ms, arguments.fps); });
 
-    CLI::App& doctor = *program.add_subcommand("doctor", "Check the GPU, displays, cameras and codecs, with remedies");
-    doctor.add_flag("--json", arguments.json, "Print JSON");
-    doctor.callback([&] { run_doctor(arguments.json); });
+    add_doctor(program, arguments);
 
     CLI::App& models = *program.add_subcommand("models", "List and download models")->require_subcommand(1);
     models.add_subcommand("list", "Show the known models and their licences")->callback(run_models_list);

@@ -4,6 +4,7 @@
 
 #include "app/console/form.h"
 #include "app/console/panels.h"
+#include "app/console/rig_dialog.h"
 #include "app/console/self_aim_box.h"
 #include "app/console/widgets.h"
 #include "engine/live_show.h"
@@ -91,7 +92,7 @@ QWidget* make_projector_panel(ConsoleModel& console) {
     console.on_snapshot(state, [state, &console] {
         show_health(*state, projector_health(console.snapshot(), console.show().settings));
     });
-    return column_of({make_display_list(console), state, make_identify_button(console),
+    return column_of({make_display_list(console), state, make_identify_button(console), make_rig_check_button(console),
                       new Form(console, {"output.size", "output.rate", "output.gamma", "output.keep_out",
                                          "output.calibration", "output.delay_ms", "output.prime_offload"}),
                       make_self_aim_box(console)});

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <fstream>
-#include <iomanip>
 #include <iostream>
 
 #include "app/run/json.h"
@@ -12,6 +11,7 @@
 #include "gpu/cuda_device.h"
 #include "gpu/driver_environment.h"
 #include "gpu/interop_ring.h"
+#include "gpu/nvidia_driver.h"
 #include "media/camera_list.h"
 #include "media/gst_support.h"
 #include "show/settings.h"
@@ -19,10 +19,6 @@
 namespace followspot {
 namespace {
 
-/// All is well if it has no remedy.
-struct Finding {
-    std::string topic, found, remedy;
-};
 using Findings = std::vector<Finding>;
 
 constexpr const char* nvidia_remedy =
@@ -51,7 +47,7 @@ bool examine_gpu(Findings& findings) {
         cuda_problem = error.what();
     }
     const bool card = device || has_nvidia_card();
-    const std::string driver = kernel_says("/sys/module/nvidia/version");
+    const std::string driver = nvidia_driver_version();
     findings.push_back(card ? Finding{"GPU", device ? device->name : "an NVIDIA card"}
                             : Finding{"GPU", "no NVIDIA card, so detection runs on the CPU",
                                       "use a small model such as yolox_nano, or fit an NVIDIA card"});
@@ -61,9 +57,7 @@ bool examine_gpu(Findings& findings) {
     findings.push_back(
         device ? Finding{"CUDA", text("up to ", device->driver_version / 1000, ".", device->driver_version % 1000 / 10,
                                       ", compute capability ", fixed(device->capability / 10.0, 1))}
-               : Finding{"CUDA", cuda_problem,
-                         "it needs an NVIDIA card, a current driver, and a build made with the CUDA "
-                         "toolkit, 12 or later"});
+               : Finding{"CUDA", cuda_problem, cuda_advice(driver)});
     return device.has_value();
 }
 
@@ -78,6 +72,11 @@ bool examine_desktop(Findings& findings) {
         return false;
     }
     for (const DisplayInfo& display : displays) {
+        if (is_ghost(display) && displays.size() > 1) {
+            findings.push_back({"display", display.connector + " is left over from the boot screen, and shows nothing",
+                                display.on ? "xrandr --output " + display.connector + " --off" : ""});
+            continue;
+        }
         const std::string rate = fixed(display.fastest_hz, 0);
         findings.push_back(
             {"display",
@@ -92,12 +91,13 @@ bool examine_desktop(Findings& findings) {
     findings.push_back(projector ? Finding{"projector", "by default " + projector->connector}
                                  : Finding{"projector", "no second display, so the picture is a window",
                                            "connect one and extend the desktop onto it, or use --kiosk"});
-    findings.push_back(is_wayland_session() ? Finding{"compositor", "Wayland, where frame timing is not exact",
-                                                      "choose an Xorg session at the login screen"}
-                       : has_compositor()
-                           ? Finding{"compositor", "running; Followspot asks it to bypass the projector's window",
-                                     "if --report shows missed frames, turn it off or start the kiosk at power-on"}
-                           : Finding{"compositor", "none"});
+    findings.push_back(
+        is_wayland_session() ? Finding{"compositor", "Wayland, where frame timing is not exact",
+                                       "choose an Xorg session at the login screen"}
+        : has_compositor()
+            ? Finding{"compositor", "running; Followspot asks it to bypass the projector's window",
+                      "'followspot doctor --rig' tells whether it does; if not, turn it off or use the kiosk"}
+            : Finding{"compositor", "none"});
     return true;
 }
 
@@ -186,15 +186,14 @@ void run_doctor(bool json) {
     examine_scheduling(findings);
     examine_cameras(findings);
     examine_codecs(findings);
+    print_findings(findings, json);
+}
 
+void print_findings(std::span<const Finding> findings, bool json) {
     Json rows;
-    for (const auto& [topic, found, remedy] : findings) {
+    for (const auto& [topic, found, remedy] : findings)
         rows.push_back({{"topic", topic}, {"ok", remedy.empty()}, {"found", found}, {"remedy", remedy}});
-        if (json) continue;
-        std::cout << (remedy.empty() ? "ok  " : "!   ") << std::left << std::setw(12) << topic << found << '\n';
-        if (!remedy.empty()) std::cout << std::setw(16) << "" << "remedy: " << remedy << '\n';
-    }
-    if (json) std::cout << json_text({{"rows", rows}}) << '\n';
+    std::cout << (json ? json_text({{"rows", rows}}) + '\n' : findings_text(findings));
 }
 
 }  // namespace followspot

@@ -15,7 +15,7 @@ bool is_of_kind(const fs::path& file, ResultKind kind) {
     std::string start(64, '\0');
     std::ifstream in(file, std::ios::binary);
     start.resize(in.read(start.data(), std::ssize(start)).gcount());
-    if (kind == ResultKind::report || kind == ResultKind::trace) {
+    if (kind == ResultKind::report || kind == ResultKind::rig_report || kind == ResultKind::trace) {
         // A script may have laid it out anew, or left an empty object in its place.
         std::erase_if(start,
                       [](char letter) { return std::string_view(" \t\r\n").find(letter) != std::string_view::npos; });
@@ -24,6 +24,7 @@ bool is_of_kind(const fs::path& file, ResultKind kind) {
     const auto begins = [&](std::string_view mark) { return start.starts_with(mark) || mark.starts_with(start); };
     switch (kind) {
         case ResultKind::report: return begins("{\"backend\"");
+        case ResultKind::rig_report: return begins("{\"rig_check\"");
         case ResultKind::frame_log: return begins("TimeInSeconds,MsBetweenPresents,");
         case ResultKind::trace: return begins("{\"traceEvents\"");
         case ResultKind::picture: return begins("\x89PNG");

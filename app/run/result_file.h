@@ -12,7 +12,7 @@
 
 namespace followspot {
 
-enum class ResultKind { report, frame_log, trace, picture, video };
+enum class ResultKind { report, rig_report, frame_log, trace, picture, video };
 
 /// Throws, naming the flag, if writing the file would destroy one of the inputs or a file of another kind. An earlier
 /// result of the same kind may be replaced. An empty path is passed over.

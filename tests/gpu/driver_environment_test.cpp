@@ -1,10 +1,11 @@
 #include "gpu/driver_environment.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cstdlib>
 
 #include "gpu/gl_context.h"
+#include "gpu/nvidia_driver.h"
 #include "tests/support/files.h"
 
 namespace followspot::test {
@@ -53,6 +54,16 @@ TEST(DriverEnvironment, OffloadCanBeTakenBackButNotTheUsersOwn) {
     EXPECT_FALSE(set_prime_offload(true) || set_prime_offload(false));
     EXPECT_EQ(variable(offload) + variable(vendor), "0unset");
     unsetenv(offload);
+}
+
+TEST(NvidiaDriver, TheAdviceOnCudaFitsIt) {
+    using testing::HasSubstr;
+    using testing::Not;
+    for (const char* version : {"525.60.13", "535.247.01", "575.64"})
+        EXPECT_THAT(cuda_advice(version), AllOf(HasSubstr("cuda-toolkit-12"), Not(HasSubstr("cuda-toolkit-13"))));
+    EXPECT_THAT(cuda_advice("580.65.06"), HasSubstr("install cuda-toolkit-13"));
+    for (const char* version : {"470.256.02", ""})
+        EXPECT_THAT(cuda_advice(version), AllOf(HasSubstr("driver 525 or later"), Not(HasSubstr("cuda-toolkit"))));
 }
 
 }  // namespace
