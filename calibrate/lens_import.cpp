@@ -112,7 +112,7 @@ std::vector<Entry> find_devices(const std::vector<LensField>& fields) {
         if (!owner && (field.words.size() == 9 || field.name == "m1"))
             owner = owner_in(field.name, {"matrix", "mat", "int", "intrinsic", "calibrationmatrix", "k", "m"});
         if (owner) devices.emplace_back(field, *owner);
-        if ((owner = owner_in(field.name, {"fx"}))) focal_lengths.emplace_back(field, *owner);
+        if (const std::optional<Owner> focal = owner_in(field.name, {"fx"})) focal_lengths.emplace_back(field, *focal);
     }
     return devices.empty() ? focal_lengths : devices;
 }

@@ -71,10 +71,11 @@ CameraTiming time_camera(Rig& rig) {
 
 double mean_level(const Frame& frame) {
     constexpr int steps = 48;
+    const int green = frame.channels == 1 ? 0 : 1;
     double sum = 0;
     for (int row = 0; row < steps; ++row) {
         for (int column = 0; column < steps; ++column)
-            sum += pixel_at(frame, Vec2{column + 0.5, row + 0.5} * (1.0 / steps))[frame.channels / 2];
+            sum += pixel_at(frame, Vec2{column + 0.5, row + 0.5} * (1.0 / steps))[green];
     }
     return sum / (steps * steps);
 }

@@ -24,7 +24,7 @@ Calibration imported(std::string content, bool fisheye = false, std::vector<std:
                                  {"$O", "900, 0, 400, 0, 900, 600, 0, 0, 1"}}) {
         if (xml) std::erase(numbers, ',');
         while (content.find(mark) != std::string::npos)
-            content = replaced(content, mark, xml ? numbers : "[" + numbers + "]");
+            content = replaced(content, mark, xml ? numbers : text("[", numbers, "]"));
     }
     return import_lenses(Scratch().write("lens", content), fisheye, advice);
 }

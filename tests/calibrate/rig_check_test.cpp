@@ -52,6 +52,8 @@ protected:
         stage.camera_hz = 60;
         stage.lenses = rescale_calibration(*stage.lenses, {160, 120}, {256, 192});
         stage.stamp_jitter = 300us;
+        stage.exposure.time = 4ms;
+        stage.exposure.readout = 10ms;
         told.source.nominal_fps = 60;
         told.observer.name = "blobs";
     }
