@@ -53,13 +53,19 @@ public:
     explicit AttentionLayer(const LayerParams& params)
         : OwnLayer(params),
           attention_{params.get<int>("heads"), params.get<int>("key_size"), params.get<int>("value_size"),
-                     params.get<float>("scale")} {}
+                     params.get<float>("scale"), params.get<int>("areas")} {}
 
 private:
     void compute(const cv::Mat& in, cv::Mat& out) const override {
-        const auto& [heads, key_size, value_size, scale] = attention_;
-        const cv::Mat channels = in.reshape(1, {in.size[1], in.size[2] * in.size[3]});
-        const cv::Mat results = out.reshape(1, {out.size[1], channels.cols});
+        const int pixels = in.size[2] * in.size[3], area = pixels / attention_.areas;
+        for (int first = 0; first < pixels; first += area) {
+            attend(in.reshape(1, {in.size[1], pixels}).colRange(first, first + area),
+                   out.reshape(1, {out.size[1], pixels}).colRange(first, first + area));
+        }
+    }
+
+    void attend(const cv::Mat& channels, const cv::Mat& results) const {
+        const auto& [heads, key_size, value_size, scale, areas] = attention_;
         cv::Mat weights;
         for (int head = 0; head < heads; ++head) {
             const int queries = head * (2 * key_size + value_size), keys = queries + key_size, values = keys + key_size;
@@ -192,6 +198,7 @@ struct Translator {
         params.set("key_size", attention.key_size);
         params.set("value_size", attention.value_size);
         params.set("scale", attention.scale);
+        params.set("areas", attention.areas);
         return add("FollowspotAttention", params, inputs);
     }
 };

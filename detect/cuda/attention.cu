@@ -24,11 +24,12 @@ __device__ __forceinline__ void load_part(float (&to)[count], const T* from, int
     }
 }
 
+/// `pixels` is the length of an area.
 template <typename T, int key_part, int value_part, bool exact>
 __global__ void __launch_bounds__(team* teams)
-    attention_kernel(const LayerArgs args, int key_size, int value_size, float scale) {
+    attention_kernel(const LayerArgs args, int key_size, int value_size, float scale, int pixels) {
     __shared__ float team_peak[teams], team_total[teams], team_sums[teams][team * value_part];
-    const int pixel = args.pixels.begin + blockIdx.x, pixels = args.in.width * args.in.height;
+    const int pixel = args.pixels.begin + blockIdx.x, area = pixel - pixel % pixels;
     const int member = threadIdx.x % team, own_team = threadIdx.x / team,
               channel = blockIdx.y * (2 * key_size + value_size);
     await_inputs();
@@ -37,7 +38,7 @@ __global__ void __launch_bounds__(team* teams)
     load_part<T, key_part, exact>(query, element<T>(args.in, pixel, channel), member * key_part, key_size);
 #pragma unroll 5
     for (int first = 0; first < pixels; first += teams) {
-        const T* other = element<T>(args.in, min(first + own_team, pixels - 1), channel + key_size);
+        const T* other = element<T>(args.in, area + min(first + own_team, pixels - 1), channel + key_size);
         float key[key_part], value[value_part], score = 0;
         load_part<T, key_part, exact>(key, other, member * key_part, key_size);
         load_part<T, value_part, exact>(value, other + key_size, member * value_part, value_size);
@@ -73,12 +74,13 @@ __global__ void __launch_bounds__(team* teams)
 
 }  // namespace
 
-void launch_attention(const Queue& queue, const LayerArgs& args, int heads, float scale) {
+void launch_attention(const Queue& queue, const LayerArgs& args, int heads, float scale, int areas) {
     const int value_size = args.out.channels / heads, key_size = (args.in.channels / heads - value_size) / 2;
     with_element_type(queue, [&]<typename T>(T) {
         const bool usual = key_size == 4 * team && value_size == 8 * team;
-        launch(queue, usual ? attention_kernel<T, 4, 8, true> : attention_kernel<T, 8, 16, false>,
-               {dim3(args.pixels.end - args.pixels.begin, heads), team * teams}, args, key_size, value_size, scale);
+        const bool square = key_size == 4 * team && value_size == 4 * team;  // As in YOLO12.
+        launch(queue, usual ? attention_kernel<T, 4, 8, true> : square ? attention_kernel<T, 4, 4, true> : attention_kernel<T, 8, 16, false>,
+               {dim3(args.pixels.end - args.pixels.begin, heads), team * teams}, args, key_size, value_size, scale, args.in.width * args.in.height / areas);
     });
 }
 

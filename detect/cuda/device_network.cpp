@@ -179,7 +179,7 @@ void DeviceNetwork::launch_step(const Queue& queue, std::size_t step, PixelRange
     } else if (const auto* pool = std::get_if<op::Pool>(&operation)) {
         launch_pool(queue, layer, pool->average);
     } else if (const auto* attention = std::get_if<op::Attention>(&operation)) {
-        launch_attention(queue, layer, attention->heads, attention->scale);
+        launch_attention(queue, layer, attention->heads, attention->scale, attention->areas);
     } else if (std::holds_alternative<op::Rearrange>(operation)) {
         launch_rearrange(queue, layer);
     } else {

@@ -84,6 +84,6 @@ void launch_sum(const Queue& queue, const LayerArgs& args);
 /// `weights` holds, for each padded element of `out`, the offset of its source in `in`.
 void launch_rearrange(const Queue& queue, const LayerArgs& args);
 
-void launch_attention(const Queue& queue, const LayerArgs& args, int heads, float scale);
+void launch_attention(const Queue& queue, const LayerArgs& args, int heads, float scale, int areas);
 
 }  // namespace followspot

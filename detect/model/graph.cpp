@@ -92,6 +92,8 @@ struct ShapeRule {
     Shape operator()(const op::Attention& attention) const {
         if (attention.key_size > max_key_size || attention.value_size > max_value_size)
             fail("its attention heads are too wide");
+        if (attention.areas < 1 || in[0].pixels() % attention.areas != 0)
+            fail("its attention cannot divide this input size into ", attention.areas, " areas");
         return {attention.heads * attention.value_size, in[0].height, in[0].width};
     }
 };

@@ -77,12 +77,14 @@ struct Rearrange {
     std::vector<std::int32_t> source;  ///< For each flat index of the output, one of the input.
 };
 
-/// Self-attention over all pixels. For each head in turn the input holds its queries, keys and values.
+/// Self-attention within each of `areas` equal runs of the pixels, taken row by row. For each head in turn the input
+/// holds its queries, keys and values.
 struct Attention {
     int heads = 1;
     int key_size = 0;
     int value_size = 0;
     float scale = 1;
+    int areas = 1;
 };
 
 }  // namespace op

@@ -167,7 +167,7 @@ Model load_by_kind(const ModelSource& source) {
     if (extension == ".weights") return load_darknet(cfg_for(file), file, source);
     if (extension != ".onnx") fail(file.string(), ": a model must be an .onnx file, or a Darknet .cfg or .weights");
     const std::string bytes = read_file(file, weights_limit_mib);
-    return about(file.string(), [&] { return import_onnx(bytes, source.size); });
+    return about(file.string(), [&] { return import_onnx(bytes, source.size, canonical(file).parent_path()); });
 }
 
 }  // namespace

@@ -146,8 +146,8 @@ private:
 
 }  // namespace
 
-Model import_onnx(std::string_view bytes, int size) {
-    const OnnxFile file = parse_onnx(bytes);
+Model import_onnx(std::string_view bytes, int size, const std::filesystem::path& folder) {
+    const OnnxFile file = parse_onnx(bytes, folder);
     refuse_other_tasks(file);
     Model model;
     OnnxBody body(file, input_shape(file, size), model.graph);

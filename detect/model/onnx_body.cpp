@@ -11,16 +11,19 @@
 namespace followspot {
 namespace {
 
-constexpr std::int64_t max_held_values = 1 << 27;
+constexpr std::int64_t max_held_values = 1 << 27, max_handled_values = 1 << 30;
 
 Dims dims_from(const Shape& shape) {
     return {1, shape.channels, shape.height, shape.width};
 }
 
-/// The flat indices, as [1, heads, count, pixels], of `count` channels from `first` in each head's share of a map.
-Array head_channels(const Shape& shape, std::int64_t heads, std::int64_t first, std::int64_t count) {
-    return sliced(reshaped(counting(dims_from(shape)), {1, heads, shape.channels / heads, shape.pixels()}), 2, first,
-                  first + count);
+/// The flat indices, as [areas, heads, count, pixels of an area], of `count` channels from `first` in each head's
+/// share of a map.
+Array head_channels(const Shape& shape, std::int64_t areas, std::int64_t heads, std::int64_t first,
+                    std::int64_t count) {
+    const Array by_head =
+        reshaped(counting(dims_from(shape)), {heads, shape.channels / heads, areas, shape.pixels() / areas});
+    return transposed(sliced(by_head, 1, first, first + count), {2, 0, 1, 3});
 }
 
 Array last_two_swapped(const Array& array) {
@@ -31,6 +34,10 @@ Array last_two_swapped(const Array& array) {
 
 OnnxBody::OnnxBody(const OnnxFile& file, Shape input, Graph& graph) : file_(file), graph_(graph) {
     values_[file.input] = graph.add(op::Input{input}, {});
+    for (const OnnxNode& node : file.nodes) {
+        for (const std::string& name : node.inputs) ++readers_[name];
+    }
+    for (const std::string& name : file.outputs) ++readers_[name];
 }
 
 bool OnnxBody::depends_on_image(const std::string& name) const {
@@ -112,6 +119,14 @@ void OnnxBody::translate(const OnnxNode& node) {
         const View moved = view(first);
         evaluate_on(node, &moved);
     }
+    for (const std::string& name : node.inputs) release(name);
+}
+
+/// Attention moves a map about a dozen times, and each move makes a table of its own.
+void OnnxBody::release(const std::string& name) {
+    if (--readers_[name] > 0 || (find<View>(name) == nullptr && find<Scores>(name) == nullptr)) return;
+    if (const auto* moved = find<View>(name)) released_values_ += std::ssize(moved->index.values);
+    values_.erase(name);
 }
 
 /// Evaluates a node on constants, or with a view's indices in place of its first input.
@@ -120,12 +135,13 @@ void OnnxBody::evaluate_on(const OnnxNode& node, const View* moved) {
     std::vector<const Array*> inputs(node.inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         if (node.has_input(i)) inputs[i] = i == 0 && moved != nullptr ? &moved->index : &(held[i] = constant(node, i));
-        held_values_ += std::ssize(held[i].values);
-        if (held_values_ > max_held_values) fail("the graph's constants are too large");
+        handled_values_ += std::ssize(held[i].values);
+        if (handled_values_ - released_values_ > max_held_values || handled_values_ > max_handled_values)
+            fail("the graph's constants are too large");
     }
     std::vector<Array> outputs = evaluate(node, inputs, file_.opset);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-        held_values_ += std::ssize(outputs[i].values);
+        handled_values_ += std::ssize(outputs[i].values);
         values_[node.outputs[i]] = moved != nullptr ? Value(View{moved->tensor, std::move(outputs[i]), moved->scale})
                                                     : Value(std::move(outputs[i]));
     }
@@ -249,22 +265,22 @@ OnnxBody::Value OnnxBody::attend(const OnnxNode& node) {
         values.index.rank() != 4 || keys.index.values.empty() || values.index.values.empty())
         fail_unsupported();
     const Shape source = graph_.shape(values.tensor);
-    const std::int64_t heads = keys.index.dims[1], key_size = keys.index.dims[2],
+    const std::int64_t areas = keys.index.dims[0], heads = keys.index.dims[1], key_size = keys.index.dims[2],
                        value_size = values.index.dims[pixels_last ? 2 : 3];
     const auto holds = [&](const View& part, bool swapped, std::int64_t first, std::int64_t count) {
-        const Array expected = head_channels(source, heads, first, count);
+        const Array expected = head_channels(source, areas, heads, first, count);
         return part.tensor == values.tensor &&
                part.index.values == (swapped ? last_two_swapped(expected) : expected).values;
     };
-    if (heads * (2 * key_size + value_size) != source.channels || values.scale != 1 ||
+    if (heads * (2 * key_size + value_size) != source.channels || source.pixels() % areas != 0 || values.scale != 1 ||
         !holds(queries, true, 0, key_size) || !holds(keys, false, key_size, key_size) ||
         !holds(values, !pixels_last, 2 * key_size, value_size)) {
         fail_unsupported();
     }
     const auto scale = static_cast<float>(scores->scale * queries.scale * keys.scale);
-    const TensorId id =
-        graph_.add(op::Attention{narrow(heads), narrow(key_size), narrow(value_size), scale}, {values.tensor});
-    const Array index = head_channels(graph_.shape(id), heads, 0, value_size);
+    const TensorId id = graph_.add(
+        op::Attention{narrow(heads), narrow(key_size), narrow(value_size), scale, narrow(areas)}, {values.tensor});
+    const Array index = head_channels(graph_.shape(id), areas, heads, 0, value_size);
     return View{id, pixels_last ? index : last_two_swapped(index)};
 }
 

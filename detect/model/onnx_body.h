@@ -52,6 +52,7 @@ private:
     Dims dims_of(const std::string& name) const;
     View view(const std::string& name) const;
     void evaluate_on(const OnnxNode& node, const View* moved);
+    void release(const std::string& name);
     bool take_channels(const OnnxNode& node);
     Value compute(const OnnxNode& node);
     Value arithmetic(const OnnxNode& node);
@@ -61,7 +62,8 @@ private:
     const OnnxFile& file_;
     Graph& graph_;
     std::map<std::string, Value, std::less<>> values_;
-    std::int64_t held_values_ = 0;
+    std::map<std::string, int, std::less<>> readers_;  ///< Of each value, that have not been translated yet.
+    std::int64_t handled_values_ = 0, released_values_ = 0;
 };
 
 }  // namespace followspot

@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "detect/model/onnx_external.h"
 
 namespace followspot {
 namespace {
@@ -40,8 +41,6 @@ std::vector<Out> values_of(const TensorProto& tensor, const List& list, std::siz
 }
 
 StoredArray stored(const TensorProto& tensor) {
-    if (tensor.data_location() == TensorProto::EXTERNAL)
-        fail("its data is in another file; save the model as one file, with onnx.save(onnx.load(NAME), NAME)");
     StoredArray result{.dims = {tensor.dims().begin(), tensor.dims().end()}};
     const std::size_t count = element_count(result.dims);
     switch (tensor.data_type()) {
@@ -199,7 +198,7 @@ std::vector<std::string> OnnxFile::class_names() const {
     }
 }
 
-OnnxFile parse_onnx(std::string_view bytes) {
+OnnxFile parse_onnx(std::string_view bytes, const std::filesystem::path& folder) {
     onnx::ModelProto proto;
     if (!proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) || proto.graph().node().empty() ||
         proto.opset_import().empty()) {
@@ -209,6 +208,7 @@ OnnxFile parse_onnx(std::string_view bytes) {
     constexpr int max_nodes = 16384;
     if (graph.node_size() > max_nodes) fail("it has more than ", max_nodes, " operators");
     refuse_quantised(graph);
+    read_external_tensors(*proto.mutable_graph(), folder);
 
     OnnxFile file;
     for (const auto& set : proto.opset_import()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -57,6 +58,7 @@ struct OnnxFile {
     std::vector<std::string> class_names() const;
 };
 
-OnnxFile parse_onnx(std::string_view bytes);
+/// Weights that lie beside the file are read from `folder`.
+OnnxFile parse_onnx(std::string_view bytes, const std::filesystem::path& folder);
 
 }  // namespace followspot

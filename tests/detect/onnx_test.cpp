@@ -15,17 +15,51 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-std::vector<float> numbers_from(const TinyExport& how) {
-    const std::unique_ptr<Detector> detector =
-        make_cpu_detector(std::make_shared<const Model>(import_onnx(tiny_onnx(how), 0)));
+std::vector<float> numbers_from(Model model) {
+    const std::unique_ptr<Detector> detector = make_cpu_detector(std::make_shared<const Model>(std::move(model)));
     std::vector<float> numbers;
     for (const Detection& found : detect(*detector, noise_frame({48, 32}, 3), {.iou = 1}).detections())
         numbers.insert(numbers.end(), {found.box.x0, found.box.y1, found.score});
     return numbers;
 }
 
+std::vector<float> numbers_from(const TinyExport& how) {
+    return numbers_from(import_onnx(tiny_onnx(how), 0));
+}
+
+TEST(Onnx, WeightsAreReadFromBesideTheModelAndFromNowhereElse) {
+    const Scratch scratch;
+    std::string weights;
+    const auto load = [&](const std::string& location) {
+        weights.clear();
+        return load_model({scratch.write("model/m.onnx", tiny_onnx({.weights_file = location, .weights = &weights}))});
+    };
+    EXPECT_THAT(error_from([&] { load("m.data"); }), HasSubstr("'m.data', which is missing"));
+    scratch.write("model/m.data", weights);
+    const Model whole = load_model({scratch.write("whole.onnx", tiny_onnx({}))});
+    EXPECT_EQ(numbers_from(load("m.data")), numbers_from(whole));
+    scratch.write("model/cut.data", weights.substr(1));
+    EXPECT_THAT(error_from([&] { load("cut.data"); }), HasSubstr("cut short"));
+    const std::string outside = scratch.write("model.data", weights);
+    std::filesystem::create_symlink(outside, scratch.path("model/link"));
+    for (const std::string& location : {outside, std::string("../model.data"), std::string("link")})
+        EXPECT_THAT(error_from([&] { load(location); }), HasSubstr("outside the model's own folder")) << location;
+}
+
+TEST(Onnx, AttentionKeepsItsAreas) {
+    for (const int areas : {1, 4}) {
+        std::vector<int> found;
+        for (const Model model = import_onnx(tiny_onnx({.attention_areas = areas}), 0);
+             const Node& node : model.graph.nodes) {
+            if (const auto* attention = std::get_if<op::Attention>(&node.operation)) found.push_back(attention->areas);
+        }
+        EXPECT_THAT(found, ElementsAre(areas));
+    }
+    EXPECT_NE(numbers_from(TinyExport{.attention_areas = 1}), numbers_from(TinyExport{.attention_areas = 4}));
+}
+
 TEST(Onnx, EveryFormOfAnExportGivesTheSameDetections) {
-    const std::vector<float> plain = numbers_from({});
+    const std::vector<float> plain = numbers_from(TinyExport());
     ASSERT_GT(plain.size(), 30U);
     for (const TinyExport& how :
          {TinyExport{.opset = 11}, {.opset = 22}, {.dynamic = true}, {.half = true}, {.shuffled = true}})

@@ -71,6 +71,43 @@ private:
     bool half_;
 };
 
+std::string add_area_attention(Builder& build, const std::string& features, std::int64_t areas) {
+    constexpr std::int64_t heads = 2, size = 4;
+    const auto moved = [&](const std::string& input, const Longs& shape, const Longs& order) {
+        return build.node("Transpose", {build.node("Reshape", {input, build.integers(shape)})}, "perm", order);
+    };
+    const std::string by_pixel = moved(build.conv(features, 8, 24, 1), {1, 24, 24}, {0, 2, 1});
+    const std::string by_head = moved(by_pixel, {areas, 24 / areas, heads, 3 * size}, {0, 2, 3, 1});
+    const auto part = [&](int index) {
+        return build.node("Slice", {by_head, build.integers({index * size}), build.integers({(index + 1) * size}),
+                                    build.integers({2})});
+    };
+    const auto swapped = [&](const std::string& input) {
+        return build.node("Transpose", {input}, "perm", {0, 1, 3, 2});
+    };
+    const std::string weights = build.node("Softmax", {build.node("MatMul", {swapped(part(0)), part(1)})});
+    const std::string mixed =
+        build.node("Transpose", {build.node("MatMul", {part(2), swapped(weights)})}, "perm", {0, 3, 1, 2});
+    return moved(mixed, {1, 4, 6, 8}, {0, 3, 1, 2});
+}
+
+void move_weights_out(onnx::GraphProto& graph, const TinyExport& how) {
+    for (onnx::TensorProto& tensor : *graph.mutable_initializer()) {
+        if (tensor.float_data().empty()) continue;
+        const std::size_t length = tensor.float_data_size() * sizeof(float);
+        for (const auto& [key, value] : {std::pair<const char*, std::string>{"location", how.weights_file},
+                                         {"offset", std::to_string(how.weights->size())},
+                                         {"length", std::to_string(length)}}) {
+            onnx::StringStringEntryProto& entry = *tensor.add_external_data();
+            entry.set_key(key);
+            entry.set_value(value);
+        }
+        how.weights->append(reinterpret_cast<const char*>(tensor.float_data().data()), length);
+        tensor.clear_float_data();
+        tensor.set_data_location(onnx::TensorProto::EXTERNAL);
+    }
+}
+
 std::string add_detection_head(Builder& build, const std::string& features, const TinyExport& how) {
     const auto flattened = [&](int channels) {
         const std::string map = build.conv(features, 8, channels, 1);
@@ -114,10 +151,12 @@ std::string tiny_onnx(const TinyExport& how) {
     }
 
     Builder build(graph, how.half);
-    const std::string features = build.node(how.activation, {build.conv("images", 3, 8, 8)});
+    std::string features = build.node(how.activation, {build.conv("images", 3, 8, 8)});
+    if (how.attention_areas > 0) features = add_area_attention(build, features, how.attention_areas);
     graph.add_output()->set_name(how.classifier ? build.node("Gemm", {build.node("GlobalAveragePool", {features})})
                                                 : add_detection_head(build, features, how));
     if (how.shuffled) std::reverse(graph.mutable_node()->begin(), graph.mutable_node()->end());
+    if (!how.weights_file.empty()) move_weights_out(graph, how);
     return model.SerializeAsString();
 }
 

@@ -14,6 +14,10 @@ struct TinyExport {
     std::string activation = "Relu";
     bool classifier = false;
     std::string names = "{0: 'ball', 1: \"dancer's hat\", 2: 'board'}";
+    int attention_areas = 0;  ///< Of a block as YOLO12 has them; zero for none.
+    /// If it is set, the weights are said to be in this file, and are appended to `*weights`.
+    std::string weights_file;
+    std::string* weights = nullptr;
 };
 
 std::string tiny_onnx(const TinyExport& how);

@@ -84,7 +84,8 @@ struct Element {
     double operator()(const op::Attention& attention) const {
         const int first = channel / attention.value_size * (2 * attention.key_size + attention.value_size);
         double sum = 0, total = 0;
-        for (int other = 0; other < in().pixels(); ++other) {
+        const int area = static_cast<int>(in().pixels()) / attention.areas, start = (y * in().width + x) / area * area;
+        for (int other = start; other < start + area; ++other) {
             double score = 0;
             for (int c = first; c < first + attention.key_size; ++c)
                 score += at(0, c, y, x) * at(0, c + attention.key_size, 0, other);

@@ -70,8 +70,9 @@ private:
     }
 
     void attend(TensorId tensor) {
-        const op::Attention attention = pick(0, 1) == 0 ? op::Attention{2, 32, 64, 0.17F}
-                                                        : op::Attention{pick(1, 3), pick(1, 36), pick(1, 72), 0.2F};
+        op::Attention attention = pick(0, 1) == 0 ? op::Attention{2, 32, 32 * pick(1, 2), 0.17F}
+                                                  : op::Attention{pick(1, 3), pick(1, 36), pick(1, 72), 0.2F};
+        attention.areas = std::gcd(static_cast<int>(graph_.shape(tensor).pixels()), pick(1, 4));
         graph_.add(attention,
                    {add_random_conv(graph_, {tensor},
                                     {{}, attention.heads * (2 * attention.key_size + attention.value_size)})});
