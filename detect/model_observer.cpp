@@ -53,6 +53,7 @@ public:
           detail_(detail_for(*detectors_.model)),
           status_{detectors_.model->name, detectors_.model->family, make_class_names(detectors_.model->names),
                   detectors_.model->format.keypoints, detectors_.model->format.mask_coefficients > 0} {
+        status_.resizable_side = detectors_.model->resizable_side();
         if (close_ups && status_.gives_masks) {
             const std::vector<std::string>& names = *status_.class_names;
             const auto person = std::ranges::find(names, "person");

@@ -167,7 +167,8 @@ bool ShowControl::step(TimePoint now) {
     if (std::exchange(applied_live_, live_) != live_ || cues_moved || is_fading) apply_settings();
     if (!dirty_ && now < next_check_) return false;
     bool changed = std::exchange(dirty_, false);
-    if (reconciler_->update(document_.settings, !refused_key_.empty(), now)) {
+    changed = check_quality(now) || changed;
+    if (reconciler_->update(adaptive_.adapted(document_.settings), !refused_key_.empty(), now)) {
         use_parts();
         changed = true;
     }
@@ -181,6 +182,19 @@ bool ShowControl::step(TimePoint now) {
                                          ? ""
                                          : size_mismatch + "; the camera's image is stretched over the output instead");
     }
+    return true;
+}
+
+bool ShowControl::check_quality(TimePoint now) {
+    const Settings &wanted = document_.settings, &running = reconciler_->running();
+    const OutputSettings& output = wanted.outputs.front();
+    // Software rendering promises no frame, and another model starts at its own size.
+    const bool enabled = output.adaptive && output.governor && !graphics_.in_software &&
+                         wanted.model == running.model &&
+                         std::exchange(wanted_model_size_, wanted.model_size) == wanted.model_size;
+    if (!adaptive_.step(engine_, enabled, now)) return false;
+    const std::string words = describe(adaptive_.quality());
+    notify_(Severity::info, words.empty() ? "The picture and the model are at full resolution again" : words);
     return true;
 }
 
@@ -263,6 +277,7 @@ void ShowControl::apply_settings() {
             // A calibration's pattern, and its need for whole copies, are not settings.
             const RenderState before = std::exchange(state, setups[index].state);
             state.pattern = before.pattern;
+            state.detail = adaptive_.quality().detail;
             if (before.copy == RenderState::Copy::whole) state.copy = before.copy;
         });
         if (std::exchange(look_sets_[index], setups[index].look_set) != look_sets_[index])
@@ -390,7 +405,7 @@ ControlStatus ShowControl::status() const {
         reconciler_->pending(), calibrations_.stored,
         calibrations_.in_use(), calibrations_.problem(),
         fitted_sizes_.outputs,  engine_.output_count() > 0 ? engine_.output().state().light_delay : Duration(),
-        restart_settings_};
+        restart_settings_,      adaptive_.quality()};
     if (!refused_key_.empty() && refused_key_ != open_key_) status.pending.push_back(refusal_);
     return status;
 }

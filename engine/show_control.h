@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/adaptive_quality.h"
 #include "engine/calibration_selector.h"
 #include "engine/reconciler.h"
 #include "show/cue_player.h"
@@ -29,6 +30,7 @@ struct ControlStatus {
     Duration light_delay{};  ///< Of the first output.
     /// The settings for which the main thread should make the outputs anew.
     std::optional<Settings> restart_settings;
+    Quality quality;
 
     /// The document with the live state as its `master` values.
     Show show() const { return with_live_state(*document, live); }
@@ -78,6 +80,7 @@ private:
 
     void check_outputs(TimePoint now);
     bool check_classes();
+    bool check_quality(TimePoint now);
     void use_parts();
     void apply_settings();
     void warn_of(std::string& last, const std::string& problem) const;
@@ -97,6 +100,8 @@ private:
     CueState applied_cues_;
     double level_ = 1;  ///< Of a fade to black.
     CalibrationSelector calibrations_;
+    AdaptiveQuality adaptive_;
+    int wanted_model_size_ = 0;  ///< As it was when the quality was last checked.
     std::optional<Reconciler> reconciler_;
     std::vector<std::shared_ptr<Input>> inputs_;
 

@@ -147,6 +147,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {first_of(&Settings::outputs, field(&OutputSettings::gamma, {"output.gamma", number, "The projector's gamma", 1, 3})), "--gamma"},
         {first_of(&Settings::outputs, field(&OutputSettings::prime_offload, {.name = "output.prime_offload", .help = "On a laptop with two GPUs, draw on the NVIDIA one"})), "--prime-offload"},
         {first_of(&Settings::outputs, field(&OutputSettings::governor, {.name = "output.governor", .help = "Runs the model only in the gaps between projector frames, so that it does not delay them"})), "--governor"},
+        {first_of(&Settings::outputs, field(&OutputSettings::adaptive, {.name = "output.adaptive", .help = "When the GPU is short of time, lowers the resolution of heavy layers, and then of the model, to keep detections fresh"})), "--adaptive"},
         {first_of(&Settings::outputs, field(&OutputSettings::sound_device, {"output.sound_device", file, "Where the sound of clips plays: a name that 'followspot doctor' prints; by default the system's own choice"})), "--sound-device"},
 
         {field(&Settings::look, {.name = "master.look", .help = "The look that is showing; by default the first"}), "--look"},

@@ -54,6 +54,7 @@ struct OutputSettings {
     double gamma = 2.2;
     bool prime_offload = true;
     bool governor = true;
+    bool adaptive = true;
     std::string sound_device;
 
     bool operator==(const OutputSettings&) const = default;

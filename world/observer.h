@@ -58,6 +58,7 @@ struct ObserverStatus {
     std::string reason;         ///< Why it runs where it does, if it has a choice.
     std::string input_problem;  ///< Of one that listens to something other than the camera,
     double input_fps = 0;       ///< and how often that speaks.
+    int resizable_side = 0;     ///< Of its network's input, if `model.size` can change that.
 };
 
 /// One line for the log.

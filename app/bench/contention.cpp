@@ -1,6 +1,7 @@
 #include "app/bench/benchmarks.h"
 #include "app/bench/fixtures.h"
 #include "app/bench/load_process.h"
+#include "engine/adaptive_quality.h"
 
 namespace followspot {
 namespace {
@@ -43,7 +44,7 @@ private:
 }  // namespace
 
 std::vector<std::string> contention_policies() {
-    return {"alone", "default-stream", "low-priority", "governed", "other-process"};
+    return {"alone", "default-stream", "low-priority", "governed", "adaptive", "other-process"};
 }
 
 void bench_contention(const Settings& settings, const BenchOptions& options, const Notify& notify) {
@@ -68,7 +69,7 @@ void bench_contention(const Settings& settings, const BenchOptions& options, con
         output.render.load_rounds = load_for(*gl, output.render.size, from_ms(draw_ms));
         for (const std::string& policy : policies) {
             EngineOptions how = engine_options(settings, Calibrations(1));
-            how.governed = policy == "governed";
+            how.governed = policy == "governed" || policy == "adaptive";
             std::unique_ptr<Observer> observer;
             if (policy == "other-process") {
                 other->start();
@@ -81,18 +82,23 @@ void bench_contention(const Settings& settings, const BenchOptions& options, con
             }
             const Duration length = from_seconds(options.seconds > 0 ? options.seconds : default_seconds);
             BenchEngine engine(*gl, how, output, std::move(observer), {.warm_up = warm_up, .length = length}, notify);
-            while (engine.is_running()) std::this_thread::sleep_for(20ms);
+            AdaptiveQuality adaptive;
+            for (; engine.is_running(); std::this_thread::sleep_for(20ms)) {
+                if (adaptive.step(engine, policy == "adaptive", Clock::now()))
+                    engine.output().change_state([&](RenderState& state) { state.detail = adaptive.quality().detail; });
+            }
             engine.close_outputs();
 
             Json row{{"policy", policy}, {"load_ms", draw_ms}};
             row.update(run_json(engine.status().run));
+            if (policy == "adaptive") row["scale"] = adaptive.quality().detail;
             if (policy == "other-process") row["inference"] = other->stop();
             result["rows"].push_back(row);
         }
     }
     print_result(result, options.json,
                  {"policy", "load_ms", "frames/avg_fps", "frames/min_fps", "frames/missed", "draw_ms/p50",
-                  "draw_ms/p99", "draw_ms/max", "lead_ms", "inference/per_second"});
+                  "draw_ms/p99", "draw_ms/max", "lead_ms", "inference/per_second", "age_ms/p50"});
 }
 
 }  // namespace followspot

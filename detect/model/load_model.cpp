@@ -175,6 +175,8 @@ Model load_by_kind(const ModelSource& source) {
 Model load_model(const ModelSource& source) {
     Model model = load_by_kind(source);
     model.name = source.file.filename().string();
+    model.is_resizable =
+        model.is_resizable || extension_of(source.file) == ".cfg" || extension_of(source.file) == ".weights";
     const bool unnamed = model.names.front() == "0";
     const std::vector<std::string> names = !source.names.empty() ? read_names(source.names, model.names.size())
                                            : unnamed             ? names_near(source.file, model.names.size())

@@ -40,8 +40,12 @@ struct Model {
     std::vector<CellOrigin> origins;  ///< For each cell of a `distances` head.
     TensorId prototypes = -1;         ///< Of masks, if the model has them.
     std::vector<std::string> names;   ///< One for each class.
+    bool is_resizable = false;        ///< `ModelSource::size` can give it another input.
 
     const Shape& input() const { return graph.shape(0); }
+
+    /// Of an input that is square and resizable; otherwise zero.
+    int resizable_side() const { return is_resizable && input().width == input().height ? input().width : 0; }
 
     /// The tensors that the head reads, each once, in the order of the levels.
     std::vector<TensorId> outputs() const;

@@ -171,6 +171,7 @@ Model import_onnx(std::string_view bytes, int size, const std::filesystem::path&
     model.format.needs_nms = !file.has_operator("TopK") || file.has_operator("NonMaxSuppression");
     if (model.format.mask_coefficients == 0) model.prototypes = -1;
     model.family += model.format.keypoints > 0 ? " pose" : model.format.mask_coefficients > 0 ? " segmentation" : "";
+    model.is_resizable = file.input_dims[2] == 0 && file.input_dims[3] == 0;
     model.names = file.class_names();
     finish_import(model);
     return model;
