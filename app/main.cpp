@@ -31,7 +31,7 @@ struct Arguments {
     FollowOptions follow;
     RigCheckOptions rig;
     std::vector<std::string> images;
-    std::string subject;
+    std::string subject, cameras;
     std::string motion = "auto";
     double fps = 0, latency_ms = 0;
     bool json = false, kiosk = false;
@@ -212,6 +212,13 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     track.add_option("--motion", arguments.motion, "How the objects move")
         ->check(CLI::IsMember({"auto", "steady", "agile"}));
     track.callback([&] { run_track(arguments.subject, arguments.fps, arguments.motion); });
+
+    CLI::App& fuse = *program.add_subcommand(
+        "fuse", "Join several cameras' boxes (frame,camera,x0,y0,x1,y1) into people on the floor, in metres");
+    fuse.add_option("boxes", arguments.subject)->required();
+    fuse.add_option("--cameras", arguments.cameras, "A JSON list of the cameras, each with size, K, distortion, R and t")->required();
+    fuse.add_option("--fps", arguments.fps, "The frame rate of the boxes")->required()->check(within(0.1, 1000));
+    fuse.callback([&] { run_fuse(arguments.subject, arguments.cameras, arguments.fps); });
 
     CLI::App& predict = *program.add_subcommand(
         "predict", "Predict points (id,t,x,y) or poses (id,t,x0,y0,...,x16,y16), as a show would");

@@ -28,6 +28,9 @@ void run_stats(const std::filesystem::path& log, double rate_hz, bool json, cons
 /// `motion` is steady, agile or auto.
 void run_track(const std::filesystem::path& file, double fps, const std::string& motion);
 
+/// For rows frame,camera,x0,y0,x1,y1: people on the floor as rows frame,id,x,y.
+void run_fuse(const std::filesystem::path& file, const std::filesystem::path& cameras_file, double fps);
+
 void run_predict(const std::filesystem::path& file, double latency_ms, double rate_hz);
 
 void run_models_list();
