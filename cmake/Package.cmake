@@ -6,6 +6,7 @@ set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 set(icons ${CMAKE_INSTALL_DATADIR}/icons/hicolor)
 
 install(TARGETS followspot)
+install(TARGETS followspot_video followspot_stills DESTINATION lib/followspot)
 install(FILES packaging/followspot.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
 install(FILES resources/followspot.svg DESTINATION ${icons}/scalable/apps)
 install(FILES resources/followspot.png DESTINATION ${icons}/256x256/apps)
@@ -48,8 +49,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
 # What is loaded at run time, which dpkg-shlibdeps cannot see.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
-    fonts-dejavu-core gstreamer1.0-libav gstreamer1.0-plugins-base gstreamer1.0-plugins-good
+    fonts-dejavu-core fonts-noto-color-emoji gstreamer1.0-libav gstreamer1.0-plugins-base gstreamer1.0-plugins-good
     libegl-mesa0 libgl1 libgl1-mesa-dri qt6-qpa-plugins x11-xserver-utils)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, xauth, xserver-xorg")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, fonts-noto-core, libasound2-plugins, xauth, xserver-xorg")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gstreamer1.0-plugins-bad, liblo-tools")
 include(CPack)

@@ -1,6 +1,5 @@
 #include "media/footage.h"
 
-#include <gst/app/gstappsink.h>
 #include <gst/app/gstappsrc.h>
 #include <gst/video/video.h>
 
@@ -10,15 +9,16 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "media/codec/clip.h"
 #include "media/gst_support.h"
 #include "media/still.h"
 
 namespace followspot {
 namespace {
 
-constexpr Duration patience = 20s, poll_interval = 50ms;
+constexpr Duration patience = 20s;
 
-/// From or to a file, with an end named `app` that is ours.
+/// To a file, from a source named `app` that is ours.
 struct FilePipeline {
     FilePipeline(const std::filesystem::path& path, const std::string& description) : file(path.string()) {
         about(file, [&] { pipeline = parse_pipeline(description); });
@@ -62,9 +62,7 @@ std::string encoder_for(const std::filesystem::path& file) {
 
 struct FootageReader::State {
     std::optional<Frame> still;
-    std::optional<FilePipeline> video;
-    std::optional<TimePoint> first, last;
-    double nominal_fps = 0;
+    std::optional<Clip> video;
 };
 
 FootageReader::FootageReader(const std::filesystem::path& file) : state_(std::make_unique<State>()) {
@@ -73,9 +71,7 @@ FootageReader::FootageReader(const std::filesystem::path& file) : state_(std::ma
         kind == ".jpg" || kind == ".jpeg" || kind == ".png") {
         state_->still = read_image(file);
     } else {
-        state_->video.emplace(file,
-                              "filesrc name=file ! decodebin ! videoconvert ! video/x-raw,format=RGB ! "
-                              "appsink name=app sync=false max-buffers=2 enable-last-sample=false");
+        state_->video.emplace(file, DecodeOptions{.as_rgb = true, .measure = false});
     }
 }
 
@@ -86,31 +82,16 @@ bool FootageReader::is_still() const {
 }
 
 double FootageReader::nominal_fps() const {
-    return state_->nominal_fps;
+    return state_->video ? 1 / to_seconds(state_->video->info().frame_period) : 0;
 }
 
 std::optional<Frame> FootageReader::next() {
-    State& state = *state_;
-    if (!state.video) return std::exchange(state.still, std::nullopt);
-    GstAppSink* sink = GST_APP_SINK(state.video->app.get());
-    for (const TimePoint end = Clock::now() + patience; Clock::now() < end;) {
-        if (const MiniOwner<GstSample> sample{gst_app_sink_try_pull_sample(sink, poll_interval.count())}) {
-            Frame frame = about(state.video->file, [&] { return frame_of(sample.get(), state.nominal_fps); });
-            const GstClockTime stamp = GST_BUFFER_PTS(gst_sample_get_buffer(sample.get()));
-            TimePoint time{Duration(GST_CLOCK_TIME_IS_VALID(stamp) ? stamp : 0)};
-            // Some containers stamp only a few of their frames.
-            if (state.last && time <= *state.last)
-                time = *state.last + from_seconds(1 / (state.nominal_fps > 0 ? state.nominal_fps : 30));
-            state.last = time;
-            if (!state.first) state.first = time;
-            frame.exposure = TimePoint(time - *state.first);
-            return frame;
-        }
-        const bool has_ended = state.video->wait_for(GST_MESSAGE_EOS, 0s);
-        if (gst_app_sink_is_eos(sink) != 0 && state.first) return std::nullopt;
-        if (!state.first && has_ended) break;
-    }
-    fail(state.video->file, ": it gives no picture");
+    if (!state_->video) return std::exchange(state_->still, std::nullopt);
+    const std::optional<VideoFrame> decoded = state_->video->next();
+    if (!decoded) return std::nullopt;
+    Frame frame = to_frame(*decoded);
+    frame.exposure = TimePoint(decoded->time);
+    return frame;
 }
 
 struct FootageWriter::State : FilePipeline {

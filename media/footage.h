@@ -15,12 +15,12 @@ public:
     FootageReader& operator=(const FootageReader&) = delete;
     ~FootageReader();
 
-    /// RGB, with its time since the first frame as its exposure. Nothing at the end.
+    /// Upright RGB with square pixels, and with its time since the first frame as its exposure. Nothing at the end.
     std::optional<Frame> next();
 
     bool is_still() const;
 
-    /// What the file says its rate is, after the first frame; zero if it does not say.
+    /// What the file says its rate is; zero for a still.
     double nominal_fps() const;
 
 private:

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "media/codec/modules.h"
 #include "media/jpeg.h"
 
 namespace followspot {
@@ -29,23 +30,29 @@ Frame decode_png(std::string_view bytes, int channels) {
     return make_frame({static_cast<int>(image.width), static_cast<int>(image.height)}, channels, std::move(pixels));
 }
 
-Frame decode(const std::filesystem::path& file, int channels) {
-    const std::string bytes = read_file(file, file_limit_mib);
-    return about(file.string(), [&] {
-        if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(bytes, channels);
-        if (!bytes.starts_with("\x89PNG")) fail("not a JPEG or PNG image");
-        return decode_png(bytes, channels);
-    });
+bool is_plain(std::string_view bytes) {
+    return bytes.starts_with("\xFF\xD8") || bytes.starts_with("\x89PNG");
+}
+
+Frame decode_plain(std::string_view bytes, int channels) {
+    if (!is_plain(bytes)) fail("not a JPEG or PNG image");
+    return bytes.starts_with("\x89PNG") ? decode_png(bytes, channels) : decode_jpeg(bytes, channels);
 }
 
 }  // namespace
 
 Frame read_image(const std::filesystem::path& file) {
-    return decode(file, 3);
+    const std::string bytes = read_file(file, file_limit_mib);
+    return about(file.string(), [&] { return decode_plain(bytes, 3); });
 }
 
-Frame read_rgba_image(const std::filesystem::path& file) {
-    return decode(file, 4);
+Frame read_rgba_image(const std::filesystem::path& file, int drawing_side) {
+    const std::string bytes = read_file(file, file_limit_mib);
+    return about(file.string(), [&] {
+        if (is_plain(bytes) && !still_module_problem().empty()) return decode_plain(bytes, 4);
+        const VideoFrame image = still_module().decode(bytes, drawing_side);
+        return Frame{image.size, 4, 4 * image.size.width, {image.owner, image.planes[0].data}};
+    });
 }
 
 void write_png(const std::filesystem::path& file, const Frame& picture) {

@@ -7,7 +7,9 @@
 #include "core/text.h"
 #include "media/camera_controller.h"
 #include "media/camera_list.h"
+#include "media/clip_source.h"
 #include "media/gst_pipeline.h"
+#include "media/mjpeg_file.h"
 #include "media/packet_decoder.h"
 #include "media/recording_file.h"
 #include "media/replay.h"
@@ -178,6 +180,8 @@ private:
 std::unique_ptr<Source> open_video(VideoOptions options, Notify notify) {
     if (kind_of(options.source) == SourceKind::file && is_recording(options.source))
         return open_replay(options.source, std::move(notify));
+    if (kind_of(options.source) == SourceKind::file && !is_mjpeg_avi(options.source))
+        return open_clip_source(options.source, std::move(notify));
     return std::make_unique<VideoSource>(std::move(options), std::move(notify));
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "render/assets/layer_media.h"
 #include "render/warp/warp.h"
 #include "show/effect.h"
 #include "show/look.h"
@@ -59,7 +58,6 @@ std::string objects_glsl(bool writable) {
 std::string layer_glsl(const Effect& effect) {
     std::string lines =
         text(objects_glsl(false), define("max_parameters", max_effect_parameters), define("max_limbs", max_limbs),
-             define("max_glyphs", max_glyphs), define("glyph_aspect", 1.0 * glyph_cell.width / glyph_cell.height),
              define("image_bottom_up", image_bottom_up), define("image_screen_space", image_screen_space),
              define("image_premultiplied", image_premultiplied));
     lines += text(define("step_hz", steps_per_s), define("body_reach", body_reach),

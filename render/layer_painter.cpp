@@ -119,8 +119,8 @@ bool LayerPainter::bind_media(const PreparedLayer& layer, const RenderTarget& ca
     };
     if (media.still) return use(media.still->texture.name(), media.still->size, image_premultiplied);
     if (media.video) {
-        const ImageTexture& frame = media.video->frames.read();
-        return use(frame.texture.name(), frame.size, 0);
+        const ImageTexture* frame = media.video->frame(uniforms_.selected[0] & 0xffff);
+        return frame != nullptr && use(frame->texture.name(), frame->size, 0);
     }
     if (media.shader) {
         const ShaderOutput output = run_shader(layer, canvas);
@@ -214,7 +214,15 @@ void LayerPainter::draw_on_shapes(const PreparedLayer& layer, const RenderTarget
     if (layer.media.shader) gather_for_shader(*layer.media.shader);
     if (is_one_shape) keep_one_shape(layer, objects_.objects(), uniforms_);
     if (fills_the_rest) uniforms_.shape = LayerShape::output;
-    if (shape_count() > 0 && bind_media(layer, canvas)) draw_effect(effect, canvas);
+    if (shape_count() == 0) return;
+    // Objects with playheads of their own have a texture each, and so are drawn one at a time.
+    const bool is_apart =
+        layer.media.video && layer.media.video->is_per_object() && uniforms_.shape != LayerShape::between;
+    const int passes = is_apart ? std::exchange(uniforms_.selected_count, 1) : 1;
+    for (int pass = 0; pass < passes; ++pass) {
+        uniforms_.selected[0] = uniforms_.selected[pass];
+        if (bind_media(layer, canvas)) draw_effect(effect, canvas);
+    }
 }
 
 /// False if there is no room for its state.
@@ -271,6 +279,8 @@ void LayerPainter::draw(const PreparedLayer& layer, Duration elapsed, const Rend
     uniforms_.cycle = playback.cycle;
     uniforms_.phase = static_cast<float>(playback.phase);
     largest_size_ = select_objects(layer, objects_.objects(), elapsed, uniforms_);
+    if (layer.media.video)
+        layer.media.video->follow(objects_.objects(), std::span(uniforms_.selected).first(uniforms_.selected_count));
     if (uniforms_.opacity == 0) return;
 
     if (uniforms_.inverse != 0) draw_coverage(layer);

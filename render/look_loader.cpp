@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/text.h"
+#include "media/content/sound_mixer.h"
 #include "render/assets/asset.h"
 #include "render/keep_out.h"
 #include "render/prepared.h"
@@ -62,12 +63,14 @@ public:
           context{options.output, [this](Severity severity, const std::string& message) { report(severity, message); },
                   guard},
           notify_(std::move(options.notify)) {
+        context.plays_sound = options.plays_sound;
         apply(LookSet());
         publish();
     }
 
     void step(TimePoint now);
     void report(Severity severity, const std::string& message);
+    bool is_loading_current() const;
 
     Guarded<Inbox> inbox;
     std::atomic<bool> busy = false;
@@ -80,6 +83,8 @@ private:
     LookEntry entry_for(const LookSet& look_set, std::size_t index);
     void share_playback(LayerEntry& layer, const std::string& continuity);
     void find_assets(LookEntry& entry);
+    std::size_t current_index() const;
+    void rank_assets();
     std::shared_ptr<const PreparedLook> prepare(LookEntry& entry);
     void publish();
     Asset* next_to_load();
@@ -89,7 +94,7 @@ private:
     std::set<std::string> reported_;
     LookSet look_set_{.looks = {}};
     std::vector<LookEntry> looks_;
-    std::uint32_t last_id_ = 0;
+    std::uint32_t last_id_ = 0, current_id_ = 0;
     std::map<std::string, std::weak_ptr<Asset>> assets_;
     std::map<std::string, std::weak_ptr<Playback>> playbacks_;  ///< By `continuity_key`.
     std::shared_ptr<const KeepOut> keep_out_;
@@ -130,7 +135,7 @@ void LookLoader::State::find_assets(LookEntry& entry) {
         const std::string continuity = continuity_key(entry.look, i);
         const std::string owner = continuity.empty() ? text(entry.id, " ", earlier_uses) : continuity;
         share_playback(entry.layers[i], continuity);
-        const std::string key = asset_key(layer, look_set_.class_names, owner);
+        const std::string key = asset_key(layer, look_set_.class_names, {owner, earlier_uses});
         std::shared_ptr<Asset> asset = key.empty() ? nullptr : assets_[key].lock();
         if (!key.empty() && !asset) assets_[key] = asset = make_asset(layer, look_set_.class_names, context);
         LayerEntry& layer_entry = entry.layers[i];
@@ -158,6 +163,37 @@ void LookLoader::State::apply(LookSet look_set) {
         find_assets(entries[i]);
     }
     looks_ = std::move(entries);
+    rank_assets();
+    context.sound_device = look_set_.sound_device;
+}
+
+std::size_t LookLoader::State::current_index() const {
+    const auto named = std::ranges::find(look_set_.looks, look_set_.look, &Look::name);
+    return named != look_set_.looks.end() ? named - look_set_.looks.begin() : 0;
+}
+
+bool LookLoader::State::is_loading_current() const {
+    return !looks_.empty() && std::ranges::any_of(looks_[current_index()].layers, [](const LayerEntry& layer) {
+        return layer.asset && layer.asset->is_loading();
+    });
+}
+
+/// Tells clips which of them a cue is likely to need next.
+void LookLoader::State::rank_assets() {
+    using enum Asset::Standing;
+    const std::size_t now = current_index();
+    for (const Asset::Standing standing : {far, next, current}) {
+        for (std::size_t i = 0; i < looks_.size(); ++i) {
+            const bool is_next = i == now + 1 || looks_[i].look.name == look_set_.idle_look;
+            if (standing != (i == now ? current : is_next ? next : far)) continue;
+            const bool is_cued = i == now && std::exchange(current_id_, looks_[i].id) != looks_[i].id;
+            for (std::size_t layer = 0; layer < looks_[i].layers.size(); ++layer) {
+                Asset* asset = looks_[i].layers[layer].asset.get();
+                if (asset != nullptr) asset->set_standing(standing);
+                if (asset != nullptr && is_cued && !looks_[i].look.layers[layer].inherited) asset->note_cue();
+            }
+        }
+    }
 }
 
 std::shared_ptr<const PreparedLook> LookLoader::State::prepare(LookEntry& entry) {
@@ -242,6 +278,8 @@ void LookLoader::State::step(TimePoint now) {
         asset->update(now);
         if (check_files && asset->reload_if_saved()) reported_.clear();
     }
+    if (const std::string problem = check_files && context.sound ? context.mixer().problem() : ""; !problem.empty())
+        report(Severity::warning, problem);
     // Loading is left to the next step, so that it delays neither the start of a show nor a cue.
     Asset* asset = pending.look_set ? nullptr : next_to_load();
     busy = asset != nullptr;
@@ -288,6 +326,7 @@ void LookLoader::step(TimePoint now) {
 }
 
 void LookLoader::load(LookSet look_set, TimePoint now) {
+    state_->context.is_stepped = true;
     offer(std::move(look_set));
     for (step(now); is_loading(); step(now)) std::this_thread::sleep_for(1ms);
 }
@@ -296,15 +335,21 @@ void LookLoader::get_ready(bool in_software) {
     constexpr Duration timeout = 2s;
     const TimePoint end = Clock::now() + timeout;
     step(Clock::now());
-    // In software no frame is promised, and memory is the CPU's.
+    // In software no frame is promised, so other looks can load later, and memory is the CPU's.
+    for (; (in_software ? state_->is_loading_current() : is_loading()) && Clock::now() < end;
+         std::this_thread::sleep_for(1ms))
+        step(Clock::now());
     if (in_software) return;
-    for (; is_loading() && Clock::now() < end; std::this_thread::sleep_for(1ms)) step(Clock::now());
     state_->context.uploader.stock();
     Shader::stock(state_->context.textures, state_->context.output);
 }
 
 bool LookLoader::is_busy() const {
     return state_->busy;
+}
+
+std::uint64_t LookLoader::video_frames() const {
+    return state_->context.video_frames;
 }
 
 const Prepared& LookLoader::newest() {

@@ -45,7 +45,8 @@ public:
     /// Loads what was offered, reloads files that have changed, and uploads video frames. Never throws.
     void step(TimePoint now);
 
-    /// Offers and steps until all is loaded, for callers that draw on the same thread.
+    /// Offers and steps until all is loaded, for callers that draw on the same thread. From then on each step
+    /// waits for video frames, so that such a run is the same every time.
     void load(LookSet look_set, TimePoint now);
 
     /// Before a show's first frame: loads briefly, and preallocates textures whose allocation would stall a frame.
@@ -53,6 +54,9 @@ public:
 
     /// Any thread; never waits. A driver may keep other contexts waiting while a file is being loaded.
     bool is_busy() const;
+
+    /// Any thread. How many frames of video have been uploaded.
+    std::uint64_t video_frames() const;
 
     /// Render thread only; never waits. Invalidates the previous call's result.
     const Prepared& newest();

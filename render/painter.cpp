@@ -22,7 +22,7 @@ struct Painter::Parts {
     Parts(Size size, HangGuard& guard, std::size_t projector)
         : canvas(size, GL_RGBA16F), spare(size, GL_RGBA16F), table(size, projector), layers(size, table, post, guard) {}
 
-    void draw_looks(const Prepared& prepared, Duration elapsed, const RenderState& state);
+    void draw_looks(const Prepared& prepared, TimePoint photon, Duration elapsed, const RenderState& state);
 
     RenderTarget canvas, spare;  ///< In linear light.
     GlObject vertex_array = make_vertex_array();
@@ -70,12 +70,13 @@ void Painter::warm_up() {
     parts_->post.load(1, target_);
 }
 
-void Painter::Parts::draw_looks(const Prepared& prepared, Duration elapsed, const RenderState& state) {
+void Painter::Parts::draw_looks(const Prepared& prepared, TimePoint photon, Duration elapsed,
+                                const RenderState& state) {
     const Master& master = state.master;
     double drawn = 0;
     for (const Fader::Share& share : fader.advance(prepared, table.is_empty(), master.freeze ? 0s : elapsed)) {
         for (const PreparedLayer& layer : share.look->layers) {
-            if (layer.media.video) layer.media.video->wanted = true;
+            if (layer.media.video) layer.media.video->advance(photon, elapsed, layer.media.controls, share.weight);
         }
         // Behind a blackout or the test card nothing is drawn, so either gives relief from a look that is too heavy.
         if (master.freeze || master.blackout || master.test_card) continue;
@@ -96,7 +97,7 @@ void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& 
 
     parts_->table.update(lit, photon, elapsed);
     const bool calibrating = state.pattern.kind != Pattern::Kind::none;
-    if (!calibrating) parts_->draw_looks(prepared, elapsed, state);
+    if (!calibrating) parts_->draw_looks(prepared, photon, elapsed, state);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);
     if (master.blackout) {
         make_black(target_);

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "show/effect.h"
 #include "show/pin.h"
+#include "show/transport.h"
 #include "world/detection.h"
 
 namespace followspot {
@@ -113,7 +114,7 @@ std::span<const Member<Look>> look_fields() {
 std::span<const Parameter> content_parameters(std::string_view content) {
     const Effect* effect = find_effect(content);
     if (effect == nullptr || effect->media == Effect::Media::shader) return {};
-    return effect->parameters;
+    return effect->media == Effect::Media::video ? parameters_with_transport(*effect) : effect->parameters;
 }
 
 Value parameter_of(const Layer& layer, const Parameter& parameter) {

@@ -208,7 +208,9 @@ TomlTable performer_table(const Performer& performer, const Folder& folder) {
 bool names_file(const Parameter& parameter, const Value& value) {
     const std::string words = value_text(value);
     if (parameter.kind != Parameter::Kind::file || words.empty()) return false;
-    if (parameter.name == "output.display" || parameter.name.starts_with("network.")) return false;
+    if (parameter.name == "output.display" || parameter.name == "output.sound_device" ||
+        parameter.name.starts_with("network."))
+        return false;
     const bool has_scheme = words.find(':') < words.find_first_of("/. ");
     if (parameter.name == "camera.source") return lower_case(words) != simulated_source && !has_scheme;
     const bool takes_names = parameter.name == "model.file" || parameter.name == "sim.scene";

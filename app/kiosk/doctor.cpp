@@ -13,6 +13,8 @@
 #include "gpu/interop_ring.h"
 #include "gpu/nvidia_driver.h"
 #include "media/camera_list.h"
+#include "media/codec/modules.h"
+#include "media/content/sound_device.h"
 #include "media/gst_support.h"
 #include "show/settings.h"
 
@@ -158,13 +160,9 @@ void examine_codecs(Findings& findings) {
     constexpr std::array needs{Need{"video decoding", "decodebin", "plugins-base"},
                                Need{"cameras", "v4l2src", "plugins-good"},
                                Need{"HTTP", "souphttpsrc", "plugins-good"},
-                               Need{"MP4", "qtdemux", "plugins-good"},
-                               Need{"Matroska", "matroskademux", "plugins-good"},
-                               Need{"VP9", "vp9dec", "plugins-good"},
                                Need{"RTSP", "rtspsrc", "plugins-good"},
                                Need{"H.264", "avdec_h264", "libav"},
-                               Need{"H.265", "avdec_h265", "libav"},
-                               Need{"ProRes", "avdec_prores", "libav"}};
+                               Need{"H.265", "avdec_h265", "libav"}};
     gst_init(nullptr, nullptr);
     std::string present;
     for (const auto& [what, element, package] : needs) {
@@ -177,6 +175,15 @@ void examine_codecs(Findings& findings) {
     if (!present.empty()) findings.push_back({"codecs", present});
 }
 
+void examine_media(Findings& findings) {
+    for (const auto& [what, problem] :
+         {std::pair{"video files", video_module_problem()}, {"images", still_module_problem()}})
+        findings.push_back({"media", text(what, ": ", problem.empty() ? "can be read" : problem),
+                            problem.empty() ? "" : "install Followspot again, with its folder lib/followspot"});
+    for (const auto& [name, description] : sound_devices())
+        findings.push_back({"sound", text(name, " (", description, ")")});
+}
+
 }  // namespace
 
 void run_doctor(bool json) {
@@ -186,6 +193,7 @@ void run_doctor(bool json) {
     examine_scheduling(findings);
     examine_cameras(findings);
     examine_codecs(findings);
+    examine_media(findings);
     print_findings(findings, json);
 }
 

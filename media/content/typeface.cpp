@@ -1,11 +1,10 @@
 #include "media/content/typeface.h"
 
-#include <fontconfig/fontconfig.h>
-#include <ft2build.h>
-#include FT_FREETYPE_H
+#include <pango/pangocairo.h>
+#include <pango/pangofc-fontmap.h>
 
 #include <algorithm>
-#include <map>
+#include <cmath>
 #include <ranges>
 
 #include "core/error.h"
@@ -17,134 +16,176 @@ template <auto release>
 struct Releaser {
     void operator()(auto* handle) const { release(handle); }
 };
+template <typename T>
+using Owner = std::unique_ptr<T, Releaser<g_object_unref>>;
 
-constexpr int subpixels = 64;  // FreeType's unit.
+/// Glyphs are shaped at this size, which is large enough for whole pixels to be a fine measure, and scaled from it.
+constexpr int shaping_px = 256;
 
-/// A byte that is no UTF-8 becomes the replacement character.
-std::u32string letters_of(std::string_view line) {
-    std::u32string letters;
-    while (!line.empty()) {
-        FcChar32 letter = 0;
-        const int bytes =
-            FcUtf8ToUcs4(reinterpret_cast<const FcChar8*>(line.data()), &letter, static_cast<int>(line.size()));
-        line.remove_prefix(std::max(bytes, 1));
-        if (bytes <= 0) letter = 0xFFFD;
-        if (letter >= ' ' || letter == '\t') letters += std::max<char32_t>(letter, ' ');
+/// A surface to draw on in white.
+struct Canvas {
+    Canvas(cairo_format_t format, Size size)
+        : surface(cairo_image_surface_create(format, size.width, size.height)), cairo(cairo_create(surface.get())) {
+        cairo_set_source_rgb(cairo.get(), 1, 1, 1);
     }
-    return letters;
-}
 
-struct Glyph {
-    FT_Face face;
-    FT_UInt index;
-    int x;
-};
-
-struct SetLine {
-    std::vector<Glyph> glyphs;
-    int width = 0;
-};
-
-void stamp(const Glyph& glyph, int left, int baseline, Size size, std::vector<std::uint8_t>& coverage) {
-    if (FT_Load_Glyph(glyph.face, glyph.index, FT_LOAD_RENDER | FT_LOAD_NO_BITMAP | FT_LOAD_TARGET_LIGHT) != 0) return;
-    const FT_GlyphSlotRec& slot = *glyph.face->glyph;
-    const int x0 = left + glyph.x + slot.bitmap_left, y0 = baseline - slot.bitmap_top;
-    for (int y = std::max(y0, 0); y < std::min<int>(y0 + slot.bitmap.rows, size.height); ++y) {
-        for (int x = std::max(x0, 0); x < std::min<int>(x0 + slot.bitmap.width, size.width); ++x) {
-            std::uint8_t& covered = coverage[y * size.width + x];
-            covered = std::max(covered, slot.bitmap.buffer[(y - y0) * slot.bitmap.pitch + x - x0]);
-        }
+    /// With `channels` as the format has them.
+    std::vector<std::uint8_t> pixels(int channels) const {
+        cairo_surface_flush(surface.get());
+        const long row_bytes = 1L * channels * cairo_image_surface_get_width(surface.get());
+        const long rows = cairo_image_surface_get_height(surface.get());
+        const long stride = cairo_image_surface_get_stride(surface.get());
+        std::vector<std::uint8_t> bytes(row_bytes * rows);
+        for (long y = 0; y < rows; ++y)
+            std::copy_n(cairo_image_surface_get_data(surface.get()) + y * stride, row_bytes, &bytes[y * row_bytes]);
+        return bytes;
     }
-}
+
+    std::unique_ptr<cairo_surface_t, Releaser<cairo_surface_destroy>> surface;
+    std::unique_ptr<cairo_t, Releaser<cairo_destroy>> cairo;
+};
 
 }  // namespace
 
 struct Typeface::Fonts {
-    std::unique_ptr<FT_LibraryRec_, Releaser<FT_Done_FreeType>> library;
-    std::unique_ptr<FcFontSet, Releaser<FcFontSetDestroy>> nearest_first;
-    std::map<int, std::unique_ptr<FT_FaceRec_, Releaser<FT_Done_Face>>> opened;
+    struct Glyph {
+        Owner<PangoFont> font;
+        PangoGlyph index = 0;
+    };
 
-    /// Null for a font that cannot be opened or scaled.
-    FT_Face face(int rank) {
-        const auto [entry, is_new] = opened.try_emplace(rank);
-        FcChar8* file = nullptr;
-        int index = 0;
-        FT_Face loaded = nullptr;
-        if (is_new && FcPatternGetString(nearest_first->fonts[rank], FC_FILE, 0, &file) == FcResultMatch) {
-            FcPatternGetInteger(nearest_first->fonts[rank], FC_INDEX, 0, &index);
-            FT_New_Face(library.get(), reinterpret_cast<const char*>(file), index, &loaded);
-            entry->second.reset(loaded);
-        }
-        return entry->second && FT_IS_SCALABLE(entry->second) ? entry->second.get() : nullptr;
+    Owner<PangoFontMap> map{pango_cairo_font_map_new()};
+    Owner<PangoContext> context{pango_font_map_create_context(map.get())};
+    std::unique_ptr<PangoFontDescription, Releaser<pango_font_description_free>> description;
+    double ascent = 0, line_height = 0;  ///< In ems.
+    std::vector<Glyph> glyphs;
+
+    /// In Pango's units, at `shaping_px`.
+    double shaped_line_height() const { return line_height * shaping_px * PANGO_SCALE; }
+
+    Owner<PangoLayout> lay_out(std::string_view line, double em_px) const {
+        Owner<PangoLayout> layout(pango_layout_new(context.get()));
+        pango_font_description_set_absolute_size(description.get(), em_px * PANGO_SCALE);
+        pango_layout_set_font_description(layout.get(), description.get());
+        pango_layout_set_text(layout.get(), printable_line(line).c_str(), -1);
+        return layout;
     }
 
-    /// Null if no font has the letter.
-    FT_Face face_with(char32_t letter) {
-        for (int rank = 0; nearest_first && rank < nearest_first->nfont; ++rank) {
-            FcCharSet* letters = nullptr;
-            FcPatternGetCharSet(nearest_first->fonts[rank], FC_CHARSET, 0, &letters);
-            if (FcCharSetHasChar(letters, letter) != 0 && face(rank) != nullptr) return face(rank);
-        }
-        return nullptr;
-    }
-
-    SetLine set(std::string_view words, double em_px) {
-        SetLine line;
-        FT_Pos pen = 0;
-        for (const char32_t letter : letters_of(words)) {
-            if (line.width == max_image_side) break;
-            FT_Face font = face_with(letter);
-            if (font == nullptr) font = face_with(' ');
-            FT_Set_Char_Size(font, 0, std::lround(em_px * subpixels), 0, 0);
-            const FT_UInt index = FT_Get_Char_Index(font, letter);
-            if (FT_Load_Glyph(font, index, FT_LOAD_NO_BITMAP | FT_LOAD_TARGET_LIGHT) != 0) continue;
-            FT_Vector kerning{};
-            if (!line.glyphs.empty() && line.glyphs.back().face == font)
-                FT_Get_Kerning(font, line.glyphs.back().index, index, FT_KERNING_DEFAULT, &kerning);
-            pen += kerning.x;
-            line.glyphs.push_back({font, index, static_cast<int>(pen / subpixels)});
-            const FT_Pos ink_end = pen + font->glyph->metrics.horiBearingX + font->glyph->metrics.width;
-            pen += font->glyph->advance.x;
-            line.width = std::clamp<int>(std::max(pen, ink_end) / subpixels, line.width, max_image_side);
-        }
-        return line;
+    int number_of(PangoFont* font, PangoGlyph index) {
+        const auto found = std::ranges::find_if(
+            glyphs, [&](const Glyph& glyph) { return glyph.index == index && glyph.font.get() == font; });
+        if (found != glyphs.end()) return static_cast<int>(found - glyphs.begin());
+        glyphs.push_back({Owner<PangoFont>(g_object_ref(font)), index});
+        return static_cast<int>(glyphs.size()) - 1;
     }
 };
 
+std::string printable_line(std::string_view words) {
+    if (words.empty()) return "";
+    const std::unique_ptr<char, Releaser<g_free>> valid(g_utf8_make_valid(words.data(), std::ssize(words)));
+    std::string line;
+    for (const char* letter = valid.get(); *letter != '\0'; letter = g_utf8_next_char(letter)) {
+        const GUnicodeType type = g_unichar_type(g_utf8_get_char(letter));
+        const bool is_blank =
+            type == G_UNICODE_CONTROL || type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR;
+        if (*letter != '\r')
+            line += is_blank ? std::string_view(" ") : std::string_view(letter, g_utf8_next_char(letter));
+    }
+    return line;
+}
+
 Typeface::Typeface(const std::string& name) : fonts_(std::make_unique<Fonts>()) {
-    FT_Library library = nullptr;
-    if (FT_Init_FreeType(&library) != 0) fail("FreeType does not start");
-    fonts_->library.reset(library);
     const std::unique_ptr<FcPattern, Releaser<FcPatternDestroy>> wanted(
-        FcNameParse(reinterpret_cast<const FcChar8*>(name.c_str())));
+        FcNameParse(reinterpret_cast<const FcChar8*>(printable_line(name).c_str())));
     if (!wanted) fail("'", name, "' is not the name of a font");
-    FcConfigSubstitute(nullptr, wanted.get(), FcMatchPattern);
-    FcDefaultSubstitute(wanted.get());
-    FcResult result = FcResultMatch;
-    fonts_->nearest_first.reset(FcFontSort(nullptr, wanted.get(), FcTrue, nullptr, &result));
-    if (fonts_->face_with(' ') == nullptr) fail("no font is installed: install fonts-dejavu-core");
+    FcPatternAddString(wanted.get(), FC_FAMILY, reinterpret_cast<const FcChar8*>("sans-serif"));
+    fonts_->description.reset(pango_fc_font_description_from_pattern(wanted.get(), FALSE));
+    pango_font_description_set_absolute_size(fonts_->description.get(), shaping_px * PANGO_SCALE);
+
+    // A projector's pixels have no stripes of colour, and labels are drawn at every size.
+    const std::unique_ptr<cairo_font_options_t, Releaser<cairo_font_options_destroy>> options(
+        cairo_font_options_create());
+    cairo_font_options_set_antialias(options.get(), CAIRO_ANTIALIAS_GRAY);
+    cairo_font_options_set_hint_style(options.get(), CAIRO_HINT_STYLE_NONE);
+    pango_cairo_context_set_font_options(fonts_->context.get(), options.get());
+
+    const Owner<PangoFont> font(pango_context_load_font(fonts_->context.get(), fonts_->description.get()));
+    if (!font) fail("no font is installed: install fonts-dejavu-core");
+    const std::unique_ptr<PangoFontMetrics, Releaser<pango_font_metrics_unref>> metrics(
+        pango_font_get_metrics(font.get(), nullptr));
+    constexpr double em = 1.0 * shaping_px * PANGO_SCALE, least_height = 0.1;
+    fonts_->ascent = pango_font_metrics_get_ascent(metrics.get()) / em;
+    fonts_->line_height = std::max(fonts_->ascent + pango_font_metrics_get_descent(metrics.get()) / em, least_height);
 }
 
 Typeface::~Typeface() = default;
 
 Frame Typeface::draw(std::string_view words, int line_px, Align align) {
     line_px = std::clamp(line_px, 1, max_image_side);
-    const FT_FaceRec& first = *fonts_->face_with(' ');
-    const double px_per_unit = 1.0 * line_px / std::max(first.ascender - first.descender, 1);
+    const double em_px = line_px / fonts_->line_height;
+    struct SetLine {
+        Owner<PangoLayout> layout;
+        int width = 0;
+    };
     std::vector<SetLine> lines;
     Size size{1, line_px};
-    for (const auto line : std::views::split(words, '\n') | std::views::take(max_image_side / line_px)) {
-        lines.push_back(fonts_->set({line.begin(), line.end()}, first.units_per_EM * px_per_unit));
-        size = {std::max(size.width, lines.back().width), static_cast<int>(lines.size()) * line_px};
+    for (const auto letters : std::views::split(words, '\n') | std::views::take(max_image_side / line_px)) {
+        const std::string_view line(letters.begin(), letters.end());
+        SetLine& set = lines.emplace_back(SetLine{fonts_->lay_out(line.substr(0, max_image_side), em_px)});
+        pango_layout_get_pixel_size(set.layout.get(), &set.width, nullptr);
+        set.width = std::clamp(set.width, 0, max_image_side);
+        size = {std::max(size.width, set.width), static_cast<int>(lines.size()) * line_px};
     }
-    std::vector<std::uint8_t> coverage(size.width * size.height);
-    int baseline = static_cast<int>(std::lround(first.ascender * px_per_unit));
-    for (const SetLine& line : lines) {
+    const Canvas canvas(CAIRO_FORMAT_A8, size);
+    for (double baseline = std::round(fonts_->ascent * em_px); const SetLine& line : lines) {
         const int left = align == Align::centre ? (size.width - line.width) / 2 : 0;
-        for (const Glyph& glyph : line.glyphs) stamp(glyph, left, baseline, size, coverage);
+        cairo_move_to(canvas.cairo.get(), left, baseline);
+        pango_cairo_show_layout_line(canvas.cairo.get(), pango_layout_get_line_readonly(line.layout.get(), 0));
         baseline += line_px;
     }
-    return make_frame(size, 1, std::move(coverage));
+    return make_frame(size, 1, canvas.pixels(1));
+}
+
+std::vector<PlacedGlyph> Typeface::shape(std::string_view line) {
+    const Owner<PangoLayout> layout = fonts_->lay_out(line, shaping_px);
+    const double unit = 1 / fonts_->shaped_line_height(), baseline = fonts_->ascent / fonts_->line_height;
+    std::vector<PlacedGlyph> placed;
+    for (const GSList* link = pango_layout_get_line_readonly(layout.get(), 0)->runs; link != nullptr;
+         link = link->next) {
+        const auto& run = *static_cast<const PangoGlyphItem*>(link->data);
+        for (int i = 0; i < run.glyphs->num_glyphs && run.item->analysis.font != nullptr; ++i) {
+            const PangoGlyphInfo& glyph = run.glyphs->glyphs[i];
+            placed.push_back({fonts_->number_of(run.item->analysis.font, glyph.glyph),
+                              static_cast<std::size_t>(run.item->offset + run.glyphs->log_clusters[i]),
+                              glyph.geometry.width * unit,
+                              {glyph.geometry.x_offset * unit, baseline + glyph.geometry.y_offset * unit}});
+        }
+    }
+    return placed;
+}
+
+GlyphPicture Typeface::draw_glyph(int glyph, int line_px, Size size, int border_px) {
+    const auto& [font, index] = fonts_->glyphs.at(glyph);
+    PangoRectangle ink{};
+    pango_font_get_glyph_extents(font.get(), index, &ink, nullptr);
+    if (ink.width <= 0 || ink.height <= 0) return {};
+    const double px_per_unit =
+        std::min({line_px / fonts_->shaped_line_height(), (size.width - 2.0 * border_px) / ink.width,
+                  (size.height - 2.0 * border_px) / ink.height});
+    const Vec2 origin_px{border_px - ink.x * px_per_unit, border_px - ink.y * px_per_unit};
+
+    const Canvas canvas(CAIRO_FORMAT_ARGB32, size);
+    cairo_translate(canvas.cairo.get(), origin_px.x, origin_px.y);
+    cairo_scale(canvas.cairo.get(), px_per_unit * PANGO_SCALE, px_per_unit * PANGO_SCALE);
+    PangoGlyphInfo alone{.glyph = index};
+    int cluster = 0;
+    PangoGlyphString string{.num_glyphs = 1, .glyphs = &alone, .log_clusters = &cluster};
+    pango_cairo_show_glyph_string(canvas.cairo.get(), font.get(), &string);
+
+    std::vector<std::uint8_t> pixels = canvas.pixels(4);
+    for (std::size_t i = 0; i < pixels.size(); i += 4) std::swap(pixels[i], pixels[i + 2]);
+    const double lines_per_px = 1 / (px_per_unit * fonts_->shaped_line_height());
+    const Vec2 sides = Vec2{1.0 * size.width, 1.0 * size.height} * lines_per_px;
+    return {make_frame(size, 4, std::move(pixels)), box_around(sides * 0.5 - origin_px * lines_per_px, sides)};
 }
 
 }  // namespace followspot

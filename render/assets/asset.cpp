@@ -3,9 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "media/content/sound_mixer.h"
 #include "show/effect.h"
 
 namespace followspot {
+
+SoundMixer& LoaderContext::mixer() {
+    if (!sound) sound = std::make_shared<SoundMixer>();
+    sound->set_device(sound_device);
+    return *sound;
+}
+
+void LoaderContext::retire(std::shared_ptr<void> slow_to_free) {
+    std::erase_if(retiring, [](const std::future<void>& one) { return one.wait_for(0s) == std::future_status::ready; });
+    retiring.push_back(std::async(std::launch::async, [last = std::move(slow_to_free)]() mutable { last.reset(); }));
+}
 
 Asset::Asset(LoaderContext& context, std::vector<std::filesystem::path> files) : context_(context) {
     watch(std::move(files));
@@ -45,7 +57,7 @@ std::uint64_t fingerprint_of(std::span<const std::filesystem::path> files) {
     return std::hash<std::string>()(metadata) | 1U;
 }
 
-std::string asset_key(const Layer& layer, std::span<const std::string> class_names, const std::string& owner) {
+std::string asset_key(const Layer& layer, std::span<const std::string> class_names, const AssetUse& use) {
     const Effect* effect = find_effect(layer.content);
     if (effect == nullptr) return "";
     std::string key = text(static_cast<int>(effect->media), "\n");
@@ -54,7 +66,8 @@ std::string asset_key(const Layer& layer, std::span<const std::string> class_nam
         return key + value_text(parameter_named(layer, "font")) + "\n" + value_text(parameter_named(layer, "text"));
     }
     if (!effect->reads_file() || layer.file.empty()) return "";
-    return key + (effect->media == Effect::Media::shader ? owner + "\n" : "") + layer.file;
+    if (effect->media == Effect::Media::video) key += video_key(layer, use);
+    return key + (effect->media == Effect::Media::shader ? use.owner + "\n" : "") + layer.file;
 }
 
 std::shared_ptr<Asset> make_asset(const Layer& layer, std::span<const std::string> class_names,
@@ -62,7 +75,7 @@ std::shared_ptr<Asset> make_asset(const Layer& layer, std::span<const std::strin
     switch (effect_named(layer.content).media) {
         case Effect::Media::text: return make_text_asset(layer, class_names, context);
         case Effect::Media::image: return make_image_asset(layer.file, context);
-        case Effect::Media::video: return make_video_asset(layer.file, context);
+        case Effect::Media::video: return make_video_asset(layer, context);
         case Effect::Media::shader: return make_shader_asset(layer.file, context);
         case Effect::Media::none: break;
     }

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "media/codec/limits.h"
 #include "render/assets/asset.h"
 
 namespace followspot {
@@ -17,14 +18,18 @@ Frame premultiplied(const Frame& image) {
     return make_frame(image.size, 4, std::move(pixels));
 }
 
-/// Bilinear, so a factor below one half would alias.
-Frame downscaled(const Frame& image, double factor) {
+Size halved(Size size) {
+    return {std::max(size.width / 2, 1), std::max(size.height / 2, 1)};
+}
+
+/// Bilinear, so less than half the size would alias.
+Frame downscaled(const Frame& image, Size size) {
     struct Sample {
         int first, second;
         double weight;
     };
-    const auto samples = [&](int length) {
-        std::vector<Sample> all(std::max(1L, std::lround(length * factor - 0.25)));
+    const auto samples = [](int length, int count) {
+        std::vector<Sample> all(count);
         for (int i = 0; i < std::ssize(all); ++i) {
             const double position = (i + 0.5) * length / static_cast<double>(all.size()) - 0.5;
             const auto first = static_cast<int>(position);
@@ -32,7 +37,8 @@ Frame downscaled(const Frame& image, double factor) {
         }
         return all;
     };
-    const std::vector<Sample> columns = samples(image.size.width), rows = samples(image.size.height);
+    const std::vector<Sample> columns = samples(image.size.width, size.width),
+                              rows = samples(image.size.height, size.height);
     std::vector<std::uint8_t> pixels(4 * columns.size() * rows.size());
     auto out = pixels.begin();
     const auto lerp = [](double from, double to, double weight) { return from + weight * (to - from); };
@@ -46,16 +52,19 @@ Frame downscaled(const Frame& image, double factor) {
                     std::lrint(lerp(along(y.first, channel), along(y.second, channel), y.weight)));
         }
     }
-    return make_frame({static_cast<int>(columns.size()), static_cast<int>(rows.size())}, 4, std::move(pixels));
+    return make_frame(size, 4, std::move(pixels));
 }
 
 /// Generating mipmaps on the GPU would stall a frame. Levels larger than the output can show are dropped.
 std::vector<Frame> read_mip_levels(const std::string& file, int max_side) {
-    Frame image = premultiplied(read_rgba_image(file));
-    const auto side = [&] { return std::max(image.size.width, image.size.height); };
-    while (side() > max_side) image = downscaled(image, std::max(0.5, 1.0 * max_side / side()));
+    Frame image = premultiplied(read_rgba_image(file, max_side));
+    const bool fits = std::max(image.size.width, image.size.height) <= max_side;
+    for (const Size wanted = fits ? image.size : size_with_side(image.size, max_side); image.size != wanted;) {
+        const Size half = halved(image.size);
+        image = downscaled(image, {std::max(half.width, wanted.width), std::max(half.height, wanted.height)});
+    }
     std::vector<Frame> levels(mipmap_levels(image.size), image);
-    for (std::size_t i = 1; i < levels.size(); ++i) levels[i] = downscaled(levels[i - 1], 0.5);
+    for (std::size_t i = 1; i < levels.size(); ++i) levels[i] = downscaled(levels[i - 1], halved(levels[i - 1].size));
     return levels;
 }
 

@@ -1,7 +1,6 @@
 #include <glad/gl.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "core/text.h"
 #include "media/content/typeface.h"
@@ -10,99 +9,128 @@
 namespace followspot {
 namespace {
 
-constexpr std::size_t max_label_length = 80;
+constexpr long max_label_length = 80, id_digits = 7;
+constexpr int line_px = 96, mip_levels = 4, border_px = 1 << (mip_levels - 1);
 
-// As in label.glsl.
-constexpr std::int32_t no_glyph = -1, units_digit = -2, id_digits = 7;
+/// As in label.glsl.
+struct TableGlyph {
+    static constexpr std::int32_t none = -1, units_digit = -2;
 
-using GlyphLine = std::vector<std::int32_t>;
+    std::array<float, 4> area{};
+    float advance = 0;
+    std::int32_t cell = none;
+    std::array<float, 2> padding{};
+};
 
-/// Each object's text differs, and the render thread cannot rasterise text, so the GPU lays it out from a glyph atlas.
+/// A label with its class filled in, and a single digit for each ID.
+struct Wording {
+    std::string words;
+    std::vector<std::size_t> id_bytes;
+};
+
+Wording wording_of(std::string_view label, const std::string& class_name) {
+    constexpr std::string_view class_placeholder = "{class}", id_placeholder = "{id}";
+    Wording wording;
+    for (std::string_view rest = label; !rest.empty();) {
+        const std::size_t plain = std::min({rest.find(class_placeholder), rest.find(id_placeholder), rest.size()});
+        wording.words += printable_line(rest.substr(0, plain));
+        rest.remove_prefix(plain);
+        if (rest.starts_with(class_placeholder)) {
+            wording.words += printable_line(class_name);
+            rest.remove_prefix(class_placeholder.size());
+        } else if (rest.starts_with(id_placeholder)) {
+            wording.id_bytes.push_back(wording.words.size());
+            wording.words += '0';
+            rest.remove_prefix(id_placeholder.size());
+        }
+    }
+    const long letters = std::ranges::count_if(wording.words, [](char byte) { return (byte & 0xC0) != 0x80; });
+    if (letters + (id_digits - 1) * std::ssize(wording.id_bytes) > max_label_length)
+        fail("the label ", excerpt(label), " is too long: the limit is ", max_label_length, " characters");
+    return wording;
+}
+
+/// Each object's ID differs, and the render thread cannot set text. So each class's line is shaped here, and the GPU
+/// puts in the digits and draws the glyphs from an atlas.
 class TextAsset final : public Asset {
 public:
     TextAsset(const Layer& layer, std::span<const std::string> class_names, LoaderContext& context)
         : Asset(context, {}),
           text_(value_text(parameter_named(layer, "text"))),
-          font_(value_text(parameter_named(layer, "font"))),
-          class_names_(class_names.begin(), class_names.end()) {
+          font_(value_text(parameter_named(layer, "font"))) {
+        if (text_.find("{class}") != std::string::npos) class_names_.assign(class_names.begin(), class_names.end());
         class_names_.emplace_back();
     }
 
 private:
-    void add_glyphs(std::string_view utf8, GlyphLine& line) {
-        while (!utf8.empty() && line.size() <= max_label_length) {
-            const std::size_t bytes = std::max(std::countl_one(static_cast<std::uint8_t>(utf8[0])), 1);
-            const std::string character(utf8[0] == '\n' ? " " : utf8.substr(0, bytes));
-            utf8.remove_prefix(std::min(bytes, utf8.size()));
-            const auto index = std::ranges::find(characters_, character) - characters_.begin();
-            if (index == std::ssize(characters_)) characters_.push_back(character);
-            line.push_back(static_cast<std::int32_t>(index));
-        }
+    TableGlyph entry_for(const PlacedGlyph& placed, Typeface& typeface) {
+        if (placed.glyph >= max_glyphs)
+            fail("the label ", excerpt(text_), " is too long: the limit is ", max_glyphs,
+                 " different characters over all class names");
+        while (std::ssize(pictures_) <= placed.glyph)
+            pictures_.push_back(
+                typeface.draw_glyph(static_cast<int>(pictures_.size()), line_px, glyph_cell, border_px));
+        const GlyphPicture& drawn = pictures_[placed.glyph];
+        const Vec2 centre = drawn.area.centre() + placed.offset, half = drawn.area.size() * 0.5;
+        return {{static_cast<float>(centre.x), static_cast<float>(centre.y), static_cast<float>(half.x),
+                 static_cast<float>(half.y)},
+                static_cast<float>(placed.advance),
+                drawn.picture.pixels ? placed.glyph : TableGlyph::none};
     }
 
-    GlyphLine line_for(const std::string& class_name) {
-        constexpr std::string_view class_placeholder = "{class}", id_placeholder = "{id}";
-        GlyphLine line;
-        for (std::string_view rest = text_; !rest.empty();) {
-            const std::size_t plain = std::min({rest.find(class_placeholder), rest.find(id_placeholder), rest.size()});
-            add_glyphs(rest.substr(0, plain), line);
-            rest.remove_prefix(plain);
-            if (rest.starts_with(class_placeholder)) {
-                add_glyphs(class_name, line);
-                rest.remove_prefix(class_placeholder.size());
-            } else if (rest.starts_with(id_placeholder)) {
-                for (std::int32_t digit = id_digits - 1; digit >= 0; --digit) line.push_back(units_digit - digit);
-                rest.remove_prefix(id_placeholder.size());
+    std::vector<TableGlyph> line_for(const Wording& wording, Typeface& typeface) {
+        std::vector<TableGlyph> line;
+        for (const PlacedGlyph& placed : typeface.shape(wording.words)) {
+            if (std::ranges::count(wording.id_bytes, placed.byte) == 0) {
+                line.push_back(entry_for(placed, typeface));
+                continue;
             }
+            for (std::int32_t power = id_digits - 1; power >= 0; --power)
+                line.push_back({.cell = TableGlyph::units_digit - power});
         }
-        if (line.size() > max_label_length || characters_.size() > max_glyphs)
-            fail("the label ", excerpt(text_), " is too long: the limit is ", max_label_length, " characters, and ",
-                 max_glyphs, " different characters over all class names");
         return line;
     }
 
-    /// Returns its width in line heights.
-    static float draw_glyph(Typeface& typeface, const std::string& character, std::span<std::uint8_t> cell) {
-        const Frame drawn = typeface.draw(character, glyph_cell.height);
-        const int width = std::min(drawn.size.width, glyph_cell.width);
-        for (int y = 0; y < glyph_cell.height; ++y)
-            std::copy_n(drawn.row(y), width, cell.begin() + 1L * y * glyph_cell.width);
-        return static_cast<float>(width) / glyph_cell.height;
+    GlObject upload_pictures() const {
+        GlObject texture = make_texture(glyph_cell, GL_RGBA8, mip_levels, static_cast<int>(pictures_.size()));
+        const long cell_bytes = 4L * glyph_cell.width * glyph_cell.height;
+        std::vector<std::uint8_t> cells(pictures_.size() * cell_bytes);
+        for (long i = 0; i < std::ssize(pictures_); ++i) {
+            if (pictures_[i].picture.pixels)
+                std::copy_n(pictures_[i].picture.row(0), cell_bytes, &cells[i * cell_bytes]);
+        }
+        glTextureSubImage3D(texture.name(), 0, 0, 0, 0, glyph_cell.width, glyph_cell.height,
+                            static_cast<int>(pictures_.size()), GL_RGBA, GL_UNSIGNED_BYTE, cells.data());
+        glGenerateTextureMipmap(texture.name());
+        return texture;
     }
 
     bool do_load_step() override {
-        constexpr int levels = 4;
-        constexpr std::size_t cell_bytes = 1UL * glyph_cell.width * glyph_cell.height;
-        std::vector<GlyphLine> lines(class_names_.size());
-        std::ranges::transform(class_names_, lines.begin(), [&](const std::string& name) { return line_for(name); });
-        const std::size_t length = std::ranges::max_element(lines, {}, &GlyphLine::size)->size();
-
         Typeface typeface(font_);
-        std::vector<std::uint8_t> cells(characters_.size() * cell_bytes);
-        std::vector<std::int32_t> table(max_glyphs);
-        for (std::size_t i = 0; i < characters_.size(); ++i)
-            table[i] = std::bit_cast<std::int32_t>(
-                draw_glyph(typeface, characters_[i], std::span(cells).subspan(i * cell_bytes)));
-        table.push_back(static_cast<std::int32_t>(lines.size()) - 1);
-        for (GlyphLine& line : lines) {
-            line.resize(length, no_glyph);
+        pictures_.clear();
+        std::vector<TableGlyph> table;
+        for (const char digit : std::string_view("0123456789"))
+            table.push_back(entry_for(typeface.shape({&digit, 1}).at(0), typeface));
+        std::vector<std::vector<TableGlyph>> lines;
+        lines.reserve(class_names_.size());
+        std::size_t length = 1;
+        for (const std::string& name : class_names_)
+            length = std::max(length, lines.emplace_back(line_for(wording_of(text_, name), typeface)).size());
+        for (std::vector<TableGlyph>& line : lines) {
+            line.resize(length);
             table.insert(table.end(), line.begin(), line.end());
         }
-
-        const auto count = static_cast<int>(characters_.size());
-        GlyphAtlas glyphs{make_texture(glyph_cell, GL_R8, levels, count),
-                          make_buffer(std::span(table).size_bytes(), table.data()), static_cast<int>(length)};
-        glTextureSubImage3D(glyphs.texture.name(), 0, 0, 0, 0, glyph_cell.width, glyph_cell.height, count, GL_RED,
-                            GL_UNSIGNED_BYTE, cells.data());
-        glGenerateTextureMipmap(glyphs.texture.name());
+        GlyphAtlas glyphs{upload_pictures(), make_buffer(std::span(table).size_bytes(), table.data()),
+                          static_cast<int>(length)};
         finish_gl(Clock::now());
         media_.glyphs = std::make_shared<const GlyphAtlas>(std::move(glyphs));
+        pictures_.clear();
         return true;
     }
 
     std::string text_, font_;
     std::vector<std::string> class_names_;  ///< And an empty one, for a class that has no name.
-    std::vector<std::string> characters_{"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"};
+    std::vector<GlyphPicture> pictures_;
 };
 
 }  // namespace

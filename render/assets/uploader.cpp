@@ -31,24 +31,34 @@ ImageTexture Uploader::make_image(Size size) const {
     return {pool_.take(texture_size, GL_RGBA8, mipmap_levels(texture_size)), size};
 }
 
-int Uploader::upload_rows(const Frame& frame, const ImageTexture& image, int level, int first_row) {
-    const int rows = std::min(chunk_bytes / frame.stride_bytes, frame.size.height - first_row);
-    if (used_ == staging_.bytes.size()) {
+int Uploader::stage(const Rows& rows, int first_row, const std::function<void(int, int, const void*)>& copy) {
+    constexpr std::size_t alignment = 256;
+    const int count = std::min(static_cast<int>(chunk_bytes / rows.row_bytes), rows.count - first_row);
+    const std::size_t bytes = (count * rows.row_bytes + alignment - 1) / alignment * alignment;
+    if (used_ + bytes > staging_.bytes.size()) {
         finish_gl(Clock::now());
         used_ = 0;
     }
-    std::copy(frame.row(first_row), frame.row(first_row + rows), &staging_.bytes[used_]);
+    for (long i = 0; i < count; ++i)
+        std::copy_n(rows.first + (first_row + i) * rows.stride_bytes, rows.row_bytes,
+                    &staging_.bytes[used_ + i * rows.row_bytes]);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, staging_.buffer.name());
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, frame.stride_bytes / 4);
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes a buffer offset as a pointer.
-    const auto* offset = reinterpret_cast<const void*>(used_);
-    glTextureSubImage2D(image.texture.name(), level, 0, first_row, frame.size.width, rows, GL_RGBA, GL_UNSIGNED_BYTE,
-                        offset);
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+    copy(first_row, count, reinterpret_cast<const void*>(used_));
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 4);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     glFlush();
-    used_ += chunk_bytes;
-    return first_row + rows;
+    used_ += bytes;
+    return first_row + count;
+}
+
+int Uploader::upload_rows(const Frame& frame, const ImageTexture& image, int level, int first_row) {
+    const Rows rows{frame.row(0), frame.stride_bytes, 4L * frame.size.width, frame.size.height};
+    return stage(rows, first_row, [&](int first, int count, const void* offset) {
+        glTextureSubImage2D(image.texture.name(), level, 0, first, frame.size.width, count, GL_RGBA, GL_UNSIGNED_BYTE,
+                            offset);
+    });
 }
 
 void Uploader::upload(const Frame& frame, const ImageTexture& image) {

@@ -20,6 +20,20 @@ public:
     /// With mipmaps, and undefined content.
     ImageTexture make_image(Size size) const;
 
+    /// With no mipmaps, and undefined content.
+    GlObject make_plain(Size size, unsigned format) const { return pool_.take(size, format); }
+
+    struct Rows {
+        const std::uint8_t* first = nullptr;
+        std::ptrdiff_t stride_bytes = 0, row_bytes = 0;
+        int count = 0;
+    };
+
+    /// Puts one chunk of rows in the unpack buffer with no padding, and has `copy` take them from the offset that it is
+    /// given. Returns the next row to stage.
+    int stage(const Rows& rows, int first_row,
+              const std::function<void(int first, int count, const void* offset)>& copy);
+
     /// Uploads one chunk of RGBA rows, starting at `first_row`. Returns the next row to upload.
     int upload_rows(const Frame& frame, const ImageTexture& image, int level, int first_row);
 

@@ -15,30 +15,34 @@ flat VARYING vec4 tint;
 
 #ifdef VERTEX
 
-// Each class has a line of `layer.element_count` glyphs; the last line is for unknown classes.
-// Glyphs 0 to 9 are the digits.
-layout(std430, binding = 4) readonly buffer GlyphTable {
-    float widths[MAX_GLYPHS];  // In line heights.
-    int last_line;
-    int glyphs[];
+struct Glyph {
+    vec4 area;  // Its centre from the pen, then half its sides. Lengths are in line heights.
+    float advance;
+    int cell;  // Its layer in the atlas, or -1 for none. Lower codes stand for digits of the ID: -2 units, -3 tens.
 };
 
-// Returns -1 for no glyph. In the table, codes below -1 stand for digits of the object's ID: -2 units, -3 tens.
-int glyph_at(int object, int index) {
-    int glyph = glyphs[min(objects[object].class_id, last_line) * layer.element_count + index];
-    if (glyph >= -1) return glyph;
-    uint digits = objects[object].id;
-    for (int power = -2; power > glyph; --power) digits /= 10u;
-    return digits == 0 && glyph < -2 ? -1 : int(digits % 10u);
+// Each class has a line of `layer.element_count` glyphs; the last line is for unknown classes.
+layout(std430, binding = 4) readonly buffer GlyphTable {
+    Glyph digits[10];
+    Glyph glyphs[];
+};
+
+Glyph glyph_at(int object, int index) {
+    int line = min(objects[object].class_id, glyphs.length() / layer.element_count - 1);
+    Glyph glyph = glyphs[line * layer.element_count + index];
+    if (glyph.cell >= -1) return glyph;
+    uint number = objects[object].id;
+    for (int power = -2; power > glyph.cell; --power) number /= 10u;
+    return number == 0 && glyph.cell < -2 ? glyph : digits[number % 10u];
 }
 
 void main() {
-    int object = object_index(), glyph = glyph_at(object, quad_index());
+    int object = object_index();
+    Glyph glyph = glyph_at(object, quad_index());
     float start = 0.0, total = 0.0;
     for (int index = 0; index < layer.element_count; ++index) {
         if (index == quad_index()) start = total;
-        int other = glyph_at(object, index);
-        total += other >= 0 ? widths[other] : 0.0;
+        total += glyph_at(object, index).advance;
     }
 
     vec4 centre = vec4(0.5 * output_extent() * (1.0 + OFFSET), 0.0, 1.0);
@@ -47,11 +51,11 @@ void main() {
         centre = sample_history(0.0, 0.5);
         centre.xy += OFFSET * centre.z * (is_keypoint_shape() ? vec2(1.0) : size / min(size.x, size.y));
     }
-    vec2 local = (0.5 + 0.5 * quad_corner()) * vec2(widths[max(glyph, 0)], 1.0);
-    atlas_coord = vec3(local / vec2(GLYPH_ASPECT, 1.0), glyph);
+    vec2 local = glyph.area.xy + quad_corner() * glyph.area.zw;
+    atlas_coord = vec3(0.5 + 0.5 * quad_corner(), glyph.cell);
     tint = object_tint();
     tint.a *= fade_gain(centre.w);
-    set_position(centre.xy + (local + vec2(start - 0.5 * total, -0.5)) * HEIGHT, glyph >= 0 && centre.w > 0.0);
+    set_position(centre.xy + (local + vec2(start - 0.5 * total, -0.5)) * HEIGHT, glyph.cell >= 0 && centre.w > 0.0);
 }
 
 #else
@@ -61,8 +65,9 @@ layout(binding = 0) uniform sampler2DArray atlas;
 void main() {
     // Magnified glyphs are sharpened, so that their edges stay one output pixel wide.
     float sharpness = max(1.0 / (fwidth(atlas_coord.y) * textureSize(atlas, 0).y), 1.0);
-    float coverage = clamp(0.5 + (texture(atlas, atlas_coord, -0.5).r - 0.5) * sharpness, 0.0, 1.0) * tint.a;
-    write_fragment(tint.rgb * coverage, coverage);
+    vec4 ink = texture(atlas, atlas_coord, -0.5);
+    float coverage = clamp(0.5 + (ink.a - 0.5) * sharpness, 0.0, 1.0) * tint.a;
+    write_fragment(pow(min(ink.rgb / max(ink.a, 1e-4), 1.0), vec3(2.2)) * tint.rgb * coverage, coverage);
 }
 
 #endif

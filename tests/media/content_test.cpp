@@ -2,44 +2,20 @@
 
 #include <numeric>
 #include <set>
-#include <thread>
 
 #include "media/content/typeface.h"
-#include "media/content/video_clip.h"
-#include "media/gst_support.h"
+#include "media/jpeg.h"
 #include "media/still.h"
-#include "tests/support/files.h"
+#include "tests/support/ffmpeg.h"
 
 namespace followspot::test {
 namespace {
 
-using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
 std::vector<int> bytes_of(const Frame& picture) {
     return {picture.row(0), picture.row(picture.size.height)};
-}
-
-/// Runs a pipeline that lacks only its file sink.
-void record(const std::string& description, const std::string& file) {
-    gst_init(nullptr, nullptr);
-    const GstOwner<GstElement> pipeline(gst_parse_launch((description + " ! filesink name=file").c_str(), nullptr));
-    const GstOwner<GstElement> sink(gst_bin_get_by_name(GST_BIN(pipeline.get()), "file"));
-    g_object_set(sink.get(), "location", file.c_str(), nullptr);
-    gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
-    const MiniOwner<GstMessage> end(
-        gst_bus_timed_pop_filtered(GstOwner<GstBus>(gst_element_get_bus(pipeline.get())).get(), 60 * GST_SECOND,
-                                   static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
-    gst_element_set_state(pipeline.get(), GST_STATE_NULL);
-    ASSERT_TRUE(end && GST_MESSAGE_TYPE(end.get()) == GST_MESSAGE_EOS);
-}
-
-std::string failure_of(const std::string& file) {
-    return error_from([&] {
-        VideoClip clip(file);
-        eventually([&] { return clip.poll().has_value(); });
-    });
 }
 
 TEST(Still, KeepsStraightAlphaAndIsOpaqueWithout) {
@@ -48,7 +24,9 @@ TEST(Still, KeepsStraightAlphaAndIsOpaqueWithout) {
     EXPECT_THAT(bytes_of(read_rgba_image(scratch.path("a.png"))), ElementsAre(200, 100, 50, 10, 1, 2, 3, 0));
     write_png(scratch.path("b.png"), make_frame({1, 1}, 1, {77}));
     EXPECT_THAT(bytes_of(read_rgba_image(scratch.path("b.png"))), ElementsAre(77, 77, 77, 255));
-    record("videotestsrc num-buffers=1 pattern=red ! video/x-raw,width=16,height=16 ! jpegenc", scratch.path("c.jpg"));
+    std::vector<std::uint8_t> red(3L * 16 * 16);
+    for (std::size_t i = 0; i < red.size(); i += 3) red[i] = 255;
+    scratch.write("c.jpg", encode_jpeg(make_frame({16, 16}, 3, red), 90));
     const Frame jpeg = read_rgba_image(scratch.path("c.jpg"));
     EXPECT_TRUE(jpeg.row(15)[60] > 200 && jpeg.row(15)[62] < 50 && jpeg.row(15)[63] == 255);
 }
@@ -62,52 +40,44 @@ TEST(Still, OnePastTheLimitIsRefusedByItsHeaderAlone) {
     EXPECT_THAT(error_from([&] { read_rgba_image(cut); }), HasSubstr("cut.png: 8193x1 pixels is past the limit"));
 }
 
-TEST(VideoClip, LoopsWithNoGapAndKeepsItsAlphaWhateverItIsCalled) {
+TEST(Still, IsTurnedAsItsExifSaysAndToleratesPadding) {
+    using namespace std::string_literals;
     const Scratch scratch;
-    const std::string file = scratch.path("gst:a ! b \"c\" 100% #é?.mov");
-    record(
-        "videotestsrc num-buffers=4 pattern=ball background-color=0 ! "
-        "video/x-raw,format=RGBA,width=66,height=64,framerate=20/1 ! pngenc ! qtmux name=mux "
-        "audiotestsrc num-buffers=8 ! audio/x-raw,format=S16LE ! mux. mux.",
-        file);
-    VideoClip clip(file);
-    std::vector<std::vector<int>> frames;
-    for (TimePoint now{1h}; frames.size() < 13; now += 50ms) {
-        ASSERT_FALSE(!frames.empty() && clip.poll(now - 5ms));
-        std::optional<Frame> frame;
-        ASSERT_TRUE(eventually([&] {
-            frame = clip.poll(now);
-            return frame.has_value();
-        }));
-        frames.push_back(bytes_of(*frame));
-    }
-    EXPECT_EQ(std::set(frames.begin(), frames.end()).size(), 4);
-    for (std::size_t i = 4; i < frames.size(); ++i) EXPECT_TRUE(frames[i] == frames[i - 4]) << i;
-    const std::vector<int>& frame = frames[0];
-    EXPECT_EQ(frame.size(), 66 * 64 * 4);
-    EXPECT_EQ(frame[3], 0);
-    EXPECT_THAT(frame, testing::Contains(255));
+    std::vector<std::uint8_t> pixels(32L * 16);
+    for (long y = 0; y < 8; ++y) std::fill_n(pixels.begin() + 32 * y, 16, 255);
+    std::string jpeg = encode_jpeg(make_frame({32, 16}, 1, pixels), 95);
+    jpeg.insert(jpeg.find("\xFF\xDA"), 3, '\0');
+    const std::string exif =
+        "\xFF\xE1\0\x22"s + "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
+    const Frame upright = read_rgba_image(scratch.write("a.jpg", jpeg.insert(2, exif)));
+    EXPECT_EQ(upright.size, (Size{16, 32}));
+    EXPECT_NEAR(centre_of_light(upright).value().x, 12, 0.5);
+    EXPECT_NEAR(centre_of_light(upright).value().y, 8, 0.5);
+    EXPECT_THAT(error_from([&] { read_rgba_image(scratch.write("cut.jpg", jpeg.substr(0, 100))); }),
+                HasSubstr("cut.jpg: a damaged JPEG"));
 }
 
-TEST(VideoClip, OneThatIsNoLongerPolledCanBeClosed) {
+TEST(Still, WebpAndDeepTiffKeepTheirAlpha) {
+    REQUIRE_FFMPEG();
     const Scratch scratch;
-    record("videotestsrc num-buffers=3 ! video/x-raw,width=32,height=32 ! jpegenc ! qtmux", scratch.path("a.mov"));
-    for (const Duration rest : {0ms, 700ms}) {
-        VideoClip clip(scratch.path("a.mov"));
-        EXPECT_TRUE(eventually([&] { return clip.poll().has_value(); }));
-        std::this_thread::sleep_for(rest);  // Its queues fill.
+    write_png(scratch.path("a.png"), make_frame({1, 1}, 4, {200, 100, 50, 128}));
+    for (const auto& [name, options] : {std::pair{"a.webp", "-lossless 1"}, {"a.tif", "-pix_fmt rgba64le"}}) {
+        const std::string file = ffmpeg(text("-i IN ", options), scratch.path(name), scratch.path("a.png"));
+        EXPECT_THAT(bytes_of(read_rgba_image(file)),
+                    testing::Pointwise(testing::DoubleNear(1), std::array{200.0, 100.0, 50.0, 128.0}));
     }
 }
 
-TEST(VideoClip, AFileThatCannotBeShownIsNamed) {
+TEST(Still, ADrawingIsMadeAsLargeAsItIsNeeded) {
     const Scratch scratch;
-    EXPECT_THAT(failure_of(scratch.path("gone.mp4")), HasSubstr("gone.mp4: No such file"));
-    EXPECT_THAT(failure_of(scratch.write("empty.mp4", "")), HasSubstr("empty.mp4: not a video"));
-    EXPECT_THAT(failure_of(scratch.write("junk.mp4", std::string(9000, '\x93'))), HasSubstr("junk.mp4: not a video"));
-    record("audiotestsrc num-buffers=4 ! wavenc", scratch.path("sound.wav"));
-    EXPECT_THAT(failure_of(scratch.path("sound.wav")), HasSubstr("sound.wav: "));
-    record("videotestsrc num-buffers=1 ! video/x-raw,width=8208,height=16 ! jpegenc ! qtmux", scratch.path("wide.mov"));
-    EXPECT_THAT(failure_of(scratch.path("wide.mov")), AllOf(HasSubstr("wide.mov: 8208x16"), HasSubstr("limit")));
+    const std::string file = scratch.write(
+        "a.svg",
+        R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 2"><rect width="2" height="2" fill="red"/></svg>)");
+    const Frame drawn = read_rgba_image(file, 400);
+    ASSERT_EQ(drawn.size, (Size{400, 200}));
+    EXPECT_THAT(std::vector(drawn.row(9) + 796, drawn.row(9) + 804), ElementsAre(255, 0, 0, 255, 0, 0, 0, 0));
+    EXPECT_THAT(error_from([&] { read_rgba_image(scratch.write("a.pdf", "%PDF-1.4")); }),
+                HasSubstr("a.pdf: not a JPEG"));
 }
 
 int ink(const Frame& picture, int left, int top, Size size) {
@@ -136,6 +106,24 @@ TEST(Typeface, TakesAnyTextAndAnyName) {
     EXPECT_EQ(face.draw("", 30).size, (Size{1, 30}));
     EXPECT_EQ(face.draw(std::string(100000, 'W'), 30).size, (Size{max_image_side, 30}));
     EXPECT_LE(face.draw(std::string(100000, '\n'), 30).size.height, max_image_side);
+}
+
+TEST(Typeface, JoinsArabicAndSetsItFromRightToLeft) {
+    Typeface face("DejaVu Sans");
+    const std::vector<PlacedGlyph> joined = face.shape("ببب");
+    ASSERT_EQ(joined.size(), 3);
+    EXPECT_THAT((std::array{joined[0].byte, joined[1].byte, joined[2].byte}), ElementsAre(4, 2, 0));
+    const std::set forms{joined[0].glyph, joined[1].glyph, joined[2].glyph, face.shape("ب").at(0).glyph};
+    EXPECT_EQ(forms.size(), 4);
+    EXPECT_EQ(face.shape("<b>&amp;").size(), 8) << "text is not markup";
+}
+
+TEST(Typeface, TakesEmojiInColourFromAnotherFont) {
+    if (run_program({"fc-list", ":color=true"}).out.empty()) GTEST_SKIP() << "no colour font is installed";
+    Typeface face("DejaVu Sans");
+    const Frame apple = face.draw_glyph(face.shape("🍎").at(0).glyph, 40, {64, 64}, 4).picture;
+    const std::uint8_t* middle = pixel_at(apple, {0.35, 0.4});
+    EXPECT_TRUE(middle[0] > 200 && middle[2] < 128 && middle[3] == 255);
 }
 
 }  // namespace
