@@ -6,7 +6,7 @@ qt_add_resources(followspot_console demo PREFIX /
 
 followspot_module(app FOLDERS bench cli kiosk run
     PUBLIC followspot_console
-    PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::glib PkgConfig::gstreamer PkgConfig::systemd
+    PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::clips PkgConfig::glib PkgConfig::gstreamer PkgConfig::systemd
             spdlog::spdlog opencv ${opencv_tracking_library})
 
 add_executable(followspot main.cpp)

@@ -277,6 +277,17 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     add_settings(looks, arguments, {"camera.source", "master.look"});
     add_seconds(looks);
 
+    CLI::App& media = add("media", "Decoding speed beside ffmpeg's, or frames missed while clips play", bench_media);
+    media.add_option("clips", options.clips, "The files to decode; with none, a made-up HAP clip is played");
+    media.add_option("--play", options.play, "Play this many layers of the first file, or of the made-up clip [4]")
+        ->check(CLI::Range(1, static_cast<int>(max_layers)));
+    media.add_option("--clip-width", options.clip_size.width, "The made-up clip's width [1920]")
+        ->check(CLI::Range(4, max_image_side));
+    media.add_option("--clip-height", options.clip_size.height, "Its height [1080]")
+        ->check(CLI::Range(4, max_image_side));
+    media.add_option("--clip-rate", options.clip_fps, "Its frames a second [60]")->check(within(1.0, 240.0));
+    add_seconds(media);
+
     CLI::App& model = add("model", "Time a model's network and its whole pipeline", bench_model);
     model.get_option("--model")->required();
     model.add_flag("--layers", options.layers, "Also list each kernel with its time");

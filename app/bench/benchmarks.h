@@ -18,6 +18,10 @@ struct BenchOptions {
     double bump_px = 0;
     bool layers = false;
     std::vector<std::string> other_models;
+    std::vector<std::string> clips;
+    int play = 0;  ///< How many layers of a clip to play.
+    Size clip_size{1920, 1080};
+    double clip_fps = 60;
 };
 
 std::vector<std::string> contention_policies();
@@ -26,6 +30,7 @@ void bench_contention(const Settings& settings, const BenchOptions& options, con
 void bench_duty(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_latency(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_looks(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_media(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_model(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_props(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_slip(const Settings& settings, const BenchOptions& options, const Notify& notify);
