@@ -30,10 +30,11 @@ std::string delay_text(const DelayMeasurement& delay) {
     return text(fixed(to_ms(delay.time), 1), " ms +/- ", fixed(to_ms(delay.uncertainty), 1), " ms");
 }
 
-void adopt(const DelayMeasurement& delay, CalibrationResult& result) {
+void adopt(const DelayMeasurement& delay, const Rig& rig, CalibrationResult& result) {
     constexpr Duration noticeable = 3ms;
     Calibration& calibration = result.calibration.value();
     calibration.light_delay = delay.time;
+    calibration.exposure_time = rig.exposure_time();
     calibration.readout = delay.readout.value_or(calibration.readout);
     if (delay.uncertainty > noticeable)
         result.advice.emplace_back(
@@ -116,7 +117,7 @@ CalibrationResult calibrate_floor(Rig& rig, const std::optional<Calibration>& pr
         CalibrationResult result = solve_floor(capture.capture_gray_codes(delay_progress), previous);
         if (!result.calibration) return result;
         if (delay.uncertainty <= max_delay_uncertainty) {
-            adopt(delay, result);
+            adopt(delay, rig, result);
             result.summary += "; projector delay " + delay_text(delay);
         } else {
             result.advice.push_back("The measured projector delay, " + delay_text(delay) +
@@ -149,7 +150,7 @@ CalibrationResult measure_latency(Rig& rig, const Calibration& calibration) {
                 refuse("the measured projector delay, ", delay_text(delay),
                        ", is too imprecise: raise the camera's frame rate, and keep the stage still");
             result.calibration = calibration;
-            adopt(delay, result);
+            adopt(delay, rig, result);
             result.summary = "Projector delay: " + delay_text(delay);
         });
     });

@@ -28,6 +28,9 @@ public:
     /// Holds exposure, gain and white balance as they are, until the rig is destroyed. False if the camera cannot.
     virtual bool lock_exposure() = 0;
 
+    /// The camera's, if it is known.
+    virtual std::optional<Duration> exposure_time() const { return std::nullopt; }
+
     virtual void idle(Duration time) { std::this_thread::sleep_for(time); }
 
     /// `fraction` runs from 0 to 1, and `activity` is shown to the operator.

@@ -27,6 +27,7 @@ std::optional<PinholeModel> measured_camera(const std::optional<Calibration>& pr
 void copy_delay_and_height(const std::optional<Calibration>& previous, Calibration& calibration) {
     if (!previous) return;
     calibration.light_delay = previous->light_delay;
+    calibration.exposure_time = previous->exposure_time;
     calibration.readout = previous->readout;
     if (calibration.known > Known::plane) calibration.height_m = previous->height_m;
 }

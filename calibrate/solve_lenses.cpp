@@ -346,6 +346,7 @@ CalibrationResult solve_lenses(std::span<const BoardView> views, const std::opti
                 "the floor in the first pose does not match the chessboard measurements: clear the floor, and keep the "
                 "camera and projector still");
         if (previous) found.light_delay = previous->light_delay;
+        if (previous) found.exposure_time = previous->exposure_time;
         if (previous) found.readout = previous->readout;
         result.calibration = found;
         result.summary = text("Calibrated in 3D: chessboard error ", fixed(result.stereo_rms_px, 2),

@@ -46,6 +46,8 @@ public:
         return locked_ && locked_->lock_exposure(true);
     }
 
+    std::optional<Duration> exposure_time() const override { return engine_.capture().status().exposure_time; }
+
     void progress(double share, const std::string& doing) override {
         share_ = share;
         doing_ = doing;

@@ -78,6 +78,11 @@ OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations
     // The simulated projector's delay is whatever the settings say.
     Duration delay = from_ms(output.light_delay_ms);
     if (calibration && !is_simulated(settings)) delay = calibration->light_delay.value_or(delay);
+    // A frame is stamped after its exposure, so the measured delay includes half of the exposure time that it had then.
+    constexpr Duration longest = 40ms;  // Cameras cut a longer setting down to their frame time.
+    if (const int steps = settings.cameras.front().exposure;
+        steps >= 0 && calibration && calibration->exposure_time && !is_simulated(settings))
+        delay += (std::min(steps * exposure_unit, longest) - std::min(*calibration->exposure_time, longest)) / 2;
     const bool copied =
         needs_projections(settings, calibration.has_value()) || !show.performers.empty() || output.self_aim;
     return {{.size = output.size.width > 0 ? output.size : graphics.natural_size,

@@ -130,8 +130,8 @@ void set_distortion(PinholeModel& lens, const std::vector<double>& coefficients)
 Calibration parse_calibration(std::string_view content) {
     const TomlTable root = parse_toml(content);
     check_format(root, "calibration", calibration_format);
-    root.allow_only(std::vector<std::string>{"format", "known", "camera_measured", "height_m", "delay_ms", "readout_ms",
-                                             "camera", "projector"});
+    root.allow_only(std::vector<std::string>{"format", "known", "camera_measured", "height_m", "delay_ms",
+                                             "exposure_ms", "readout_ms", "camera", "projector"});
     const std::vector<std::string> names = known_names();
     const auto name = std::get<std::string>(root.require({"known", Kind::choice, "", 0, 0, names}));
     Calibration calibration{.known = static_cast<Known>(std::ranges::find(names, name) - names.begin())};
@@ -140,6 +140,8 @@ Calibration parse_calibration(std::string_view content) {
         calibration.height_m = std::get<double>(root.require({"height_m", Kind::number, "", -100, 100}));
     if (root.find("delay_ms") != nullptr)
         calibration.light_delay = from_ms(std::get<double>(root.require({"delay_ms", Kind::number, "", -2000, 2000})));
+    if (root.find("exposure_ms") != nullptr)
+        calibration.exposure_time = from_ms(std::get<double>(root.require({"exposure_ms", Kind::number, "", 0, 1e5})));
     if (root.find("readout_ms") != nullptr)
         calibration.readout = from_ms(std::get<double>(root.require({"readout_ms", Kind::number, "", -2000, 2000})));
     calibration.camera = lens_in(root, "camera", calibration.maps());
@@ -163,6 +165,7 @@ std::string calibration_text(const Calibration& calibration, std::string_view ol
                    .tables = {table_of("camera", calibration.camera)}};
     if (calibration.light_delay)
         root.entries.push_back({"delay_ms", std::round(10 * to_ms(*calibration.light_delay)) / 10});
+    if (calibration.exposure_time) root.entries.push_back({"exposure_ms", to_ms(*calibration.exposure_time)});
     if (calibration.readout != Duration::zero())
         root.entries.push_back({"readout_ms", std::round(10 * to_ms(calibration.readout)) / 10});
     if (calibration.known != Known::camera) root.tables.push_back(table_of("projector", calibration.projector));

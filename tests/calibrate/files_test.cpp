@@ -19,12 +19,14 @@ TEST(CalibrationFile, KeepsEveryValueAndTheUsersComments) {
     Calibration rig = true_lenses({.height_m = 0.4, .mounting = Mounting::front});
     rig.camera.k6 = 0.02;
     rig.light_delay = 12500us;
+    rig.exposure_time = 8300us;
     const std::string file =
         scratch.write("c.toml", replaced(calibration_text(true_lenses({})), "[camera]", "# On the truss.\n[camera]"));
     save_calibration(file, rig);
     const Calibration read = read_calibration(file);
     EXPECT_LT(error_from_truth(read, rig, 1), 1e-4);
     EXPECT_EQ(read.light_delay, rig.light_delay);
+    EXPECT_EQ(read.exposure_time, rig.exposure_time);
     EXPECT_EQ(read.height_m, 0.4);
     EXPECT_THAT(contents(file), HasSubstr("# On the truss.\n[camera]"));
 }

@@ -178,6 +178,19 @@ TEST_F(Failing, ADetectorThatThrowsOnEveryFrameIsNotHealthy) {
     EXPECT_EQ(said().find("gone wrong"), said().rfind("gone wrong"));
 }
 
+TEST(LightDelay, AllowsForAnExposureThatIsChangedAfterCalibrating) {
+    Calibration calibration{.light_delay = 30ms, .exposure_time = 16ms};
+    const auto delay_at = [&](int exposure) {
+        const Settings settings{.cameras = {{.source = "/dev/video0", .exposure = exposure}}};
+        return output_setup({settings}, 0, {calibration}, {}).state.light_delay;
+    };
+    EXPECT_EQ(delay_at(160), 30ms);
+    EXPECT_EQ(delay_at(40), 24ms);
+    EXPECT_EQ(delay_at(-1), 30ms);
+    calibration.exposure_time.reset();
+    EXPECT_EQ(delay_at(40), 30ms);
+}
+
 TEST(Backend, AutoTakesTheQuickerAndSwitchesOnlyForAClearGain) {
     const Detectors both{.gpu = std::make_unique<ScriptedDetector>(1ms, [] {}), .gpu_note = "A card", .cpu_time = 10ms};
     EXPECT_TRUE(choose_backend(both, 9ms, std::nullopt).gpu);
