@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "render/shader/shader_file.h"
 #include "render/warp/warp.h"
 #include "show/effect.h"
 #include "show/look.h"

@@ -14,7 +14,7 @@ using enum PixelLayout;
 // From GL_EXT_texture_compression_s3tc, which every desktop driver has.
 constexpr GLenum dxt1_format = 0x83F0, dxt5_format = 0x83F3;
 
-/// As in video.comp. They are clear of those that drawing uses, since a rehearsal draws on the loader's context.
+/// As in video.comp. A rehearsal draws on the loader's context, so they are clear of those that effects keep bound.
 constexpr int first_texture_unit = 24, image_unit = 7, group_side = 8;
 enum class Packing { rgba, planes, ycocg, mask };
 
