@@ -159,7 +159,8 @@ Size size_from(const Value& checked) {
 std::vector<Polygon> polygons_of(std::string_view areas) {
     std::vector<Polygon> polygons;
     for (const std::string& area : items_of(areas, ';')) {
-        Numbers n = numbers_in(area);
+        // What stands before a colon is the area's name.
+        Numbers n = numbers_in(std::string_view(area).substr(area.find(':') + 1));
         if (n.size() == 4 && n[0] < n[2] && n[1] < n[3]) n = {n[0], n[1], n[2], n[1], n[2], n[3], n[0], n[3]};
         if (n.size() < 6 || n.size() % 2 != 0 || !all_within(n, 0, 1))
             fail(excerpt(area), " is not an area: give LEFT,TOP,RIGHT,BOTTOM or corners X,Y,X,Y..., each from 0 to 1");

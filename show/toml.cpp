@@ -94,7 +94,7 @@ private:
     /// Enough for an area. Joined to the next by a comma, two such would make one zigzag.
     static bool is_row_of_numbers(const std::string& words) {
         return std::ranges::count(words, ',') >= 3 &&
-               words.find_first_not_of("0123456789.,;+-eE \t\r\n") == std::string::npos;
+               words.find_first_not_of("0123456789.,;+-eE \t\r\n", words.rfind(':') + 1) == std::string::npos;
     }
 
     static Value value_of(const toml::value& value) {
