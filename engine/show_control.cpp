@@ -70,7 +70,7 @@ void ShowControl::want(const Show& show) {
     document_ = without_live_state(show);
     if (!shared_document_ || *shared_document_ != document_) {
         shared_document_ = std::make_shared<const Show>(document_);
-        drawn_cues_ = document_.looks;
+        drawn_cues_ = cues_as_drawn(document_.looks);
     }
     wanted_ = show;
     take_live_state(Clock::now());

@@ -91,6 +91,11 @@ Health camera_health(const Snapshot& snapshot) {
     const Frame& frame = snapshot.sensor;
     const std::optional<Health> failed =
         failed_change(snapshot, {"camera.source", "camera.size", "camera.rate", "camera.format", "sim."});
+    const auto is_opening = [](const PendingChange& change) {
+        return change.is_loading() && change.setting.find("camera.source") != std::string::npos;
+    };
+    if (std::ranges::any_of(snapshot.pending, is_opening))
+        return {doubtful, "Opening the new source. The old one runs until then."};
     if (!source.problem.empty())
         return {bad,
                 failed ? failed->words : "No picture: " + source.problem + ". Check its cable, or choose another."};

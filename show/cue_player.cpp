@@ -72,7 +72,7 @@ void CuePlayer::step(Cues cues, long steps, TimePoint now) {
     } else if (steps > 0 && state_.waiting) {
         start(cues, *state_.waiting, now);
     } else if (steps < 0) {
-        const long place = static_cast<long>(state_.running) + steps + (state_.waiting ? 1 : 0);
+        const long place = static_cast<long>(state_.running) + steps + (state_.waiting || state_.faded_out ? 1 : 0);
         const TimePoint started = state_.started;
         const std::size_t running = state_.running;
         jump(cues, static_cast<std::size_t>(std::max(place, 0L)), now);

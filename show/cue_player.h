@@ -37,7 +37,8 @@ public:
     /// The same, without its wait.
     void jump(Cues cues, std::size_t place, TimePoint now);
 
-    /// GO so many times, or back if it is negative. Going back cancels a wait, and runs no wait or follow.
+    /// GO so many times, or back if it is negative. Going back runs no wait or follow. Its first step cancels a
+    /// wait or a fade to black, if there is one.
     void step(Cues cues, long steps, TimePoint now);
 
     void set_playhead(std::size_t place);

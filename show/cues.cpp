@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "show/persistence.h"
 
 namespace followspot {
 namespace {
@@ -162,6 +163,15 @@ std::size_t move_cues(Show& show, std::span<const std::size_t> places, std::size
     show.looks = std::move(above);
     for (std::vector<Look>* part : {&moved, &below}) std::ranges::move(*part, std::back_inserter(show.looks));
     return first;
+}
+
+std::vector<Look> cues_as_drawn(std::span<const Look> looks) {
+    std::vector<Look> drawn(looks.begin(), looks.end());
+    inherit_layers(drawn);
+    for (Look& look : drawn) {
+        for (Layer& layer : look.layers) layer.persist = false;
+    }
+    return drawn;
 }
 
 Show empty_show() {

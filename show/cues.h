@@ -39,6 +39,9 @@ void remove_cues(Show& show, std::span<const std::size_t> places);
 /// Puts them, in their order, before the cue that is now at `before`. Returns the first one's new place.
 std::size_t move_cues(Show& show, std::span<const std::size_t> places, std::size_t before);
 
+/// Each with the layers that it inherits from those before it, so that any part of the list can be drawn by itself.
+std::vector<Look> cues_as_drawn(std::span<const Look> looks);
+
 /// One cue with no layers.
 Show empty_show();
 

@@ -1,22 +1,46 @@
 #include "show/history.h"
 
+#include <unordered_map>
 #include <utility>
 
+#include "core/error.h"
+#include "show/cues.h"
 #include "show/live_state.h"
 
 namespace followspot {
 
+Show History::Version::whole() const {
+    Show show = without_looks;
+    for (const std::shared_ptr<const Look>& look : looks) show.looks.push_back(*look);
+    return show;
+}
+
+History::Version History::version_of(Show show, const Version* similar) {
+    std::unordered_map<std::string_view, std::shared_ptr<const Look>> known;
+    for (std::size_t i = 0; similar != nullptr && i < similar->looks.size(); ++i)
+        known.emplace(similar->looks[i]->name, similar->looks[i]);
+    std::vector<std::shared_ptr<const Look>> looks;
+    for (Look& look : std::exchange(show.looks, {})) {
+        const auto found = known.find(look.name);
+        looks.push_back(found != known.end() && *found->second == look ? found->second
+                                                                       : std::make_shared<const Look>(std::move(look)));
+    }
+    return {std::move(show), std::move(looks)};
+}
+
 void History::record(const std::string& what, Show before, Show after, TimePoint now) {
-    constexpr std::size_t remembered = 200;
+    constexpr std::size_t remembered = 2000;
     constexpr Duration one_gesture = 1s;
     before = without_live_state(std::move(before));
     after = without_live_state(std::move(after));
     if (after == before) return;
     undone_.clear();
     if (last_edit_ && now - *last_edit_ < one_gesture && next_undo() == what) {
-        done_.back().to = std::move(after);
+        done_.back().to = version_of(std::move(after), &done_.back().to);
     } else {
-        done_.push_back({what, std::move(before), std::move(after)});
+        Version from = version_of(std::move(before), done_.empty() ? nullptr : &done_.back().to);
+        Version to = version_of(std::move(after), &from);
+        done_.push_back({what, std::move(from), std::move(to)});
     }
     last_edit_ = now;
     if (done_.size() > remembered) done_.pop_front();
@@ -24,12 +48,16 @@ void History::record(const std::string& what, Show before, Show after, TimePoint
 
 Show History::step(std::deque<Edit>& source, std::deque<Edit>& sink, Show current) {
     if (source.empty()) return current;
+    Show changed = current;
+    merge(source.back().to.whole(), source.back().from.whole(), changed);
+    if (!find_cue(changed.looks, current.looks, current.current_look()))
+        fail("that would remove cue ", cue_title(current.looks, current.current_look()),
+             ", which is on stage; go to another cue first");
     Edit& edit = sink.emplace_back(std::move(source.back()));
     source.pop_back();
     std::swap(edit.from, edit.to);
-    merge(edit.from, edit.to, current);
     last_edit_.reset();
-    return current;
+    return changed;
 }
 
 }  // namespace followspot

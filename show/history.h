@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <optional>
 
 #include "core/time.h"
@@ -18,15 +19,24 @@ public:
     std::string next_undo() const { return done_.empty() ? "" : done_.back().what; }
     std::string next_redo() const { return undone_.empty() ? "" : undone_.back().what; }
 
+    /// They throw, and take no step, if that would remove the cue that is on stage.
     Show undo(Show current) { return step(done_, undone_, std::move(current)); }
     Show redo(Show current) { return step(undone_, done_, std::move(current)); }
 
 private:
+    /// Versions share the looks that they have in common, so a step costs little however long the list is.
+    struct Version {
+        Show without_looks;
+        std::vector<std::shared_ptr<const Look>> looks;
+
+        Show whole() const;
+    };
     struct Edit {
         std::string what;
-        Show from, to;
+        Version from, to;
     };
 
+    static Version version_of(Show show, const Version* similar);
     Show step(std::deque<Edit>& source, std::deque<Edit>& sink, Show current);
 
     std::deque<Edit> done_, undone_;
