@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "detect/model/darknet.h"
 #include "detect/model/model.h"
+#include "detect/model/model_files.h"
 #include "detect/model/onnx.h"
 
 namespace followspot {
@@ -57,6 +58,10 @@ fs::path cfg_for(const fs::path& weights) {
     }
     fail(weights.string(),
          ": no cfg of the same name is beside it; give the cfg with --model and this file with --weights");
+}
+
+fs::path weights_for(const fs::path& cfg) {
+    return with_stem(files_near(cfg, ".weights", "backup"), cfg.stem().string(), {"", "_best", "_final", "_last"});
 }
 
 /// From Ultralytics' data.yaml, where they are a list or a map by number.
@@ -142,9 +147,7 @@ void check_is_model(const fs::path& file) {
 Model load_darknet(const fs::path& cfg, fs::path weights, const ModelSource& source) {
     const std::string content = read_file(cfg, text_limit_mib);
     DarknetNetwork network = about(cfg.string(), [&] { return DarknetNetwork(content, source.size); });
-    if (weights.empty())
-        weights =
-            with_stem(files_near(cfg, ".weights", "backup"), cfg.stem().string(), {"", "_best", "_final", "_last"});
+    if (weights.empty()) weights = weights_for(cfg);
     if (weights.empty() && !source.seeded_weights)
         fail(cfg.string(), ": ", cfg.stem().string(),
              ".weights is missing beside it; name the weights file with --weights");
@@ -171,6 +174,15 @@ Model load_by_kind(const ModelSource& source) {
 }
 
 }  // namespace
+
+std::vector<fs::path> partners_of_model(const fs::path& file, bool has_weights, bool has_names) {
+    std::vector<fs::path> partners = has_names ? std::vector<fs::path>() : files_near(file, ".names", "data");
+    if (const fs::path own = with_stem(partners, file.stem().string(), {""}); !own.empty()) partners = {own};
+    if (extension_of(file) == ".weights") partners.push_back(cfg_for(file));
+    if (extension_of(file) == ".cfg" && !has_weights && partners.emplace_back(weights_for(file)).empty())
+        fail(file.string(), ": ", file.stem().string(), ".weights is missing beside it");
+    return partners;
+}
 
 Model load_model(const ModelSource& source) {
     Model model = load_by_kind(source);
