@@ -14,6 +14,7 @@
 #include "app/run/log.h"
 #include "core/text.h"
 #include "detect/props/tag_family.h"
+#include "engine/pack.h"
 
 namespace followspot {
 namespace {
@@ -31,7 +32,7 @@ struct Arguments {
     FollowOptions follow;
     RigCheckOptions rig;
     std::vector<std::string> images;
-    std::string subject, cameras;
+    std::string subject, cameras, folder;
     std::string motion = "auto";
     double fps = 0, latency_ms = 0;
     bool json = false, kiosk = false;
@@ -187,6 +188,12 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     check.add_option("show", arguments.subject)->required();
     check.callback([&] { run_check(arguments.subject); });
 
+    CLI::App& pack = *program.add_subcommand("pack", "Copy a show and all that it uses into a new folder");
+    pack.add_option("show", arguments.subject)->required();
+    pack.add_option("folder", arguments.folder)->required();
+    pack.callback(
+        [&] { std::cout << pack_show(arguments.subject, arguments.folder, arguments.notify).string() << '\n'; });
+
     program.add_subcommand("reference", "List every setting of a show, in Markdown")->callback(run_reference);
 
     CLI::App& detect = *program.add_subcommand("detect", "Find objects in JPEG and PNG images");
@@ -312,6 +319,10 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     add("soak", "Change and break a running show repeatedly, and report its use of memory and threads", bench_soak)
         .add_option("--seconds", options.seconds, "The length of the run [600]")
         ->check(within(0.1, longest_run_s));
+
+    CLI::App& cues = *bench.add_subcommand("cues", "Time the console with short and long cue lists");
+    cues.add_flag("--json", options.json, "Print JSON");
+    cues.callback([&] { bench_cues(options, arguments.notify); });
 
     // The second process of `bench contention`.
     add("load", "Run a model without pause until standard input ends", bench_load).group("");

@@ -118,7 +118,9 @@ public:
         glfwSetWindowUserPointer(window(), this);
         glfwSetFramebufferSizeCallback(
             window(), [](GLFWwindow* resized, int width, int height) { of(resized).size_ = {width, height}; });
-        glfwSetWindowCloseCallback(window(), [](GLFWwindow* closed) { of(closed).closing_ = true; });
+        glfwSetWindowCloseCallback(window(), [](GLFWwindow* closed) {
+            of(closed).press(of(closed).desktop_->options.escape_closes ? "Escape" : "Ctrl+Q");
+        });
         glfwSetKeyCallback(window(), [](GLFWwindow* focused, int key, int, int action, int modifiers) {
             if (action == GLFW_PRESS) of(focused).press(key_name(key, modifiers));
         });

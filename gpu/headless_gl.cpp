@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "core/error.h"
-#include "gpu/gl_context.h"
+#include "gpu/software_gl.h"
 
 namespace followspot {
 namespace {
@@ -50,7 +50,7 @@ private:
 };
 
 /// NVIDIA's first, then other hardware, then software.
-std::vector<EGLDeviceEXT> devices_by_preference() {
+std::vector<EGLDeviceEXT> devices_by_preference(bool software_only) {
     const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
     const auto query = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
     std::vector<EGLDeviceEXT> devices(32);
@@ -66,6 +66,7 @@ std::vector<EGLDeviceEXT> devices_by_preference() {
         };
         return has("EGL_NV_device_cuda") ? 0 : has("EGL_MESA_device_software") ? 2 : 1;
     };
+    if (software_only) std::erase_if(devices, [&](EGLDeviceEXT device) { return rank(device) != 2; });
     std::ranges::sort(devices, {}, [&](EGLDeviceEXT device) { return std::pair(rank(device), device); });
     return devices;
 }
@@ -73,8 +74,8 @@ std::vector<EGLDeviceEXT> devices_by_preference() {
 class HeadlessGl final : public GlSystem {
 public:
     // A display is the process's own and is never terminated, since that would end the contexts of other systems too.
-    HeadlessGl() {
-        for (EGLDeviceEXT device : devices_by_preference()) {
+    explicit HeadlessGl(bool software_only) {
+        for (EGLDeviceEXT device : devices_by_preference(software_only)) {
             EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
             if (eglInitialize(display, nullptr, nullptr) == EGL_FALSE) continue;
             EGLContext context = create_context(display, EGL_NO_CONTEXT);
@@ -96,7 +97,11 @@ private:
 }  // namespace
 
 std::unique_ptr<GlSystem> make_headless_gl() {
-    return std::make_unique<HeadlessGl>();
+    return std::make_unique<HeadlessGl>(false);
+}
+
+std::unique_ptr<GlSystem> make_software_gl() {
+    return std::make_unique<HeadlessGl>(true);
 }
 
 }  // namespace followspot

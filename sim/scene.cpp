@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/table.h"
 #include "show/settings.h"
+#include "sim/chessboard_scene.h"
 #include "sim/prints.h"
 
 namespace followspot {
@@ -97,29 +98,6 @@ Scene tagged() {
         carried.centre.y += 0.15;
         return Props{carried, printed(card({-0.3 * std::sin(0.8 * t), -0.3, 0.25}, t, 0.4), size_m, lone_print)};
     }};
-}
-
-/// The printed sheet, with squares of 32 mm. It lies on the floor, and is then propped up in four other poses, each
-/// held for as long as a capture takes.
-Props chessboard(double t) {
-    constexpr double square_m = 0.032, pose_s = 40;
-    constexpr Size squares{10, 8};
-    struct Pose {
-        Vec3 centre, across, along;
-    };
-    constexpr std::array<Pose, 5> poses{{{{0, 0, 0.002}, {1, 0, 0}, {0, 1, 0}},
-                                         {{-0.15, 0.08, 0.7}, {1, 0, 0.6}, {0, 1, 0}},
-                                         {{0.13, 0.07, 0.9}, {1, 0, -0.6}, {0, 1, 0}},
-                                         {{-0.1, -0.09, 0.6}, {1, 0, 0}, {0, 1, 0.6}},
-                                         {{0.11, -0.07, 0.8}, {1, 0, 0}, {0, 1, -0.6}}}};
-    const Pose& pose = poses[static_cast<std::size_t>(std::max(0.0, t) / pose_s) % poses.size()];
-    return {{StageObject::Kind::card,
-             pose.centre,
-             {0.6, 0.6, 0.6},
-             0,
-             pose.across.unit() * (square_m * (squares.width + 2) / 2),
-             pose.along.unit() * (square_m * (squares.height + 2) / 2),
-             squares}};
 }
 
 Props juggling(double t) {
@@ -249,12 +227,12 @@ Scene make_scene(const std::string& name_or_file) {
     if (name_or_file == "tilt") return {tilt};
     if (name_or_file == "poster") return poster();
     if (name_or_file == "tagged") return tagged();
-    if (name_or_file == "chessboard") return {chessboard};
     if (name_or_file == "juggling") return {juggling};
     if (name_or_file == "crossing") return {crossing};
     if (name_or_file == "walkers") return {walkers, 1.2, Mounting::hall};
     if (name_or_file == "front") return {dancers, 0.9, Mounting::front};
     if (name_or_file == "duet") return {duet, 0.9, Mounting::front};
+    if (const std::optional<Scene> board = chessboard_scene(name_or_file)) return *board;
     if (!std::filesystem::path(name_or_file).has_extension())
         fail(excerpt(name_or_file), " is neither a CSV file nor one of the scenes ", scene_names);
     return replay(name_or_file);

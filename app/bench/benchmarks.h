@@ -27,6 +27,7 @@ struct BenchOptions {
 std::vector<std::string> contention_policies();
 
 void bench_contention(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_cues(const BenchOptions& options, const Notify& notify);
 void bench_duty(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_latency(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_looks(const Settings& settings, const BenchOptions& options, const Notify& notify);

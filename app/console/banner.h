@@ -8,7 +8,7 @@ class QLabel;
 
 namespace followspot {
 
-/// A question or a notice across the top of the window, which blocks nothing.
+/// A question or a notice across the views, which blocks nothing.
 class Banner : public QFrame {
 public:
     explicit Banner(const char* name);

@@ -4,8 +4,10 @@
 #include <QRadioButton>
 #include <QStackedWidget>
 
+#include "app/console/board_sheet.h"
 #include "app/console/calibration_wizard.h"
 #include "app/console/form.h"
+#include "app/console/panels.h"
 #include "app/console/widgets.h"
 #include "calibrate/lens_import.h"
 #include "calibrate/procedures.h"
@@ -87,7 +89,7 @@ QWidget* CalibrationWizard::make_methods_page() {
          },
          true},
         {"Chessboard, in 3D",
-         "For dancers seen from the front, and for any depth. Print chessboard.pdf from the manual, fix it to a flat "
+         "For dancers seen from the front, and for any depth. Print a board on the next page, fix it to a flat "
          "board, and measure a square.",
          {{{"square_mm", number, "The side of one square", 2, 500, {}, 1000 * board_.square_m},
            [this](double mm) { board_.square_m = mm / 1000; }},
@@ -168,13 +170,23 @@ QWidget* CalibrationWizard::make_running_page() {
 QWidget* CalibrationWizard::make_chessboard_page() {
     solve_ = button("&Solve", "Calculate the calibration from the captured poses",
                     [this] { run([views = views_, old = present()](Rig&) { return solve_lenses(*views, old); }); });
+    sighting_->setObjectName("Board sighting");
+    QPushButton* print = button("Print a board...", "Save this chessboard as a PDF at true size", [this] {
+        ask_where_to_save(
+            this, "Save the chessboard", "PDF (*.pdf)", "chessboard.pdf",
+            [this](const std::string& file) { console_.attempt([&] { write_chessboard_pdf(file, board_); }); });
+    });
+    QLabel* rehearsal = plain_label(
+        "This is a rehearsal: the simulated stage holds up a board, and moves it after each capture.", "faint");
+    console_.on_show(rehearsal,
+                     [=, this] { rehearsal->setHidden(!console_.show().settings.cameras[0].is_simulated()); });
     return page_of(
         "Chessboard",
         column_of({plain_label(qtext(
                        "First lay the board flat on the floor, wholly in the light. Then prop it up at other places "
                        "and tilts. It must stand still while the stripes run. At least ",
                        min_board_views, " poses are needed, and five are better.")),
-                   poses_}),
+                   print, rehearsal, sighting_, poses_}),
         {button("Back", "Choose another method", [this] { turn_to(Page::methods); }), nullptr, solve_,
          button("Capture this &pose", "Project the stripes on the board", [this] { capture_pose(); })});
 }
@@ -196,18 +208,12 @@ QWidget* CalibrationWizard::make_result_page() {
     summary_->setObjectName("Summary");
     set_help(overlay_, "Projects crosses, and draws a ring in the camera view where each should appear");
     connect(overlay_, &QCheckBox::clicked, this, [this] { turn_to(Page::result); });
-    const auto arrow = [this](const char* name, Vec2 shift_px) {
-        QPushButton* made = button(name, "Move all the light by one projector pixel", [=, this] { nudge(shift_px); });
-        made->setAutoRepeat(true);
-        set_role(made, "small");
-        return made;
-    };
     trial_ = new QWidget;
     auto* column = new QVBoxLayout(trial_);
     column->setContentsMargins(0, 8, 0, 0);
     column->addWidget(plain_label("The show is using this calibration now, so you can try it."));
-    column->addLayout(row_of({overlay_, nullptr, plain_label("Nudge", "faint"), arrow("←", {-1, 0}),
-                              arrow("↑", {0, -1}), arrow("↓", {0, 1}), arrow("→", {1, 0})}));
+    column->addWidget(overlay_);
+    column->addWidget(make_trim_pad(console_));
     accept_ = button("&Accept", "Use it, and save it with the show", [this] { accept_result(); });
     return page_of(
         "Verdict", column_of({summary_, details_, trial_}),

@@ -10,10 +10,12 @@
 #include "app/console/show_files.h"
 #include "app/console/theme.h"
 #include "app/console/widgets.h"
+#include "calibrate/board_sighting.h"
 #include "calibrate/procedures.h"
 #include "core/text.h"
 #include "engine/live_show.h"
 #include "show/calibration_file.h"
+#include "sim/chessboard_scene.h"
 
 namespace followspot {
 namespace {
@@ -41,6 +43,7 @@ CalibrationWizard::CalibrationWizard(ConsoleModel& console, QWidget* parent)
       pages_(new QStackedWidget),
       doing_(plain_label()),
       poses_(plain_label({}, "doubtful")),
+      sighting_(plain_label()),
       crosses_(plain_label({}, "doubtful")),
       summary_(plain_label()),
       details_(plain_label({}, "faint")),
@@ -53,11 +56,13 @@ CalibrationWizard::CalibrationWizard(ConsoleModel& console, QWidget* parent)
         pages_->addWidget(page);
     pages_->setFixedWidth(23 * fontMetrics().height());
     view_->mark = [this](QPainter& painter) { mark(painter); };
-    view_->clicked = [this](Vec2 place) { match_cross(place); };
     setLayout(row_of({pages_, view_}));
     layout()->setContentsMargins(8, 8, 8, 8);
     resize(QSize(60, 32) * fontMetrics().height());
-    console.on_snapshot(this, [this] { follow_job(); });
+    console.on_snapshot(this, [this] {
+        follow_job();
+        look_for_board();
+    });
 }
 
 CalibrationWizard::~CalibrationWizard() {
@@ -77,6 +82,10 @@ std::optional<Calibration> CalibrationWizard::present() const {
 void CalibrationWizard::turn_to(Page page) {
     if (this->page() == Page::result && page != Page::result) console_.live().execute(TryCalibration());
     pages_->setCurrentIndex(static_cast<int>(page));
+    view_->magnifies = page == Page::by_hand;
+    view_->clicked = nullptr;
+    if (page == Page::by_hand) view_->clicked = [this](Vec2 place) { match_cross(place); };
+    if (page != Page::running) rehearse(page == Page::chessboard && console_.show().settings.cameras[0].is_simulated());
     view_->setCursor(page == Page::by_hand ? Qt::CrossCursor : Qt::ArrowCursor);
     const Size output = console_.live().control()->output_sizes[0];
     Pattern pattern;
@@ -110,8 +119,34 @@ void CalibrationWizard::follow_job() {
     after_job_ ? after_job_(*result) : show_result(*result);
 }
 
+void CalibrationWizard::rehearse(bool on) {
+    if (on && !own_scene_) own_scene_ = console_.show().settings.scene;
+    if (!own_scene_) return;
+    console_.live().execute(SetValue{"sim.scene", on ? chessboard_scene_name(views_->size()) : *own_scene_});
+    if (!on) own_scene_.reset();
+}
+
+Chessboard CalibrationWizard::board() const {
+    return own_scene_ ? Chessboard{rehearsal_corners, rehearsal_square_m} : board_;
+}
+
+void CalibrationWizard::look_for_board() {
+    if (page() != Page::chessboard || Clock::now() < next_look_ || std::exchange(is_looking_, true)) return;
+    in_background(this,
+                  [this, frame = console_.snapshot().sensor, corners = board().corners]() -> std::function<void()> {
+                      return [this, found = sight_board(frame, corners)] {
+                          sighted_ = found;
+                          is_looking_ = false;
+                          next_look_ = Clock::now() + 300ms;
+                          sighting_->setText(found.empty() ? "The camera does not see the whole board."
+                                                           : "The camera sees the board.");
+                          set_role(sighting_, found.empty() ? "bad" : "good");
+                      };
+                  });
+}
+
 void CalibrationWizard::capture_pose() {
-    const auto capture = [views = views_, board = board_](Rig& rig) {
+    const auto capture = [views = views_, board = board()](Rig& rig) {
         if (views->size() == max_board_views) refuse("No more poses can be added. Press Solve.");
         views->push_back(capture_board(rig, board));
         return CalibrationResult{.accepted = true};
@@ -152,11 +187,6 @@ void CalibrationWizard::show_result(const CalibrationResult& result) {
     if (maps) console_.live().execute(TryCalibration{result.calibration});
 }
 
-void CalibrationWizard::nudge(Vec2 shift_px) {
-    result_.calibration = shift_output(result_.calibration.value(), shift_px);
-    console_.live().execute(TryCalibration{result_.calibration});
-}
-
 void CalibrationWizard::accept_result() {
     const bool saved = console_.edit("the calibration", [&](Show& show) {
         show.settings.outputs[0].calibration = new_calibration_file();
@@ -172,6 +202,10 @@ void CalibrationWizard::mark(QPainter& painter) const {
     };
     if (page() == Page::by_hand) {
         for (const Match& match : matched_) draw_ring(painter, point_at(match.camera, camera), theme::good);
+    }
+    if (page() == Page::chessboard) {
+        painter.setPen(QPen(theme::good, 5, Qt::SolidLine, Qt::RoundCap));
+        for (const Vec2 corner : sighted_) painter.drawPoint(view_->point_of(corner));
     }
     if (page() != Page::result) return;
     if (overlay_->isChecked()) {

@@ -37,20 +37,22 @@ private:
     void turn_to(Page page);
     void follow_job();
     void capture_pose();
+    void look_for_board();
+    void rehearse(bool on);
     void match_cross(Vec2 place);
     void show_result(const CalibrationResult& result);
-    void nudge(Vec2 shift_px);
     void accept_result();
     void mark(QPainter& painter) const;
 
     /// What the show has, with lenses alone too.
     std::optional<Calibration> present() const;
     Page page() const;
+    Chessboard board() const;
 
     ConsoleModel& console_;
     PictureView* view_;
     QStackedWidget* pages_;
-    QLabel *doing_, *poses_, *crosses_, *summary_, *details_;
+    QLabel *doing_, *poses_, *sighting_, *crosses_, *summary_, *details_;
     QProgressBar* progress_;
     QCheckBox* overlay_;
     QPushButton *solve_ = nullptr, *accept_ = nullptr;
@@ -60,6 +62,10 @@ private:
     Chessboard board_;
     int cross_count_ = 5;
     std::shared_ptr<std::vector<BoardView>> views_ = std::make_shared<std::vector<BoardView>>();
+    std::vector<Vec2> sighted_;  ///< The board's corners in the camera's image, when it was last looked for.
+    bool is_looking_ = false;
+    TimePoint next_look_;
+    std::optional<std::string> own_scene_;  ///< While the simulated stage shows the board in its place.
     std::vector<Match> matched_;
     CalibrationResult result_;
     std::function<void(const CalibrationResult&)> after_job_;

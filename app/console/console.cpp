@@ -41,7 +41,7 @@ std::shared_ptr<void> start_qt() {
     return application;
 }
 
-void run_console(const ConsoleLinks& links) {
+ConsoleEnding run_console(const ConsoleLinks& links) {
     ConsoleModel console(links.live, links.document, links.messages, links.notify);
     std::optional<MainWindow> window(std::in_place, console, links.report);
     window->show();
@@ -56,8 +56,10 @@ void run_console(const ConsoleLinks& links) {
     // Where the CPU also draws the show, the previews leave it more.
     refresh.start(links.live.gl().draws_in_software() ? 80ms : 40ms);
     loop.exec();
+    const ConsoleEnding ending = window->ending();
     window.reset();
     QThreadPool::globalInstance()->waitForDone();
+    return ending;
 }
 
 }  // namespace followspot

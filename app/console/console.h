@@ -41,7 +41,10 @@ struct ConsoleLinks {
 /// Makes Qt's application object, with the theme. There is one at a time.
 std::shared_ptr<void> start_qt();
 
+/// With `kiosk`, the operator has saved the show and wants it to run unattended.
+enum class ConsoleEnding { quit, kiosk };
+
 /// Shows the operator's window until it is closed or the show ends. Qt must have been started.
-void run_console(const ConsoleLinks& links);
+ConsoleEnding run_console(const ConsoleLinks& links);
 
 }  // namespace followspot

@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "app/console/magnifier.h"
 #include "app/console/picture_view.h"
 #include "app/console/theme.h"
 #include "app/console/widgets.h"
@@ -12,7 +13,7 @@ namespace followspot {
 namespace {
 
 // On the screen.
-constexpr double reach_px = 10, handle_px = 5, magnifier_px = 168;
+constexpr double reach_px = 10, handle_px = 5;
 
 std::optional<Vec2> direction_of(int key) {
     switch (key) {
@@ -148,28 +149,6 @@ void CornerPicker::draw_outline(QPainter& painter, const QTransform& placing) co
     }
 }
 
-void CornerPicker::draw_magnifier(QPainter& painter, Vec2 pixel) const {
-    constexpr double least_zoom = 6, inset_px = 6, gap_px = 4;
-    const QRectF area = picture_area();
-    const double zoom = std::max(least_zoom, 3 * area.width() / picture_.size.width);
-    QRectF glass(inset_px, inset_px, magnifier_px, magnifier_px);
-    if (point_of(pixel).x() < width() / 2.0) glass.moveRight(width() - inset_px);
-    const QPointF middle = glass.center();
-    const QTransform placing(zoom, 0, 0, zoom, middle.x() - zoom * pixel.x, middle.y() - zoom * pixel.y);
-    painter.fillRect(glass, theme::well);
-    painter.setClipRect(glass);
-    painter.setTransform(placing);
-    painter.drawImage(0, 0, qimage_of(picture_));
-    painter.resetTransform();
-    draw_outline(painter, placing);
-    painter.setPen(theme::cool);
-    for (const QPointF way : {QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)})
-        painter.drawLine(middle + way * gap_px, middle + way * magnifier_px);
-    painter.setClipping(false);
-    painter.setPen(theme::text);
-    painter.drawRect(glass);
-}
-
 void CornerPicker::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.fillRect(rect(), theme::well);
@@ -182,7 +161,8 @@ void CornerPicker::paintEvent(QPaintEvent* /*event*/) {
     const double scale = area.width() / picture_.size.width;
     painter.setRenderHint(QPainter::SmoothPixmapTransform);
     painter.drawImage(area, qimage_of(picture_));
-    draw_outline(painter, {scale, 0, 0, scale, area.x(), area.y()});
+    const QTransform placing(scale, 0, 0, scale, area.x(), area.y());
+    draw_outline(painter, placing);
     for (std::size_t index = 0; index < points_.size(); ++index) {
         const QPointF point = point_of(points_[index]);
         painter.setPen(QPen(index == chosen_ ? theme::cool : theme::accent, 2));
@@ -190,7 +170,9 @@ void CornerPicker::paintEvent(QPaintEvent* /*event*/) {
     }
     if (!as_box_ && !points_.empty())
         draw_tag(painter, point_of(points_[0]) - QPointF(0, reach_px), "Top left", theme::accent, theme::well, area);
-    if (magnified_) draw_magnifier(painter, *magnified_);
+    if (magnified_)
+        draw_magnifier(painter, rect(), qimage_of(picture_), placing, point_of(*magnified_),
+                       [&](const QTransform& enlarged) { draw_outline(painter, enlarged); });
 }
 
 }  // namespace followspot

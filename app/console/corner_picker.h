@@ -41,7 +41,6 @@ private:
     Vec2 pixel_of(QPointF point) const;
     void move_chosen(Vec2 pixel);
     void draw_outline(QPainter& painter, const QTransform& placing) const;
-    void draw_magnifier(QPainter& painter, Vec2 pixel) const;
 
     Frame picture_;
     bool as_box_ = false;

@@ -6,6 +6,7 @@
 #include <QDoubleSpinBox>
 #include <QLineEdit>
 #include <QSlider>
+#include <map>
 
 #include "app/console/widgets.h"
 
@@ -18,8 +19,8 @@ using Numbers = std::vector<double>;
 /// The name without its group, and its unit.
 std::pair<QString, QString> name_and_unit(const Parameter& parameter) {
     const QString name = qtext(parameter.name).section('.', -1), last = name.section('_', -1);
-    if (last == name || !QStringList{"s", "ms", "m", "mm", "hz"}.contains(last)) return {name, {}};
-    return {name.section('_', 0, -2), last == "hz" ? " Hz" : " " + last};
+    if (last == name || !QStringList{"s", "ms", "m", "mm", "hz", "deg"}.contains(last)) return {name, {}};
+    return {name.section('_', 0, -2), last == "hz" ? " Hz" : last == "deg" ? "°" : " " + last};
 }
 
 QWidget* holding(std::initializer_list<QWidget*> widgets) {
@@ -35,7 +36,7 @@ QDoubleSpinBox* spin_box(const Parameter& parameter) {
     const bool whole = parameter.kind == Parameter::Kind::whole, bounded = parameter.lowest < parameter.highest;
     const double span = parameter.highest - parameter.lowest < unbounded ? parameter.highest - parameter.lowest : 0;
     auto* box = new Steady<QDoubleSpinBox>;
-    box->setDecimals(whole ? 0 : span < 0.5 ? 3 : span > 150 ? 1 : 2);
+    box->setDecimals(whole ? 0 : span <= 0.5 ? 3 : span > 150 ? 1 : 2);
     box->setRange(bounded ? parameter.lowest : -unbounded, bounded ? parameter.highest : unbounded);
     box->setSingleStep(whole || span > 150 ? 1 : std::pow(10, 1 - box->decimals()) / 2);
     box->setSuffix(name_and_unit(parameter).second);
@@ -44,7 +45,9 @@ QDoubleSpinBox* spin_box(const Parameter& parameter) {
     box->setMinimumWidth(box->fontMetrics().horizontalAdvance("000.0 mm") + 8);
     box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     const bool zero_is_auto = parameter.name == "output.rate" || parameter.name == "model.size";
-    if (zero_is_auto || (parameter.lowest == -1 && parameter.fallback == Value(-1.0))) box->setSpecialValueText("auto");
+    if (zero_is_auto || (parameter.lowest == -1 && parameter.fallback == Value(-1.0)))
+        box->setSpecialValueText(parameter.name == "follow_s" ? "none" : "auto");
+    if (parameter.name == "output.trim_x" || parameter.name == "output.trim_y") box->setSuffix(" %");
     return box;
 }
 
@@ -76,7 +79,10 @@ Editor number_editor(const Parameter& parameter, const Send& send) {
                 const double number = std::get<double>(value);
                 show_number(box, number);
                 const QSignalBlocker quiet(slider);
-                if (!slider->isSliderDown() && !slider->hasFocus())
+                // Several of its steps may round to one value, and the arrow keys must still get past them.
+                const bool agrees = box->textFromValue(lowest + span * std::pow(1.0 * slider->value() / steps,
+                                                                                curve)) == box->textFromValue(number);
+                if (!slider->isSliderDown() && !(slider->hasFocus() && agrees))
                     slider->setValue(qRound(steps * std::pow((number - lowest) / span, 1 / curve)));
             }};
 }
@@ -136,7 +142,13 @@ Editor text_editor(const Parameter& parameter, const Send& send) {
     line->setPlaceholderText(parameter.kind == Parameter::Kind::size    ? "auto"
                              : parameter.kind == Parameter::Kind::areas ? "draw on a view"
                              : parameter.name.ends_with("classes")      ? "all"
+                             : parameter.name == "performers"           ? "anyone"
+                             : parameter.name == "number"               ? "its place in the list"
+                             : parameter.name == "keypoints"            ? "the usual"
                                                                         : "none");
+    // Notes are long in the typing, so they go into the show, and into its recovery file, letter by letter.
+    if (parameter.name == "notes")
+        QObject::connect(line, &QLineEdit::textEdited, line, [=](const QString& typed) { send(typed.toStdString()); });
     QObject::connect(line, &QLineEdit::editingFinished, line, [=] {
         if (!line->isModified()) return;
         line->setModified(false);
@@ -189,6 +201,12 @@ Editor make_editor(const Parameter& parameter, const Send& send) {
 }
 
 QString title_of(const Parameter& parameter) {
+    static const std::map<std::string, const char*> trims{{"output.trim_x", "Right"},
+                                                          {"output.trim_y", "Down"},
+                                                          {"output.trim_scale", "Scale"},
+                                                          {"output.trim_turn_deg", "Turn"},
+                                                          {"output.trim_ms", "Extra delay"}};
+    if (trims.contains(parameter.name)) return trims.at(parameter.name);
     QString title = name_and_unit(parameter).first.replace('_', ' ');
     if (!title.isEmpty()) title[0] = title[0].toUpper();
     for (const QString acronym : {"OSC", "TUIO", "CUDA", "IoU", "PRIME"}) {

@@ -2,7 +2,9 @@
 
 #include <QFormLayout>
 
+#include "app/console/relevance.h"
 #include "app/console/widgets.h"
+#include "show/live_state.h"
 
 namespace followspot {
 
@@ -25,8 +27,25 @@ void add_row(QFormLayout* rows, const QString& title, QWidget* editor) {
     rows->addRow(label, editor);
 }
 
-Form::Form(ConsoleModel& console, Controls controls)
-    : console_(console), controls_(std::move(controls)), rows_(aligned_rows(this)) {
+QWidget* advanced(QWidget* content) {
+    QPushButton* heading = button("▸ Advanced", "Settings that few shows need", [] {});
+    heading->setObjectName("Advanced");
+    set_role(heading, "fold");
+    QObject::connect(heading, &QPushButton::clicked, content, [=] {
+        content->setHidden(!content->isHidden());
+        heading->setText(content->isHidden() ? "▸ Advanced" : "▾ Advanced");
+    });
+    auto* fold = new QWidget;
+    auto* column = new QVBoxLayout(fold);
+    column->setContentsMargins({});
+    column->addWidget(heading);
+    column->addWidget(content);
+    content->hide();
+    return fold;
+}
+
+Form::Form(ConsoleModel& console, Controls controls, MakeEditor make)
+    : console_(console), controls_(std::move(controls)), make_(std::move(make)), rows_(aligned_rows(this)) {
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     console.on_show(this, [this] { follow(); });
 }
@@ -40,13 +59,20 @@ Form::Form(ConsoleModel& console, std::initializer_list<const char*> paths)
       }) {}
 
 void Form::follow() {
-    Show show = console_.show();
-    const std::vector<Control> controls = controls_(show);
+    const std::vector<Control> controls = console_.read(controls_);
     std::string declared;
     for (const Control& control : controls)
         declared += text(control.parameter.name, ":", control.parameter.hint(), "\n");
     if (std::exchange(declared_, declared) != declared) rebuild(controls);
-    for (std::size_t i = 0; i < controls.size(); ++i) editors_[i].show(controls[i].value);
+    const Layer* layer = console_.layer_in(console_.show());
+    for (std::size_t i = 0; i < controls.size(); ++i) {
+        editors_[i].show(controls[i].value);
+        const std::string& name = controls[i].parameter.name;
+        const bool is_wanted = find_setting(name) != nullptr
+                                   ? applies(console_.show().settings, name)
+                                   : !is_of_layer || layer == nullptr || applies(*layer, name);
+        if (rows_->isRowVisible(editors_[i].widget) != is_wanted) rows_->setRowVisible(editors_[i].widget, is_wanted);
+    }
 }
 
 void Form::rebuild(const std::vector<Control>& controls) {
@@ -62,16 +88,21 @@ void Form::rebuild(const std::vector<Control>& controls) {
     }
     editors_.clear();
     for (const Control& control : controls) {
-        const auto send = [this, name = control.parameter.name,
-                           title = title_of(control.parameter)](const Value& value) {
-            console_.edit(title.toLower().toStdString(), [&](Show& show) {
-                for (const Control& now : controls_(show)) {
-                    if (now.parameter.name == name) now.assign(value);
-                }
-            });
-        };
-        add_row(rows_, title_of(control.parameter), editors_.emplace_back(make_editor(control.parameter, send)).widget);
+        editors_.push_back(make_(control.parameter, std::bind_front(&Form::send, this, control.parameter)));
+        add_row(rows_, title_of(control.parameter), editors_.back().widget);
     }
+}
+
+void Form::send(const Parameter& parameter, const Value& value) {
+    if (is_live(parameter.name)) {
+        console_.set(parameter.name, value);
+        return;
+    }
+    console_.edit(title_of(parameter).toLower().toStdString(), [&](Show& show) {
+        for (const Control& now : controls_(show)) {
+            if (now.parameter.name == parameter.name) now.assign(value);
+        }
+    });
 }
 
 }  // namespace followspot

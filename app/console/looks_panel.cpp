@@ -2,228 +2,233 @@
 #include <QListWidget>
 #include <QMenu>
 #include <QTabWidget>
+#include <algorithm>
 
 #include "app/console/form.h"
+#include "app/console/layer_editors.h"
 #include "app/console/panels.h"
+#include "app/console/thumbnails.h"
 #include "app/console/widgets.h"
+#include "engine/layer_needs.h"
 #include "show/effect.h"
 
 namespace followspot {
 namespace {
 
-Look& shown_look(Show& show) {
-    return show.looks[show.current_look()];
+enum class Tab { content, shape, objects };
+
+/// `change` returns the layer to select.
+void edit_layers(ConsoleModel& console, const char* what,
+                 const std::function<std::size_t(std::vector<Layer>&)>& change) {
+    std::size_t chosen = 0;
+    if (console.edit(what, [&](Show& show) { chosen = change(show.looks[console.selected_cue()].layers); }))
+        console.select(console.selected_cue(), chosen);
 }
 
-QListWidget* list_named(const char* name, const char* help, int rows) {
-    auto* list = new QListWidget;
-    list->setObjectName(name);
-    list->setAccessibleName(name);
-    set_help(list, help);
-    list->setFixedHeight(rows * list->fontMetrics().height() + 6);
-    list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    return list;
+void add_layer(ConsoleModel& console, const Layer& layer) {
+    edit_layers(console, "the new layer", [&](std::vector<Layer>& layers) {
+        if (layers.size() == max_layers) fail("the limit is ", max_layers, " layers");
+        layers.push_back(layer);
+        return layers.size() - 1;
+    });
 }
 
-/// Keeps the items that there are, since one of them may be under the mouse.
-void show_rows(QListWidget* list, const QStringList& rows, int current) {
-    const QSignalBlocker quiet(list);
-    while (list->count() > rows.size()) delete list->takeItem(list->count() - 1);
-    while (list->count() < rows.size()) list->addItem(QString());
-    for (int row = 0; row < rows.size(); ++row) list->item(row)->setText(rows[row]);
-    if (list->currentRow() != current) list->setCurrentRow(current);
+void offer_layers(ConsoleModel& console, QWidget& under) {
+    auto* menu = new QMenu(&under);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction("A video, a picture or a shader...", &under, [&] {
+        ask_for_file(&under, "Choose what to project", "Any file (*)", console.document().file().parent_path(),
+                     [&console](const std::string& file) { add_file_layer(console, file); });
+    });
+    if (const Layer* selected = console.layer_in(console.show()))
+        menu->addAction("A copy of this layer", &under, [&console, copy = *selected] { add_layer(console, copy); });
+    menu->addSeparator();
+    for (const Effect& effect : effects()) {
+        if (!effect.reads_file())
+            menu->addAction(qtext(effect.name), &under,
+                            [&] { add_layer(console, {.content = std::string(effect.name)}); });
+    }
+    menu->popup(under.mapToGlobal(under.rect().bottomLeft()));
 }
 
-QHBoxLayout* heading_with(const char* heading, std::initializer_list<QPushButton*> buttons) {
-    QHBoxLayout* row = row_of({plain_label(heading, "heading"), nullptr});
+QHBoxLayout* layer_buttons(ConsoleModel& console) {
+    QPushButton* add = button("Add...", "Add a layer on top", [] {});
+    QObject::connect(add, &QPushButton::clicked, add, [add, &console] { offer_layers(console, *add); });
+    const auto remove = [&console] {
+        edit_layers(console, "removing a layer", [&](std::vector<Layer>& layers) {
+            if (!layers.empty()) layers.erase(layers.begin() + static_cast<long>(console.selected_layer()));
+            return console.selected_layer();
+        });
+    };
+    const auto move = [&console](bool up) {
+        edit_layers(console, "the order of the layers", [&](std::vector<Layer>& layers) {
+            const std::size_t from = console.selected_layer();
+            if (up ? from + 1 >= layers.size() : from == 0) return from;
+            const std::size_t to = up ? from + 1 : from - 1;
+            std::swap(layers[from], layers[to]);
+            return to;
+        });
+    };
+    QHBoxLayout* row = row_of({plain_label("Layers", "heading"), nullptr});
     row->setSpacing(3);
-    for (QPushButton* one : buttons) {
+    for (QPushButton* one :
+         {add, button("Remove", "Remove this layer", remove), button("↑", "Move this layer up", [=] { move(true); }),
+          button("↓", "Move this layer down", [=] { move(false); })}) {
         set_role(one, "small");
-        one->setObjectName(QString(heading) + " " + one->objectName());
+        one->setObjectName("Layers " + one->objectName());
         row->addWidget(one);
     }
     return row;
 }
 
-void add_look(ConsoleModel& console, Look look) {
-    console.edit("a new look", [&](Show& show) {
-        if (show.looks.size() == max_looks) fail("the limit is ", max_looks, " looks");
-        const std::string stem = look.name.substr(0, look.name.find_last_not_of("0123456789 ") + 1);
-        for (int number = 2; std::ranges::count(show.looks, look.name, &Look::name) > 0; ++number)
-            look.name = text(stem, " ", number);
-        show.looks.insert(show.looks.begin() + static_cast<long>(show.current_look()) + 1, look);
-        show.settings.look = look.name;
-    });
-}
-
-void remove_look(Show& show) {
-    if (show.looks.size() == 1) fail("a show needs at least one look");
-    const auto place = static_cast<long>(show.current_look());
-    if (show.settings.idle_look == shown_look(show).name) show.settings.idle_look.clear();
-    show.looks.erase(show.looks.begin() + place);
-    show.go_to_cue(place);
-}
-
-/// False at the end of the list.
-template <typename Item>
-bool shift(std::vector<Item>& items, long place, int step) {
-    if (std::min(place, place + step) < 0 || std::max(place, place + step) >= std::ssize(items)) return false;
-    std::swap(items[place], items[place + step]);
-    return true;
-}
-
-QHBoxLayout* look_buttons(ConsoleModel& console) {
-    QPushButton* add = button("Add", "Add a look after this one", [] {});
-    auto* menu = new QMenu(add);
-    menu->addAction("A copy of this one", add,
-                    [&console] { add_look(console, console.show().looks[console.show().current_look()]); });
-    menu->addAction("An empty one", add, [&console] { add_look(console, {.name = "look"}); });
-    menu->addSeparator();
-    for (const Look& look : built_in_looks())
-        menu->addAction(qtext(look.name), add, [&console, look] { add_look(console, look); });
-    QObject::connect(add, &QPushButton::clicked, menu,
-                     [=] { menu->popup(add->mapToGlobal(add->rect().bottomLeft())); });
-    const auto move = [&console](int step) {
-        console.edit("the order of the cues", [&](Show& show) {
-            show.settings.look = shown_look(show).name;
-            shift(show.looks, static_cast<long>(show.current_look()), step);
-        });
-    };
-    return heading_with(
-        "Cues",
-        {add, button("Remove", "Remove this look", [&console] { console.edit("removing a look", remove_look); }),
-         button("↑", "Make it an earlier cue", [=] { move(-1); }),
-         button("↓", "Make it a later cue", [=] { move(1); })});
-}
-
-QHBoxLayout* layer_buttons(ConsoleModel& console) {
-    const auto on_layers = [&console](const char* what, const std::function<void(std::vector<Layer>&)>& change) {
-        return [&console, what, change] { console.edit(what, [&](Show& show) { change(shown_look(show).layers); }); };
-    };
-    const auto add = on_layers("a new layer", [&console](std::vector<Layer>& layers) {
-        if (layers.size() == max_layers) fail("the limit is ", max_layers, " layers");
-        console.layer = static_cast<int>(layers.size());
-        layers.emplace_back();
-    });
-    const auto remove = on_layers("removing a layer", [&console](std::vector<Layer>& layers) {
-        if (!layers.empty()) layers.erase(layers.begin() + console.layer);
-    });
-    const auto move = [&](int step) {
-        return on_layers("the order of the layers", [&console, step](std::vector<Layer>& layers) {
-            console.layer += shift(layers, console.layer, step) ? step : 0;
-        });
-    };
-    return heading_with("Layers",
-                        {button("Add", "Add a layer on top", add), button("Remove", "Remove this layer", remove),
-                         button("↑", "Move this layer up", move(1)), button("↓", "Move this layer down", move(-1))});
+std::string summary_of(const Layer& layer) {
+    const std::string file =
+        effect_named(layer.content).reads_file() ? std::filesystem::path(layer.file).filename() : "";
+    const std::string& whom = layer.performers.empty() ? layer.classes : layer.performers;
+    return text(layer.name.empty() ? "" : layer.name + ": ", file.empty() ? layer.content : file, " on ", layer.shape,
+                whom.empty() ? "" : " of " + whom, layer.persist ? ", persists" : "");
 }
 
 /// The top layer comes first, as in a picture editor.
 QWidget* make_layer_list(ConsoleModel& console) {
-    QListWidget* list = list_named("Layers", "The layers of this look, the top one first", 4);
-    console.on_show(list, [list, &console] {
-        QStringList rows;
-        for (const Layer& layer : console.show().looks[console.show().current_look()].layers) {
-            const std::string file = std::filesystem::path(layer.file).filename();
-            rows.prepend(qtext(rows.size() + 1, "   ", file.empty() ? layer.content : file, " on ", layer.shape,
-                               layer.classes.empty() ? "" : " of " + layer.classes, layer.enabled ? "" : " (off)"));
+    auto* list = new QListWidget;
+    const int line = list->fontMetrics().height();
+    list->setObjectName("Layers");
+    list->setAccessibleName("Layers");
+    set_help(list, "The layers of the selected cue, the top one first. Untick one to hide it");
+    list->setIconSize({12 * line / 5, 4 * line / 3});
+    list->setMinimumHeight(5 * line);
+    list->setMaximumHeight(12 * line);
+    list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    // It keeps the items that there are, since one of them may be under the mouse.
+    const auto fill = [list, &console] {
+        const std::vector<Layer>& layers = console.show().looks[console.selected_cue()].layers;
+        const int count = static_cast<int>(layers.size());
+        const QSignalBlocker quiet(list);
+        while (list->count() > count) delete list->takeItem(list->count() - 1);
+        while (list->count() < count) list->addItem(QString());
+        for (int row = 0; row < count; ++row) {
+            const Layer& layer = layers[count - 1 - row];
+            QListWidgetItem& item = *list->item(row);
+            item.setText(qtext(count - row, "  ", summary_of(layer)));
+            item.setIcon(QPixmap::fromImage(console.thumbnails().of(layer)));
+            item.setCheckState(layer.enabled ? Qt::Checked : Qt::Unchecked);
         }
-        show_rows(list, rows, static_cast<int>(rows.size()) - 1 - console.layer);
+        list->setCurrentRow(count - 1 - static_cast<int>(console.selected_layer()));
+    };
+    console.on_show(list, fill);
+    console.on_snapshot(list, [=, &console, shown = std::uint64_t{0}]() mutable {
+        if (std::exchange(shown, console.thumbnails().revision()) != console.thumbnails().revision()) fill();
     });
-    QObject::connect(list, &QListWidget::currentRowChanged, list, [list, &console](int row) {
-        console.layer = list->count() - 1 - row;
-        console.announce();
+    QObject::connect(list, &QListWidget::currentRowChanged, list,
+                     [list, &console](int row) { console.select(console.selected_cue(), list->count() - 1 - row); });
+    QObject::connect(list, &QListWidget::itemChanged, list, [list, &console](QListWidgetItem* item) {
+        edit_layers(console, "hiding or showing a layer", [&](std::vector<Layer>& layers) {
+            const auto place = static_cast<std::size_t>(list->count() - 1 - list->row(item));
+            layers.at(place).enabled = item->checkState() == Qt::Checked;
+            return place;
+        });
     });
     return list;
 }
 
-bool is_about_content(const Layer& layer, const std::string& key) {
-    const bool has_file = effect_named(layer.content).reads_file();
-    return key == "content" || key == "blend" || key == "opacity" || key == "enabled" || (key == "file" && has_file);
+Tab tab_of(std::string_view key) {
+    constexpr std::array<std::string_view, 5> objects{"classes", "performers", "zone", "min_size", "max_size"};
+    constexpr std::array<std::string_view, 6> content{"content", "file", "blend", "opacity", "name", "persist"};
+    return is_among(key, objects) ? Tab::objects : is_among(key, content) ? Tab::content : Tab::shape;
 }
 
-Form* layer_form(ConsoleModel& console, bool content) {
-    auto* form = new Form(console, [&console, content](Show& show) {
-        std::vector<Control> controls;
-        if (console.layer >= std::ssize(shown_look(show).layers)) return controls;
-        Layer& layer = shown_look(show).layers[console.layer];
+Form* layer_form(ConsoleModel& console, Tab tab) {
+    const auto controls = [&console, tab](Show& show) {
+        std::vector<Control> found, last;
+        Layer* layer = console.layer_in(show);
+        if (layer == nullptr) return found;
         for (const Member<Layer>& member : layer_fields()) {
-            if (content ? is_about_content(layer, member.name)
-                        : member.name != "file" && !is_about_content(layer, member.name))
-                controls.push_back(layer_control(layer, member.name));
+            if (member.name != "enabled" && tab_of(member.name) == tab)
+                (member.name == "name" || member.name == "persist" ? last : found)
+                    .push_back(layer_control(*layer, member.name));
         }
         for (const Parameter& parameter :
-             content ? parameters_of(layer, console.shader_inputs()) : std::vector<Parameter>())
-            controls.push_back(content_control(layer, parameter));
-        return controls;
-    });
-    // A shader's inputs are known once it has been loaded, and change when it is saved.
-    console.on_snapshot(form, [form, content, &console] {
-        const std::vector<Layer>& layers = console.show().looks[console.show().current_look()].layers;
-        if (content && console.layer < std::ssize(layers) && layers[console.layer].content == "shader") form->follow();
+             tab == Tab::content ? parameters_of(*layer, console.shader_inputs()) : std::vector<Parameter>())
+            found.push_back(content_control(*layer, parameter));
+        found.insert(found.end(), last.begin(), last.end());
+        return found;
+    };
+    auto* form = tab == Tab::content
+                     ? new Form(console, controls)
+                     : new Form(console, controls, std::bind_front(make_layer_editor, std::ref(console)));
+    form->is_of_layer = true;
+    form->follow();
+    if (tab != Tab::content) return form;
+    // A shader's inputs change when it is saved.
+    console.on_snapshot(form, [form, &console] {
+        if (const Layer* layer = console.layer_in(console.show()); layer != nullptr && layer->content == "shader")
+            form->follow();
     });
     return form;
 }
 
-Form* look_form(ConsoleModel& console) {
-    return new Form(console, [](Show& show) {
+QWidget* cue_settings(ConsoleModel& console) {
+    auto* own = new Form(console, [&console](Show& show) {
         std::vector<Control> controls;
         for (const Member<Look>& member : look_fields())
-            controls.push_back(look_control(show, shown_look(show), member.name));
-        for (const char* path : {"master.idle_look", "master.idle_after_s"}) controls.push_back(control_at(show, path));
+            controls.push_back(look_control(show, show.looks[console.selected_cue()], member.name));
         return controls;
     });
+    return column_of({own, plain_label("The whole show", "heading"),
+                      new Form(console, {"master.fade_out_s", "master.idle_look", "master.idle_after_s"})});
+}
+
+/// Said while the cue is being made, and not only once it is on stage.
+QWidget* make_needs_label(ConsoleModel& console) {
+    QLabel* needs = plain_label({}, "doubtful");
+    needs->setObjectName("Layer needs");
+    needs->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    console.on_snapshot(needs, [needs, &console] {
+        const std::vector<ObserverReport>& reports = console.snapshot().camera().observers;
+        const Layer* layer = console.layer_in(console.show());
+        std::string words =
+            layer == nullptr ? "This cue is empty. Add a layer, or drop a video, a picture or a shader on the window."
+                             : "";
+        if (layer != nullptr && !reports.front().name.empty()) {
+            const std::string need =
+                unmet_need({.layers = {*layer}}, std::vector<ObserverStatus>(reports.begin(), reports.end()));
+            if (const std::size_t cause = need.find("it needs"); cause != std::string::npos)
+                words = "I" + need.substr(cause + 1) + ".";
+        }
+        needs->setText(qtext(words));
+        needs->setHidden(words.empty());
+    });
+    return needs;
 }
 
 }  // namespace
-
-QWidget* make_cue_list(ConsoleModel& console) {
-    QListWidget* list = list_named("Cues", "Choose a look to fade to it", 7);
-    console.on_show(list, [list, &console] {
-        QStringList rows;
-        for (const Look& look : console.show().looks)
-            rows << qtext(rows.size() + 1, "   ", look.name,
-                          look.name == console.show().settings.idle_look ? " (idle)" : "");
-        show_rows(list, rows, static_cast<int>(console.show().current_look()));
-    });
-    QObject::connect(list, &QListWidget::currentRowChanged, list, [&console](int row) { console.go_to_cue(row); });
-    return list;
-}
 
 void add_file_layer(ConsoleModel& console, const std::string& file, const std::string& classes) {
     const QString ending = QFileInfo(qtext(file)).suffix().toLower();
     const char* content = QStringList{"png", "jpg", "jpeg"}.contains(ending)   ? "image"
                           : QStringList{"fs", "frag", "glsl"}.contains(ending) ? "shader"
                                                                                : "video";
-    console.edit("the new layer", [&](Show& show) {
-        std::vector<Layer>& layers = show.looks[show.current_look()].layers;
-        if (layers.size() == max_layers) fail("the limit is ", max_layers, " layers");
-        console.layer = static_cast<int>(layers.size());
-        layers.push_back({.classes = classes,
-                          .shape = "quad",
-                          .feather = 0.02,
-                          .content = content,
-                          .file = file,
-                          .blend = "normal"});
-    });
+    add_layer(
+        console,
+        {.classes = classes, .shape = "quad", .feather = 0.02, .content = content, .file = file, .blend = "normal"});
 }
 
 QWidget* make_looks_panel(ConsoleModel& console) {
     auto* tabs = new QTabWidget;
     tabs->setObjectName("Parameters");
-    tabs->addTab(column_of({layer_form(console, true)}), "Content");
-    tabs->addTab(column_of({layer_form(console, false)}), "Shape and objects");
-    tabs->addTab(column_of({look_form(console)}), "Look");
+    tabs->addTab(column_of({make_needs_label(console), layer_form(console, Tab::content)}), "Content");
+    tabs->addTab(column_of({make_needs_label(console), layer_form(console, Tab::shape)}), "Shape");
+    tabs->addTab(column_of({layer_form(console, Tab::objects)}), "Objects");
+    tabs->addTab(cue_settings(console), "Cue");
     auto* panel = new QWidget;
     auto* column = new QVBoxLayout(panel);
     column->setContentsMargins(6, 2, 2, 2);
     column->setSpacing(4);
-    column->addLayout(look_buttons(console));
-    column->addWidget(make_cue_list(console));
     column->addLayout(layer_buttons(console));
-    column->addWidget(make_layer_list(console));
-    column->addWidget(tabs, 1);
+    column->addWidget(make_layer_list(console), 1);
+    column->addWidget(tabs, 3);
     return panel;
 }
 

@@ -3,19 +3,22 @@
 #include <QApplication>
 #include <QCloseEvent>
 #include <QDateTime>
+#include <QDialog>
 #include <QDockWidget>
 #include <QFileInfo>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QPlainTextEdit>
 #include <QScreen>
-#include <QSettings>
 #include <QStatusBar>
 #include <QToolBar>
 
 #include "app/console/calibration_wizard.h"
+#include "app/console/dock_layout.h"
+#include "app/console/manual.h"
 #include "app/console/master_bar.h"
 #include "app/console/panels.h"
+#include "app/console/playback_keys.h"
 #include "app/console/setup_wizard.h"
 #include "app/console/widgets.h"
 #include "gpu/displays.h"
@@ -37,38 +40,62 @@ void bring_up(QPointer<QWidget>& window, const std::function<QWidget*()>& make) 
     window->activateWindow();
 }
 
+/// The banners lie over the views, so that nothing moves when one comes or goes.
+QWidget* views_under(ConsoleModel& console, std::initializer_list<Banner*> banners) {
+    auto* centre = new QWidget;
+    auto* grid = new QGridLayout(centre);
+    grid->setContentsMargins(2, 4, 2, 2);
+    grid->addWidget(make_views_panel(console), 0, 0);
+    auto* column = new QVBoxLayout;
+    grid->addLayout(column, 0, 0);
+    column->addStretch();
+    for (Banner* banner : banners) column->addWidget(enable_while_editing(console, banner));
+    return centre;
+}
+
+QToolBar& fixed_bar(QMainWindow& window, Qt::ToolBarArea area, const char* name) {
+    auto* bar = new QToolBar(name);
+    window.addToolBar(area, bar);
+    bar->setObjectName(name);
+    bar->setMovable(false);
+    return *bar;
+}
+
 }  // namespace
 
-MainWindow::MainWindow(ConsoleModel& console, const std::function<std::string()>& report) : console_(console) {
-    auto *welcome = new Banner("Welcome"), *question = new Banner("Question"), *warning = new Banner("Warning");
-    auto* centre = new QWidget;
-    auto* column = new QVBoxLayout(centre);
-    column->setContentsMargins(4, 4, 4, 2);
-    column->setSpacing(4);
-    for (Banner* banner : {welcome, question, warning}) column->addWidget(banner);
-    column->addWidget(make_views_panel(console), 1);
-    setCentralWidget(centre);
+MainWindow::MainWindow(ConsoleModel& console, const std::function<std::string()>& report)
+    : console_(console), keys_(new PlaybackKeys(console, this)) {
+    auto *welcome = new Banner("Welcome"), *question = new Banner("Question"), *missing = new Banner("Missing");
+    setCentralWidget(views_under(console, {welcome, question, missing}));
     setAcceptDrops(true);
+    // Qt's own menu there would hide the playback controls and bring back the panels that show mode has put away.
+    setContextMenuPolicy(Qt::PreventContextMenu);
 
     QMenu& file_menu = *menuBar()->addMenu("&File");
-    files_ = std::make_unique<ShowFiles>(console, *this, file_menu, *question);
+    files_ = std::make_unique<ShowFiles>(console, *this, file_menu, *question, *missing);
+    for (QAction* action : file_menu.actions()) enable_while_editing(console, action);
     file_menu.addSeparator();
     file_menu.addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
-    add_edit_menu();
-    add_top_bar();
-    add_docks(report);
-    show_messages(*warning, *findChild<QDockWidget*>("Messages"));
+    QMenu& edit_menu = *menuBar()->addMenu("&Edit");
+    add_undo(edit_menu);
+    edit_menu.addSeparator();
+    add_master_controls(console, fixed_bar(*this, Qt::TopToolBarArea, "Master"), *menuBar()->addMenu("&Playback"));
+    add_show_controls(*menuBar()->addMenu("&Show"));
+    docks_ = new DockLayout(console, *this, edit_menu, *menuBar()->addMenu("&View"), report);
+    add_help(*menuBar()->addMenu("&Help"));
+    show_messages();
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addPermanentWidget(make_status_lights(console), 1);
+    statusBar()->addPermanentWidget(make_timing_strip(console, [this] {
+        QDockWidget& timing = docks_->dock("Timing");
+        timing.isHidden() ? docks_->bring_up("Timing") : timing.hide();
+    }));
 
-    QSettings remembered;
-    if (!remembered.contains("layout") && console.show().settings.cameras[0].is_simulated())
+    resize((screen()->availableSize() - QSize(0, 30)).boundedTo(QSize(128, 72) * fontMetrics().height()));
+    if (!docks_->recall() && console.document().file().empty() && console.show().settings.cameras[0].is_simulated())
         welcome->offer("This is the demo, on a simulated stage. Press Set up to use your own camera and projector.",
                        {{"Close", {}}});
-    resize(QSize(1500, 900).boundedTo(screen()->availableSize() - QSize(0, 30)));
-    first_layout_ = saveState();
-    restoreGeometry(remembered.value("geometry").toByteArray());
-    restoreState(remembered.value("layout").toByteArray());
+    docks_->dock("Cues").widget()->setFocus();
     auto* watch = new QTimer(this);
     connect(watch, &QTimer::timeout, this, [this] { keep_off_the_projector(); });
     watch->start(1s);
@@ -77,8 +104,7 @@ MainWindow::MainWindow(ConsoleModel& console, const std::function<std::string()>
 
 MainWindow::~MainWindow() = default;
 
-void MainWindow::add_edit_menu() {
-    QMenu& menu = *menuBar()->addMenu("&Edit");
+void MainWindow::add_undo(QMenu& menu) {
     QAction* undo = menu.addAction({}, QKeySequence::Undo, this, [this] { console_.undo(); });
     QAction* redo = menu.addAction({}, this, [this] { console_.redo(); });
     redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
@@ -86,93 +112,100 @@ void MainWindow::add_edit_menu() {
         const History& history = console_.history();
         undo->setText("&Undo " + without_mnemonics(qtext(history.next_undo())));
         redo->setText("&Redo " + without_mnemonics(qtext(history.next_redo())));
-        undo->setEnabled(!history.next_undo().empty());
-        redo->setEnabled(!history.next_redo().empty());
+        undo->setEnabled(!history.next_undo().empty() && !console_.in_show_mode());
+        redo->setEnabled(!history.next_redo().empty() && !console_.in_show_mode());
     });
 }
 
-void MainWindow::add_top_bar() {
-    QMenu& menu = *menuBar()->addMenu("&Show");
-    menu.addAction("&Set up...", Qt::CTRL | Qt::Key_U, this, [this] { set_up(); });
-    menu.addAction("&Calibrate...", Qt::CTRL | Qt::Key_K, this, [this] { calibrate(); });
+void MainWindow::add_show_controls(QMenu& menu) {
+    QAction* mode_entry = menu.addAction("Show &mode", Qt::CTRL | Qt::Key_E, this, [this] { switch_mode(); });
+    mode_entry->setCheckable(true);
     menu.addSeparator();
-    QToolBar& bar = *addToolBar("Master");
-    bar.setObjectName("Master");
-    bar.setMovable(false);
-    bar.toggleViewAction()->setVisible(false);
+    for (QAction* action :
+         {menu.addAction("&Set up...", Qt::CTRL | Qt::Key_U, this, [this] { set_up(); }),
+          menu.addAction("&Calibrate...", Qt::CTRL | Qt::Key_K, this, [this] { calibrate(); }),
+          menu.addAction("&Open the show with this cue and dimmer", this, [this] { console_.open_with_present_cue(); }),
+          menu.addAction("Start the &kiosk...", this, [this] { start_kiosk(); })})
+        enable_while_editing(console_, action);
+
     QPushButton* setup =
         button("Set up...", "Camera, projector, model, calibration and look, step by step", [this] { set_up(); });
-    console_.on_show(
-        setup, [=, this] { set_role(setup, console_.show().settings.cameras[0].is_simulated() ? "primary" : ""); });
-    bar.addWidget(setup);
-    bar.addWidget(button("Calibrate...", "Measure where the projector's light lands in the camera's image",
-                         [this] { calibrate(); }));
-    bar.addSeparator();
-    add_master_controls(console_, bar, menu);
+    QPushButton* calibration = button("Calibrate...", "Measure where the projector's light lands in the camera's image",
+                                      [this] { calibrate(); });
+    QPushButton* mode = button("Show mode", "Lock all editing for the performance (Ctrl+E)", [this] { switch_mode(); });
+    mode->setCheckable(true);
+    auto* corner = new QWidget;
+    corner->setLayout(
+        row_of({enable_while_editing(console_, setup), enable_while_editing(console_, calibration), mode}));
+    corner->layout()->setContentsMargins(0, 1, 4, 0);
+    menuBar()->setCornerWidget(corner);
+    console_.on_show(mode, [=, this] {
+        set_role(setup, console_.show().settings.cameras[0].is_simulated() ? "primary" : "");
+        mode->setChecked(console_.in_show_mode());
+        mode_entry->setChecked(console_.in_show_mode());
+    });
 }
 
-void MainWindow::add_docks(const std::function<std::string()>& report) {
-    QMenu& menu = *menuBar()->addMenu("&View");
-    int number = 0;
-    const auto add = [&](const char* name, Qt::DockWidgetArea area, QWidget* content, QDockWidget* behind = nullptr) {
-        auto* dock = new QDockWidget(name, this);
-        dock->setObjectName(name);
-        dock->setWidget(content);
-        addDockWidget(area, dock);
-        if (behind != nullptr) tabifyDockWidget(behind, dock);
-        menu.addAction(name, QKeySequence(qtext("Ctrl+", ++number % 10)), dock, [dock] {
-            dock->show();
-            dock->raise();
-            dock->widget()->setFocus();
+void MainWindow::add_help(QMenu& menu) {
+    const auto add = [&](const char* title, const QKeySequence& key, const char* page) {
+        menu.addAction(title, key, this, [=, this] {
+            delete manual_;
+            console_.attempt([&] { manual_ = make_manual_window(this, page); });
         });
-        return dock;
     };
-    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
-    setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-    QDockWidget* camera = add("Camera", Qt::LeftDockWidgetArea, make_camera_panel(console_));
-    add("Projector", Qt::LeftDockWidgetArea, make_projector_panel(console_), camera);
-    add("Model", Qt::LeftDockWidgetArea, make_model_panel(console_), camera);
-    add("Tracking", Qt::LeftDockWidgetArea, make_tracking_panel(console_), camera);
-    QDockWidget* looks = add("Looks", Qt::RightDockWidgetArea, make_looks_panel(console_));
-    add("Network", Qt::RightDockWidgetArea, make_network_panel(console_), looks);
-    add("Messages", Qt::RightDockWidgetArea, new QPlainTextEdit, looks);
-    QDockWidget* timing = add("Timing", Qt::BottomDockWidgetArea, make_timing_panel(console_, report));
-    add("Cast", Qt::RightDockWidgetArea, make_performers_panel(console_), looks);
-    add("Props", Qt::RightDockWidgetArea, make_props_panel(console_), looks);
-    camera->raise();
-    looks->raise();
-    const int line = fontMetrics().height();
-    resizeDocks({camera, looks}, {20 * line, 20 * line}, Qt::Horizontal);
-    resizeDocks({timing}, {12 * line}, Qt::Vertical);
-    menu.addSeparator();
-    QAction* movable = menu.addAction("Let panels be &moved");
-    movable->setCheckable(true);
-    // A panel is moved by its title bar, which otherwise only repeats its tab.
-    const auto show_titles = [this](bool shown) {
-        for (QDockWidget* dock : findChildren<QDockWidget*>()) {
-            delete dock->titleBarWidget();
-            dock->setTitleBarWidget(shown ? nullptr : new QWidget);
-        }
-    };
-    connect(movable, &QAction::toggled, this, show_titles);
-    show_titles(false);
-    menu.addAction("&Reset the layout", this, [this] { restoreState(first_layout_); });
+    add("The &console", Qt::Key_F1, "docs/console.md");
+    add("&Keys", {}, "docs/console.md#keys");
+    add("The whole &manual", {}, "README.md");
 }
 
-void MainWindow::show_messages(Banner& banner, QDockWidget& dock) {
+void MainWindow::show_messages() {
     constexpr int most_lines = 2000;
-    auto* log = static_cast<QPlainTextEdit*>(dock.widget());
-    log->setReadOnly(true);
+    auto* log = static_cast<QPlainTextEdit*>(docks_->dock("Messages").widget());
     log->setMaximumBlockCount(most_lines);
+    // The line is always there, so that a warning moves nothing.
+    auto* latest = new ShortLabel;
+    latest->setObjectName("Latest message");
+    latest->setFixedHeight(fontMetrics().height() + 2);
+    latest->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    latest->setMinimumWidth(1);
+    fixed_bar(*this, Qt::BottomToolBarArea, "Message line").addWidget(latest);
     auto* fading = new QTimer(this);
     fading->setSingleShot(true);
-    connect(fading, &QTimer::timeout, &banner, &QWidget::hide);
-    console_.on_message([=, &banner](const MessageQueue::Message& message) {
-        log->appendPlainText(QTime::currentTime().toString("HH:mm:ss  ") + qtext(message.words));
-        if (message.severity != Severity::warning) return;
-        banner.offer(qtext(message.words), {{"Close", {}}});
-        fading->start(15s);
+    connect(fading, &QTimer::timeout, latest, [latest] { set_role(latest, "faint"); });
+    console_.on_message([=](const MessageQueue::Message& message) {
+        const QString words = QTime::currentTime().toString("HH:mm:ss  ") + qtext(message.words);
+        const bool warns = message.severity == Severity::warning;
+        log->appendPlainText(words);
+        if (!warns && fading->isActive()) return;
+        latest->show_words(" " + words);
+        set_role(latest, warns ? "warning" : "faint");
+        if (warns) fading->start(15s);
     });
+}
+
+void MainWindow::switch_mode() {
+    if (console_.in_show_mode()) {
+        confirm(this, "Leave show mode? The show can then be edited.", "Leave show mode",
+                [this] { console_.set_show_mode(false); });
+        return console_.announce();
+    }
+    if (QWidget* typing = focusWidget()) typing->clearFocus();
+    for (QDialog* dialog : findChildren<QDialog*>()) {
+        if (dialog != manual_) dialog->close();
+    }
+    findChild<Banner*>("Welcome")->hide();
+    console_.set_show_mode(true);
+}
+
+void MainWindow::start_kiosk() {
+    confirm(this, "The console closes, and the show runs by itself, full screen. Escape or Q ends the kiosk.",
+            "Start the kiosk", [this] { files_->when_on_disk([this] { end(ConsoleEnding::kiosk); }); });
+}
+
+void MainWindow::end(ConsoleEnding ending) {
+    docks_->remember();
+    files_->discard_recovery();
+    ending_ = ending;
 }
 
 void MainWindow::set_up() {
@@ -197,28 +230,27 @@ void MainWindow::keep_off_the_projector() {
 }
 
 void MainWindow::press(const std::string& key) {
-    if (key == "Escape") close();
+    const QKeySequence keys(qtext(key));
+    if (keys.isEmpty() || keys_->press(keys[0]) || !keys[0].keyboardModifiers().testFlag(Qt::ControlModifier)) return;
     for (QAction* action : findChildren<QAction*>()) {
-        if (action->shortcuts().contains(QKeySequence(qtext(key)))) return action->trigger();
+        if (action->shortcutContext() != Qt::WidgetShortcut && action->shortcuts().contains(keys))
+            return action->trigger();
     }
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     event->ignore();
-    files_->when_saved([this] {
-        QSettings remembered;
-        remembered.setValue("geometry", saveGeometry());
-        remembered.setValue("layout", saveState());
-        files_->discard_recovery();
-        ended_ = true;
-    });
+    const auto quit = [this] { files_->when_saved([this] { end(ConsoleEnding::quit); }); };
+    if (!console_.in_show_mode()) return quit();
+    confirm(this, "The show is running. Quitting turns the projector's picture off.", "Quit", quit);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-    event->setAccepted(!dropped_file(*event).isEmpty());
+    event->setAccepted(!console_.in_show_mode() && !dropped_file(*event).isEmpty());
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
+    if (console_.in_show_mode()) return;
     const std::string file = QFile::encodeName(dropped_file(*event)).toStdString();
     const QString ending = QFileInfo(dropped_file(*event)).suffix().toLower();
     if (ending == "toml") return files_->open(file);

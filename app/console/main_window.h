@@ -7,6 +7,9 @@
 
 namespace followspot {
 
+class DockLayout;
+class PlaybackKeys;
+
 /// The operator's window: the views, with the panels docked round them.
 class MainWindow : public QMainWindow {
 public:
@@ -20,7 +23,8 @@ public:
     void press(const std::string& key);
 
     /// Whether the operator has closed it, and has dealt with unsaved changes.
-    bool has_ended() const { return ended_; }
+    bool has_ended() const { return ending_.has_value(); }
+    ConsoleEnding ending() const { return ending_.value_or(ConsoleEnding::quit); }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -28,19 +32,23 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void add_edit_menu();
-    void add_top_bar();
-    void add_docks(const std::function<std::string()>& report);
-    void show_messages(Banner& banner, QDockWidget& dock);
+    void add_undo(QMenu& menu);
+    void add_show_controls(QMenu& menu);
+    void add_help(QMenu& menu);
+    void show_messages();
+    void switch_mode();
+    void start_kiosk();
+    void end(ConsoleEnding ending);
     void set_up();
     void calibrate();
     void keep_off_the_projector();
 
     ConsoleModel& console_;
+    PlaybackKeys* keys_;
+    DockLayout* docks_ = nullptr;
     std::unique_ptr<ShowFiles> files_;
-    QPointer<QWidget> setup_, calibration_;
-    QByteArray first_layout_;
-    bool ended_ = false;
+    QPointer<QWidget> setup_, calibration_, manual_;
+    std::optional<ConsoleEnding> ending_;
 };
 
 }  // namespace followspot

@@ -178,13 +178,13 @@ QWidget* make_model_panel(ConsoleModel& console) {
         }
         state->setText(console.snapshot().is_loading_model() || lines.empty() ? "Loading..." : qtext(lines));
     });
-    return column_of({make_chooser(console), state, plain_label("What to light", "heading"), make_downloader(console),
-                      plain_label("Detection", "heading"),
-                      new Form(console, {"detect.threshold", "model.backend", "track.classes"}),
-                      make_class_picker(console), plain_label("Rarely needed", "heading"),
-                      new Form(console, {"camera.observers", "detect.iou", "detect.max", "detect.blob_level",
-                                         "model.precision", "model.cuda_device", "model.size", "model.resize",
-                                         "model.channel_order", "model.pixel_range", "model.weights", "model.names"})});
+    return column_of(
+        {make_chooser(console), state, plain_label("What to light", "heading"), make_downloader(console),
+         plain_label("Detection", "heading"), new Form(console, {"detect.threshold", "model.backend", "track.classes"}),
+         make_class_picker(console),
+         advanced(new Form(console, {"camera.observers", "detect.iou", "detect.max", "detect.blob_level",
+                                     "model.precision", "model.cuda_device", "model.size", "model.resize",
+                                     "model.channel_order", "model.pixel_range", "model.weights", "model.names"}))});
 }
 
 }  // namespace followspot

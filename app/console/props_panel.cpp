@@ -84,7 +84,8 @@ PropDetails::PropDetails(ConsoleModel& console, QListWidget& list) : console_(co
     column->setContentsMargins({});
     column->addWidget(summary_);
     column->addWidget(fields);
-    column->addWidget(button("Put a video on it...", "Add a layer with a video or a picture on this prop to the look",
+    column->addWidget(button("Put a video on it...",
+                             "Add a layer with a video or a picture on this prop to the selected cue",
                              [this] { add_content(); }));
     column->addLayout(row_of({change_, remove}));
     connect(&list, &QListWidget::currentRowChanged, this, [this] { follow(); });

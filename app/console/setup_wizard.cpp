@@ -5,9 +5,11 @@
 
 #include "app/console/demo.h"
 #include "app/console/form.h"
+#include "app/console/look_gallery.h"
 #include "app/console/panels.h"
 #include "app/console/track_view.h"
 #include "app/console/widgets.h"
+#include "show/cues.h"
 
 namespace followspot {
 namespace {
@@ -31,10 +33,26 @@ QWidget* calibration_step(ConsoleModel& console, const std::function<void()>& ca
                       new Form(console, {"depth.mode", "depth.height_m", "depth.upright_m"})});
 }
 
+/// Goes to the cue of that name, which is made first if the show has none.
+void show_look(ConsoleModel& console, const Look& look) {
+    const std::vector<Look>& cues = console.show().looks;
+    const auto find = [&] { return std::ranges::find(cues, look.name, &Look::name); };
+    if (find() == cues.end() &&
+        !console.edit("the new cue", [&](Show& show) { insert_cue(show, show.looks.size(), look); }))
+        return;
+    const long place = std::min(find(), cues.end() - 1) - cues.begin();
+    console.execute(GoToCue{place});
+    console.select(place, 0);
+}
+
 QWidget* look_step(ConsoleModel& console) {
-    QWidget* cues = make_cue_list(console);
-    cues->setFixedHeight(2 * cues->height());
-    return column_of({cues, new Form(console, {"master.dimmer", "master.search_light"})});
+    auto* step = new QWidget;
+    auto* column = new QVBoxLayout(step);
+    column->setContentsMargins(0, 6, 4, 0);
+    column->addWidget(
+        make_look_gallery(console, built_in_looks(), [&console](const Look& look) { show_look(console, look); }), 1);
+    column->addWidget(new Form(console, {"master.dimmer", "master.search_light"}));
+    return step;
 }
 
 }  // namespace
@@ -54,7 +72,7 @@ QWidget* make_setup_wizard(ConsoleModel& console, QWidget* parent, const std::fu
          make_model_panel(console), camera},
         {"Calibration", "Calibrating teaches Followspot where the projector's light lands. It takes about a minute.",
          calibration_step(console, calibrate), camera},
-        {"Look", "Choose what is projected on the objects. Edit it in the Looks panel, and save with File > Save.",
+        {"Look", "Click a look to put it on stage. Edit it in the Looks panel, and save with File > Save.",
          look_step(console), output}};
 
     auto* dialog = new QDialog(parent);

@@ -6,9 +6,13 @@
 #include <QSettings>
 #include <QUuid>
 
+#include "app/console/manual.h"
 #include "app/console/prop_edits.h"
+#include "app/console/relinking.h"
 #include "app/console/widgets.h"
 #include "core/text.h"
+#include "engine/pack.h"
+#include "show/cues.h"
 #include "show/live_state.h"
 #include "show/props.h"
 #include "show/show_file.h"
@@ -45,10 +49,11 @@ fs::path new_calibration_file() {
            (QDateTime::currentDateTime().toString("yyyy-MM-dd-HHmmss-zzz").toStdString() + ".toml");
 }
 
-ShowFiles::ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner& banner)
+ShowFiles::ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner& banner, Banner& missing_files)
     : console_(console),
       window_(window),
       banner_(banner),
+      missing_files_(missing_files),
       recovery_(own_folder("recovery") / (QUuid::createUuid().toString(QUuid::Id128).toStdString() + ".toml")),
       alive_(lock_of(recovery_)) {
     menu.addAction("&New", QKeySequence::New, this, [this] { open({}); });
@@ -58,8 +63,13 @@ ShowFiles::ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner
     });
     QMenu* recent = menu.addMenu("Open &recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fill_recent(*recent); });
+    QMenu* examples = menu.addMenu("&Examples");
+    connect(examples, &QMenu::aboutToShow, this, [this, examples] { fill_examples(*examples); });
+    menu.addSeparator();
     menu.addAction("&Save", QKeySequence::Save, this, [this] { save({}); });
     menu.addAction("Save &as...", Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, [this] { save_as({}); });
+    menu.addAction("&Pack...", this, [this] { when_on_disk([this] { pack(); }); });
+    menu.addAction("&Find missing files...", this, [this] { find_missing_files(console_, missing_files_); });
 
     console.on_show(this, [this] {
         const fs::path& file = console_.document().file();
@@ -70,9 +80,10 @@ ShowFiles::ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner
     console.on_snapshot(this, [this] { follow_conflict(); });
     note_recent();
     offer_recovery();
+    check_for_missing_files(console, missing_files_);
     alive_.tryLock();
     connect(&timer_, &QTimer::timeout, this, [this] { keep_recovery(); });
-    timer_.start(1s);
+    timer_.start(250ms);
 }
 
 ShowFiles::~ShowFiles() = default;
@@ -83,16 +94,53 @@ void ShowFiles::when_saved(const std::function<void()>& then) {
         {{"&Save", [=, this] { save(then); }}, {"&Discard", then}});
 }
 
-void ShowFiles::open(const std::string& file) {
-    when_saved([=, this] { console_.attempt([&] { start_with(file); }); });
+void ShowFiles::when_on_disk(const std::function<void()>& then) {
+    const ShowDocument& document = console_.document();
+    !document.file().empty() && document.is_saved(console_.show()) && !document.has_outside_edit() ? then()
+                                                                                                   : save(then);
 }
 
-void ShowFiles::start_with(const std::string& file) {
-    console_.document() = ShowDocument(file, {}, [&console = console_](Severity severity, const std::string& words) {
+void ShowFiles::open(const std::string& file) {
+    when_saved([=, this] { console_.attempt([&] { start_with(file, empty_show()); }); });
+}
+
+void ShowFiles::start_with(const std::string& file, const Show& untitled) {
+    const Notify tell = [&console = console_](Severity severity, const std::string& words) {
         console.tell(severity, words);
-    });
+    };
+    console_.document() = ShowDocument(file, {}, tell, untitled);
     console_.replace(console_.document().saved());
     note_recent();
+    check_for_missing_files(console_, missing_files_);
+}
+
+void ShowFiles::fill_examples(QMenu& menu) {
+    menu.clear();
+    console_.attempt([&] {
+        for (const QFileInfo& example :
+             QDir(qtext((documents_folder() / "examples").string())).entryInfoList({"*.toml"})) {
+            // As a show with no file, so that saving it asks where.
+            menu.addAction(without_mnemonics(example.completeBaseName()), this,
+                           [this, file = example.filePath().toStdString()] {
+                               when_saved([=, this] { console_.attempt([&] { start_with({}, read_show(file)); }); });
+                           });
+        }
+    });
+}
+
+void ShowFiles::pack() {
+    const fs::path file = whole_path(console_.document().file());
+    const auto copy = [&console = console_, file](const std::string& folder) -> std::function<void()> {
+        const Notify tell = std::bind_front(&ConsoleModel::tell, &console);
+        tell(Severity::info, "packing the show into " + folder);
+        console.attempt([&] { tell(Severity::info, "packed the show as " + pack_show(file, folder, tell).string()); });
+        return {};
+    };
+    std::string name = file.stem().string();
+    std::ranges::replace(name, '.', ' ');
+    ask_where_to_save(&window_, "Name a new folder for the packed show", "Folders (*)",
+                      file.parent_path() / (name + " packed"),
+                      [=, this](const std::string& folder) { in_background(this, [=] { return copy(folder); }); });
 }
 
 void ShowFiles::save(const std::function<void()>& then) {
@@ -123,6 +171,10 @@ void ShowFiles::write(const fs::path& file, const std::function<void()>& then) {
         console_.document().save_as(show, file);
         console_.apply(show);
         console_.tell(Severity::info, "saved " + file.string());
+        std::string flags;
+        for (const auto& flag : console_.document().overrides()) flags += " " + find_setting(flag.first)->flag;
+        if (!flags.empty())
+            console_.tell(Severity::warning, "the show was saved without what these flags have set:" + flags);
         for (const std::string& name : items_of(show.settings.props)) {
             if (std::error_code error; !exists(prop_path(show.settings.props_folder, name), error))
                 console_.tell(Severity::warning,
@@ -165,10 +217,10 @@ void ShowFiles::follow_conflict() {
 void ShowFiles::keep_recovery() {
     if (keeping_.valid() && keeping_.wait_for(0s) != std::future_status::ready) return;
     if (console_.document().is_saved(console_.show())) return discard_recovery();
-    if (std::exchange(kept_, console_.show()) == console_.show()) return;
+    if (std::exchange(kept_, console_.revision()) == console_.revision()) return;
     const std::string origin =
         QByteArray::fromStdString(whole_path(console_.document().file())).toPercentEncoding("/").toStdString();
-    keeping_ = std::async(std::launch::async, [this, origin, show = *kept_] {
+    keeping_ = std::async(std::launch::async, [this, origin, show = console_.show()] {
         console_.attempt(
             [&] { save_file(recovery_, text(origin_mark, origin, "\n", show_text(show, recovery_.parent_path()))); });
     });
@@ -195,8 +247,9 @@ void ShowFiles::offer_recovery() {
             const Show recovered = read_show(file);
             const std::string origin =
                 QByteArray::fromStdString(first.substr(origin_mark.size())).percentDecoded().toStdString();
-            if (origin != whole_path(console_.document().file()) && !console_.attempt([&] { start_with(origin); }))
-                start_with({});
+            if (origin != whole_path(console_.document().file()) &&
+                !console_.attempt([&] { start_with(origin, empty_show()); }))
+                start_with({}, empty_show());
             console_.edit("the recovery", [&](Show& show) { show = with_live_state_of(recovered, show); });
             keep_recovery();
             remove();

@@ -11,11 +11,11 @@ class QMenu;
 
 namespace followspot {
 
-/// New, open, save and the recent files; the prompt for unsaved changes; conflicts with the file; and the copy from
-/// which unsaved changes are recovered after a crash.
+/// New, open, save, pack, the examples and the recent files; the prompt for unsaved changes; conflicts with the file;
+/// and the copy from which unsaved changes are recovered after a crash.
 class ShowFiles : public QObject {
 public:
-    ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner& banner);
+    ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner& banner, Banner& missing_files);
     ShowFiles(const ShowFiles&) = delete;
     ShowFiles& operator=(const ShowFiles&) = delete;
     ~ShowFiles() override;
@@ -23,13 +23,18 @@ public:
     /// Runs `then` once unsaved changes have been saved or given up; never if the operator cancels.
     void when_saved(const std::function<void()>& then);
 
+    /// Saves the show if its file is not up to date, and then runs `then`.
+    void when_on_disk(const std::function<void()>& then);
+
     void open(const std::string& file);
 
     /// The operator has ended the run, so there is nothing to recover.
     void discard_recovery();
 
 private:
-    void start_with(const std::string& file);
+    void start_with(const std::string& file, const Show& untitled);
+    void fill_examples(QMenu& menu);
+    void pack();
     void save(const std::function<void()>& then);
     void save_as(const std::function<void()>& then);
     void write(const std::filesystem::path& file, const std::function<void()>& then);
@@ -41,11 +46,11 @@ private:
 
     ConsoleModel& console_;
     QWidget& window_;
-    Banner& banner_;
+    Banner &banner_, &missing_files_;
     std::string conflict_;
     std::filesystem::path recovery_;
     QLockFile alive_;
-    std::optional<Show> kept_;
+    std::optional<std::uint64_t> kept_;  ///< The revision of the show that is in it.
     std::future<void> keeping_;
     QTimer timer_;
 };

@@ -28,13 +28,19 @@ QPushButton[role=primary]:focus { border-color: @text; }
 QPushButton:disabled, QPushButton[role=primary]:disabled { background: @panel; color: #5c636f; }
 QPushButton::menu-indicator { width: 0; }
 QPushButton[role=small] { padding: 3px 7px; }
-QPushButton[role=blackout], QPushButton[role=go] { font-weight: bold; font-size: 13pt; padding: 7px 22px; }
-QPushButton[role=go] { color: @good; border-color: @good; }
+QPushButton[role=corner] { color: @faint; background: rgba(0, 0, 0, 150); border-color: transparent; padding: 1px 5px; }
+QPushButton[role=corner]:hover { color: @text; }
+QPushButton[role=fold] { background: transparent; border-color: transparent; font-weight: bold; text-align: left; padding: 6px 0 0 0; }
+QMenuBar QPushButton { padding: 2px 10px; }
+QPushButton[role=blackout], QPushButton[role=go] { font-weight: bold; font-size: 13pt; padding: 7px 14px; }
+QPushButton[role=go] { color: @good; border: 2px solid @good; font-size: 17pt; padding: 4px 26px; }
+QPushButton[role=go]:pressed { color: @well; background: @good; }
 QPushButton[role=go]:disabled { color: #5c636f; border-color: @line; }
 QPushButton[role=blackout] { color: @bad; border: 2px solid @bad; }
 QPushButton[role=blackout]:checked { color: @well; background: @bad; }
 QLineEdit, QAbstractSpinBox, QAbstractItemView, QPlainTextEdit { background: @well; border: 1px solid @line; border-radius: 3px; padding: 2px; }
 QHeaderView, QHeaderView::section { color: @faint; background: @well; border: none; padding: 0 4px; }
+QTableView QHeaderView::section { padding: 0; }
 QCheckBox::indicator, QListView::indicator, QRadioButton::indicator { width: 12px; height: 12px; background: @well; border: 1px solid @faint; border-radius: 3px; }
 QRadioButton::indicator { border-radius: 7px; }
 QCheckBox::indicator:focus, QRadioButton::indicator:focus { border-color: @text; }
@@ -57,6 +63,12 @@ QLabel[role=title] { font-size: 14pt; }
 QLabel[role=good] { color: @good; }
 QLabel[role=doubtful] { color: @accent; }
 QLabel[role=bad] { color: @bad; }
+QLabel[role=next] { color: @accent; font-weight: bold; }
+QLabel[role=warning] { color: @accent; background: #332c1a; }
+QLabel[role=live] { color: @well; background: @bad; font-weight: bold; }
+QLabel[role=blind] { color: @well; background: @cool; font-weight: bold; }
+QProgressBar#Fade { max-height: 4px; }
+QProgressBar#Fade::chunk { background: @good; }
 QFrame[role=banner] { background: #332c1a; border-radius: 4px; }
 )";
 
@@ -71,6 +83,7 @@ void apply() {
         palette.setColor(QPalette::Disabled, role, faint);
     }
     palette.setColor(QPalette::Base, well);
+    palette.setColor(QPalette::Link, cool);
     palette.setColor(QPalette::AlternateBase, background);
     palette.setColor(QPalette::Button, panel.lighter(120));
     palette.setColor(QPalette::PlaceholderText, faint.darker(140));
@@ -80,7 +93,7 @@ void apply() {
     QString sheet = rules;
     const std::pair<const char*, QColor> names[] = {{"@well", well}, {"@panel", panel}, {"@line", line},
                                                     {"@text", text}, {"@faint", faint}, {"@accent", accent},
-                                                    {"@good", good}, {"@bad", bad}};
+                                                    {"@good", good}, {"@bad", bad},     {"@cool", cool}};
     for (const auto& [name, colour] : names) sheet.replace(name, colour.name());
     qApp->setStyleSheet(sheet);
 }

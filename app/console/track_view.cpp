@@ -14,29 +14,8 @@ namespace {
 
 constexpr double grip_px = 9;
 
-struct AreaKind {
-    const char* name;
-    QColor colour;
-    bool in_output;
-};
-
-AreaKind kind_of(Tool tool) {
-    switch (tool) {
-        case Tool::zone: return {"zone", theme::cool, true};
-        case Tool::keep_out: return {"keep out", theme::bad, true};
-        case Tool::ignore: return {"ignored", theme::violet, false};
-        default: return {"crop", theme::good, false};
-    }
-}
-
-/// Null for the zone of a look that has no layers.
-template <typename AnyShow>
-auto* areas_text_of(AnyShow& show, Tool tool, int layer) {
-    auto& layers = show.looks[show.current_look()].layers;
-    if (tool == Tool::zone) return layer < std::ssize(layers) ? &layers[layer].zone : nullptr;
-    return tool == Tool::keep_out ? &show.settings.outputs[0].keep_out
-           : tool == Tool::ignore ? &show.settings.cameras[0].ignore
-                                  : &show.settings.cameras[0].crop;
+bool is_in_output(AreaKind kind) {
+    return kind == AreaKind::zone || kind == AreaKind::keep_out;
 }
 
 bool is_near(QPointF a, QPointF b) {
@@ -45,23 +24,42 @@ bool is_near(QPointF a, QPointF b) {
 
 }  // namespace
 
+AreaStyle style_of(AreaKind kind) {
+    switch (kind) {
+        case AreaKind::zone: return {"zone", theme::cool};
+        case AreaKind::keep_out: return {"keep-out", theme::bad};
+        case AreaKind::ignore: return {"ignored", theme::violet};
+        default: return {"crop", theme::good};
+    }
+}
+
 TrackView::TrackView(ConsoleModel& console, Of what) : PictureView(console, what) {
-    setMouseTracking(true);
     setFocusPolicy(Qt::ClickFocus);
     mark = [this](QPainter& painter) {
         draw_areas(painter);
         if (this->what() == Of::camera) draw_tracks(painter);
     };
+    console.on_show(this, [this, &console] {
+        if (std::exchange(revision_, console.revision()) == console.revision()) return;
+        std::ranges::transform(area_kinds, areas_.begin(),
+                               [&](AreaKind kind) { return areas_in(console.show(), kind); });
+    });
 }
 
 void TrackView::use(Tool tool) {
     tool_ = tool;
     draft_.clear();
-    setCursor(picks_object(tool) ? Qt::ArrowCursor : Qt::CrossCursor);
+    held_.reset();
+    magnifies = draws_area(tool);
+    setCursor(draws_area(tool) ? Qt::CrossCursor : Qt::ArrowCursor);
 }
 
-QPointF TrackView::area_point(Tool tool, Vec2 place) const {
-    if (kind_of(tool).in_output == (what() == Of::output)) return point_of(place);
+AreaKind TrackView::drawn_kind() const {
+    return area_kinds.at(static_cast<std::size_t>(tool_) - static_cast<std::size_t>(Tool::zone));
+}
+
+QPointF TrackView::area_point(AreaKind kind, Vec2 place) const {
+    if (is_in_output(kind) == (what() == Of::output)) return point_of(place);
     const Snapshot& snapshot = console().snapshot();
     return point_of(what() == Of::output ? snapshot.sensor_to_output(place) : snapshot.output_to_sensor(place));
 }
@@ -69,14 +67,14 @@ QPointF TrackView::area_point(Tool tool, Vec2 place) const {
 Vec2 TrackView::area_place(QPointF point) const {
     Vec2 place = place_of(point);
     const Snapshot& snapshot = console().snapshot();
-    if (kind_of(tool_).in_output != (what() == Of::output))
+    if (is_in_output(drawn_kind()) != (what() == Of::output))
         place = what() == Of::output ? snapshot.output_to_sensor(place) : snapshot.sensor_to_output(place);
     return {std::clamp(place.x, 0.0, 1.0), std::clamp(place.y, 0.0, 1.0)};
 }
 
-QPolygonF TrackView::outline(Tool tool, const Polygon& area) const {
+QPolygonF TrackView::outline(AreaKind kind, const Polygon& area) const {
     QPolygonF points;
-    for (const Vec2 corner : area) points << area_point(tool, corner);
+    for (const Vec2 corner : area) points << area_point(kind, corner);
     return points;
 }
 
@@ -89,29 +87,22 @@ QPolygonF TrackView::outline(const Track& track, TimePoint time) const {
     return points;
 }
 
-std::vector<Polygon> TrackView::areas(Tool tool) const {
-    const std::string* areas = areas_text_of(console().show(), tool, console().layer);
-    return areas != nullptr ? polygons_of(*areas) : std::vector<Polygon>();
-}
-
-void TrackView::change_areas(const std::function<void(std::vector<Polygon>&)>& change) {
-    std::vector<Polygon> changed = areas(tool_);
-    change(changed);
-    console().edit(text("the ", kind_of(tool_).name, " area"), [&](Show& show) {
-        std::string* areas = areas_text_of(show, tool_, console().layer);
-        if (areas == nullptr) fail("a zone belongs to a layer, so add one first");
-        *areas = areas_text(polygons_of(areas_text(changed)));
-    });
-}
-
 void TrackView::finish_draft() {
     Polygon drawn(draft_.size());
     std::ranges::transform(std::exchange(draft_, {}), drawn.begin(), [&](QPointF point) { return area_place(point); });
     if (drawn.size() < 3) return;
-    change_areas([&](std::vector<Polygon>& all) {
-        if (tool_ == Tool::crop) all.clear();
-        all.push_back(drawn);
-    });
+    console().edit(text("the new ", style_of(drawn_kind()).name, " area"),
+                   [&](Show& show) { add_area(show, drawn_kind(), drawn, console().layer_in(show)); });
+}
+
+void TrackView::remove_area_at(QPointF point) {
+    const AreaKind kind = drawn_kind();
+    const auto is_hit = [&](const NamedArea& area) {
+        return outline(kind, area.corners).containsPoint(point, Qt::OddEvenFill);
+    };
+    const auto hit = std::find_if(areas(kind).rbegin(), areas(kind).rend(), is_hit);
+    if (hit != areas(kind).rend())
+        console().edit("removing an area", [&](Show& show) { replace_area(show, kind, *hit, std::nullopt); });
 }
 
 std::uint32_t TrackView::track_at(QPointF point) const {
@@ -130,23 +121,21 @@ std::uint32_t TrackView::track_at(QPointF point) const {
 }
 
 void TrackView::mousePressEvent(QMouseEvent* event) {
-    const QPointF point = pointer_ = event->position();
+    if (tool_ == Tool::move || event->button() == Qt::MiddleButton) return PictureView::mousePressEvent(event);
+    const QPointF point = event->position();
     if (tool_ == Tool::name) return offer_names(console(), this, event->globalPosition().toPoint(), track_at(point));
     if (tool_ == Tool::lock) {
         const std::uint32_t chosen = track_at(point);
         return console().lock_to(chosen == console().snapshot().status.locked ? 0 : chosen);
     }
     if (event->button() == Qt::RightButton) {
-        if (!std::exchange(draft_, {}).isEmpty()) return;
-        return change_areas([&](std::vector<Polygon>& all) {
-            std::erase_if(
-                all, [&](const Polygon& area) { return outline(tool_, area).containsPoint(point, Qt::OddEvenFill); });
-        });
+        if (std::exchange(draft_, {}).isEmpty()) remove_area_at(point);
+        return;
     }
-    const std::vector<Polygon> all = areas(tool_);
+    const std::vector<NamedArea>& all = areas(drawn_kind());
     for (std::size_t area = 0; area < all.size() && draft_.isEmpty(); ++area) {
-        for (std::size_t corner = 0; corner < all[area].size(); ++corner) {
-            if (is_near(area_point(tool_, all[area][corner]), point)) held_ = {area, corner};
+        for (std::size_t corner = 0; corner < all[area].corners.size(); ++corner) {
+            if (is_near(area_point(drawn_kind(), all[area].corners[corner]), point)) held_ = {area, corner};
         }
     }
     if (draft_.size() > 2 && is_near(draft_.first(), point)) return finish_draft();
@@ -154,23 +143,25 @@ void TrackView::mousePressEvent(QMouseEvent* event) {
 }
 
 void TrackView::mouseMoveEvent(QMouseEvent* event) {
-    pointer_ = event->position();
-    if (!held_) return;
-    change_areas([&](std::vector<Polygon>& all) {
-        if (held_->first < all.size() && held_->second < all[held_->first].size())
-            all[held_->first][held_->second] = area_place(pointer_);
-    });
+    PictureView::mouseMoveEvent(event);
+    if (!held_ || held_->first >= areas(drawn_kind()).size()) return;
+    const NamedArea old = areas(drawn_kind())[held_->first];
+    if (held_->second >= old.corners.size()) return;
+    NamedArea changed = old;
+    changed.corners[held_->second] = area_place(pointer());
+    console().edit("moving a corner", [&](Show& show) { replace_area(show, drawn_kind(), old, changed); });
 }
 
 void TrackView::mouseReleaseEvent(QMouseEvent* event) {
+    PictureView::mouseReleaseEvent(event);
     held_.reset();
-    if (draft_.size() != 1 || is_near(draft_.first(), event->position())) return;
+    if (event->button() != Qt::LeftButton || draft_.size() != 1 || is_near(draft_.first(), event->position())) return;
     draft_ = QPolygonF(QRectF(draft_.first(), event->position()).normalized()).first(4);
     finish_draft();
 }
 
-void TrackView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-    finish_draft();
+void TrackView::mouseDoubleClickEvent(QMouseEvent* event) {
+    draft_.isEmpty() ? PictureView::mouseDoubleClickEvent(event) : finish_draft();
 }
 
 void TrackView::keyPressEvent(QKeyEvent* event) {
@@ -179,25 +170,30 @@ void TrackView::keyPressEvent(QKeyEvent* event) {
 }
 
 void TrackView::draw_areas(QPainter& painter) const {
-    for (const Tool tool : {Tool::zone, Tool::keep_out, Tool::ignore, Tool::crop}) {
-        const AreaKind kind = kind_of(tool);
-        QColor wash = kind.colour;
-        wash.setAlpha(tool == Tool::crop ? 0 : 45);
-        for (const Polygon& area : areas(tool)) {
-            const QPolygonF points = outline(tool, area);
-            painter.setPen(QPen(kind.colour, 1.5));
+    const Layer* layer = console().layer_in(console().show());
+    const std::vector<NamedArea> own_zones = named_areas_of(layer != nullptr ? layer->zone : "");
+    for (const AreaKind kind : area_kinds) {
+        const AreaStyle style = style_of(kind);
+        for (const NamedArea& area : areas(kind)) {
+            const bool is_others = kind == AreaKind::zone && std::ranges::count(own_zones, area) == 0;
+            const QPolygonF points = outline(kind, area.corners);
+            QColor wash = style.colour;
+            wash.setAlpha(is_others || kind == AreaKind::crop ? 0 : 45);
+            painter.setPen(QPen(style.colour, 1.5, is_others ? Qt::DotLine : Qt::SolidLine));
             painter.setBrush(wash);
             painter.drawPolygon(points);
-            painter.setBrush(kind.colour);
-            for (const QPointF corner : tool == tool_ ? points : QPolygonF()) painter.drawEllipse(corner, 3, 3);
-            draw_tag(painter, points.first(), kind.name, kind.colour, theme::well, picture_area());
+            painter.setBrush(style.colour);
+            for (const QPointF corner : draws_area(tool_) && kind == drawn_kind() ? points : QPolygonF())
+                painter.drawEllipse(corner, 3, 3);
+            draw_tag(painter, points.first(), qtext(area.name.empty() ? style.name : area.name),
+                     is_others ? theme::well : style.colour, is_others ? style.colour : theme::well, visible_area());
         }
     }
     painter.setBrush(Qt::NoBrush);
     if (draft_.isEmpty()) return;
-    painter.setPen(QPen(kind_of(tool_).colour, 1.5, Qt::DashLine));
+    painter.setPen(QPen(style_of(drawn_kind()).colour, 1.5, Qt::DashLine));
     const bool dragging = draft_.size() == 1 && QGuiApplication::mouseButtons().testFlag(Qt::LeftButton);
-    painter.drawPolygon(dragging ? QPolygonF(QRectF(draft_.first(), pointer_)) : QPolygonF(draft_) << pointer_);
+    painter.drawPolygon(dragging ? QPolygonF(QRectF(draft_.first(), pointer())) : QPolygonF(draft_) << pointer());
 }
 
 void TrackView::draw_pose(QPainter& painter, const Track& track) const {
@@ -265,7 +261,7 @@ void TrackView::draw_tracks(QPainter& painter) const {
         draw_silhouette(painter, track);
         draw_pose(painter, track);
         draw_tag(painter, seen.boundingRect().topLeft(), qtext(snapshot.name_of(track), locked ? ", locked" : ""),
-                 colour, theme::well, picture_area());
+                 colour, theme::well, visible_area());
     }
 }
 

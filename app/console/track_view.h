@@ -1,15 +1,23 @@
 #pragma once
 
 #include "app/console/picture_view.h"
+#include "show/areas.h"
 
 namespace followspot {
 
-/// What the mouse does on a view: lock the light to an object, name it, or draw one of the kinds of area.
-enum class Tool { lock, name, zone, keep_out, ignore, crop };
+/// What the mouse does on a view: pan it, lock the light to an object, name it, or draw one of the kinds of area.
+enum class Tool { move, lock, name, zone, keep_out, ignore, crop };
 
-constexpr bool picks_object(Tool tool) {
-    return tool == Tool::lock || tool == Tool::name;
+constexpr bool draws_area(Tool tool) {
+    return tool >= Tool::zone;
 }
+
+/// How a kind of area is shown.
+struct AreaStyle {
+    const char* name;
+    QColor colour;
+};
+AreaStyle style_of(AreaKind kind);
 
 /// The camera's or the projector's picture with the tracks and the areas, on which the mouse works.
 class TrackView : public PictureView {
@@ -26,15 +34,17 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    /// Zones and keep-outs lie in the output, the others in the sensor's image. Either view shows both.
-    QPointF area_point(Tool tool, Vec2 place) const;
+    /// Either view shows the areas of both.
+    QPointF area_point(AreaKind kind, Vec2 place) const;
     Vec2 area_place(QPointF point) const;
-    QPolygonF outline(Tool tool, const Polygon& area) const;
+    QPolygonF outline(AreaKind kind, const Polygon& area) const;
     QPolygonF outline(const Track& track, TimePoint time) const;
 
-    std::vector<Polygon> areas(Tool tool) const;
-    void change_areas(const std::function<void(std::vector<Polygon>&)>& change);
+    /// Of the tool, which must be one that draws.
+    AreaKind drawn_kind() const;
+    const std::vector<NamedArea>& areas(AreaKind kind) const { return areas_.at(static_cast<std::size_t>(kind)); }
     void finish_draft();
+    void remove_area_at(QPointF point);
     /// Zero if there is none.
     std::uint32_t track_at(QPointF point) const;
     void draw_pose(QPainter& painter, const Track& track) const;
@@ -42,9 +52,10 @@ private:
     void draw_areas(QPainter& painter) const;
     void draw_tracks(QPainter& painter) const;
 
-    Tool tool_ = Tool::lock;
+    Tool tool_ = Tool::move;
+    std::uint64_t revision_ = 0;  ///< Of the show that the areas are from.
+    std::array<std::vector<NamedArea>, area_kinds.size()> areas_;
     QPolygonF draft_;
-    QPointF pointer_;
     std::optional<std::pair<std::size_t, std::size_t>> held_;  ///< The area and the corner that are being dragged.
 };
 

@@ -11,6 +11,7 @@
 #include <QStyle>
 #include <QTextDocument>
 #include <QThreadPool>
+#include <QToolButton>
 
 #include "world/frame.h"
 
@@ -22,9 +23,42 @@ QFileDialog* file_dialog(QWidget* parent, const QString& title, const QString& f
     auto* dialog = new QFileDialog(parent, title, QFile::decodeName(start.c_str()), filter + ";;All files (*)");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setOption(QFileDialog::DontUseNativeDialog);
+    // Their icons come from the desktop's theme, which may have none, or dark ones.
+    for (const auto& [name, words] : {std::pair{"backButton", "←"},
+                                      {"forwardButton", "→"},
+                                      {"toParentButton", "Up"},
+                                      {"newFolderButton", "New folder"},
+                                      {"listModeButton", "List"},
+                                      {"detailModeButton", "Details"}}) {
+        auto* tool = dialog->findChild<QToolButton*>(name);
+        if (tool == nullptr) continue;
+        tool->setText(words);
+        tool->setToolButtonStyle(Qt::ToolButtonTextOnly);
+        tool->setFixedWidth(tool->sizeHint().width());
+    }
+    dialog->resize(QSize(48, 28) * dialog->fontMetrics().height());
     QObject::connect(dialog, &QFileDialog::fileSelected, parent,
                      [chosen](const QString& file) { chosen(QFile::encodeName(file).toStdString()); });
     return dialog;
+}
+
+QMessageBox* question_box(QWidget* parent, const QString& question) {
+    // A second press must not pile them up.
+    for (QMessageBox* old : parent->findChildren<QMessageBox*>(Qt::FindDirectChildrenOnly)) old->close();
+    auto* box = new QMessageBox(QMessageBox::NoIcon, "Followspot", {}, QMessageBox::Cancel, parent);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(question);
+    box->button(QMessageBox::Cancel)->setObjectName("Cancel");
+    box->setModal(false);
+    return box;
+}
+
+QPushButton* add_answer(QMessageBox& box, const QString& words, const std::function<void()>& answer) {
+    QPushButton* choice = box.addButton(words, QMessageBox::AcceptRole);
+    choice->setObjectName(QString(words).remove('&'));
+    QObject::connect(choice, &QPushButton::clicked, box.parent(), answer, Qt::QueuedConnection);
+    return choice;
 }
 
 class Scroller : public QScrollArea {
@@ -90,7 +124,7 @@ void ShortLabel::show_words(const QString& words) {
 
 void ShortLabel::paintEvent(QPaintEvent* /*event*/) {
     QPainter(this).drawText(rect(), Qt::AlignVCenter | Qt::TextSingleLine,
-                            fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+                            fontMetrics().elidedText(QString(text()).replace('\n', ' '), Qt::ElideRight, width()));
 }
 
 QComboBox* combo_box(const QString& name) {
@@ -155,19 +189,27 @@ void ask_where_to_save(QWidget* parent, const QString& title, const QString& fil
     dialog->show();
 }
 
+void ask_for_folder(QWidget* parent, const QString& title, const std::string& start,
+                    const std::function<void(const std::string&)>& chosen) {
+    QFileDialog* dialog = file_dialog(parent, title, "Folders (*)", start, chosen);
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->show();
+}
+
+void confirm(QWidget* parent, const QString& question, const QString& answer, const std::function<void()>& confirmed) {
+    QMessageBox* box = question_box(parent, question);
+    add_answer(*box, answer, confirmed);
+    box->setDefaultButton(QMessageBox::Cancel);
+    box->show();
+}
+
 void ask(QWidget* parent, const QString& question,
          const std::vector<std::pair<QString, std::function<void()>>>& answers) {
-    auto* box = new QMessageBox(QMessageBox::NoIcon, "Followspot", {}, QMessageBox::Cancel, parent);
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    box->setTextFormat(Qt::PlainText);
-    box->setText(question);
+    QMessageBox* box = question_box(parent, question);
     for (const auto& [words, answer] : answers) {
-        QPushButton* choice = box->addButton(words, QMessageBox::AcceptRole);
-        choice->setObjectName(QString(words).remove('&'));
+        QPushButton* choice = add_answer(*box, words, answer);
         if (box->defaultButton() == nullptr) box->setDefaultButton(choice);
-        QObject::connect(choice, &QPushButton::clicked, parent, answer, Qt::QueuedConnection);
     }
-    box->setModal(false);
     box->show();
 }
 

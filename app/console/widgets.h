@@ -84,6 +84,12 @@ void ask_for_file(QWidget* parent, const QString& title, const QString& filter, 
 void ask_where_to_save(QWidget* parent, const QString& title, const QString& filter, const std::string& start,
                        const std::function<void(const std::string&)>& chosen);
 
+void ask_for_folder(QWidget* parent, const QString& title, const std::string& start,
+                    const std::function<void(const std::string&)>& chosen);
+
+/// For what a stray key must not do: Enter and Escape both cancel.
+void confirm(QWidget* parent, const QString& question, const QString& answer, const std::function<void()>& confirmed);
+
 /// The first answer is the default. There is also Cancel.
 void ask(QWidget* parent, const QString& question,
          const std::vector<std::pair<QString, std::function<void()>>>& answers);

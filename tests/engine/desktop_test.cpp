@@ -67,7 +67,7 @@ TEST_F(Desktop, AFullScreenProjectorStaysUpThroughAHundredFocusChanges) {
     }
     const std::uintmax_t logged = size_of_file(scratch.path("f.csv"));
     EXPECT_TRUE(eventually([&] { return size_of_file(scratch.path("f.csv")) > logged; }));
-    run_program({"xdotool", "windowactivate", "--sync", projector, "key", "Escape"});
+    run_program({"xdotool", "windowactivate", "--sync", projector, "key", "Escape", "ctrl+q"});
     EXPECT_EQ(show.get().status, 0);
 }
 

@@ -13,8 +13,11 @@
 #include <QDialog>
 #include <QLineEdit>
 #include <QListView>
+#include <QTableView>
 
+#include "app/console/cue_table_model.h"
 #include "app/console/main_window.h"
+#include "app/console/picture_view.h"
 #include "app/console/widgets.h"
 #include "engine/live_show.h"
 #include "sim/stage_simulator.h"
@@ -24,11 +27,11 @@ namespace followspot::test {
 
 /// One start of the program, as `run_console` makes it.
 struct Program {
-    explicit Program(const std::string& file = {}, const Overrides& flags = {}) : document(file, flags, notify) {
-        window.show();
-        window.activateWindow();
-        EXPECT_TRUE(QTest::qWaitForWindowActive(&window, 30000));
-    }
+    explicit Program(const std::string& file = {}, const Overrides& flags = {});
+
+    /// Unless there are screenshots, it draws no previews or thumbnails.
+    ConsoleModel& prepared_console();
+    void activate();
 
     bool soon(const std::function<bool()>& condition) {
         const auto step = [&] {
@@ -59,11 +62,24 @@ struct Program {
         QTest::mouseClick(&button, Qt::LeftButton, {}, {8, button.height() / 2});
     }
 
-    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
-        window.activateWindow();
-        EXPECT_TRUE(QTest::qWaitForWindowActive(&window, 30000));
-        QTest::keyClick(&window, key, modifiers);
-    }
+    /// Near its right end, which leaves the cursor after a field's text.
+    void click(QWidget& widget);
+    void click_tab(const QString& title);
+    void click_item(const QString& list, const QString& words);
+    /// From the menu that is open, or else from the menu bar.
+    void choose_in_menu(const QStringList& entries);
+    void choose_in_box(const QString& name, const QString& choice);
+    static void scroll(QWidget& widget, QPointF point, int notches);
+
+    /// To whatever has the focus in the main window.
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    void type(const std::string& words);
+
+    PictureView& view(const QString& name) { return static_cast<PictureView&>(shown<QWidget>(name)); }
+    QTableView& table() const { return *window.findChild<QTableView*>("Cue list"); }
+    QPoint cell(int row, int column);
+    void click_cue(int row, int column = CueTableModel::name, Qt::KeyboardModifiers modifiers = {});
+    void type_in_cell(int row, int column, const std::string& words);
 
     static void type_into(QWidget& field, const std::string& words) {
         QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
@@ -71,22 +87,19 @@ struct Program {
         QTest::keyClick(&field, Qt::Key_Return);
     }
 
-    /// Not by keys, since the dialog's completer takes some of them when it pops up.
-    void choose_file(const std::string& file) {
-        auto& name = shown<QLineEdit>("fileNameEdit");
-        // A file that is selected in the list would count instead.
-        name.window()->findChild<QListView*>("listView")->clearSelection();
-        name.setText(qtext(file));
-        qobject_cast<QDialog*>(name.window())->accept();
-    }
+    /// Pasted, since the dialog's completer takes some keys when it pops up.
+    void choose_file(const std::string& file);
 
     void photograph(const QString& name, QWidget* widget = nullptr) {
         const QString folder = qEnvironmentVariable("FOLLOWSPOT_SCREENSHOTS");
         int rounds = 0;
-        soon([&] { return ++rounds > 2; });
+        soon([&] { return ++rounds > (folder.isEmpty() ? 2 : 25); });
         if (!folder.isEmpty()) (widget != nullptr ? widget : &window)->grab().save(folder + "/" + name + ".png");
     }
 
+    /// On the console's made-up clock.
+    Duration between_presses = 1min;
+    TimePoint now;
     Messages told;
     MessageQueue queue;
     Notify notify = queue.notify(told.notify());
@@ -96,7 +109,7 @@ struct Program {
         {{.simulator = &stage_simulator, .previews = true}, [](const Settings&) { return make_headless_gl(); }},
         notify};
     ConsoleModel console{live, document, queue, notify};
-    MainWindow window{console, [] { return "{}"; }};
+    MainWindow window{prepared_console(), [] { return "{}"; }};
 };
 
 class Console : public testing::Test {

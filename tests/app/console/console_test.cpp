@@ -44,8 +44,7 @@ TEST_F(Console, ANewUserCalibratesChoosesALookSavesAndFindsTheSameShow) {
         program.photograph("calibrate-result", &wizard);
         program.click("Accept");
         program.click("Next");
-        auto& cues = *setup.findChild<QListWidget*>("Cues");
-        QTest::mouseClick(cues.viewport(), Qt::LeftButton, {}, cues.visualItemRect(cues.item(2)).center());
+        program.click_item("Gallery", "comets");
         program.photograph("setup-look", &setup);
         program.click("Next");
         EXPECT_EQ(program.console.show().settings.look, "comets");
@@ -85,6 +84,7 @@ TEST_F(Console, EveryPanelFitsASmallScreen) {
     program.window.resize(1366, 700);
     EXPECT_TRUE(program.soon([&] { return program.console.snapshot().status.world->tracks.size() > 1; }));
     for (QDockWidget* dock : program.window.findChildren<QDockWidget*>()) {
+        dock->show();
         dock->raise();
         program.photograph(dock->objectName());
         EXPECT_EQ(program.window.size(), QSize(1366, 700)) << dock->objectName().toStdString();

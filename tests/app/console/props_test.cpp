@@ -11,7 +11,6 @@
 #include "app/console/tag_sheet.h"
 #include "detect/props/tag_finder.h"
 #include "media/footage.h"
-#include "media/still.h"
 #include "show/show_file.h"
 #include "tests/app/console/console_fixture.h"
 #include "tests/support/posters.h"
@@ -74,7 +73,11 @@ protected:
 };
 
 TEST_F(ConsoleProps, APropIsTaughtFromAClipSavedAndHasItsContentWhenTheShowOpensAgain) {
-    write_png(scratch.path("green.png"), make_frame({1, 1}, 3, {0, 255, 0}));
+    std::vector<std::uint8_t> green(3L * 32 * 32);
+    for (std::size_t i = 1; i < green.size(); i += 3) green[i] = 255;
+    FootageWriter video(scratch.path("green.avi"), {32, 32}, 10);
+    for (int frame = 0; frame < 10; ++frame) video.write(make_frame({32, 32}, 3, green), 100ms * frame);
+    video.finish();
     {
         Program program(write_show());
         program.window.press("Ctrl+0");
@@ -93,7 +96,7 @@ TEST_F(ConsoleProps, APropIsTaughtFromAClipSavedAndHasItsContentWhenTheShowOpens
         ASSERT_TRUE(lists(program, "big book: followed")) << program.told.all.copy();
 
         program.click("Put a video on it");
-        program.choose_file(scratch.path("green.png"));
+        program.choose_file(scratch.path("green.avi"));
         EXPECT_TRUE(program.soon([&] { return is_green_on(program, first_place); }));
         program.photograph("props-taught");
         EXPECT_FALSE(fs::exists(scratch.path("gala/gala.props")));

@@ -1,0 +1,58 @@
+#include "app/console/preview.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "app/console/cue_painter.h"
+#include "render/look_loader.h"
+
+namespace followspot {
+namespace {
+
+Size preview_size(Size output) {
+    constexpr double longest_side = 400;
+    const double scale = std::min(1.0, longest_side / std::max({output.width, output.height, 1}));
+    return {std::max(static_cast<int>(output.width * scale), 1), std::max(static_cast<int>(output.height * scale), 1)};
+}
+
+/// Masks that exist only in the GPU's memory are out of reach, so those objects are drawn as ellipses.
+SharedWorld without_slot(const WorldState& world) {
+    auto copy = std::make_shared<WorldState>(world);
+    for (Track& track : copy->tracks) track.detection = -1;
+    return copy;
+}
+
+}  // namespace
+
+void Preview::request(Request request) {
+    request_.with([&](std::optional<Request>& waiting) { waiting = std::move(request); });
+    if (thread_) return;
+    thread_.emplace("preview", Worker::Urgency::background, [this](const Worker::Repeat& repeat) {
+        std::optional<CuePainter> painter;
+        std::optional<LookSet> loaded;
+        repeat([&] { step(painter, loaded); });
+    });
+}
+
+void Preview::step(std::optional<CuePainter>& painter, std::optional<LookSet>& loaded) {
+    constexpr Duration longest_rest = 250ms;
+    std::this_thread::sleep_for(10ms);
+    const std::optional<Request> request = request_.with([](auto& waiting) { return std::exchange(waiting, {}); });
+    if (painter) painter->loader().step(Clock::now());
+    if (!request) return;
+    if (!painter || painter->size() != preview_size(request->output)) {
+        loaded.reset();
+        painter.emplace(preview_size(request->output));
+    }
+    if (std::exchange(loaded, request->look_set) != loaded) {
+        painter->loader().offer(request->look_set);
+        painter->loader().step(Clock::now());
+    }
+    const TimePoint start = Clock::now();
+    Frame picture = painter->draw({without_slot(*request->world)}, start);
+    picture_.with([&](Frame& newest) { newest = std::move(picture); });
+    // A heavy look gets fewer pictures, and not more of the CPU.
+    std::this_thread::sleep_for(std::min(2 * (Clock::now() - start), longest_rest));
+}
+
+}  // namespace followspot

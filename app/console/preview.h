@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "core/worker.h"
+#include "render/render_state.h"
+
+namespace followspot {
+
+class CuePainter;
+
+/// One cue on the live tracks, small, drawn by a thread that yields to all others.
+class Preview {
+public:
+    struct Request {
+        LookSet look_set;
+        SharedWorld world;
+        Size output;  ///< Gives the picture its shape.
+    };
+
+    /// Asks for one picture, in place of any that has not been begun. Never waits.
+    void request(Request request);
+
+    /// The newest. It has no pixels before the first.
+    Frame picture() const { return picture_.copy(); }
+    std::string failure() const { return thread_ ? thread_->failure() : ""; }
+
+private:
+    void step(std::optional<CuePainter>& painter, std::optional<LookSet>& loaded);
+
+    Guarded<std::optional<Request>> request_;
+    Guarded<Frame> picture_;
+    std::optional<Worker> thread_;
+};
+
+}  // namespace followspot
