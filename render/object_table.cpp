@@ -60,6 +60,18 @@ std::size_t ObjectTable::make_room() {
     return place - objects_.begin();
 }
 
+/// By its ID where that is free, so that it is the same on every output.
+std::uint32_t ObjectTable::free_gel(std::size_t place, std::uint32_t id) const {
+    constexpr std::uint32_t named_gels = 6;  // In layer.glsl.
+    std::bitset<max_objects> taken;
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
+        if (i != place && objects_[i].serial != 0) taken[gpu_objects_[i].gel] = true;
+    }
+    std::uint32_t gel = taken[id % named_gels] ? 0 : id % named_gels;
+    while (taken[gel]) ++gel;
+    return gel;
+}
+
 void ObjectTable::follow(std::size_t place, const Track& track, const Affine& map, const Placement& placed,
                          Vec2 velocity, Duration elapsed) {
     ScreenObject& object = objects_[place];
@@ -67,6 +79,7 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
     const double aspect = 1.0 * output_.width / output_.height;
     const Vec2 across = map.per_x * placed.box.width(), down = map.per_y * placed.box.height();
     object.id = gpu.id = track.id;
+    if (gpu.born != 0) gpu.gel = free_gel(place, track.id);
     object.class_id = gpu.class_id = track.class_id;
     object.tracked = true;
     object.absence = {};

@@ -66,7 +66,9 @@ private:
         std::uint32_t joint_count;
         std::int32_t silhouette;
         float bend_s, cell_px;
-        Box reach, flow_area;
+        std::uint32_t gel;
+        alignas(16) Box reach;
+        Box flow_area;
         std::array<float, 4> field;
         std::array<float, 2> velocity, drift;
         alignas(16) std::array<std::array<float, 4>, max_keypoints> joints;
@@ -80,6 +82,7 @@ private:
     };
 
     std::size_t make_room();
+    std::uint32_t free_gel(std::size_t place, std::uint32_t id) const;
     void follow(std::size_t place, const Track& track, const Affine& map, const Placement& placed, Vec2 velocity,
                 Duration elapsed);
     static void place_joints(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction);

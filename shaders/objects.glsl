@@ -18,6 +18,7 @@ struct GpuObject {
     int silhouette;  // Its layer, or negative if it has none. The rest is in camera pixels, where it will be.
     float bend_s;
     float cell_px;
+    uint gel;  // The number of its own colour, which no other object has.
     vec4 reach;  // It lies within this box, however it bends.
     vec4 flow_area;
     vec4 field;  // The top left corner of its distances, then their size in cells.

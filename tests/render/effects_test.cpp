@@ -58,6 +58,20 @@ TEST_F(Effects, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
     EXPECT_LT(brightness_at(picture, {77, 50}), 128);
 }
 
+TEST_F(Effects, NoTwoObjectsOnStageShareAColourWhateverTheirIds) {
+    constexpr std::uint32_t count = 10;
+    for (std::uint32_t i = 0; i < count; ++i) add({20.0 + 30 * i, 100}, {20, 20}).id = 1 + 6 * i;
+    show({white({.parameters = {{"colour_by", std::string("identity")}}})});
+    const Frame picture = next();
+    const auto colour_of = [&](std::uint32_t i) { return colour_at(picture, {20.0 + 30 * i, 100}); };
+    for (std::uint32_t i = 0; i < count; ++i) {
+        for (std::uint32_t j = 0; j < i; ++j) {
+            const Rgb a = colour_of(i), b = colour_of(j);
+            EXPECT_GT(std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]), 40) << i << " and " << j;
+        }
+    }
+}
+
 TEST_F(Effects, AGlowIsOnTheEdgeAndNeitherInTheMiddleNorFarOff) {
     add({160, 100}, {100, 100});
     show({{.content = "glow"}});
