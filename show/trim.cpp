@@ -16,7 +16,14 @@ using Rays = std::array<Vec3, 4>;
 Rays rays_through(const PinholeModel& lens, const Quad& corners) {
     Rays rays;
     std::ranges::transform(corners, rays.begin(), [&](Vec2 corner) {
-        const Vec2 ideal = lens.ideal({corner.x * lens.size.width, corner.y * lens.size.height});
+        constexpr int rounds = 6;
+        const Vec2 pixel{corner.x * lens.size.width, corner.y * lens.size.height};
+        // `ideal` is exact only within the picture, and a trim may move a corner out of it.
+        Vec2 ideal = lens.ideal(pixel);
+        for (int round = 0; round < rounds; ++round) {
+            const Vec2 miss = pixel - lens.pixel_of(ideal);
+            ideal = ideal + Vec2{miss.x / lens.focal.x, miss.y / lens.focal.y};
+        }
         return Vec3{ideal.x, ideal.y, 1};
     });
     return rays;

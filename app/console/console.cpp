@@ -1,7 +1,6 @@
 #include "app/console/console.h"
 
 #include <QApplication>
-#include <QThreadPool>
 #include <QTimer>
 
 #include "app/console/main_window.h"
@@ -43,23 +42,20 @@ std::shared_ptr<void> start_qt() {
 
 ConsoleEnding run_console(const ConsoleLinks& links) {
     ConsoleModel console(links.live, links.document, links.messages, links.notify);
-    std::optional<MainWindow> window(std::in_place, console, links.report);
-    window->show();
+    MainWindow window(console, links.report);
+    window.show();
     QEventLoop loop;
     QTimer events, refresh;
     QObject::connect(&events, &QTimer::timeout, [&] {
-        if (!links.keep_running() || window->has_ended()) return loop.exit();
-        for (const std::string& key : links.live.gl().take_keys()) window->press(key);
+        if (!links.keep_running() || window.has_ended()) return loop.exit();
+        for (const std::string& key : links.live.gl().take_keys()) window.press(key);
     });
     QObject::connect(&refresh, &QTimer::timeout, [&] { console.refresh(); });
     events.start(10ms);
     // Where the CPU also draws the show, the previews leave it more.
     refresh.start(links.live.gl().draws_in_software() ? 80ms : 40ms);
     loop.exec();
-    const ConsoleEnding ending = window->ending();
-    window.reset();
-    QThreadPool::globalInstance()->waitForDone();
-    return ending;
+    return window.ending();
 }
 
 }  // namespace followspot

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "app/console/thumbnails.h"
+#include "app/console/widgets.h"
 #include "engine/live_show.h"
 #include "render/shader/shader_file.h"
 #include "show/cues.h"
@@ -20,7 +21,9 @@ ConsoleModel::ConsoleModel(LiveShow& live, ShowDocument& document, MessageQueue&
       selected_cue_(status_->cues.running),
       thumbnails_(std::make_unique<Thumbnails>(draws_cues)) {}
 
-ConsoleModel::~ConsoleModel() = default;
+ConsoleModel::~ConsoleModel() {
+    wait_for_background();
+}
 
 const CueState& ConsoleModel::cues() const {
     return status_->cues;

@@ -3,7 +3,6 @@
 #include <QApplication>
 #include <QScrollBar>
 #include <QTableView>
-#include <QThreadPool>
 
 #include "app/console/main_window.h"
 #include "core/statistics.h"
@@ -82,7 +81,6 @@ CueTimings time_cue_list(std::size_t cues, const Notify& notify) {
         console.set("looks.Cue 1.fade_s", 2.0 + round);
         document = ShowDocument({}, {}, notify, console.show());
     });
-    QThreadPool::globalInstance()->waitForDone();
     return timings;
 }
 

@@ -61,6 +61,17 @@ QPushButton* add_answer(QMessageBox& box, const QString& words, const std::funct
     return choice;
 }
 
+/// Qt paints with its global pool, so a long job there would hold up the window.
+QThreadPool& background_pool() {
+    constexpr int jobs_at_once = 8;
+    auto* pool = qApp->findChild<QThreadPool*>("Background");
+    if (pool != nullptr) return *pool;
+    pool = new QThreadPool(qApp);
+    pool->setObjectName("Background");
+    pool->setMaxThreadCount(jobs_at_once);
+    return *pool;
+}
+
 class Scroller : public QScrollArea {
 public:
     QSize minimumSizeHint() const override {
@@ -213,8 +224,12 @@ void ask(QWidget* parent, const QString& question,
     box->show();
 }
 
+void wait_for_background() {
+    background_pool().waitForDone();
+}
+
 void in_background(QObject* owner, std::function<std::function<void()>()> work) {
-    QThreadPool::globalInstance()->start([alive = QPointer<QObject>(owner), work = std::move(work)] {
+    background_pool().start([alive = QPointer<QObject>(owner), work = std::move(work)] {
         QMetaObject::invokeMethod(qApp, [alive, done = work()] {
             if (alive && done) done();
         });

@@ -96,5 +96,6 @@ void ask(QWidget* parent, const QString& question,
 
 /// Runs `work` on another thread. What it returns is then run on the main thread, if `owner` still lives.
 void in_background(QObject* owner, std::function<std::function<void()>()> work);
+void wait_for_background();
 
 }  // namespace followspot

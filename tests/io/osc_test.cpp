@@ -26,7 +26,8 @@ protected:
     void carry_out(const OscRequests& requests) {
         for (const Command& command : commands_for(requests, show, {}, warnings, now)) {
             if (const auto* set = std::get_if<SetValue>(&command)) control_at(show, set->path).assign(set->value);
-            if (const auto* cue = std::get_if<GoToCue>(&command)) show.go_to_cue(cue->index);
+            const auto* cue = std::get_if<GoToCue>(&command);
+            if (cue != nullptr && cue->index != static_cast<long>(show.current_look())) show.go_to_cue(cue->index);
             if (const auto* step = std::get_if<StepCues>(&command))
                 show.go_to_cue(static_cast<long>(show.current_look()) + step->steps);
         }

@@ -301,7 +301,8 @@ TEST_F(Console, TheChessboardPageSeesTheRehearsalsBoardAndPrintsOne) {
     program.click("Print a board");
     program.choose_file(scratch.path("board.pdf"));
     // The width of A4 or Letter on its side, in points.
-    EXPECT_THAT(contents(scratch.path("board.pdf")), testing::ContainsRegex("/MediaBox .0 0 (842|792)"));
+    const std::string pdf = contents(scratch.path("board.pdf"));
+    EXPECT_THAT(pdf.substr(pdf.find("/MediaBox"), 20), testing::ContainsRegex("0 0 (842|792)"));
     program.click("Back");
     EXPECT_TRUE(program.soon([&] { return program.document.is_saved(program.live.show()); }));
 }

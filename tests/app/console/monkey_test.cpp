@@ -1,6 +1,7 @@
 // Random keys and clicks, sent through the window as the X server's would be.
 
 #include <QDockWidget>
+#include <QDrag>
 #include <QMenu>
 #include <QMessageBox>
 #include <QThread>
@@ -25,11 +26,11 @@ class Monkey {
 public:
     /// It keeps off the playback controls, and off the buttons and menus with these names.
     Monkey(Program& program, QStringList avoided) : program_(program), avoided_(std::move(avoided)) {
-        // A few of Qt's own menus wait in a loop of their own.
+        // A few of Qt's own menus, and the dragging of text, wait for the real mouse in a loop of their own.
         QObject::connect(&unblock_, &QTimer::timeout, [] {
-            if (QWidget* popup = QApplication::activePopupWidget();
-                popup != nullptr && QThread::currentThread()->loopLevel() > 0)
-                popup->close();
+            if (QThread::currentThread()->loopLevel() == 0) return;
+            if (QWidget* popup = QApplication::activePopupWidget()) popup->close();
+            QDrag::cancel();
         });
         unblock_.start(10ms);
     }
@@ -89,9 +90,10 @@ private:
             (hit == table.viewport() && table.columnAt(hit->mapFrom(&window, point).x()) == CueTableModel::playhead))
             return false;
         const int kind = below(10);
-        if (kind == 0 && &window != popup && popup == nullptr) {
+        if (kind == 0 && popup == nullptr) {
             QTest::mousePress(window.windowHandle(), Qt::LeftButton, {}, point);
-            const QPoint end = point + QPoint(below(161) - 80, below(161) - 80);
+            const QPoint end(std::clamp(point.x() + below(161) - 80, 0, window.width() - 1),
+                             std::clamp(point.y() + below(161) - 80, 0, window.height() - 1));
             QTest::mouseMove(window.windowHandle(), end);
             QTest::mouseRelease(window.windowHandle(), Qt::LeftButton, {}, end);
         } else if (kind == 1 && popup == nullptr &&
