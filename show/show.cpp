@@ -106,11 +106,14 @@ Control content_control(Layer& layer, const Parameter& parameter) {
 
 Control layer_control(Layer& layer, std::string_view key, const ShaderInputs& inputs) {
     const std::span<const Member<Layer>> fields = layer_fields();
-    std::vector<Parameter> all(fields.begin(), fields.end());
-    std::ranges::copy(parameters_of(layer, inputs), std::back_inserter(all));
-    const Parameter& parameter = declared(all, key);
-    const auto index = static_cast<std::size_t>(&parameter - all.data());
-    if (index >= fields.size()) return content_control(layer, parameter);
+    auto index = static_cast<std::size_t>(std::ranges::find(fields, key, &Parameter::name) - fields.begin());
+    if (index == fields.size()) {
+        std::vector<Parameter> all(fields.begin(), fields.end());
+        std::ranges::copy(parameters_of(layer, inputs), std::back_inserter(all));
+        const Parameter& parameter = declared(all, key);
+        index = static_cast<std::size_t>(&parameter - all.data());
+        if (index >= fields.size()) return content_control(layer, parameter);
+    }
     Control control = member_control(fields[index], layer);
     control.assign = [&layer, assign = control.assign](const Value& value) {
         const std::string content = layer.content;

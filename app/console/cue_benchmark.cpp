@@ -50,11 +50,13 @@ double median_ms(int rounds, const std::function<void(int)>& work) {
 CueTimings time_cue_list(std::size_t cues, const Notify& notify) {
     constexpr int rounds = 31;
     setenv("QT_QPA_PLATFORM", "offscreen", 1);
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
     const std::shared_ptr<void> qt = start_qt();
     MessageQueue messages;
     ShowDocument document({}, {}, notify, quiet_show());
     LiveShow live(document.saved(), {{}, [](const Settings&) { return make_headless_gl(); }}, notify);
-    ConsoleModel console(live, document, messages, notify);
+    // Its panels would only say that there is no display.
+    ConsoleModel console(live, document, messages, [](Severity, const std::string&) {});
     console.draws_cues = false;
     TimePoint now;
     console.clock = [&now] { return now += 1min; };

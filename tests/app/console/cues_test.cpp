@@ -21,7 +21,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using Column = CueTableModel::Column;
 
-class Desk : public Console {
+class ConsoleCues : public Console {
 protected:
     static std::string five_cues() {
         std::string show = "format = 1\n";
@@ -41,7 +41,7 @@ protected:
     const Show& show = program.console.show();
 };
 
-TEST_F(Desk, SpaceIsGoAndNeverRepeatsTheLastButton) {
+TEST_F(ConsoleCues, SpaceIsGoAndNeverRepeatsTheLastButton) {
     program.click_cue(3);
     program.click("Cues Remove");
     program.press(Qt::Key_Space);
@@ -54,7 +54,7 @@ TEST_F(Desk, SpaceIsGoAndNeverRepeatsTheLastButton) {
     EXPECT_TRUE(show.settings.blackout);
 }
 
-TEST_F(Desk, AFieldGivesTheKeysBackAfterEnterEscapeOrAClickElsewhere) {
+TEST_F(ConsoleCues, AFieldGivesTheKeysBackAfterEnterEscapeOrAClickElsewhere) {
     program.click_tab("Cue");
     auto& name = program.shown<QLineEdit>("name");
     program.click(name);
@@ -77,7 +77,7 @@ TEST_F(Desk, AFieldGivesTheKeysBackAfterEnterEscapeOrAClickElsewhere) {
     EXPECT_EQ(on_stage(), "4 d");
 }
 
-TEST_F(Desk, SelectingAddingAndUndoingLeaveTheStageAlone) {
+TEST_F(ConsoleCues, SelectingAddingAndUndoingLeaveTheStageAlone) {
     program.press(Qt::Key_Space);
     const TimePoint started = program.console.cues().started;
     program.click_cue(0);
@@ -95,7 +95,7 @@ TEST_F(Desk, SelectingAddingAndUndoingLeaveTheStageAlone) {
     EXPECT_FALSE(program.window.isWindowModified());
 }
 
-TEST_F(Desk, CuesAreTypedCopiedAndDraggedAndKeepTheirNumbers) {
+TEST_F(ConsoleCues, CuesAreTypedCopiedAndDraggedAndKeepTheirNumbers) {
     program.type_in_cell(1, Column::number, "4");
     EXPECT_THAT(program.told.all.copy(), HasSubstr("the cue number 4 is taken by 'd'"));
     program.type_in_cell(1, Column::follow, "2.5");
@@ -115,7 +115,7 @@ TEST_F(Desk, CuesAreTypedCopiedAndDraggedAndKeepTheirNumbers) {
     EXPECT_FALSE(show.settings.blackout);
 }
 
-TEST_F(Desk, ThePlayheadIsApartFromTheSelectionAndADoubleGoIsOne) {
+TEST_F(ConsoleCues, ThePlayheadIsApartFromTheSelectionAndADoubleGoIsOne) {
     program.click_cue(2, Column::playhead);
     program.click_cue(4);
     program.between_presses = 50ms;
@@ -130,7 +130,7 @@ TEST_F(Desk, ThePlayheadIsApartFromTheSelectionAndADoubleGoIsOne) {
     EXPECT_EQ(on_stage(), "2 b");
 }
 
-TEST_F(Desk, EscapeFadesOutAndThenBlacksOutAndNoKeyOfTheProjectorsWindowQuits) {
+TEST_F(ConsoleCues, EscapeFadesOutAndThenBlacksOutAndNoKeyOfTheProjectorsWindowQuits) {
     program.press(Qt::Key_Escape);
     EXPECT_TRUE(program.console.cues().faded_out && !show.settings.blackout);
     for (const char* key : {"Escape", "Escape", "Q", "Return", "Delete", "F1"}) program.window.press(key);
@@ -140,7 +140,7 @@ TEST_F(Desk, EscapeFadesOutAndThenBlacksOutAndNoKeyOfTheProjectorsWindowQuits) {
     EXPECT_FALSE(program.window.has_ended());
 }
 
-TEST_F(Desk, ShowModeLocksEveryEditAndAsksBeforeQuitting) {
+TEST_F(ConsoleCues, ShowModeLocksEveryEditAndAsksBeforeQuitting) {
     program.press(Qt::Key_E, Qt::ControlModifier);
     EXPECT_FALSE(program.console.set("master.search_light", 0.5));
     scratch.write("show.toml", five_cues() + "[[looks]]\nname = 'f'\n");
@@ -157,7 +157,7 @@ TEST_F(Desk, ShowModeLocksEveryEditAndAsksBeforeQuitting) {
     program.shown<QWidget>("Layers Add");
 }
 
-TEST_F(Desk, TheKioskIsStartedWithTheShowSaved) {
+TEST_F(ConsoleCues, TheKioskIsStartedWithTheShowSaved) {
     program.type_in_cell(0, Column::follow, "30");
     program.choose_in_menu({"Show", "Start the kiosk..."});
     program.click("Start the kiosk");
@@ -166,7 +166,7 @@ TEST_F(Desk, TheKioskIsStartedWithTheShowSaved) {
     EXPECT_EQ(read_show(scratch.path("show.toml")).looks[0].follow_s, 30);
 }
 
-TEST_F(Desk, NotesThatAreStillBeingTypedAreInTheRecoveryFile) {
+TEST_F(ConsoleCues, NotesThatAreStillBeingTypedAreInTheRecoveryFile) {
     program.click_cue(1, Column::notes);
     program.type("\non the bell");
     const QDir copies(qtext(home().path("XDG_STATE_HOME/followspot/recovery")));
@@ -176,7 +176,7 @@ TEST_F(Desk, NotesThatAreStillBeingTypedAreInTheRecoveryFile) {
     }));
 }
 
-TEST_F(Desk, AWarningOrAQuestionMovesNothingAndThePanelsGrowWithTheWindow) {
+TEST_F(ConsoleCues, AWarningOrAQuestionMovesNothingAndThePanelsGrowWithTheWindow) {
     const auto& view = program.shown<QWidget>("Camera view");
     const auto places = [&] {
         return std::pair(QRect(view.mapTo(&program.window, QPoint()), view.size()), program.table().size());
@@ -193,7 +193,7 @@ TEST_F(Desk, AWarningOrAQuestionMovesNothingAndThePanelsGrowWithTheWindow) {
     EXPECT_TRUE(program.soon([&] { return program.table().width() > 1.3 * before.second.width(); }));
 }
 
-TEST_F(Desk, TheFileDialogsButtonsCanBeRead) {
+TEST_F(ConsoleCues, TheFileDialogsButtonsCanBeRead) {
     program.press(Qt::Key_O, Qt::ControlModifier);
     auto& dialog = program.shown<QFileDialog>();
     program.photograph("file-dialog", &dialog);
@@ -206,7 +206,7 @@ TEST_F(Desk, TheFileDialogsButtonsCanBeRead) {
     }
 }
 
-TEST_F(Desk, JointsAreClickedOnABodyAndALayerSaysWhatTheModelLacks) {
+TEST_F(ConsoleCues, JointsAreClickedOnABodyAndALayerSaysWhatTheModelLacks) {
     program.click_cue(3);
     program.click_tab("Shape");
     EXPECT_FALSE(program.window.findChild<QWidget*>("Body")->isVisible());
@@ -218,7 +218,7 @@ TEST_F(Desk, JointsAreClickedOnABodyAndALayerSaysWhatTheModelLacks) {
     program.photograph("body");
 }
 
-TEST_F(Desk, AZoneIsDrawnOnAZoomedViewNamedAndUsedByAnotherCue) {
+TEST_F(ConsoleCues, AZoneIsDrawnOnAZoomedViewNamedAndUsedByAnotherCue) {
     PictureView& output = program.view("Projector output");
     const QPointF under = output.point_of({0.3, 0.3});
     const double width = output.point_of({1, 0}).x() - output.point_of({0, 0}).x();
@@ -242,7 +242,7 @@ TEST_F(Desk, AZoneIsDrawnOnAZoomedViewNamedAndUsedByAnotherCue) {
     program.photograph("zones");
 }
 
-TEST_F(Desk, TrimIsReadOutAndResetAndIsNoPartOfTheCalibrationThatIsChecked) {
+TEST_F(ConsoleCues, TrimIsReadOutAndResetAndIsNoPartOfTheCalibrationThatIsChecked) {
     const std::vector<Match> crosses{
         {{0, 0}, {0, 0}}, {{160, 0}, {160, 0}}, {{160, 120}, {160, 120}}, {{0, 120}, {0, 120}}};
     const Calibration measured = solve_by_hand({{160, 120}, {160, 120}, crosses}).calibration.value();
@@ -258,7 +258,7 @@ TEST_F(Desk, TrimIsReadOutAndResetAndIsNoPartOfTheCalibrationThatIsChecked) {
     EXPECT_FALSE(program.window.isWindowModified());
 }
 
-TEST_F(Desk, HelpOpensTheManualAnExampleOpensAsACopyAndANewShowIsEmpty) {
+TEST_F(ConsoleCues, HelpOpensTheManualAnExampleOpensAsACopyAndANewShowIsEmpty) {
     program.choose_in_menu({"Help", "Keys"});
     auto& manual = program.shown<QTextBrowser>("Manual");
     EXPECT_THAT(manual.toPlainText().toStdString(), HasSubstr("A first show"));
