@@ -223,7 +223,9 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     CLI::App& fuse = *program.add_subcommand(
         "fuse", "Join several cameras' boxes (frame,camera,x0,y0,x1,y1) into people on the floor, in metres");
     fuse.add_option("boxes", arguments.subject)->required();
-    fuse.add_option("--cameras", arguments.cameras, "A JSON list of the cameras, each with size, K, distortion, R and t")->required();
+    fuse.add_option("--cameras", arguments.cameras,
+                    "A JSON list of the cameras, each with size, K, distortion, R and t")
+        ->required();
     fuse.add_option("--fps", arguments.fps, "The frame rate of the boxes")->required()->check(within(0.1, 1000));
     fuse.callback([&] { run_fuse(arguments.subject, arguments.cameras, arguments.fps); });
 

@@ -5,7 +5,9 @@
 
 #include "core/text.h"
 #include "detect/model/model_files.h"
+#include "detect/model/onnx_external.h"
 #include "engine/show_assets.h"
+#include "media/codec/clip_files.h"
 #include "render/shader/shader_file.h"
 #include "show/props.h"
 #include "show/show_file.h"
@@ -45,6 +47,7 @@ public:
         const fs::path source = whole(file.path);
         fs::path& copy = copies_[{file.kind, source}];
         if (!copy.empty()) return copy;
+        if (file.kind == Kind::clip && is_still_file(source)) return copy = take_stills(source);
         switch (file.kind) {
             case Kind::shader: return copy = take_shader(source);
             case Kind::model: return copy = take_model(source, file.user == "model.file");
@@ -97,7 +100,17 @@ private:
         copy_whole(source, own / source.filename());
         for (const fs::path& partner : partners_of_model(source, has_weights, has_names))
             copy_whole(partner, own / partner.filename());
+        if (lower_case(source.extension().string()) != ".onnx") return own / source.filename();
+        for (const fs::path& weights : external_files_of(source))
+            copy_whole(canonical(source).parent_path() / weights, own / weights);
         return own / source.filename();
+    }
+
+    /// In a folder of their own, so that no other numbered still can join the sequence.
+    fs::path take_stills(const fs::path& first) {
+        const fs::path own = unused("media" / first.stem());
+        for (const fs::path& file : files_of_clip(first)) copy_whole(file, own / file.filename());
+        return own / first.filename();
     }
 
     fs::path take_props(const fs::path& source) {

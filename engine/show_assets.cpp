@@ -76,8 +76,10 @@ void add_layer(Layer& layer, const std::string& user, std::map<std::string, std:
     const Effect& effect = effect_named(layer.content);
     const bool is_shader = effect.media == Effect::Media::shader;
     if (effect.reads_file() && !layer.file.empty())
-        files.push_back({is_shader ? Kind::shader : Kind::media, user, layer.file,
-                         [&layer](const fs::path& to) { layer.file = to.string(); }});
+        files.push_back({is_shader                              ? Kind::shader
+                         : effect.media == Effect::Media::video ? Kind::clip
+                                                                : Kind::media,
+                         user, layer.file, [&layer](const fs::path& to) { layer.file = to.string(); }});
     if (is_shader && !shaders.contains(layer.file)) shaders[layer.file] = inputs_of(layer.file);
     for (const Parameter& parameter : is_shader ? shaders[layer.file] : effect.parameters) {
         const auto set = layer.parameters.find(parameter.name);

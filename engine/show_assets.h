@@ -10,7 +10,7 @@ namespace followspot {
 
 /// One mention of a file. It points into the show.
 struct NamedFile {
-    enum class Kind { media, shader, shader_image, model, model_part, calibration, props };
+    enum class Kind { media, clip, shader, shader_image, model, model_part, calibration, props };
 
     Kind kind = Kind::media;
     std::string user;            ///< Such as "cue 3 Storm, layer 2", or a setting's path.

@@ -106,7 +106,10 @@ Editor toggle_editor(const Send& send) {
 Editor choice_editor(const Parameter& parameter, const Send& send) {
     QComboBox* box = combo_box({});
     for (const std::string& choice : parameter.choices)
-        box->addItem(qtext(choice.empty() ? "none" : choice), qtext(choice));
+        box->addItem(qtext(!choice.empty()                           ? choice
+                           : parameter.name == "output.sound_device" ? "the system's choice"
+                                                                     : "none"),
+                     qtext(choice));
     QObject::connect(box, &QComboBox::activated, box, [=] { send(box->currentData().toString().toStdString()); });
     return {box, [box](const Value& value) { box->setCurrentIndex(box->findData(qtext(value_text(value)))); }};
 }

@@ -10,6 +10,8 @@
 #include "app/console/thumbnails.h"
 #include "app/console/widgets.h"
 #include "engine/layer_needs.h"
+#include "media/codec/clip_files.h"
+#include "media/content/sound_device.h"
 #include "show/effect.h"
 
 namespace followspot {
@@ -169,6 +171,29 @@ Form* layer_form(ConsoleModel& console, Tab tab) {
     return form;
 }
 
+Form* sound_form(ConsoleModel& console) {
+    const auto devices = std::make_shared<std::vector<std::string>>();
+    auto* form = new Form(console, [devices](Show& show) {
+        Control control = control_at(show, "output.sound_device");
+        Parameter& device = control.parameter;
+        device.kind = Parameter::Kind::choice;
+        device.choices = {""};
+        device.choices.insert(device.choices.end(), devices->begin(), devices->end());
+        if (std::ranges::count(device.choices, value_text(control.value)) == 0)
+            device.choices.push_back(value_text(control.value));
+        return std::vector{control};
+    });
+    in_background(form, [=, &console]() -> std::function<void()> {
+        std::vector<std::string> found;
+        console.attempt([&] { found = names_of(sound_devices()); });
+        return [=] {
+            *devices = found;
+            form->follow();
+        };
+    });
+    return form;
+}
+
 QWidget* cue_settings(ConsoleModel& console) {
     auto* own = new Form(console, [&console](Show& show) {
         std::vector<Control> controls;
@@ -177,7 +202,8 @@ QWidget* cue_settings(ConsoleModel& console) {
         return controls;
     });
     return column_of({own, plain_label("The whole show", "heading"),
-                      new Form(console, {"master.fade_out_s", "master.idle_look", "master.idle_after_s"})});
+                      new Form(console, {"master.fade_out_s", "master.idle_look", "master.idle_after_s"}),
+                      sound_form(console)});
 }
 
 /// Said while the cue is being made, and not only once it is on stage.
@@ -207,7 +233,7 @@ QWidget* make_needs_label(ConsoleModel& console) {
 
 void add_file_layer(ConsoleModel& console, const std::string& file, const std::string& classes) {
     const QString ending = QFileInfo(qtext(file)).suffix().toLower();
-    const char* content = QStringList{"png", "jpg", "jpeg"}.contains(ending)   ? "image"
+    const char* content = is_still_file(file)                                  ? "image"
                           : QStringList{"fs", "frag", "glsl"}.contains(ending) ? "shader"
                                                                                : "video";
     add_layer(

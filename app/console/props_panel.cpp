@@ -128,10 +128,11 @@ void PropDetails::change_size() {
 }
 
 void PropDetails::add_content() {
-    ask_for_file(this, "Choose what to project on the prop",
-                 "Videos and pictures (*.mp4 *.mov *.mkv *.avi *.webm *.png *.jpg *.jpeg)",
-                 console_.document().file().parent_path(),
-                 [this, name = name_](const std::string& file) { add_file_layer(console_, file, name); });
+    ask_for_file(
+        this, "Choose what to project on the prop",
+        "Videos and pictures (*.mp4 *.mov *.mkv *.avi *.webm *.gif *.png *.jpg *.jpeg *.webp *.tif *.tiff *.svg)",
+        console_.document().file().parent_path(),
+        [this, name = name_](const std::string& file) { add_file_layer(console_, file, name); });
 }
 
 QWidget* make_lone_tag_fields(ConsoleModel& console) {

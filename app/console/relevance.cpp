@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "engine/observer_table.h"
+#include "media/codec/clip_files.h"
 #include "show/effect.h"
 
 namespace followspot {
@@ -39,13 +40,14 @@ bool applies(const Layer& layer, std::string_view key) {
     const std::string colouring = colour_by != layer.parameters.end() ? value_text(colour_by->second) : "fixed";
     const Effect& effect = effect_named(layer.content);
     // A shader's inputs may have any names.
-    const bool has_colours = effect.media != Effect::Media::shader;
+    const bool is_built_in = effect.media != Effect::Media::shader;
     if (key == "file") return effect.reads_file();
     if (key == "keypoints") return is_one_of(layer.shape, {"keypoint", "limb", "between"});
+    if (key == "sequence_fps" && is_built_in) return is_still_file(layer.file);
     if (key == "corners") return layer.shape == "pin";
     if (key == "inverse") return layer.inverse || effect.geometry == Effect::Geometry::fill;
-    if (has_colours && is_one_of(key, {"fast_colour", "full_speed"})) return colouring == "speed";
-    if (has_colours && key == "colour") return colouring != "identity";
+    if (is_built_in && is_one_of(key, {"fast_colour", "full_speed"})) return colouring == "speed";
+    if (is_built_in && key == "colour") return colouring != "identity";
     return true;
 }
 

@@ -112,6 +112,7 @@ void Thumbnails::step(std::optional<CuePainter>& painter, TimePoint& photon) {
         photon += interval;
         dancers.detect(to_seconds(frame * interval), *block);
         dancers.track(to_seconds(frame * interval), photon, *world);
+        dancers.outline(to_seconds(frame * interval), *world);
         // They dance on the spot, and many looks show only what moves. So they are carried in from the left, in an arc.
         const double to_go = 1 - (frame + 1.0) / frames;
         Affine& placing = world->framings.front().to_sensor;

@@ -53,16 +53,37 @@ void read_tensor(onnx::TensorProto& tensor, const fs::path& folder, std::uintmax
         fail(excerpt(place["location"]), " cannot be read");
 }
 
+std::vector<onnx::TensorProto*> tensors_of(onnx::GraphProto& graph) {
+    std::vector<onnx::TensorProto*> tensors;
+    for (onnx::TensorProto& tensor : *graph.mutable_initializer()) tensors.push_back(&tensor);
+    for (onnx::NodeProto& node : *graph.mutable_node()) {
+        for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
+            if (attribute.has_t()) tensors.push_back(attribute.mutable_t());
+        }
+    }
+    return tensors;
+}
+
 }  // namespace
 
 void read_external_tensors(onnx::GraphProto& graph, const fs::path& folder) {
     std::uintmax_t total_bytes = 0;
-    for (onnx::TensorProto& tensor : *graph.mutable_initializer()) read_tensor(tensor, folder, total_bytes);
-    for (onnx::NodeProto& node : *graph.mutable_node()) {
-        for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
-            if (attribute.has_t()) read_tensor(*attribute.mutable_t(), folder, total_bytes);
+    for (onnx::TensorProto* tensor : tensors_of(graph)) read_tensor(*tensor, folder, total_bytes);
+}
+
+std::set<fs::path> external_files_of(const fs::path& model) {
+    std::set<fs::path> files;
+    onnx::ModelProto proto;
+    if (!proto.ParseFromString(read_file(model, limit_mib))) return files;
+    const fs::path folder = canonical(model).parent_path();
+    for (const onnx::TensorProto* tensor : tensors_of(*proto.mutable_graph())) {
+        for (const auto& entry : tensor->external_data()) {
+            if (entry.key() != "location") continue;
+            file_within(folder, entry.value());
+            files.insert((folder / entry.value()).lexically_normal().lexically_relative(folder));
         }
     }
+    return files;
 }
 
 }  // namespace followspot

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "engine/show_assets.h"
+#include "media/codec/clip_files.h"
 #include "render/shader/shader_file.h"
 #include "show/show_file.h"
 #include "tests/support/files.h"
@@ -71,6 +72,16 @@ TEST_F(Pack, AShowOpensFromAnotherPlaceOnceTheOriginalsHaveGone) {
     for (const char* partner : {"tiny.cfg", "tiny_best.weights", "tiny.names"})
         EXPECT_TRUE(fs::exists(scratch.path("tour/models/tiny/") + partner)) << partner;
     EXPECT_FALSE(fs::exists(scratch.path("tour/props/unused.prop")));
+}
+
+TEST_F(Pack, TakesAllOfANumberedSequence) {
+    for (const char* name : {"wave_01.png", "wave_02.png", "wave_04.png"}) scratch.write(name, name);
+    const std::string show = scratch.write(
+        "s.toml", "format = 1\nlooks = [{name = 'a', layers = [{content = 'video', file = 'wave_01.png'}]}]");
+    const std::vector<fs::path> files =
+        files_of_clip(read_show(pack_show(show, scratch.path("packed"), {})).looks[0].layers[0].file);
+    EXPECT_THAT(files, testing::ElementsAre(scratch.path("packed/media/wave_01/wave_01.png"),
+                                            scratch.path("packed/media/wave_01/wave_02.png")));
 }
 
 TEST_F(Pack, RefusesAFolderInUseAndLeavesNothingWhenItFails) {
