@@ -14,4 +14,5 @@ function(followspot_loaded_module name library)
 endfunction()
 
 followspot_loaded_module(video ffmpeg)
+target_compile_definitions(followspot_video PRIVATE __STDC_CONSTANT_MACROS)
 followspot_loaded_module(stills vips)

@@ -1,6 +1,8 @@
 #include <glib.h>
 #include <unistd.h>
 
+#include <cmath>
+#include <ctime>
 #include <fstream>
 
 #include "app/bench/benchmarks.h"
@@ -22,9 +24,16 @@ double resident_mib() {
     return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / (1 << 20);
 }
 
+/// On a busy machine the CPU's time is the steadier of the two.
+struct Cost {
+    double seconds = INFINITY, cpu_s = INFINITY;
+
+    Cost least(const Cost& other) const { return {std::min(seconds, other.seconds), std::min(cpu_s, other.cpu_s)}; }
+};
+
 struct Decoded {
     int frames = 0;
-    double seconds = 0;
+    Cost cost;
     double early_mib = 0, late_mib = 0;  ///< The most that was resident in the clip's first quarter, and after it.
 };
 
@@ -34,17 +43,18 @@ Decoded decode(const std::string& file) {
     Clip clip(file);
     Decoded decoded;
     const TimePoint start = Clock::now();
+    const std::clock_t cpu_start = std::clock();
     while (const std::optional<VideoFrame> frame = clip.next()) {
         if (decoded.frames++ % frames_between_looks != 0) continue;
         double& most = frame->time < clip.info().length / 4 ? decoded.early_mib : decoded.late_mib;
         most = std::max(most, resident_mib());
     }
-    decoded.seconds = to_seconds(Clock::now() - start);
+    decoded.cost = {to_seconds(Clock::now() - start), static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC};
     return decoded;
 }
 
-/// Nothing if ffmpeg is not installed, or cannot read the file.
-std::optional<double> ffmpeg_seconds(const std::string& file) {
+/// Endless if ffmpeg is not installed, or cannot read the file.
+Cost ffmpeg_cost(const std::string& file) {
     const std::string input = "file:" + file;
     std::array arguments{"ffmpeg",
                          "-nostdin",
@@ -63,32 +73,39 @@ std::optional<double> ffmpeg_seconds(const std::string& file) {
                  &said, &status, nullptr);
     const std::string words = said != nullptr ? said : "";
     g_free(said);
-    constexpr std::string_view key = "rtime=";
-    const std::size_t found = words.rfind(key), from = found + key.size();
-    if (status != 0 || found == std::string::npos) return std::nullopt;
-    return parse_number(words.substr(from, words.find('s', from) - from));
+    if (status != 0) return {};
+    const auto seconds_of = [&](std::string_view key) {
+        const std::size_t found = words.rfind(key), from = found + key.size();
+        if (found == std::string::npos) return double{INFINITY};
+        return parse_number(words.substr(from, words.find('s', from) - from)).value_or(INFINITY);
+    };
+    return {seconds_of("rtime="), seconds_of("utime=") + seconds_of("stime=")};
 }
 
 /// The two take turns, and each is judged by its best run.
 Json decoding_row(const std::string& file) {
     constexpr int rounds = 3;
     const ClipInfo info = Clip(file).info();
-    Decoded best;
-    double peer_s = 0;
+    Decoded last;
+    Cost ours, theirs;
     for (int round = 0; round < rounds; ++round) {
-        if (const Decoded ours = decode(file); round == 0 || ours.seconds < best.seconds) best = ours;
-        if (const std::optional<double> theirs = ffmpeg_seconds(file); theirs && (peer_s == 0 || *theirs < peer_s))
-            peer_s = *theirs;
+        last = decode(file);
+        ours = ours.least(last.cost);
+        theirs = theirs.least(ffmpeg_cost(file));
     }
+    const auto beside_ffmpeg = [&](double value) {
+        return std::isfinite(theirs.seconds) ? Json(rounded(value)) : Json();
+    };
     return {{"file", fs::path(file).filename().string()},
             {"codec", info.codec},
             {"size", text(info.shown.width, "x", info.shown.height)},
-            {"frames", best.frames},
-            {"fps", rounded(best.frames / best.seconds)},
-            {"ffmpeg_fps", peer_s > 0 ? Json(rounded(best.frames / peer_s)) : Json()},
-            {"ratio", peer_s > 0 ? Json(rounded(peer_s / best.seconds)) : Json()},
-            {"early_mib", rounded(best.early_mib)},
-            {"late_mib", rounded(best.late_mib)}};
+            {"frames", last.frames},
+            {"fps", rounded(last.frames / ours.seconds)},
+            {"ffmpeg_fps", beside_ffmpeg(last.frames / theirs.seconds)},
+            {"ratio", beside_ffmpeg(theirs.seconds / ours.seconds)},
+            {"cpu_ratio", beside_ffmpeg(theirs.cpu_s / ours.cpu_s)},
+            {"early_mib", rounded(last.early_mib)},
+            {"late_mib", rounded(last.late_mib)}};
 }
 
 class MadeUpClip {
@@ -162,8 +179,9 @@ void bench_media(const Settings& settings, const BenchOptions& options, const No
     }
     Json result{{"processor", processor_name()}};
     for (const std::string& file : options.clips) result["rows"].push_back(decoding_row(file));
-    print_result(result, options.json,
-                 {"file", "codec", "size", "frames", "fps", "ffmpeg_fps", "ratio", "early_mib", "late_mib"});
+    print_result(
+        result, options.json,
+        {"file", "codec", "size", "frames", "fps", "ffmpeg_fps", "ratio", "cpu_ratio", "early_mib", "late_mib"});
 }
 
 }  // namespace followspot

@@ -107,7 +107,7 @@ private:
     std::optional<Chunk> take_chunk() {
         const std::string header = read(place_.offset, 8);
         if (header.empty() || header[0] == '\0') return std::nullopt;
-        const Chunk chunk{header.substr(0, 4), place_.offset + 8, word_at(header, 4)};
+        Chunk chunk{header.substr(0, 4), place_.offset + 8, word_at(header, 4)};
         place_.offset = chunk.after();
         return chunk;
     }

@@ -24,7 +24,8 @@ Voice::Voice(const std::string& file, const ClipInfo& info, const PlayRange& ran
 
 SoundMixer::SoundMixer()
     : feeder_("sound files", [this] { feed(); }),
-      player_("sound", Worker::Urgency::normal, [this](const Worker::Repeat& repeat) { repeat([this] { play(); }); }) {}
+      player_("sound", Worker::Urgency::real_time,
+              [this](const Worker::Repeat& repeat) { repeat([this] { play(); }); }) {}
 
 void SoundMixer::add(const std::shared_ptr<Voice>& voice) {
     voices_.with([&](auto& all) { all.push_back(voice); });

@@ -80,8 +80,8 @@ struct Typeface::Fonts {
 };
 
 std::string printable_line(std::string_view words) {
-    if (words.empty()) return "";
-    const std::unique_ptr<char, Releaser<g_free>> valid(g_utf8_make_valid(words.data(), std::ssize(words)));
+    const std::string bytes(words);
+    const std::unique_ptr<char, Releaser<g_free>> valid(g_utf8_make_valid(bytes.c_str(), std::ssize(bytes)));
     std::string line;
     for (const char* letter = valid.get(); *letter != '\0'; letter = g_utf8_next_char(letter)) {
         const GUnicodeType type = g_unichar_type(g_utf8_get_char(letter));
