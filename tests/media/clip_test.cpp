@@ -134,6 +134,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Kind{"OpenGop", "a.mkv", "-c:v libx264 -x264-params bframes=3:b-adapt=0:keyint=14:open-gop=1"},
                     Kind{"Transport", "a.ts", "-c:v libx264 -x264-params bframes=2:b-adapt=0:keyint=15", false},
                     Kind{"H264InAvi", "a.avi", "-c:v libx264 -x264-params bframes=2:b-adapt=0:keyint=15", false},
+                    Kind{"Mpeg2", "a.mpg", "-c:v mpeg2video -bf 2 -q:v 2", false},
                     Kind{"ProRes", "a.mov", "-c:v prores_ks"}, Kind{"Hap", "a.mov", "-c:v hap -chunks 3"},
                     Kind{"HapInAvi", "a.avi", "-c:v hap -format hap_q"}, Kind{"Mjpeg", "a.avi", "-c:v mjpeg", false}),
     [](const testing::TestParamInfo<Kind>& kind) { return kind.param.name; });

@@ -94,6 +94,25 @@ private:
         info_.sound_origin = first_packet_has_pts_ ? origin_.value_or(0s) : first_packet_time_.value_or(0s);
     }
 
+    /// Some formats stamp only a few packets with when they are shown. There the order of decoding tells the length.
+    void measure_packets() {
+        Duration decoded{};
+        bool lacks_pts = false;
+        while (const PacketOwner packet = demuxer_->read()) {
+            if ((packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
+            const Duration length = packet->duration > 0 ? demuxer_->time_of(packet->duration) : info_.frame_period;
+            if (packet->dts != AV_NOPTS_VALUE)
+                decoded = demuxer_->time_of(packet->dts) - first_packet_time_.value_or(0s);
+            decoded += length;
+            lacks_pts = lacks_pts || packet->pts == AV_NOPTS_VALUE;
+            Duration end = lacks_pts ? decoded : 0s;
+            if (packet->pts != AV_NOPTS_VALUE)
+                end = std::max(end, demuxer_->time_of(packet->pts) - origin_.value_or(0s) + length);
+            if (end > info_.length) last_frame_length_ = length;
+            info_.length = std::max(info_.length, end);
+        }
+    }
+
     /// Looks at the last packets, and further back if a file that was cut short has none there.
     void measure() {
         const AVFormatContext& format = demuxer_->format();
@@ -101,16 +120,7 @@ private:
         for (Duration back = 1s; info_.length == 0s; back *= 8) {
             const bool from_start = back >= stated || !demuxer_->seek(origin_.value_or(0s) + stated - back);
             if (from_start) reopen();
-            Duration unstamped{};
-            while (const PacketOwner packet = demuxer_->read()) {
-                if ((packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
-                const Duration length = packet->duration > 0 ? demuxer_->time_of(packet->duration) : info_.frame_period;
-                Duration end = unstamped += length;
-                if (packet->dts != AV_NOPTS_VALUE) end = demuxer_->time_of(packet->dts) - info_.sound_origin + length;
-                if (packet->pts != AV_NOPTS_VALUE) end = demuxer_->time_of(packet->pts) - origin_.value_or(0s) + length;
-                if (end > info_.length) last_frame_length_ = length;
-                info_.length = std::max(info_.length, end);
-            }
+            measure_packets();
             if (from_start) break;
         }
         info_.length = std::max(info_.length, std::min<Duration>(info_.frame_period, 1ms));
