@@ -7,9 +7,10 @@ using Numbers = std::vector<double>;
 using Values = std::map<std::string, Value>;
 using namespace std::string_literals;
 
-/// Light on the body itself, which the camera needs as much as the audience does.
+/// Light on the body itself, which the camera needs as much as the audience does. Where two outlines
+/// overlap it is no brighter.
 Layer body_light(Numbers colour, double opacity) {
-    return {.shape = "mask", .feather = 0.06, .opacity = opacity, .parameters = {{"colour", std::move(colour)}}};
+    return {.shape = "mask", .feather = 0.06, .blend = "lighten", .opacity = opacity, .parameters = {{"colour", std::move(colour)}}};
 }
 
 Layer on_outline(const char* content, Values parameters = {}, const char* blend = "screen") {
@@ -43,16 +44,16 @@ std::vector<Look> plain_looks() {
 std::vector<Look> stage_looks() {
     const Layer warm = body_light({1, 0.78, 0.5, 1}, 0.6), cool = body_light({0.75, 0.86, 1, 1}, 0.6);
     const Layer white = body_light({1, 0.96, 0.9, 1}, 0.75);
-    const Values ink{{"colour", Numbers{0.05, 0.5, 1, 1}},
+    const Values ink{{"colour", Numbers{0.1, 0.55, 1, 1}},
                      {"colour_by", "speed"s},
                      {"fast_colour", Numbers{1, 0.15, 0.5, 1}},
-                     {"amount", 2.5},
-                     {"at_rest", 0.2},{"full_speed", 0.6},{"stir",1.8},
+                     {"amount", 1.8},
+                     {"at_rest", 0.4},{"full_speed", 0.6},{"stir",1.8},
                      {"linger_s", 4.0},
                      {"rise", 0.0},
                      {"curl", 0.25}};
     const Values fire{{"colour", Numbers{1, 0.47, 0.17, 1}},
-                      {"amount", 9.0},
+                      {"amount", 7.0},
                       {"at_rest", 0.7},
                       {"linger_s", 0.3},
                       {"rise", 1.6},

@@ -9,9 +9,9 @@ far_field = true
 [parameters]
 spacing = { default = 0.035, min = 0.01, max = 0.5, help = "Distance from one line to the next, in output heights" }
 reach = { default = 0.42, min = 0.02, max = 2, help = "How far the lines spread, in output heights" }
-width = { default = 0.003, min = 0.001, max = 0.05, help = "Width of a line, in output heights" }
+width = { default = 0.004, min = 0.001, max = 0.05, help = "Width of a line, in output heights" }
 rate_hz = { default = 1.2, min = 0, max = 10, help = "New lines per second" }
-far_colour = { default = [0.85, 0.15, 0.5], help = "The colour of the farthest lines" }
+far_colour = { default = [1, 0.25, 0.55], help = "The colour of the farthest lines" }
 */
 
 VARYING vec2 place;
@@ -29,8 +29,8 @@ void main() {
     float spread = sqrt(0.25 + max(body.distance, 0.0) / (3.0 * SPACING)), far = max(body.distance, 0.0) / REACH;
     float to_line = abs(fract(6.0 * spread - layer.phase) - 0.5) * SPACING * spread;
     float width = max(WIDTH, 1.2 * pixel_height());
-    float line = (1.0 - smoothstep(0.0, width, to_line)) * WIDTH / width + 0.1 * exp(-to_line / (2.0 * WIDTH));
-    float gain = 1.5 * line * squared(1.0 - far) * smoothstep(-WIDTH, 2.0 * WIDTH, body.distance) * squared(body.presence) * COLOUR.a;
+    float line = (1.0 - smoothstep(0.0, width, to_line)) * WIDTH / width + 0.05 * exp(-to_line / (2.0 * WIDTH));
+    float gain = 2.2 * line * squared(1.0 - far) * smoothstep(-WIDTH, 2.0 * WIDTH, body.distance) * body.presence * COLOUR.a;
     write_fragment(mix(body_tint(place), FAR_COLOUR.rgb, smoothstep(0.0, 0.5, far)) * gain, gain);
 }
 

@@ -10,10 +10,10 @@ fine = 1
 [parameters]
 every_s = { default = 0.22, min = 0.02, max = 4, help = "Time from one echo to the next, in seconds" }
 linger_s = { default = 1.3, min = 0.1, max = 30, help = "How long an echo takes to fade, in seconds" }
-width = { default = 0.004, min = 0.002, max = 0.05, help = "Width of an echo's outline, in output heights" }
-fill = { default = 0.3, min = 0, max = 1, help = "Brightness inside the outline" }
+width = { default = 0.005, min = 0.002, max = 0.05, help = "Width of an echo's outline, in output heights" }
+fill = { default = 0.36, min = 0, max = 1, help = "Brightness inside the outline" }
 drift = { default = [-0.4, 0], min = -1, max = 1, help = "Speed of the echoes to the right and down, in output heights per second" }
-old_colour = { default = [0.65, 0.2, 1], help = "The colour that an echo turns as it fades" }
+old_colour = { default = [0.85, 0.3, 1], help = "The colour that an echo turns as it fades" }
 */
 
 // The fine grid holds the echoes' light and coverage. They move by whole cells, so that they stay sharp, and the part
@@ -36,10 +36,10 @@ vec4 step_fine(int pass, ivec2 cell, vec2 place) {
     float width = max(WIDTH, 1.3 * cell_height(fine_grid));
     float inside = 1.0 - smoothstep(-width, width, body.distance);
     float line = squared(1.0 - smoothstep(0.0, 1.5 * width, abs(body.distance)));
-    float glow = 0.1 * exp(-abs(body.distance) / (2.5 * width)) * (1.0 - smoothstep(0.5, 1.0, body.distance / BODY_REACH));
+    float glow = 0.05 * exp(-abs(body.distance) / (2.5 * width)) * (1.0 - smoothstep(0.5, 1.0, body.distance / BODY_REACH));
     float light = line + glow + inside * squared(FILL) * (0.6 + 2.0 * exp(min(body.distance, 0.0) / 0.015));
     // A newer pose stands in front of the older ones.
-    return echo * (1.0 - 0.75 * inside * body.presence) + vec4(body_tint(place), 1.0) * light * body.presence;
+    return echo * (1.0 - 0.75 * inside * body.presence) + vec4(body_tint(place), 1.0) * 2.0 * light * body.presence;
 }
 
 #else

@@ -7,13 +7,13 @@ quads = "count"
 
 [parameters]
 count = { default = 14000, min = 100, max = 32000, help = "The most embers that there can be at once" }
-at_rest = { default = 0.18, min = 0, max = 1, help = "How freely a body sheds them when it stands still" }
-life_s = { default = 1.8, min = 0.1, max = 10, help = "Lifetime of an ember, in seconds" }
+at_rest = { default = 0.3, min = 0, max = 1, help = "How freely a body sheds them when it stands still" }
+life_s = { default = 2.2, min = 0.1, max = 10, help = "Lifetime of an ember, in seconds" }
 size = { default = 0.003, min = 0.001, max = 0.02, help = "Size of an ember, in output heights" }
 throw = { default = 0.8, min = 0, max = 2, help = "Fraction of a limb's velocity that an ember starts with" }
 rise = { default = 0.1, min = -1, max = 1, help = "Upward speed of the air, in output heights per second" }
 turbulence = { default = 0.14, min = 0, max = 1, help = "Speed of the air's eddies, in output heights per second" }
-old_colour = { default = [0.9, 0.16, 0.05], help = "The colour that an ember cools to" }
+old_colour = { default = [1, 0.25, 0.06], help = "The colour that an ember cools to" }
 */
 
 // life: the share of it that is left, its length in seconds, and two random numbers. own: the colour.
@@ -64,7 +64,7 @@ void main() {
     float size = SIZE * (0.6 + 1.6 * pow(ember.life.w, 8.0)) * (0.6 + 0.4 * left), drawn_size = max(size, 1.5 * pixel_height());
     float twinkle = 1.0 - 0.45 * (1.0 - left) * (1.0 + sin(left * ember.life.y * (9.0 + 14.0 * ember.life.z) + 90.0 * ember.life.w));
     light.rgb = mix(OLD_COLOUR.rgb, ember.own.rgb, left * left) + 0.25 * pow(left, 8.0);
-    light.a = COLOUR.a * 2.2 * smoothstep(0.0, 0.45, left) * twinkle * squared(size / drawn_size);
+    light.a = COLOUR.a * 3.0 * smoothstep(0.0, 0.45, left) * twinkle * squared(size / drawn_size);
     local = quad_corner();
     vec2 half_size = vec2(drawn_size + 0.5 * streak_s * length(ember.velocity), drawn_size);
     set_position(ember.place + rotated(local * half_size, safe_normalize(ember.velocity)), ember.life.x > 0.0);

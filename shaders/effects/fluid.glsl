@@ -3,7 +3,7 @@
 
 /* effect
 geometry = "screen"
-colour = [0.72, 0.82, 1]
+colour = [0.8, 0.88, 1]
 
 [passes]
 coarse = 12
@@ -102,7 +102,7 @@ void main() { place = set_screen_vertex(); }
 void main() {
     vec4 dye = grid_at(fine_grid, place - grid_at(coarse_grid, place).xy * layer.since_step_s);
     // Thin dye gives less than its share, or the display's gamma would show it as a flat haze.
-    dye *= dye.a / (dye.a + 0.25);
+    dye *= 2.6 * dye.a / (dye.a + 0.2);
     vec4 light = (1.0 - exp(-dye)) * COLOUR.a;
     write_fragment(light.rgb, light.a);
 }

@@ -56,7 +56,7 @@ void main() {
     float moved = smoothstep(0.0, 0.06, bead.life.y);
     float size = SIZE * (1.0 + 0.7 * moved), drawn_size = max(size, 1.5 * pixel_height());
     light.rgb = mix(COLOUR.rgb, MOVED_COLOUR.rgb, moved) + 0.5 * effort(bead.velocity);
-    light.a = COLOUR.a * (0.4 + 1.4 * moved) * (1.0 - bead.life.z) * squared(size / drawn_size);
+    light.a = COLOUR.a * (0.65 + 1.4 * moved) * (1.0 - bead.life.z) * squared(size / drawn_size);
     local = quad_corner();
     vec2 half_size = vec2(drawn_size + 0.5 * streak_s * length(bead.velocity), drawn_size);
     set_position(bead.place + rotated(local * half_size, safe_normalize(bead.velocity)), bead.life.x > 0.0);

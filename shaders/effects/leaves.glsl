@@ -2,7 +2,7 @@
 
 /* effect
 geometry = "particles"
-colour = [1, 0.72, 0.16]
+colour = [1, 0.8, 0.2]
 quads = "count"
 
 [parameters]
@@ -11,7 +11,7 @@ size = { default = 0.024, min = 0.005, max = 0.1, help = "Half the length of a l
 kick = { default = 1, min = 0, max = 3, help = "How hard a moving body throws them" }
 settle_s = { default = 1.2, min = 0.2, max = 6, help = "How long a leaf stays in the air, in seconds" }
 refill_s = { default = 8, min = 1, max = 120, help = "About how long swept ground takes to be covered again, in seconds" }
-other_colour = { default = [0.75, 0.16, 0.06], help = "Each leaf's colour lies between colour and this" }
+other_colour = { default = [0.88, 0.22, 0.07], help = "Each leaf's colour lies between colour and this" }
 */
 
 // life: whether it has been placed, its height from 0 to 1, and its opacity, which is negative while it goes.
@@ -67,8 +67,8 @@ void main() {
     vec4 traits = random(uint(quad_index()), 1u);
     float size = SIZE * (0.65 + 0.6 * traits.x) * (1.0 + 0.45 * leaf.life.y), facing = cos(2.0 * pi * leaf.own.y);
     vec2 half_size = size * vec2(1.0, (0.42 + 0.16 * traits.w) * max(abs(facing), 0.12));
-    tint = vec4(mix(COLOUR.rgb, OTHER_COLOUR.rgb, sqrt(traits.y)), COLOUR.a * abs(leaf.life.z));
-    tint.rgb *= mix(0.22 + 0.6 * traits.z * traits.z, 1.15, leaf.life.y) * (0.55 + 0.45 * abs(facing));
+    tint = vec4(mix(COLOUR.rgb, OTHER_COLOUR.rgb, traits.y * (1.5 - 0.5 * traits.y)), COLOUR.a * abs(leaf.life.z));
+    tint.rgb *= mix(0.55 + 0.75 * traits.z, 1.6, leaf.life.y) * (0.55 + 0.45 * abs(facing));
     form = vec2(0.5 * (traits.z - 0.5), pixel_height() / half_size.y);
     local = quad_corner();
     set_position(leaf.place + rotated(local * half_size, unit_vector(leaf.own.x)), leaf.life.x > 0.0);

@@ -10,7 +10,7 @@ count = { default = 4000, min = 10, max = 12000, help = "Number of drops" }
 speed = { default = 1.1, min = 0.1, max = 2, help = "How fast it falls, in output heights per second" }
 wind = { default = 0.12, min = -1, max = 1, help = "How far it moves to the right as it falls one output height" }
 bounce = { default = 0.3, min = 0, max = 1, help = "Fraction of its speed that a drop keeps when it hits a body" }
-size = { default = 0.0016, min = 0.0005, max = 0.01, help = "Width of a drop, in output heights" }
+size = { default = 0.002, min = 0.0005, max = 0.01, help = "Width of a drop, in output heights" }
 */
 
 // life: whether it has been placed, what is left of its splash or zero, and how near to the audience it seems.
@@ -58,7 +58,7 @@ void main() {
     Particle drop = drawn_particle();
     bool is_splash = drop.life.y > 0.0;
     float size = SIZE * (is_splash ? 1.7 : 0.7 + 0.5 * drop.life.z), drawn_size = max(size, 1.2 * pixel_height());
-    light = is_splash ? vec4(drop.own.rgb, 2.2 * drop.life.y) : vec4(COLOUR.rgb, 0.05 + 0.5 * pow(drop.life.z, 5.0));
+    light = is_splash ? vec4(drop.own.rgb, 3.0 * drop.life.y) : vec4(COLOUR.rgb, 0.12 + 1.2 * pow(drop.life.z, 4.0));
     light.a *= COLOUR.a * size / drawn_size;
     local = quad_corner();
     vec2 half_size = vec2(drawn_size + (is_splash ? 0.25 : 0.5) * streak_s * length(drop.velocity), drawn_size);

@@ -3,7 +3,7 @@
 
 /* effect
 geometry = "quads"
-colour = [1, 0.35, 0.5]
+colour = [1, 0.42, 0.55]
 quads = "segments * (threads + 1)"
 cycle_hz = "twist_hz"
 outlives_object = true
@@ -18,7 +18,7 @@ length_s = { default = 2, min = 0.1, max = 3.5, help = "Length of a ribbon, in s
 width = { default = 0.075, min = 0.005, max = 0.3, help = "Width of a ribbon, in output heights" }
 twist_hz = { default = 0.7, min = 0, max = 4, help = "Turns of the ribbon in each second of its length" }
 wind = { default = [-0.28, 0.03], min = -1, max = 1, help = "Speed of the air to the right and down, in output heights per second" }
-tail_colour = { default = [0.45, 0.25, 1], help = "The colour at its end" }
+tail_colour = { default = [0.6, 0.4, 1], help = "The colour at its end" }
 */
 
 VARYING float across;  // From -1 to 1.
@@ -53,16 +53,16 @@ void main() {
     is_sheet = int(strand == THREADS);
 
     vec4 tint = tint_for_speed(length(along) / (next_s - age_s));
-    light = vec4(mix(tint.rgb, TAIL_COLOUR.rgb, smoothstep(0.1, 0.9, share)), tint.a * fade_gain(spine.z * sqrt(1.0 - share)));
+    light = vec4(mix(tint.rgb, TAIL_COLOUR.rgb, smoothstep(0.1, 0.9, share)), tint.a * fade_gain(spine.z * sqrt(max(1.0 - share * share, 0.0))));
     vec2 position = spine.xy + half_width * across;
     if (is_sheet != 0) {
         // Silk is brightest where it turns its edge to the eye.
-        light.a *= 0.45 + 0.9 * pow(abs(dot(safe_normalize(along), safe_normalize(half_width))), 4.0);
+        light.a *= 0.8 + 1.0 * pow(abs(dot(safe_normalize(along), safe_normalize(half_width))), 4.0);
     } else {
         float side = 2.0 * float(strand) / (THREADS - 1) - 1.0, width = max(0.0018, 1.3 * pixel_height());
         vec2 direction = safe_normalize(along + (half_width_at(next_s) - half_width) * side);
         position = spine.xy + half_width * side + rotated(vec2(0.0, across * width), direction);
-        light = vec4(light.rgb + 0.15, light.a * (abs(side) > 0.9 ? 1.5 : 0.35) * 0.0018 / width);
+        light = vec4(light.rgb + 0.15, light.a * (abs(side) > 0.9 ? 2.2 : 0.5) * 0.0018 / width);
     }
     // An object with no joints has one ribbon, whatever the number of keypoints.
     set_position(position, is_keypoint_shape() || gl_InstanceID % layer.limb_count == 0);

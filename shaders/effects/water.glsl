@@ -3,7 +3,7 @@
 
 /* effect
 geometry = "screen"
-colour = [0.3, 0.72, 1]
+colour = [0.35, 0.78, 1]
 
 [passes]
 medium = 2
@@ -15,7 +15,7 @@ at_rest = { default = 0.5, min = 0, max = 1, help = "Fraction of that which it m
 speed = { default = 0.28, min = 0.05, max = 0.3, help = "Speed of the waves, in output heights per second" }
 spacing = { default = 0.07, min = 0.03, max = 0.2, help = "Distance from one ring to the next, in output heights" }
 linger_s = { default = 2.5, min = 0.1, max = 10, help = "How long waves take to die down, in seconds" }
-shimmer = { default = 0.3, min = 0, max = 1, help = "Brightness of calm water; 0 shows only the waves" }
+shimmer = { default = 0.42, min = 0, max = 1, help = "Brightness of calm water; 0 shows only the waves" }
 */
 
 // The medium grid holds the height, its change in a pass, and the phase of the waves' source. The fine grid holds the
@@ -77,8 +77,8 @@ vec4 step_fine(int pass, ivec2 cell, vec2 place) {
     // A crest is a lens. It is brightest along its top, so its light is narrower than it is.
     float gathered = max(crest, 0.0) * pow(squared(crest) / (squared(crest) + dot(slope, slope) + 1e-5), 3.0);
     float calm = SHIMMER > 0.0 ? squared(SHIMMER) * (0.12 + 1.6 * caustics(place + 0.02 * slope)) : 0.0;
-    float light = calm * exp(2.0 * clamp(crest, -1.0, 0.3)) + 3.0 * gathered * gathered / (gathered + 0.05);
-    return vec4(1.0 - exp(-COLOUR.rgb * light - 0.12 * light * light), min(light, 1.0));
+    float light = calm * exp(2.0 * clamp(crest, -1.0, 0.3)) + 6.0 * gathered * gathered / (gathered + 0.05);
+    return vec4(1.0 - exp(-COLOUR.rgb * light - 0.05 * light * light), min(light, 1.0));
 }
 
 #else
