@@ -67,7 +67,7 @@ void Painter::warm_up() {
     parts_->post.mix(parts_->spare, 0.5, parts_->canvas);
     parts_->post.encode(parts_->canvas, {}, target_);
     parts_->post.keep_out({make_buffer(sizeof(Box)), 1}, target_);
-    parts_->post.load(1, target_);
+    parts_->post.load(1, 1, target_);
 }
 
 void Painter::Parts::draw_looks(const Prepared& prepared, TimePoint photon, Duration elapsed,
@@ -112,7 +112,7 @@ void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& 
         parts_->post.encode(master.test_card ? parts_->spare : parts_->canvas, master, target_);
         if (prepared.overlay) parts_->post.overlay(*prepared.overlay, target_);
     }
-    if (load_rounds_ > 0) parts_->post.load(load_rounds_, target_);
+    if (load_rounds_ > 0) parts_->post.load(load_rounds_, state.detail, target_);
     if (prepared.keep_out) parts_->post.keep_out(*prepared.keep_out, target_);
 }
 

@@ -88,8 +88,10 @@ void PostProcessor::keep_out(const KeepOut& areas, const RenderTarget& target) c
     glDrawArrays(GL_TRIANGLES, 0, 6 * areas.count);
 }
 
-void PostProcessor::load(float rounds, const RenderTarget& target) const {
+void PostProcessor::load(float rounds, double detail, const RenderTarget& target) const {
+    const Size part = reduced(target.size, detail);
     begin_pass(load_, target);
+    glViewport(0, 0, part.width, part.height);
     blend(GL_ONE, GL_ONE_MINUS_SRC_COLOR);
     glUniform1f(0, rounds);
     draw_fullscreen();

@@ -26,8 +26,8 @@ public:
     void overlay(const ImageTexture& image, const RenderTarget& target) const;
     void keep_out(const KeepOut& areas, const RenderTarget& target) const;
 
-    /// Synthetic fragment load for the benchmarks. It adds no light.
-    void load(float rounds, const RenderTarget& target) const;
+    /// Synthetic fragment load for the benchmarks. It adds no light, and has as many pixels as a costly layer.
+    void load(float rounds, double detail, const RenderTarget& target) const;
 
 private:
     GlObject master_, copy_, enlarge_, test_card_, keep_out_, load_;

@@ -10,7 +10,11 @@ using namespace std::string_literals;
 /// Light on the body itself, which the camera needs as much as the audience does. Where two outlines
 /// overlap it is no brighter.
 Layer body_light(Numbers colour, double opacity) {
-    return {.shape = "mask", .feather = 0.06, .blend = "lighten", .opacity = opacity, .parameters = {{"colour", std::move(colour)}}};
+    return {.shape = "mask",
+            .feather = 0.06,
+            .blend = "lighten",
+            .opacity = opacity,
+            .parameters = {{"colour", std::move(colour)}}};
 }
 
 Layer on_outline(const char* content, Values parameters = {}, const char* blend = "screen") {
@@ -48,7 +52,9 @@ std::vector<Look> stage_looks() {
                      {"colour_by", "speed"s},
                      {"fast_colour", Numbers{1, 0.15, 0.5, 1}},
                      {"amount", 1.8},
-                     {"at_rest", 0.4},{"full_speed", 0.6},{"stir",1.8},
+                     {"at_rest", 0.4},
+                     {"full_speed", 0.6},
+                     {"stir", 1.8},
                      {"linger_s", 4.0},
                      {"rise", 0.0},
                      {"curl", 0.25}};

@@ -56,4 +56,13 @@ std::size_t layer_number(const Look& look, std::size_t index) {
     return std::ranges::count(std::span(look.layers).first(index + 1), false, &Layer::inherited);
 }
 
+std::optional<double> number_of_layer(std::span<const Look> looks, std::string_view look, std::string_view word) {
+    const auto owner = std::ranges::find(looks, lower_case(look), [](const Look& one) { return lower_case(one.name); });
+    if (parse_number(word) || owner == looks.end() || word.empty()) return parse_number(word);
+    const auto named =
+        std::ranges::find(owner->layers, lower_case(word), [](const Layer& layer) { return lower_case(layer.name); });
+    if (named == owner->layers.end()) fail("the look ", excerpt(look), " has no layer named ", excerpt(word));
+    return named - owner->layers.begin() + 1;
+}
+
 }  // namespace followspot

@@ -1,6 +1,8 @@
 #pragma once
 
-// Layers that last from one cue to the next.
+// Layers' names, and layers that last from one cue to the next.
+
+#include <optional>
 
 #include "show/look.h"
 
@@ -18,5 +20,8 @@ std::string continuity_key(const Look& look, std::size_t index);
 
 /// The number that the user knows a layer by, from 1: inherited layers do not count.
 std::size_t layer_number(const Look& look, std::size_t index);
+
+/// The number that `word` gives, or else that of the layer with this name in the named look. Empty if it is neither.
+std::optional<double> number_of_layer(std::span<const Look> looks, std::string_view look, std::string_view word);
 
 }  // namespace followspot

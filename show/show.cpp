@@ -7,6 +7,7 @@
 #include "show/cast.h"
 #include "show/cues.h"
 #include "show/live_state.h"
+#include "show/persistence.h"
 
 namespace followspot {
 namespace {
@@ -134,10 +135,12 @@ Control control_at(Show& show, std::string_view path, const ShaderInputs& inputs
     const std::string_view key = path.substr(path.rfind('.') + 1);
     const std::string_view owner = path.substr(looks.size(), path.rfind('.') - looks.size());
     const std::size_t dot = owner.rfind('.');
-    const std::optional<double> number =
-        dot == std::string_view::npos ? std::nullopt : parse_number(owner.substr(dot + 1));
-    if (!number || std::ranges::count(show.looks, owner, &Look::name) > 0)
-        return look_control(show, show.looks[show.place_of(owner)], key);
+    const bool is_look =
+        std::ranges::any_of(show.looks, [&](const Look& look) { return lower_case(look.name) == lower_case(owner); });
+    const std::optional<double> number = is_look || dot == std::string_view::npos
+                                             ? std::nullopt
+                                             : number_of_layer(show.looks, owner.substr(0, dot), owner.substr(dot + 1));
+    if (!number) return look_control(show, show.looks[show.place_of(owner)], key);
     Look& look = show.looks[show.place_of(owner.substr(0, dot))];
     if (*number < 1 || *number > static_cast<double>(look.layers.size()))
         fail("the look ", excerpt(look.name), " has no layer ", *number);

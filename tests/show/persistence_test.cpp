@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "show/built_in_looks.h"
 #include "show/pin.h"
+#include "show/show.h"
 
 namespace followspot::test {
 namespace {
@@ -46,6 +47,15 @@ TEST(Persistence, UnnamedLayersPersistTooAndNoLookInheritsMoreThanTheLimit) {
     EXPECT_EQ(looks[2].layers.size(), 3U);
     EXPECT_EQ(continuity_key(looks[0], 0), continuity_key(looks[2], 0));
     EXPECT_EQ(looks.back().layers.size(), max_layers + 1);
+}
+
+TEST(LayerNames, StandForTheirNumbersInPaths) {
+    Show show;
+    show.looks = {{.name = "act 1.2", .layers = {{}, {.name = "Sky"}}}};
+    control_at(show, "looks.act 1.2.sky.opacity").assign(0.5);
+    EXPECT_EQ(show.looks[0].layers[1].opacity, 0.5);
+    EXPECT_THAT([&] { control_at(show, "looks.act 1.2.sea.opacity"); },
+                ThrowsMessage<Error>(HasSubstr("has no layer named 'sea'")));
 }
 
 TEST(BuiltInLooks, TheFirstNineKeepTheirCueNumbers) {
