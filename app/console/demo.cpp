@@ -25,13 +25,13 @@ std::vector<Look> demo_looks() {
     const Look costume{
         .name = "video in a silhouette",
         .layers = {{.shape = "mask",
-                    .scale = 1.05,
+                    .scale = 1.02,
                     .feather = 0.04,
                     .content = "video",
                     .file = demo_video(),
                     .parameters = {{"fit", std::string("cover")}}},
                    {.shape = "mask",
-                    .scale = 1.05,
+                    .scale = 1.02,
                     .content = "glow",
                     .opacity = 0.6,
                     .parameters = {{"colour", std::vector{1.0, 0.9, 0.75, 1.0}}, {"width", 0.02}, {"halo", 0.12}}}}};

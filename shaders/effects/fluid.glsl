@@ -10,9 +10,9 @@ coarse = 12
 fine = 1
 
 [parameters]
-amount = { default = 1.1, min = 0, max = 10, help = "How much a body gives off at full_speed" }
+amount = { default = 0.9, min = 0, max = 10, help = "How much a body gives off at full_speed" }
 at_rest = { default = 0.5, min = 0, max = 1, help = "Fraction of that which it gives off when it stands still" }
-linger_s = { default = 2, min = 0.1, max = 30, help = "How long it takes to thin, in seconds" }
+linger_s = { default = 1.7, min = 0.1, max = 30, help = "How long it takes to thin, in seconds" }
 rise = { default = 0.3, min = -3, max = 3, help = "How strongly it rises. Below zero it sinks, and on a floor use 0" }
 stir = { default = 1.3, min = 0, max = 2, help = "How much of a body's movement passes to the air" }
 curl = { default = 0.5, min = 0, max = 1, help = "How much it breaks up into small eddies" }
@@ -79,14 +79,17 @@ vec4 step_fine(int pass, ivec2 cell, vec2 place) {
     vec4 dye = from == clamp(from, vec2(0.0), output_extent()) ? sharp_dye(from) * decay(LINGER_S) : vec4(0.0);
     dye *= max(1.0 - (0.002 + 1.5 * BURN) * step_s / max(dye.a, 1e-4), 0.0);
     Body body = body_at(place);
+    // It clears from the body itself, so that a dancer is not lost in their own smoke. A flame stays.
+    dye *= mix(1.0, decay(0.06), body.presence * (1.0 - smoothstep(-0.012, -0.003, body.distance)) * squared(1.0 - BURN));
     // A quick edge gives off over all the way that it has come in the step.
     float width = 0.005 + 0.6 * step_s * length(body.velocity);
     float edge = body.presence * (1.0 - smoothstep(0.0, width, abs(body.distance)));
     if (edge <= 0.0) return dye;
     // Uneven sources draw the streaks that show how the air moves.
     float patches = smoothstep(0.25, 0.85, noise(place * 38.0 + 6.0 * unit_vector(step_time_s() * 0.2 / pi)));
-    float given = edge * (0.15 + patches) * AMOUNT * mix(AT_REST, 1.0, effort(body.velocity)) * 12.0 * step_s;
-    return dye + vec4(body_tint(place), 1.0) * given;
+    float given = edge * (0.15 + patches) * mix(AT_REST, 1.0, effort(body.velocity)) * sqrt(0.005 / width) * 14.0 * step_s;
+    // It takes the place of what was there, so that hard dancing does not white the picture out.
+    return mix(dye, vec4(body_tint(place), 1.0) * AMOUNT, given);
 }
 
 #else
