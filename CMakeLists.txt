@@ -4,6 +4,7 @@ project(Followspot VERSION 0.1.0 LANGUAGES C CXX)
 option(FOLLOWSPOT_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(FOLLOWSPOT_WERROR "Treat compiler warnings as errors" OFF)
 option(FOLLOWSPOT_FUZZ "Build the fuzzer; see the preset fuzz" OFF)
+option(FOLLOWSPOT_PCH "Precompile the standard headers, with Clang; this hides missing includes" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -8,6 +8,13 @@ target_compile_options(followspot_options INTERFACE
     # GCC 12 reports overlaps that do not exist inside std::string.
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 
+if(FOLLOWSPOT_PCH)
+    set(headers algorithm chrono condition_variable deque filesystem functional map mutex optional span sstream thread variant)
+    list(TRANSFORM headers REPLACE ".+" "<\\0>")
+    target_precompile_headers(followspot_options INTERFACE ${headers})
+    target_compile_options(followspot_options INTERFACE "SHELL:-Xclang -fno-pch-timestamp") # For ccache.
+endif()
+
 # A static library followspot_NAME from every .cpp file in this folder, or in the FOLDERS below it, but those that match
 # EXCEPT. So a new observer or sink needs no edit here.
 function(followspot_module name)
