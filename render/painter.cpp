@@ -94,6 +94,7 @@ void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& 
     last_photon_ = photon;
     looks_.guard().frame_begins();
     glBindVertexArray(parts_->vertex_array.name());
+    parts_->post.rebind_shaders(parts_->spare);
 
     parts_->table.update(lit, photon, elapsed);
     const bool calibrating = state.pattern.kind != Pattern::Kind::none;

@@ -39,6 +39,17 @@ PostProcessor::PostProcessor()
       keep_out_(make_program({glsl("keep_out.vert")}, {"out vec4 colour; void main() { colour = vec4(0, 0, 0, 1); }"})),
       load_(fullscreen_program("load.frag")) {}
 
+void PostProcessor::rebind_shaders(const RenderTarget& target) const {
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(0, 0, 0, 0);
+    // With the second, no frame can end with the first.
+    for (const GlObject* program : {&test_card_, &load_}) {
+        begin_pass(*program, target);
+        draw_fullscreen();
+    }
+    glDisable(GL_SCISSOR_TEST);
+}
+
 void PostProcessor::encode(const RenderTarget& canvas, const Master& master, const RenderTarget& target) const {
     begin_pass(master_, target);
     glBindTextureUnit(0, canvas.texture.name());

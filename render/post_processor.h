@@ -26,6 +26,10 @@ public:
     void overlay(const ImageTexture& image, const RenderTarget& target) const;
     void keep_out(const KeepOut& areas, const RenderTarget& target) const;
 
+    /// Draws nothing, and must come first in a frame. When another context has deleted a program, Mesa's software
+    /// renderer unbinds this one's shaders without noting that, and crashes unless the next draw changes program.
+    void rebind_shaders(const RenderTarget& target) const;
+
     /// Synthetic fragment load for the benchmarks. It adds no light, and has as many pixels as a costly layer.
     void load(float rounds, double detail, const RenderTarget& target) const;
 

@@ -1,6 +1,8 @@
+#include <glad/gl.h>
 #include <gmock/gmock.h>
 
 #include "media/still.h"
+#include "render/glsl.h"
 #include "render/shader/hang_guard.h"
 #include "tests/render/render_fixture.h"
 
@@ -47,6 +49,25 @@ protected:
 
     long lines_said() const { return std::ranges::count(said(), '\n'); }
 };
+
+TEST_F(Loading, AProgramThatAnotherContextDeletesLeavesAnEmptyStageDrawable) {
+    show({});
+    state.master.search_light = 1;
+    const std::unique_ptr<GlContext> other = gl->make_hidden_context();
+    next();
+    std::optional<GlObject> program = make_program({"void main() { gl_Position = vec4(gl_VertexID); }"},
+                                                   {"out vec4 colour; void main() { colour = vec4(1); }"});
+    glUseProgram(program->name());
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    next();
+    other->make_current();
+    program.reset();
+    context->make_current();
+    for (int frame = 0; frame < 3; ++frame) {
+        glFinish();
+        EXPECT_GT(lit_pixels(next()), 0);
+    }
+}
 
 TEST_F(Loading, AStillKeepsItsAlphaAndCanBeTurnedMirroredAndFitted) {
     add({160, 100}, {120, 120});
