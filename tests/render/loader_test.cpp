@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include "media/still.h"
-#include "render/glsl.h"
 #include "render/shader/hang_guard.h"
 #include "tests/render/render_fixture.h"
 
