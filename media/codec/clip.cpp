@@ -20,7 +20,7 @@ std::unique_ptr<Decoder> open_decoder(const std::string& file, const DecodeOptio
 }  // namespace
 
 Clip::Clip(const std::filesystem::path& file, const DecodeOptions& options) : file_(file), options_(options) {
-    size_of_file(file);
+    if (size_of_file(file) == 0) fail(file_, ": the file is empty");
     about(file_, [&] {
         decoder_ = open_decoder(file_, options);
         if (options.measure) length_ = info().length;

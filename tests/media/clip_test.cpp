@@ -149,6 +149,27 @@ TEST(Clip, AnEditListHidesTheFramesBeforeTheCut) {
     EXPECT_NEAR(to_seconds(Clip(cut).info().length), 20 / fps, 0.001);
 }
 
+TEST(Clip, InterlacedVideoGivesAWholePictureForEachFieldInTheirOrder) {
+    REQUIRE_FFMPEG();
+    const Scratch scratch;
+    for (const char* order : {"tff", "bff"}) {
+        // An upright edge moves four pixels to the right in each field.
+        const std::string file =
+            ffmpeg(text("-f lavfi -i color=s=64x32:r=50:d=0.2,geq='255*lt(X,8+4*N)':128:128,interlace=", order,
+                        ":0 -flags +ilme+ildct -c:v libx264 -crf 1 -top ", order == text("tff")),
+                   scratch.path("a.mp4"));
+        const std::vector<std::string> fields = all_frames(file);
+        ASSERT_EQ(fields.size(), 10);
+        for (long i = 1; i < 9; ++i) {
+            for (const long row : {14, 15}) {
+                const auto is_lit = [](char level) { return static_cast<std::uint8_t>(level) > 128; };
+                EXPECT_EQ(std::ranges::count_if(fields[i].substr(64 * row, 64), is_lit), 8 + 4 * i) << order;
+            }
+        }
+        EXPECT_EQ(all_frames(file, {.as_rgb = true}).size(), 5);
+    }
+}
+
 TEST(Clip, AnimationsKeepEachFramesTimeAndTheRestOnTheLast) {
     REQUIRE_FFMPEG();
     const Scratch scratch;
@@ -187,7 +208,7 @@ TEST(Clip, AFileThatCannotBePlayedIsNamedWithTheCause) {
     const Scratch scratch;
     const auto refusal = [](const std::string& file) { return error_from([&] { Clip{file}; }); };
     EXPECT_THAT(refusal(scratch.path("gone.mp4")), HasSubstr("gone.mp4: No such file"));
-    EXPECT_THAT(refusal(scratch.write("empty.mp4", "")), HasSubstr("empty.mp4: not a video"));
+    EXPECT_THAT(refusal(scratch.write("empty.mp4", "")), HasSubstr("empty.mp4: the file is empty"));
     EXPECT_THAT(refusal(scratch.write("junk.mp4", std::string(9000, '\x93'))), HasSubstr("junk.mp4: not a video"));
     EXPECT_THAT(refusal(ffmpeg("-f lavfi -i sine=d=0.1", scratch.path("a.wav"))), HasSubstr("a.wav: it has no video"));
     for (const char* name : {"wide.mov", "wide.avi"})

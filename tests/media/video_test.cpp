@@ -183,8 +183,8 @@ TEST(Video, ASourceThatWillNotOpenGetsOneLineWithItsName) {
     const Scratch scratch;
     const std::vector<std::pair<std::string, std::string>> cases{
         {scratch.path("absent.avi"), "No such file"},
-        {scratch.write("notes.avi", "These are the notes for the show, and no video."), "type of stream"},
-        {scratch.write("empty.avi", ""), "no data"},
+        {scratch.write("notes.avi", "These are the notes for the show, and no video."), "not a video"},
+        {scratch.write("empty.avi", ""), "is empty"},
         {"gst:nosuchelement", "no element"},
         {"gst:videotestsrc ! video/x-raw,width=9000,height=8", "past the limit"}};
     for (const auto& entry : cases) {

@@ -1,5 +1,7 @@
+#include <glad/gl.h>
 #include <gmock/gmock.h>
 
+#include "render/prepared.h"
 #include "tests/render/render_fixture.h"
 #include "tests/support/ffmpeg.h"
 
@@ -111,6 +113,24 @@ TEST_F(Video, ColoursAreRightWhateverTheMatrixRangeDepthOrCodec) {
         for (const char* shape : {"output", "box"}) expect_card(file, shape, wanted, tolerance);
     }
     EXPECT_EQ(said(), "");
+}
+
+TEST_F(Video, HapThatFillsTheOutputIsDrawnFromItsCompressedBlocks) {
+    show({playing(card_clip("-c:v hap", "hap.mov"))});
+    next();
+    const ImageTexture* frame = looks->newest().current->layers.at(0).media.video->frame();
+    ASSERT_NE(frame, nullptr);
+    GLint is_compressed = GL_FALSE;
+    glGetTextureLevelParameteriv(frame->texture.name(), 0, GL_TEXTURE_COMPRESSED, &is_compressed);
+    EXPECT_EQ(is_compressed, GL_TRUE);
+}
+
+TEST_F(Video, ClipsPastTheLimitAreNamedAndTheOthersPlay) {
+    const std::string file = card_clip("-c:v mjpeg", "card.avi");
+    for (int i = 0; i < 8; ++i) add({20.0 + 40 * i, 100}, {20, 20});
+    show(std::vector(5, playing(file, {{"start", std::string("each_object")}}, "box")));
+    EXPECT_GT(lit_pixels(after(3 * period), {280, 0, 320, 200}), 300);
+    EXPECT_THAT(said(), HasSubstr("card.avi: not played, because the limit is 32 clips at once"));
 }
 
 TEST_F(Video, IsTurnedAsItsTagSaysAndHasSquarePixels) {
