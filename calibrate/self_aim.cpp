@@ -23,9 +23,11 @@ constexpr double forgetting = 0.025;
 /// The alignments of the last seconds, as an information filter over the error: x and y in pixels, and milliseconds.
 class ErrorEstimate {
 public:
-    void add(const Matrix3d& information, const Vector3d& weighted_error) {
-        // No pair is trusted further than this, since a stamp or a patch of floor may be wrong as a whole.
-        const Vector3d least_variances(0.25, 0.25, 1), prior_weights(0.01, 0.01, 0.005);
+    void add(const Matrix3d& information, const Vector3d& weighted_error, Duration refresh) {
+        // No pair is trusted further than this, since a stamp or a patch of floor may be wrong as a whole, and a
+        // short exposure sees the same picture throughout a refresh.
+        const Vector3d least_variances(0.25, 0.25, 0.5 + std::pow(to_ms(refresh), 2) / 24),
+            prior_weights(0.01, 0.01, 0.005);
         const Matrix3d discount = (Matrix3d::Identity() + information * least_variances.asDiagonal()).inverse();
         information_ = (1 - forgetting) * information_ + discount * information;
         weighted_error_ = (1 - forgetting) * weighted_error_ + discount * weighted_error;
@@ -112,7 +114,8 @@ std::optional<Alignment> SelfAim::Parts::look(const Frame& frame, const WorldSta
 void SelfAim::Parts::learn(const Alignment& alignment) {
     const Vector3d no_error(0, 0, to_ms(delay));
     estimate.add(to_aim.asDiagonal() * alignment.information * to_aim.asDiagonal(),
-                 to_aim.cwiseProduct(alignment.weighted_aim - alignment.information * no_error));
+                 to_aim.cwiseProduct(alignment.weighted_aim - alignment.information * no_error),
+                 last.value().refresh());
     phase_sum = (1 - forgetting) * phase_sum + std::polar(1.0, 2 * std::numbers::pi * last.value().phase());
     phase_count = (1 - forgetting) * phase_count + 1;
 }

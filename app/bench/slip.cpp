@@ -14,8 +14,12 @@ Json slip_row(const Settings& settings, Duration length, double bump_px) {
     ClosedLoop loop(settings, stage);
     std::vector<double> slips_mm;
     int dark = 0;
+    double most_ms = 0, most_px = 0;
     while (loop.elapsed() < settling + length) {
         const Frame picture = loop.step();
+        const AimCorrection correction = loop.self_aim().correction;
+        most_ms = std::max(most_ms, to_ms(abs(correction.delay)));
+        most_px = std::max(most_px, correction.shift_px.length());
         if (loop.elapsed() < settling) continue;
         const std::optional<double> slip_m = loop.mean_slip_m(picture);
         if (slip_m) slips_mm.push_back(1000 * *slip_m);
@@ -32,6 +36,7 @@ Json slip_row(const Settings& settings, Duration length, double bump_px) {
             {"last_quarter_mm", rounded(summarise_samples(last_mm).mean_ms, 2)},
             {"delay_error_ms", rounded(to_ms(loop.delay_error()), 2)},
             {"aim_error_px", rounded(loop.aim_error_px(), 2)},
+            {"largest_correction", {{"ms", rounded(most_ms, 2)}, {"px", rounded(most_px, 2)}}},
             {"self_aim", name_of(loop.self_aim().state)}};
 }
 
