@@ -16,7 +16,7 @@ struct Words {
 constexpr std::array<Words, 7> words{{
     {"off", "Self-aim is off."},
     {"uncalibrated", "Self-aim does nothing until the rig is calibrated."},
-    {"waiting", "Self-aim is waiting for light to move over the floor beside an object."},
+    {"waiting", "Self-aim is waiting to see more light move over the floor beside an object."},
     {"blind", "Self-aim is doing nothing: the camera cannot see the light where it should be."},
     {"on_target", "Self-aim finds the light on target."},
     {"correcting", "Self-aim is correcting the light."},

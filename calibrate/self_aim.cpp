@@ -58,6 +58,7 @@ public:
     }
 
     bool is_moving() const { return pairs_left_ > 0; }
+    bool has_doubts() const { return wrong_for_ > 0; }
 
 private:
     int wrong_for_ = 0, pairs_left_ = 0;
@@ -137,7 +138,11 @@ SelfAimStatus::State SelfAim::Parts::steer(AimCorrection& correction) {
         (std::abs(error.z() - to_ms(goal.delay)) > dead_band_ms && std::abs(gap_ms) < dead_band_ms) ||
         ((Vec2{error.x(), error.y()} - goal.shift_px).length() > dead_band_px && gap.length() < dead_band_px);
     if (is_short) return at_limit;
-    return delay_follower.is_moving() || shift_follower.is_moving() ? correcting : on_target;
+    // A rim of light round a small object says too little to call anything right.
+    constexpr double sure_ms = 1.5, sure_px = 0.75;
+    if (sigmas.z() > sure_ms || sigmas.head<2>().norm() > sure_px) return waiting;
+    if (delay_follower.is_moving() || shift_follower.is_moving()) return correcting;
+    return delay_follower.has_doubts() || shift_follower.has_doubts() ? waiting : on_target;
 }
 
 SelfAim::SelfAim(const Calibration& calibration, Duration delay, std::shared_ptr<ProjectionHistory> projections)

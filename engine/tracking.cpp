@@ -5,6 +5,32 @@
 #include "detect/card_corners.h"
 
 namespace followspot {
+namespace {
+
+/// A rolling shutter shears a moving prop, which would pass for a tilt. This moves each corner to where it was when
+/// the prop's middle row was exposed.
+void remove_shear(Observation& observation, const WorldState& world, Duration readout) {
+    const Frame& frame = observation.frame;
+    for (std::size_t index = 0; readout != Duration::zero() && index < observation.props.size(); ++index) {
+        PropSighting& sighting = observation.props[index];
+        const Detection& detection = observation.detections[index];
+        const auto own = std::ranges::find_if(world.tracks, [&](const Track& track) {
+            return track.prop_path && track.camera == observation.camera && track.class_id == detection.class_id &&
+                   track.tag == sighting.tag;
+        });
+        if (!sighting.corners || own == world.tracks.end()) continue;
+        const TimePoint time = frame.exposure + own->row_delay;
+        const Quad expected = place(*own, time).corners;
+        const double middle_row = frame.framing.to_sensor(detection.box.centre()).y;
+        for (std::size_t i = 0; i < expected.size(); ++i) {
+            Vec2& corner = (*sighting.corners)[i];
+            const Duration later = scaled(readout, frame.framing.to_sensor(corner).y - middle_row);
+            corner = corner - (place(*own, time + later).corners[i] - expected[i]);
+        }
+    }
+}
+
+}  // namespace
 
 Tracking::Tracking(std::shared_ptr<ProjectionHistory> projections) : projections_(std::move(projections)) {
     configure({});
@@ -141,6 +167,7 @@ bool Tracking::take(Observation observation, TimePoint now) {
     if (observation.observer == 0) exposure_ = observation.frame.exposure;
     drop_unwanted(observation);
     refine_corners(observation);
+    remove_shear(observation, *world_, options_.venue->cameras[observation.camera].readout);
     const ThrownLight light = light_on(observation);
     if (observation.props.empty())
         observation.appearances =

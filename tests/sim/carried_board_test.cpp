@@ -38,8 +38,9 @@ Scene going_round(Scene scene) {
     return scene;
 }
 
-/// As the user would teach it: by its corners in the camera's first picture.
-Prop taught_on(const StageOptions& options) {
+/// As the user would teach it: by its corners in the camera's first picture, for which it is held still.
+Prop taught_on(StageOptions options) {
+    options.scene.props_at = [held = options.scene.props_at(0)](double) { return held; };
     Stage stage(options, std::make_shared<ProjectionHistory>(), {});
     Quad corners;
     std::ranges::transform(stage.props_at({}).front().corners(), corners.begin(),
