@@ -15,7 +15,8 @@ public:
     /// round further on. If none starts, throws what the first threw.
     void open(const std::function<void(const Show&)>& start, std::size_t turn = 0);
 
-    /// As ShowDocument's. While a copy runs, it returns the file's show once that has been mended.
+    /// As ShowDocument's. While a copy runs, it returns the file's show once that has been mended, or what it lacked is
+    /// there.
     std::optional<Show> poll(const Show& current, TimePoint now);
 
     /// What `open` or `poll` gave is running. `is_whole` says that all of it is in effect, with nothing still loading
@@ -24,6 +25,10 @@ public:
 
 private:
     Show read_file_show();
+    std::optional<Show> parsed(const std::string& content) const;
+    /// `texts` are in the order in which they are tried.
+    Show copy_show(const std::vector<std::string>& texts, std::size_t which) const;
+    bool lacks_files() const;
 
     std::filesystem::path file_;
     Overrides overrides_;
@@ -31,6 +36,7 @@ private:
     ShowCopies copies_;
     std::optional<ShowDocument> document_;  ///< None while a copy runs.
     std::string on_disk_;                   ///< As it was when a copy began to run, or last failed to replace it.
+    bool lacked_files_ = false;             ///< That text named some that were missing.
     std::string running_;
     std::optional<TimePoint> whole_since_;
     TimePoint next_mending_;

@@ -224,14 +224,15 @@ Notify open_log_file(const Notify& notify) {
 
 void run_kiosk(const std::filesystem::path& file, const Overrides& overrides, const RunOptions& options,
                const Notify& notify) {
-    std::signal(SIGPIPE, SIG_IGN);  // Whatever read our messages may go away.
+    // The terminal, or whatever else read our messages, may go away.
+    for (const int number : {SIGHUP, SIGPIPE}) std::signal(number, SIG_IGN);
     if (std::getenv(engine_variable) != nullptr) {
         run_kiosk_engine(file, overrides, options, notify);
         return;
     }
     const rlimit none{};
     setrlimit(RLIMIT_CORE, &none);  // A core dump would hold camera images.
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, [](int) { interrupted = true; });
+    for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { interrupted = true; });
     // The engine reads the same file, and says what is wrong with it.
     const Notify silent = [](Severity, const std::string&) {};
     KioskShow show(file, overrides, {file, state_folder() / "last-good", -1, silent}, silent);

@@ -199,8 +199,10 @@ TEST_F(Kiosk, AKilledSupervisorLeavesNoEngine) {
         eventually([&] { return first_line(state).empty() || first_line(state).find(") Z") != std::string::npos; }));
 }
 
-TEST_F(Kiosk, TheDeathOfTheXServerIsLogged) {
+TEST_F(Kiosk, ItOutlivesItsTerminalAndLogsTheDeathOfTheXServer) {
     start();
+    kill(kiosk->id, SIGHUP);
+    EXPECT_FALSE(eventually(is_dark, 500ms));
     kill(server.id, SIGTERM);
     EXPECT_EQ(kiosk->status(), 1 << 8);
     EXPECT_TRUE(logs("the X server has stopped"));

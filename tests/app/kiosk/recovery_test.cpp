@@ -179,6 +179,23 @@ TEST_F(LastGood, AKeepOutSurvivesALaterEditThatCannotStart) {
     }
 }
 
+TEST_F(LastGood, AKeepOutThatCameWithAWrongModelHoldsInTheCopyUntilTheModelIsThere) {
+    write("first.onnx");
+    boot();
+    scratch.write("shows/a.toml", "format = 1\nmodel.file = 'missing.onnx'\n[[outputs]]\nkeep_out = '0,0,0.2,1'\n");
+    run();
+    const std::string newest = contents(scratch.path("shows/a.toml"));
+    for (const std::string& content : {newest, std::string("["), std::string("[["), newest}) {
+        scratch.write("shows/a.toml", content);
+        EXPECT_EQ(boot(), "first.onnx");
+        EXPECT_EQ(running.settings.outputs[0].keep_out, "0,0,0.2,1");
+    }
+    running.settings.dimmer = 0;
+    scratch.write("shows/missing.onnx", "");
+    EXPECT_EQ(run(), "missing.onnx");
+    EXPECT_EQ(running.settings.dimmer, 0);
+}
+
 TEST_F(LastGood, AnEditCountsAtOnceAndOneThatCrashesIsPassedOver) {
     write("first.onnx");
     boot();
