@@ -137,11 +137,11 @@ fs::path pack_show(const fs::path& file, const fs::path& folder, const Notify& n
     if (!missing.empty()) fail(file.string(), " was not packed, because it uses files that are missing: ", missing);
 
     std::error_code error;
-    const bool is_new = !exists(folder, error);
-    if (!is_new && !(is_directory(folder, error) && fs::is_empty(folder, error)))
-        fail(folder.string(), " is there already; name a new folder, or an empty one");
-    if (create_directories(folder, error); error) fail(folder.string(), ": ", error.message());
     const fs::path target = whole(folder);
+    const bool is_new = !exists(target, error);
+    if (!is_new && !(is_directory(target, error) && fs::is_empty(target, error)))
+        fail(folder.string(), " is there already; name a new folder, or an empty one");
+    if (create_directories(target, error); error) fail(folder.string(), ": ", error.message());
     try {
         Packer packer(target, file.filename(), show.settings, notify);
         for (const NamedFile& named : named_files(show))

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fstream>
+
 #include "core/error.h"
 #include "core/text.h"
 #include "show/toml.h"
@@ -95,7 +97,7 @@ TomlTable table_of(const std::string& name, const PinholeModel& lens) {
     return table;
 }
 
-/// The file's text, or none if it is missing or broken.
+/// The file's text, or none if it is missing or damaged. Throws for a file of another kind.
 std::string replaceable_text(const std::filesystem::path& file) {
     std::string content;
     TomlTable root;
@@ -103,7 +105,13 @@ std::string replaceable_text(const std::filesystem::path& file) {
         content = read_toml_text(file);
         root = parse_toml(content);
     } catch (const Error&) {
-        return "";
+        // A calibration that was damaged still has one of its keys, unless a power cut has left only zeros.
+        std::string start(4096, '\0');
+        std::ifstream in(file, std::ios::binary);
+        start.resize(in.read(start.data(), std::ssize(start)).gcount());
+        const auto has = [&](const char* word) { return start.find(word) != std::string::npos; };
+        if (start.find_first_not_of('\0') == std::string::npos || has("known =") || has("[projector]")) return "";
+        fail(file.string(), ": it is not a calibration file, so it was not overwritten");
     }
     if (root.entries.empty() && root.tables.empty()) return "";
     about(file.string(), [&] {

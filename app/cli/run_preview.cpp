@@ -83,7 +83,8 @@ Frame draw(const ShaderFile& file, const PreviewOptions& options, Size size, con
 void run_preview(const PreviewOptions& options) {
     const ShaderFile file = read_shader(options.shader);
     const Size size = size_for(options);
-    std::vector<std::filesystem::path> inputs{options.shader, options.image};
+    std::vector<std::filesystem::path> inputs = file.files_to_watch();
+    inputs.insert(inputs.end(), {options.shader, options.image});
     for (const auto& input : values_for(file, options)) inputs.emplace_back(value_text(input.second));
     check_may_replace("--output", options.output, ResultKind::picture, inputs);
     const std::unique_ptr<GlSystem> gl = make_headless_gl();

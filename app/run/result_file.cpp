@@ -4,6 +4,9 @@
 #include <fstream>
 
 #include "core/text.h"
+#include "media/codec/clip_files.h"
+#include "media/recording_file.h"
+#include "render/shader/shader_file.h"
 
 namespace followspot {
 namespace {
@@ -28,9 +31,19 @@ bool is_of_kind(const fs::path& file, ResultKind kind) {
         case ResultKind::frame_log: return begins("TimeInSeconds,MsBetweenPresents,");
         case ResultKind::trace: return begins("{\"traceEvents\"");
         case ResultKind::picture: return begins("\x89PNG");
-        case ResultKind::video: return begins("RIFF") || begins("\x1a\x45\xdf\xa3") || start.find("ftyp") == 4;
+        case ResultKind::video:
+            return (begins("RIFF") || begins("\x1a\x45\xdf\xa3") || start.find("ftyp") == 4) && !is_recording(file);
     }
     return false;
+}
+
+/// None if it cannot be read, which its layer will say.
+std::vector<fs::path> files_of_shader(const fs::path& file) {
+    try {
+        return read_shader(file).files_to_watch();
+    } catch (const Error&) {
+        return {};
+    }
 }
 
 void check_writable(const fs::path& file) {
@@ -60,6 +73,8 @@ std::vector<fs::path> files_read_by(const Show& show) {
     for (const Look& look : show.looks) {
         for (const Layer& layer : look.layers) {
             files.emplace_back(layer.file);
+            if (layer.content == "video") std::ranges::copy(files_of_clip(layer.file), std::back_inserter(files));
+            if (layer.content == "shader") std::ranges::copy(files_of_shader(layer.file), std::back_inserter(files));
             // A shader's inputs may be pictures.
             for (const auto& parameter : layer.parameters)
                 files.push_back(fs::path(layer.file).parent_path() / value_text(parameter.second));

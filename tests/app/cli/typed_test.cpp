@@ -64,6 +64,18 @@ TEST_F(Typed, NoResultReplacesAFileOfAnotherKindButEachReplacesItsOwn) {
                 HasSubstr("is being read"));
 }
 
+TEST_F(Typed, NeitherACalibrationNorAPackReplacesOtherWork) {
+    const std::string lens =
+        "image_width: 640\nimage_height: 480\ncamera_matrix: {data: [500,0,320,0,500,240,0,0,1]}\n";
+    const std::string file = scratch.write("lens.yaml", lens);
+    EXPECT_THAT(run_followspot({"calibrate", "--import", file, "--output", file}).err, HasSubstr("not overwritten"));
+    EXPECT_EQ(contents(file), lens);
+    const std::string kept = scratch.write("tour/show.toml", "the tour");
+    EXPECT_THAT(run_followspot({"pack", scratch.write("show.toml", "format = 1"), scratch.path("typo/../tour")}).err,
+                HasSubstr("is there already"));
+    EXPECT_EQ(contents(kept), "the tour");
+}
+
 TEST_F(Typed, AShowOutlivesItsTerminalAndAKilledOneLeavesItsLog) {
     const std::string until_logged = "for i in $(seq 600); do (($(wc -l < f.csv) > 3)) && break; sleep 0.05; done; ";
     const Outcome hung_up =
