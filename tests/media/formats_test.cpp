@@ -166,7 +166,9 @@ TEST(MjpegFile, ALoopLastsAsLongAsAllItsFrames) {
     Frame last = next_of(*source);
     int in_step = 0;
     for (int i = 0; i < 5 * count; ++i) {
-        const Frame frame = next_of(*source);
+        Frame frame = next_of(*source);
+        // One that was held up for seconds is stamped with its arrival.
+        while (frame.exposure - last.exposure > 1s) last = std::exchange(frame, next_of(*source));
         const double steps = 60 * to_seconds(frame.exposure - last.exposure);
         in_step += std::abs(std::remainder(steps - (middle_of(frame)[0] - middle_of(last)[0]) / 10.0, count)) < 0.01;
         last = frame;

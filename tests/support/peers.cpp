@@ -1,5 +1,7 @@
 #include "tests/support/peers.h"
 
+#include <unistd.h>
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -18,7 +20,16 @@ Endpoint loopback(int port) {
 }
 
 int free_port() {
-    return Peer().port();
+    // Below the ports that the system hands out by itself, and apart from those of the test that runs beside this one.
+    static int next = 10000 + getpid() % 500 * 40;
+    for (;; ++next) {
+        try {
+            const UdpSocket trial(UdpSocket::Role::listen, loopback(next));
+            return next++;
+        } catch (const Error&) {
+            if (next > 32000) throw;
+        }
+    }
 }
 
 std::string Peer::address() const {

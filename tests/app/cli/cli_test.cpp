@@ -99,7 +99,7 @@ TEST_F(Cli, BenchPropsTimesOnlyMethodsThatKeepToTheirProp) {
 TEST_F(Cli, BenchLatencyGivesEveryStageBesideAFullDecode) {
     const std::string clip = FOLLOWSPOT_SOURCE "/examples/media/sail.avi";
     const Outcome outcome = run_followspot({"bench", "latency", "--source", clip, "--model", "blobs", "--output-size",
-                                            "64x36", "--seconds", "2", "--json"});
+                                            "64x36", "--seconds", "5", "--json"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     const json result = json::parse(outcome.out);
     EXPECT_EQ(result["stages"].front()["name"], "decode");

@@ -93,7 +93,7 @@ TEST_F(FollowProps, WhatWasTaughtIsFoundInAnotherPictureOnlyIfItIsThere) {
     EXPECT_EQ(run_followspot({"check", scratch.write("good.toml", show + "names = 'prop'\n")}).status, 0);
     const Outcome lacking = run_followspot({"check", scratch.write("bad.toml", show + "names = 'prop, hat'\n")});
     EXPECT_EQ(lacking.status, 1);
-    EXPECT_THAT(lacking.out, HasSubstr("props: " + scratch.path("kept/hat.prop")));
+    EXPECT_THAT(lacking.out, HasSubstr("props.names: " + scratch.path("kept/hat.prop")));
 }
 
 TEST_F(FollowProps, ATagHasItsNumberAndItsBlackSquare) {

@@ -170,7 +170,9 @@ TEST_F(Kiosk, AStoppedEngineIsReplacedAndTheExitKeyStillWorks) {
 TEST_F(Kiosk, AHungDetectorIsReplacedAndTheExitKeyStillWorks) {
     // A debugger can halt one thread and leave the others running. It must also collect that thread's end.
     const auto hang_detector = [&](const std::function<void()>& then) {
-        for (const auto& task : std::filesystem::directory_iterator(text("/proc/", engine(), "/task"))) {
+        std::error_code between_engines;
+        for (const auto& task :
+             std::filesystem::directory_iterator(text("/proc/", engine(), "/task"), between_engines)) {
             const pid_t thread = std::stoi(task.path().filename());
             if (first_line(task.path() / "comm") != "observer" || ptrace(PTRACE_SEIZE, thread, 0, 0) != 0) continue;
             ptrace(PTRACE_INTERRUPT, thread, 0, 0);
