@@ -5,7 +5,10 @@
 namespace followspot {
 
 std::shared_ptr<Mask> copy_mask(const DetectionBlock& block, std::size_t index, const Box& box, TimePoint exposure) {
-    return std::make_shared<Mask>(Mask{box, exposure, std::to_array(block.masks[index])});
+    // GCC takes a minute and 2 GB over std::to_array at this length.
+    auto mask = std::make_shared<Mask>(Mask{box, exposure});
+    std::ranges::copy(block.masks[index], mask->cells.begin());
+    return mask;
 }
 
 double overlap(const Mask& a, const Mask& b) {
