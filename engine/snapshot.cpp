@@ -83,7 +83,8 @@ Snapshot take_snapshot(LiveShow& live) {
             control->light_delay,
             control->calibration_problem,
             control->pending,
-            live.gl().waits_for_display()};
+            live.gl().waits_for_display(),
+            control->quality};
 }
 
 Health camera_health(const Snapshot& snapshot) {
@@ -139,6 +140,7 @@ Health projector_health(const Snapshot& snapshot, const Settings& settings) {
     if (settings.blackout) return {doubtful, "Blacked out. Press B to bring the light back."};
     if (settings.freeze) return {doubtful, "Frozen. Press F to let the picture move."};
     if (const auto failed = failed_change(snapshot, {"output."})) return *failed;
+    if (snapshot.quality != Quality()) return {doubtful, describe(snapshot.quality) + "."};
     if (!snapshot.calibration) return {doubtful, "Not calibrated, so the light may miss. Press Calibrate."};
     int missed = 0;
     for (const FrameRecord& frame : snapshot.recent.frames) missed += frame.presentation.missed;

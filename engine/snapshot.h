@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/quality_policy.h"
 #include "engine/pending_change.h"
 #include "engine/status.h"
 #include "show/settings.h"
@@ -28,6 +29,7 @@ struct Snapshot {
     std::string calibration_problem;
     std::vector<PendingChange> pending;
     bool waits_for_display = false;
+    Quality quality;
 
     const CameraStatus& camera() const { return status.cameras.front(); }
     bool is_loading_model() const;

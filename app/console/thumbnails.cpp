@@ -84,7 +84,7 @@ void Thumbnails::step(std::optional<CuePainter>& painter, TimePoint& photon) {
     // Long enough for trails and sparks to have spread.
     constexpr int frames = 10;
     constexpr Size camera{640, 360};
-    constexpr Duration interval = 100ms, patience = 5s;
+    constexpr Duration interval = 100ms, patience = 30s;
     std::this_thread::sleep_for(20ms);
     std::optional<Job> job = waiting_.with([](std::deque<Job>& jobs) {
         std::optional<Job> newest;

@@ -26,7 +26,7 @@ namespace {
 constexpr Duration time_to_finish = 4s, feeding_interval = 500ms, xrandr_interval = 10s;
 
 /// The log is written by a thread of its own.
-constexpr Duration time_to_log = 1s;
+constexpr Duration time_to_log = 3s;
 
 /// A run with a length must come to an end.
 constexpr int false_starts_in_a_timed_run = 9;
