@@ -71,7 +71,11 @@ void Form::follow() {
         const bool is_wanted = find_setting(name) != nullptr
                                    ? applies(console_.show().settings, name)
                                    : !is_of_layer || layer == nullptr || applies(*layer, name);
-        if (rows_->isRowVisible(editors_[i].widget) != is_wanted) rows_->setRowVisible(editors_[i].widget, is_wanted);
+        // The layout cannot be asked: to it a row that was added a moment ago is not visible either.
+        QWidget* editor = editors_[i].widget;
+        if (editor->property("put away").toBool() != is_wanted) continue;
+        editor->setProperty("put away", !is_wanted);
+        rows_->setRowVisible(editor, is_wanted);
     }
 }
 

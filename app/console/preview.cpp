@@ -34,6 +34,11 @@ void Preview::request(Request request) {
     });
 }
 
+Frame Preview::picture_of(const std::string& cue) const {
+    const auto [name, picture] = picture_.copy();
+    return name == cue ? picture : Frame();
+}
+
 void Preview::step(std::optional<CuePainter>& painter, std::optional<LookSet>& loaded) {
     constexpr Duration longest_rest = 250ms;
     std::this_thread::sleep_for(10ms);
@@ -50,7 +55,7 @@ void Preview::step(std::optional<CuePainter>& painter, std::optional<LookSet>& l
     }
     const TimePoint start = Clock::now();
     Frame picture = painter->draw({without_slot(*request->world)}, start);
-    picture_.with([&](Frame& newest) { newest = std::move(picture); });
+    picture_.with([&](auto& newest) { newest = {request->look_set.looks.front().name, std::move(picture)}; });
     // A heavy look gets fewer pictures, and not more of the CPU.
     std::this_thread::sleep_for(std::min(2 * (Clock::now() - start), longest_rest));
 }

@@ -21,15 +21,15 @@ public:
     /// Asks for one picture, in place of any that has not been begun. Never waits.
     void request(Request request);
 
-    /// The newest. It has no pixels before the first.
-    Frame picture() const { return picture_.copy(); }
+    /// The newest. It has no pixels until there is one of the cue with this name.
+    Frame picture_of(const std::string& cue) const;
     std::string failure() const { return thread_ ? thread_->failure() : ""; }
 
 private:
     void step(std::optional<CuePainter>& painter, std::optional<LookSet>& loaded);
 
     Guarded<std::optional<Request>> request_;
-    Guarded<Frame> picture_;
+    Guarded<std::pair<std::string, Frame>> picture_;  ///< With its cue's name.
     std::optional<Worker> thread_;
 };
 

@@ -65,7 +65,7 @@ void PreviewPanel::ask_for_picture() {
     }
     look_set_.class_names = *snapshot.status.world->class_names;
     preview_.request({look_set_, snapshot.status.world, snapshot.output_size});
-    view_->show_picture(preview_.picture(), qtext(preview_.failure()));
+    view_->show_picture(preview_.picture_of(look_set_.looks.front().name), qtext(preview_.failure()));
 }
 
 }  // namespace

@@ -218,6 +218,16 @@ TEST_F(ConsoleCues, JointsAreClickedOnABodyAndALayerSaysWhatTheModelLacks) {
     program.photograph("body");
 }
 
+TEST_F(ConsoleCues, ControlsThatDoNothingAreHidden) {
+    program.click("Layers Add");
+    program.choose_in_menu({"glow"});
+    program.shown<QWidget>("colour");
+    for (const char* name : {"file", "fast_colour"})
+        EXPECT_FALSE(program.window.findChild<QWidget*>(name)->isVisible()) << name;
+    program.choose_in_box("colour_by", "speed");
+    EXPECT_TRUE(program.window.findChild<QWidget*>("fast_colour")->isVisible());
+}
+
 TEST_F(ConsoleCues, AZoneIsDrawnOnAZoomedViewNamedAndUsedByAnotherCue) {
     PictureView& output = program.view("Projector output");
     const QPointF under = output.point_of({0.3, 0.3});
