@@ -220,7 +220,8 @@ void OscInbox::add_cue(const OscRequests::Cue& cue) {
     // Steps in opposite directions do not cancel at the ends of the list, so they are kept apart while there is room.
     if (is_step(cue) && !cues.empty() && is_step(cues.back()) &&
         (cues.back().steps * cue.steps > 0 || cues.size() >= most_cues)) {
-        if ((cues.back().steps += cue.steps) == 0) cues.pop_back();
+        cues.back().steps += cue.steps;
+        if (cues.back().steps == 0) cues.pop_back();
     } else {
         cues.push_back(cue);
     }

@@ -62,12 +62,12 @@ std::size_t ObjectTable::make_room() {
 
 /// By its ID where that is free, so that it is the same on every output.
 std::uint32_t ObjectTable::free_gel(std::size_t place, std::uint32_t id) const {
-    constexpr std::uint32_t named_gels = 6;  // In layer.glsl.
+    constexpr std::uint32_t usual_gels = 6;
     std::bitset<max_objects> taken;
     for (std::size_t i = 0; i < objects_.size(); ++i) {
         if (i != place && objects_[i].serial != 0) taken[gpu_objects_[i].gel] = true;
     }
-    std::uint32_t gel = taken[id % named_gels] ? 0 : id % named_gels;
+    std::uint32_t gel = taken[id % usual_gels] ? 0 : id % usual_gels;
     while (taken[gel]) ++gel;
     return gel;
 }

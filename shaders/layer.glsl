@@ -75,12 +75,14 @@ float fade_gain(float visible) { return pow(max(visible * fade_at(selection_inde
 
 vec4 tint_for_speed(float speed) {
     // Theatre gels, ordered so that consecutive IDs contrast.
-    const vec3 gels[6] = vec3[](vec3(1.0, 0.85, 0.61), vec3(1.0, 0.35, 0.03), vec3(0.07, 0.61, 1.0),
-                                vec3(1.0, 0.13, 0.46), vec3(0.27, 1.0, 0.22), vec3(0.49, 0.27, 1.0));
+    const vec3 gels[12] = vec3[](vec3(1.0, 0.85, 0.61), vec3(1.0, 0.35, 0.03), vec3(0.07, 0.61, 1.0),
+                                 vec3(1.0, 0.13, 0.46), vec3(0.27, 1.0, 0.22), vec3(0.49, 0.27, 1.0),
+                                 vec3(1.0, 0.9, 0.03), vec3(0.03, 1.0, 0.62), vec3(1.0, 0.03, 0.02),
+                                 vec3(0.03, 0.08, 1.0), vec3(0.9, 0.03, 1.0), vec3(0.55, 1.0, 0.02));
     uint gel = objects[object_index()].gel;
     // A crowd gets further hues, a golden angle apart.
     vec3 hue = clamp(abs(fract(0.618034 * float(gel) + vec3(0, 2, 1) / 3.0) * 6.0 - 3.0) - 1.0, 0.02, 1.0);
-    if (COLOUR_BY == COLOUR_BY_IDENTITY) return vec4(gel < 6u ? gels[gel] : hue, COLOUR.a);
+    if (COLOUR_BY == COLOUR_BY_IDENTITY) return vec4(gel < 12u ? gels[min(gel, 11u)] : hue, COLOUR.a);
     vec4 own = objects[object_index()].performer_tint;
     if (COLOUR_BY == COLOUR_BY_PERFORMER) return vec4(mix(COLOUR.rgb, own.rgb, min(own.a, 1.0)), COLOUR.a);
     return mix(COLOUR, FAST_COLOUR, COLOUR_BY == COLOUR_BY_SPEED ? smoothstep(0.0, FULL_SPEED, speed) : 0.0);

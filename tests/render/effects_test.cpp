@@ -59,11 +59,11 @@ TEST_F(Effects, ASpotTakesItsColourFromItsSettingItsIdentityOrItsSpeed) {
 }
 
 TEST_F(Effects, NoTwoObjectsOnStageShareAColourWhateverTheirIds) {
-    constexpr std::uint32_t count = 10;
-    for (std::uint32_t i = 0; i < count; ++i) add({20.0 + 30 * i, 100}, {20, 20}).id = 1 + 6 * i;
+    constexpr std::uint32_t count = 12;
+    for (std::uint32_t i = 0; i < count; ++i) add({20.0 + 25 * i, 100}, {20, 20}).id = 1 + 6 * i;
     show({white({.parameters = {{"colour_by", std::string("identity")}}})});
     const Frame picture = next();
-    const auto colour_of = [&](std::uint32_t i) { return colour_at(picture, {20.0 + 30 * i, 100}); };
+    const auto colour_of = [&](std::uint32_t i) { return colour_at(picture, {20.0 + 25 * i, 100}); };
     for (std::uint32_t i = 0; i < count; ++i) {
         for (std::uint32_t j = 0; j < i; ++j) {
             const Rgb a = colour_of(i), b = colour_of(j);
