@@ -6,6 +6,7 @@
 #include "app/bench/soak.h"
 #include "app/cli/calibration_commands.h"
 #include "app/cli/commands.h"
+#include "app/cli/run_channels.h"
 #include "app/cli/run_follow.h"
 #include "app/cli/run_preview.h"
 #include "app/cli/run_rig_check.h"
@@ -193,6 +194,10 @@ void add_tools(CLI::App& program, Arguments& arguments) {
     pack.add_option("folder", arguments.folder)->required();
     pack.callback(
         [&] { std::cout << pack_show(arguments.subject, arguments.folder, arguments.notify).string() << '\n'; });
+
+    CLI::App& channels = *program.add_subcommand("channels", "List a show's DMX channels, as CSV");
+    channels.add_option("show", arguments.subject)->required();
+    channels.callback([&] { run_channels(arguments.subject); });
 
     program.add_subcommand("reference", "List every setting of a show, in Markdown")->callback(run_reference);
 

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "engine/observer_table.h"
+#include "engine/theatre_recipes.h"
 #include "io/osc_input.h"
 #include "show/show_file.h"
 
@@ -97,11 +98,16 @@ Recipe source_recipe(const Settings& settings, std::size_t index, const RecipeCo
         camera.is_simulated() || is_file ? std::function<void()>() : [] {});
 }
 
-Recipe sink_recipe(const std::string& setting, const std::string& address, const RecipeContext& context) {
+Recipe sink_recipe(const std::string& setting, const std::string& address, const Settings& settings,
+                   const RecipeContext& context) {
+    constexpr std::array<std::string_view, 2> slot_settings{"stage.", "props.names"};
+    const bool has_slots = !lower_case(address).starts_with("osc:") && !lower_case(address).starts_with("tuio:");
     return completed<Sink>(
-        {setting, address, "", "", true},
+        // As a device, so that the old sink's farewell cannot follow the new one's first word.
+        {setting, address + (has_slots ? '\n' + values_text(settings, slot_settings) : ""), "",
+         has_slots ? address : "", true},
         [=, notify = context.notify](const std::stop_token&) {
-            return about(setting, [&] { return make_sink(address, notify); });
+            return about(setting, [&] { return make_sink(address, settings, notify); });
         },
         [](const std::shared_ptr<Sink>& sink, ShowParts& parts) {
             if (std::ranges::count(parts.engine.sinks, sink) == 0) parts.engine.sinks.push_back(sink);
@@ -147,11 +153,15 @@ std::vector<Recipe> recipes_for(const Settings& settings, const RecipeContext& c
         recipes.push_back(source_recipe(settings, camera, context));
     }
     if (!settings.osc_tracks.empty())
-        recipes.push_back(sink_recipe("network.osc_tracks", "osc://" + settings.osc_tracks, context));
-    if (!settings.tuio.empty()) recipes.push_back(sink_recipe("network.tuio", "tuio://" + settings.tuio, context));
+        recipes.push_back(sink_recipe("network.osc_tracks", "osc://" + settings.osc_tracks, settings, context));
+    if (!settings.tuio.empty())
+        recipes.push_back(sink_recipe("network.tuio", "tuio://" + settings.tuio, settings, context));
     for (const std::string& address : items_of(settings.send))
-        recipes.push_back(sink_recipe("network.send", address, context));
+        recipes.push_back(sink_recipe("network.send", address, settings, context));
+    for (const std::string& address : items_of(settings.psn))
+        recipes.push_back(sink_recipe("network.psn", "psn://" + address, settings, context));
     if (settings.osc_port != 0) recipes.push_back(osc_recipe(settings, context));
+    add_theatre_recipes(settings, context.notify, recipes);
     return recipes;
 }
 

@@ -29,6 +29,7 @@ struct Recipe {
     std::function<void(const Part& part, ShowParts& parts)> install;
     /// Set for a part that takes a device or a port: throws what `make` would on any machine.
     std::function<void()> check;
+    bool is_optional = false;  ///< If it cannot be made at the start, the show starts without it.
 };
 
 struct RecipeContext {

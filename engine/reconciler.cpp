@@ -27,7 +27,12 @@ std::vector<SettingGroup> make_groups() {
         {{"network.osc_port", "network.osc_address"}},
         {{"network.osc_tracks"}},
         {{"network.tuio"}},
-        {{"network.send"}}};
+        {{"network.send"}},
+        {{"network.psn"}},
+        {{"network.artnet_port", "network.sacn_port", "dmx."}},
+        {{"stage."}},
+        {{"zones."}},
+        {{"schedule."}}};
     Paths rest;
     for (const SettingDeclaration& setting : setting_declarations()) {
         const auto lists = [&](const SettingGroup& group) { return is_among(setting.name, group.paths); };
@@ -67,8 +72,14 @@ Reconciler::Reconciler(Settings settings, RecipeContext context, bool wait_for_d
       wanted_(running_),
       recipes_(recipes_for(running_, context_)) {
     for (const Recipe& recipe : recipes_) {
-        if (!wait_for_devices || !recipe.is_retryable)
-            parts_[recipe.key] = {recipe.make({}), recipe.files, recipe.device};
+        if (wait_for_devices && recipe.is_retryable && !recipe.is_optional) continue;
+        try {
+            Part part = recipe.make({});
+            parts_[recipe.key] = {std::move(part), recipe.files, recipe.device};
+        } catch (const Error&) {
+            // `restore_missing` tries again, and reports it.
+            if (!recipe.is_optional) throw;
+        }
     }
     context_.during_show = true;
 }
@@ -183,7 +194,7 @@ void Reconciler::restore_missing() {
         };
         if (parts_.contains(recipe.key) || std::ranges::any_of(attempts_, takes_device)) continue;
         if (const std::optional<std::string> cause = prepare({recipe}, {}, true)) {
-            report(recipe.setting, *cause, "waiting for it");
+            report(recipe.setting, *cause, recipe.is_optional ? "the show goes on without it" : "waiting for it");
         } else {
             install(recipe);
         }

@@ -6,6 +6,7 @@
 #include "engine/layer_needs.h"
 #include "engine/self_aim_thread.h"
 #include "engine/setting_problems.h"
+#include "engine/theatre_recipes.h"
 #include "show/cast.h"
 #include "show/cues.h"
 #include "show/user_folders.h"
@@ -406,6 +407,7 @@ ControlStatus ShowControl::status() const {
         calibrations_.in_use(), calibrations_.problem(),
         fitted_sizes_.outputs,  engine_.output_count() > 0 ? engine_.output().state().light_delay : Duration(),
         restart_settings_,      adaptive_.quality()};
+    status.connections = connections_of(reconciler_->parts());
     if (!refused_key_.empty() && refused_key_ != open_key_) status.pending.push_back(refusal_);
     return status;
 }

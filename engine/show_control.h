@@ -31,6 +31,7 @@ struct ControlStatus {
     /// The settings for which the main thread should make the outputs anew.
     std::optional<Settings> restart_settings;
     Quality quality;
+    Connections connections;
 
     /// The document with the live state as its `master` values.
     Show show() const { return with_live_state(*document, live); }

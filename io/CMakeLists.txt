@@ -1,1 +1,1 @@
-followspot_module(io PUBLIC followspot_show PRIVATE PkgConfig::osc)
+followspot_module(io PUBLIC followspot_show PRIVATE PkgConfig::osc PkgConfig::glib)

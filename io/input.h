@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/time.h"
+#include "io/connection.h"
 #include "show/command.h"
 
 namespace followspot {
@@ -15,6 +16,9 @@ public:
 
     /// What has come since the last call, for the show as it is now. On the control thread, so it must not wait.
     virtual std::vector<Command> take(const Show& show, const ShaderInputs& shader_inputs, TimePoint now) = 0;
+
+    /// On the control thread.
+    virtual Connections connections() const = 0;
 };
 
 }  // namespace followspot

@@ -5,6 +5,8 @@
 #include <limits>
 
 #include "core/text.h"
+#include "io/action.h"
+#include "io/names.h"
 #include "show/cast.h"
 #include "show/cues.h"
 #include "show/live_state.h"
@@ -44,15 +46,6 @@ Value from_fader(const Parameter& parameter, const Value& value) {
     const auto* number = std::get_if<double>(&value);
     if (number != nullptr && parameter.kind == Parameter::Kind::toggle) return *number >= 0.5;
     return number != nullptr && parameter.kind == Parameter::Kind::whole ? std::round(*number) : value;
-}
-
-void check_allowed(const Parameter& parameter) {
-    const std::string& name = parameter.name;
-    if (parameter.kind == Parameter::Kind::file || name == "props.names")
-        fail("OSC may not name a file, a device, a pipeline or a host");
-    if (name.starts_with("network.")) fail("OSC may not change the network's settings");
-    if (name == "output.size" || name == "output.rate" || name == "output.prime_offload" || name == "model.cuda_device")
-        fail("OSC may not restart the output or choose the GPU");
 }
 
 /// A button sends a second message, with zero, when it is let go.
@@ -132,10 +125,14 @@ void OscInbox::receive(const Datagram& datagram, TimePoint now) {
     const std::optional<std::vector<OscMessage>> messages = parse_osc(datagram.bytes);
     if (!messages) {
         warn("a malformed packet");
+        ++connection_.dropped;
         return;
     }
+    if (!messages->empty())
+        connection_.note(text(short_name(messages->back().address), " from ", datagram.sender.host()), now);
     for (const OscMessage& message : *messages) {
         if (!within_limits(message)) {
+            ++connection_.dropped;
             warn("a message is past the limits of ", longest_address, " bytes of address, ", most_arguments,
                  " values and ", longest_text, " bytes of text");
         } else if (message.wait > 0s && message.wait <= longest_osc_wait && waiting_.size() < most_waiting_messages) {
@@ -194,7 +191,7 @@ bool OscInbox::dispatch(const std::string& command, const OscMessage& message, c
     } else if (is_of_list(lower)) {
         add_change(lower.substr(0, lower.find('.')) + path.substr(path.find('.')), value_of(message));
     } else if (const SettingDeclaration* setting = find_setting(is_short ? "master." + lower : lower)) {
-        check_allowed(*setting);
+        check_remote_access("OSC", *setting);
         add_change(setting->name, setting->checked(from_fader(*setting, value_of(message))));
     } else {
         return false;
@@ -285,7 +282,7 @@ std::vector<Command> commands_for(const OscRequests& requests, const Show& curre
         attempt(change.path, [&] {
             const std::string path = with_true_name(show, change.path);
             const Control control = control_at(show, path, inputs);
-            check_allowed(control.parameter);
+            check_remote_access("OSC", control.parameter);
             const Value value = from_fader(control.parameter, change.value);
             control.assign(value);
             commands.emplace_back(SetValue{path, value});

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/warning_limiter.h"
+#include "io/connection.h"
 #include "io/osc.h"
 #include "io/udp.h"
 #include "show/command.h"
@@ -47,6 +48,8 @@ public:
     /// All that is due.
     OscRequests take(TimePoint now);
 
+    const Connection& connection() const { return connection_; }
+
 private:
     void release_due(TimePoint now);
     void accept(const OscMessage& message, const Endpoint& sender, TimePoint now);
@@ -58,6 +61,7 @@ private:
     static void add_status_request(const OscMessage& message, const Endpoint& sender, std::vector<Endpoint>& receivers);
 
     WarningLimiter warnings_;
+    Connection connection_{"OSC commands"};
     OscRequests requests_;
     std::size_t look_changes_ = 0;
     std::multimap<TimePoint, std::pair<OscMessage, Endpoint>> waiting_;

@@ -33,6 +33,11 @@ public:
         return commands;
     }
 
+    Connections connections() const override {
+        const std::lock_guard lock(mutex_);
+        return {inbox_.connection()};
+    }
+
 private:
     void receive() {
         const std::optional<Datagram> datagram = socket_.receive(50ms);
@@ -41,7 +46,7 @@ private:
     }
 
     UdpSocket socket_;
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
     OscInbox inbox_;
     WarningLimiter warnings_;
     Worker thread_;

@@ -4,10 +4,11 @@
 #include <limits>
 #include <numbers>
 
+#include "io/names.h"
+
 namespace followspot {
 namespace {
 
-constexpr std::size_t longest_name = 64;
 constexpr Duration names_interval = 1s;
 
 /// A centre outside the output moves to its edge, and the size shrinks so that the side within stays where it is.
@@ -16,12 +17,6 @@ bool bring_inside(double& centre, double& size) {
     size -= 2 * std::abs(centre - inside);
     centre = inside;
     return size > 0;
-}
-
-std::string short_name(const std::string& name) {
-    std::size_t length = std::min(name.size(), longest_name);
-    while (length > 0 && (name[length] & 0xC0) == 0x80) --length;  // Not in the middle of a letter.
-    return name.substr(0, length);
 }
 
 SentTrack in_output(const Track& track, const WorldState& world, TimePoint now) {
@@ -51,7 +46,7 @@ std::vector<SentTrack> tracks_to_send(const WorldState& world, TimePoint now) {
     for (const Track& track : world.tracks) {
         if (now >= track.fade_out) continue;
         SentTrack sent = in_output(track, world, now);
-        sent.name = short_name(std::string(world.class_name(track)));
+        sent.name = short_name(world.class_name(track));
         sent.tag = track.tag;
         if (const Performer* performer = world.performer(track)) sent.performer = *performer;
         if (bring_inside(sent.centre.x, sent.size.x) && bring_inside(sent.centre.y, sent.size.y))

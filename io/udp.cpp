@@ -1,8 +1,12 @@
 #include "io/udp.h"
 
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <netdb.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -37,6 +41,29 @@ Endpoint resolve(const std::string& host, int port, int flags) {
     std::memcpy(&endpoint.address, best->ai_addr, best->ai_addrlen);
     freeaddrinfo(found);
     return endpoint;
+}
+
+in_addr ipv4_of(const std::string& host) {
+    in_addr address{};
+    if (inet_pton(AF_INET, host.c_str(), &address) != 1) fail(excerpt(host), " is not an IPv4 address");
+    return address;
+}
+
+/// The network cards that have this IPv4 address, or all of them for 0.0.0.0. The loopback device is not one.
+std::vector<unsigned> cards_with(in_addr address) {
+    std::vector<unsigned> cards;
+    ifaddrs* all = nullptr;
+    if (getifaddrs(&all) != 0) fail("the network cards cannot be listed: ", system_cause());
+    for (const ifaddrs* card = all; card != nullptr; card = card->ifa_next) {
+        if (card->ifa_addr == nullptr || card->ifa_addr->sa_family != AF_INET || (card->ifa_flags & IFF_LOOPBACK) != 0)
+            continue;
+        const in_addr own = reinterpret_cast<const sockaddr_in*>(card->ifa_addr)->sin_addr;
+        const unsigned index = if_nametoindex(card->ifa_name);
+        if ((address.s_addr == INADDR_ANY || address.s_addr == own.s_addr) && std::ranges::count(cards, index) == 0)
+            cards.push_back(index);
+    }
+    freeifaddrs(all);
+    return cards;
 }
 
 }  // namespace
@@ -76,19 +103,46 @@ Endpoint look_up(const Destination& destination) {
     return resolve(destination.host, destination.port, 0);
 }
 
-UdpSocket::UdpSocket(Role role, const Endpoint& endpoint)
+UdpSocket::UdpSocket(Role role, const Endpoint& endpoint, const std::string& via)
     : socket_(socket(endpoint.address.ss_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)),
       buffer_(largest_datagram) {
-    const bool listens = role == Role::listen;
+    const bool listens = role != Role::talk;
     const int broadcast = listens ? 0 : 1;
     setsockopt(socket_.get(), SOL_SOCKET, SO_BROADCAST, &broadcast, sizeof broadcast);
     setsockopt(socket_.get(), SOL_SOCKET, listens ? SO_RCVBUF : SO_SNDBUF, &socket_buffer_bytes,
                sizeof socket_buffer_bytes);
-    if ((listens ? bind : connect)(socket_.get(), address_of(endpoint), endpoint.length) == 0) return;
+    if (!via.empty()) {
+        const in_addr card = ipv4_of(via);
+        if (setsockopt(socket_.get(), IPPROTO_IP, IP_MULTICAST_IF, &card, sizeof card) != 0)
+            fail("via=", via, ": this machine does not have that address");
+    }
+    Endpoint target = endpoint;
+    if (role == Role::listen_to_all && endpoint.address.ss_family == AF_INET) {
+        const in_addr address = ipv4_of(endpoint.host());
+        cards_ = cards_with(address);
+        // A socket that is bound to an address hears no broadcast, so it is bound to that address's card instead.
+        if (address.s_addr != INADDR_ANY && !cards_.empty()) {
+            if (setsockopt(socket_.get(), SOL_SOCKET, SO_BINDTOIFINDEX, cards_.data(), sizeof cards_[0]) != 0)
+                fail("cannot listen on the network card of ", endpoint.host(), ": ", system_cause());
+            target = local_endpoint("0.0.0.0", endpoint.port());
+        }
+    }
+    if ((listens ? bind : connect)(socket_.get(), address_of(target), target.length) == 0) return;
     const std::string cause = errno == EADDRINUSE                 ? "it is in use"
                               : listens && errno == EADDRNOTAVAIL ? "this machine does not have that address"
                                                                   : system_cause();
     fail("UDP port ", endpoint.port(), " of ", endpoint.host(), ": ", cause);
+}
+
+void UdpSocket::join(const std::string& group) {
+    const in_addr address = ipv4_of(group);
+    if (!IN_MULTICAST(ntohl(address.s_addr))) fail(group, " is not a multicast group");
+    bool joined = cards_.empty();
+    for (const unsigned card : cards_) {
+        const ip_mreqn request{.imr_multiaddr = address, .imr_ifindex = static_cast<int>(card)};
+        joined |= setsockopt(socket_.get(), IPPROTO_IP, IP_ADD_MEMBERSHIP, &request, sizeof request) == 0;
+    }
+    if (!joined) fail("the multicast group ", group, " cannot be joined: ", system_cause());
 }
 
 Endpoint UdpSocket::local() const {

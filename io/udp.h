@@ -45,11 +45,17 @@ class UdpSocket {
 public:
     enum class Role {
         listen,  ///< On the endpoint.
-        talk     ///< To it.
+        talk,    ///< To it.
+        /// Also to the broadcasts on that address's network card. On the loopback address it is the same as `listen`.
+        listen_to_all
     };
 
-    /// Throws, naming the endpoint and the cause.
-    UdpSocket(Role role, const Endpoint& endpoint);
+    /// Throws, naming the endpoint and the cause. `via` is the IPv4 address of the card that multicast leaves by.
+    UdpSocket(Role role, const Endpoint& endpoint, const std::string& via = {});
+
+    /// After `listen_to_all`: takes an IPv4 multicast group too, on that card or on all. Does nothing on the loopback
+    /// address. Throws.
+    void join(const std::string& group);
 
     Endpoint local() const;
 
@@ -61,6 +67,7 @@ public:
 private:
     Descriptor socket_;
     std::vector<char> buffer_;
+    std::vector<unsigned> cards_;  ///< The indices of those that it takes broadcasts from.
 };
 
 }  // namespace followspot

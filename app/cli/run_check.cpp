@@ -4,11 +4,13 @@
 #include <iostream>
 
 #include "app/cli/commands.h"
+#include "app/cli/run_channels.h"
 #include "core/text.h"
 #include "engine/layer_needs.h"
 #include "engine/observer_table.h"
 #include "engine/recipes.h"
 #include "engine/setting_problems.h"
+#include "engine/theatre_recipes.h"
 #include "render/look_loader.h"
 #include "render/prepared.h"
 #include "show/cast.h"
@@ -133,6 +135,7 @@ void run_check(const std::filesystem::path& file) {
     });
     for (const std::string& problem : setting_problems(settings, classes, make_venue(calibration)))
         problems.add(problem);
+    for (const std::string& problem : theatre_problems(show, inputs_in_file)) problems.add(problem);
 
     const std::vector<Look> built_in = built_in_looks();
     std::optional<MediaTrial> media;

@@ -212,11 +212,11 @@ QString title_of(const Parameter& parameter) {
     if (trims.contains(parameter.name)) return trims.at(parameter.name);
     QString title = name_and_unit(parameter).first.replace('_', ' ');
     if (!title.isEmpty()) title[0] = title[0].toUpper();
-    for (const QString acronym : {"OSC", "TUIO", "CUDA", "IoU", "PRIME"}) {
+    for (const QString acronym : {"OSC", "TUIO", "PSN", "sACN", "CUDA", "IoU", "PRIME"}) {
         if (title.section(' ', 0, 0).compare(acronym, Qt::CaseInsensitive) == 0)
             title.replace(0, acronym.size(), acronym);
     }
-    return title;
+    return title.replace("Artnet", "Art-Net");
 }
 
 }  // namespace followspot

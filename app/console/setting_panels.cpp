@@ -16,15 +16,4 @@ QWidget* make_tracking_panel(ConsoleModel& console) {
              new Form(console, {"track.steady", "track.agile", "track.drop_ghosts", "depth.heights", "depth.sizes"}))});
 }
 
-QWidget* make_network_panel(ConsoleModel& console) {
-    return column_of(
-        {plain_label("Control", "heading"),
-         plain_label("A lighting desk can send /followspot/go, /cue/12.5/start, /dimmer and /blackout. Port 0 is off.",
-                     "faint"),
-         new Form(console, {"network.osc_port", "network.osc_address"}), plain_label("Tracks out", "heading"),
-         plain_label("Give HOST:PORT, such as 127.0.0.1:3333.", "faint"),
-         new Form(console, {"network.osc_tracks", "network.tuio", "network.send"}),
-         advanced(new Form(console, {"kiosk.overlay", "kiosk.watchdog_s"}))});
-}
-
 }  // namespace followspot

@@ -5,6 +5,7 @@
 #include "io/sink.h"
 #include "io/track_packets.h"
 #include "io/tuio_scene.h"
+#include "show/settings.h"
 #include "tests/support/files.h"
 #include "tests/support/peers.h"
 
@@ -22,7 +23,7 @@ protected:
     }
 
     std::unique_ptr<Sink> offered_to(const std::string& address) {
-        std::unique_ptr<Sink> sink = make_sink(address, messages.notify());
+        std::unique_ptr<Sink> sink = make_sink(address, {}, messages.notify());
         sink->offer(std::make_shared<const WorldState>(world));
         return sink;
     }
