@@ -81,14 +81,14 @@ Box box_of_person(const PinholeModel& lens, const Vector3d& stance) {
 
 std::optional<Stance> stance_from(const PinholeModel& lens, const Box& box, double noise) {
     Stance stance{first_guess(lens, box)};
-    const Vector3d seen = features_of(box),
-                   weights = spreads_of(box, lens.size, noise).array().square().inverse();
+    const Vector3d seen = features_of(box), weights = spreads_of(box, lens.size, noise).array().square().inverse();
     // Gauss-Newton. The usual height only keeps it from running away when the camera sees the feet near the horizon.
     constexpr double loose_height_m = 0.8, furthest_m = 300;
     constexpr int steps = 5;
     const Matrix3d prior = Vector3d(1e-4, 1e-4, 1 / (loose_height_m * loose_height_m)).asDiagonal();
     for (int step = 0; step < steps; ++step) {
-        const Matrix3d jacobian = jacobian_at(lens, stance.mean), weighted = jacobian.transpose() * weights.asDiagonal();
+        const Matrix3d jacobian = jacobian_at(lens, stance.mean),
+                       weighted = jacobian.transpose() * weights.asDiagonal();
         stance.covariance = (weighted * jacobian + prior).inverse();
         stance.mean += stance.covariance * (weighted * (seen - features_of(box_of_person(lens, stance.mean))) +
                                             prior * Vector3d(0, 0, usual_height_m - stance.mean.z()));

@@ -61,7 +61,8 @@ struct Person {
     std::uint32_t id = 0;  ///< Given when it is first reported.
     double odds = first_odds;
 
-    Person(const Stance& stance, TimePoint time) : covariance(Motion5::Identity() * first_speed * first_speed), seen(time) {
+    Person(const Stance& stance, TimePoint time)
+        : covariance(Motion5::Identity() * first_speed * first_speed), seen(time) {
         state << stance.mean, 0, 0;
         covariance.topLeftCorner<3, 3>() = stance.covariance;
     }
@@ -135,7 +136,8 @@ std::vector<Group> group_sightings(std::span<const Sighting> sightings) {
         stances.push_back(group.joined());
         strangers.push_back(group.as_stranger());
         for (std::size_t other = 0; other < groups.size(); ++other) {
-            const double reach = 0.5 + 4 * std::sqrt((strangers[other].covariance + strangers.back().covariance).trace());
+            const double reach =
+                0.5 + 4 * std::sqrt((strangers[other].covariance + strangers.back().covariance).trace());
             if (groups[other].members.empty() || (strangers[other].mean - strangers.back().mean).norm() > reach ||
                 groups[other].overlaps(group))
                 continue;
@@ -224,7 +226,8 @@ void Fusion::State::match(std::vector<Group>& groups) const {
     }
 }
 
-void Fusion::State::deal_again(std::size_t image, std::span<const Sighting> sightings, std::vector<Group>& groups) const {
+void Fusion::State::deal_again(std::size_t image, std::span<const Sighting> sightings,
+                               std::vector<Group>& groups) const {
     for (Group& group : groups)
         std::erase_if(group.members, [&](const Sighting* member) { return member->image == image; });
     std::erase_if(groups, [](const Group& group) { return group.members.empty() && group.person < 0; });
@@ -233,7 +236,8 @@ void Fusion::State::deal_again(std::size_t image, std::span<const Sighting> sigh
     for (int column = 0; column < std::ssize(groups); ++column) {
         const Group& group = groups[column];
         const Stance stance = stance_of(group);
-        const double odds = (group.person >= 0 ? people_[group.person].odds : first_odds) + odds_from(group, stance.mean) -
+        const double odds = (group.person >= 0 ? people_[group.person].odds : first_odds) +
+                            odds_from(group, stance.mean) -
                             (is_in_view(images_[image].camera, stance.mean) ? missed_odds : 0);
         for (int row = 0; row < std::ssize(own); ++row) {
             const double gain = gain_of(stance, own[row].stance) + 2 - std::log1p(std::exp(-odds));
@@ -288,7 +292,8 @@ void Fusion::State::apply(std::span<const Group> groups) {
         }
     }
     std::erase_if(people_, [&](const Person& person) {
-        return person.seen < now_ - longest_unseen || (person.id == 0 && person.odds < 2 * first_odds + missed_odds * 3);
+        return person.seen < now_ - longest_unseen ||
+               (person.id == 0 && person.odds < 2 * first_odds + missed_odds * 3);
     });
     for (Person& person : people_) {
         if (person.id == 0 && person.odds > 0) person.id = ++last_id_;

@@ -23,7 +23,8 @@ Vec3 vector_of(const nlohmann::json& numbers) {
 /// As OpenCV has it: a point X of the venue is at R X + t before the camera.
 PinholeModel camera_of(const nlohmann::json& entry) {
     const auto size = entry.at("size").get<std::array<int, 2>>();
-    const Vec3 across = vector_of(entry.at("K").at(0)), down = vector_of(entry.at("K").at(1)), t = vector_of(entry.at("t"));
+    const Vec3 across = vector_of(entry.at("K").at(0)), down = vector_of(entry.at("K").at(1)),
+               t = vector_of(entry.at("t"));
     PinholeModel lens{.size = {size[0], size[1]},
                       .focal = {across.x, down.y},
                       .centre = {across.z + 0.5, down.z + 0.5},
@@ -50,7 +51,8 @@ std::vector<PinholeModel> read_cameras(const std::filesystem::path& file) {
         if (!listed.is_array() || listed.empty() || listed.size() > most_cameras)
             fail(file.string(), ": it must be a list of 1 to ", most_cameras, " cameras");
         for (const nlohmann::json& entry : listed)
-            cameras.push_back(about(text(file.string(), ": camera ", cameras.size()), [&] { return camera_of(entry); }));
+            cameras.push_back(
+                about(text(file.string(), ": camera ", cameras.size()), [&] { return camera_of(entry); }));
     } catch (const nlohmann::json::exception& error) {
         const std::string_view cause = error.what();
         fail(file.string(), ": ", cause.substr(cause.find("] ") + 2), "; each camera needs size, K, R and t");
@@ -83,7 +85,8 @@ void run_fuse(const std::filesystem::path& file, const std::filesystem::path& ca
     std::cout << "frame,id,x,y\n";
     for (auto entry = frames.begin(); entry != frames.end(); ++entry) {
         const auto following = std::next(entry);
-        const long end = following == frames.end() ? entry->first + 1 : std::min(following->first, entry->first + patience + 1);
+        const long end =
+            following == frames.end() ? entry->first + 1 : std::min(following->first, entry->first + patience + 1);
         for (const auto& image : entry->second) last_heard[image.first] = entry->first;
         for (long frame = entry->first; frame < end; ++frame) {
             std::vector<CameraBoxes> images;
@@ -96,7 +99,8 @@ void run_fuse(const std::filesystem::path& file, const std::filesystem::path& ca
             entry->second.clear();
             fusion.update(images, TimePoint() + from_seconds(static_cast<double>(frame - frames.begin()->first) / fps));
             for (const FusedPerson& person : fusion.people())
-                std::cout << frame << ',' << person.id << ',' << fixed(person.place.x, 3) << ',' << fixed(person.place.y, 3) << '\n';
+                std::cout << frame << ',' << person.id << ',' << fixed(person.place.x, 3) << ','
+                          << fixed(person.place.y, 3) << '\n';
         }
     }
 }

@@ -79,8 +79,12 @@ void launch_attention(const Queue& queue, const LayerArgs& args, int heads, floa
     with_element_type(queue, [&]<typename T>(T) {
         const bool usual = key_size == 4 * team && value_size == 8 * team;
         const bool square = key_size == 4 * team && value_size == 4 * team;  // As in YOLO12.
-        launch(queue, usual ? attention_kernel<T, 4, 8, true> : square ? attention_kernel<T, 4, 4, true> : attention_kernel<T, 8, 16, false>,
-               {dim3(args.pixels.end - args.pixels.begin, heads), team * teams}, args, key_size, value_size, scale, args.in.width * args.in.height / areas);
+        launch(queue,
+               usual    ? attention_kernel<T, 4, 8, true>
+               : square ? attention_kernel<T, 4, 4, true>
+                        : attention_kernel<T, 8, 16, false>,
+               {dim3(args.pixels.end - args.pixels.begin, heads), team * teams}, args, key_size, value_size, scale,
+               args.in.width * args.in.height / areas);
     });
 }
 

@@ -12,9 +12,8 @@ namespace {
 class Hall : public testing::Test {
 protected:
     Hall() {
-        for (const auto& [position, target] : {std::pair<Vec3, Vec3>{{2, -4, 3}, {2, 0, 0.9}},
-                                               {{5, 0, 6}, {5, 0, 0}},
-                                               {{7.5, 4, 2.5}, {7.5, 0, 0.9}}}) {
+        for (const auto& [position, target] :
+             {std::pair<Vec3, Vec3>{{2, -4, 3}, {2, 0, 0.9}}, {{5, 0, 6}, {5, 0, 0}}, {{7.5, 4, 2.5}, {7.5, 0, 0.9}}}) {
             PinholeModel& lens = cameras.emplace_back(PinholeModel{{1280, 720}, {750, 750}, {640, 360}});
             lens.position = position;
             lens.aim_at(target, position.y == 0 ? Vec3{0, 1, 0} : Vec3{0, 0, 1});

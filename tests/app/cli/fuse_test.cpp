@@ -18,7 +18,8 @@ TEST(Fuse, PlacesAPersonInMetresAndNamesWhatIsWrong) {
                                scratch.write("c.json", cameras), "--fps", "25"});
     };
     const std::string row = "3,0,674,352,726,705,0.9\n";
-    EXPECT_THAT(fuse("[" + camera + "]", row).out, testing::MatchesRegex("frame,id,x,y\n3,1,(0.99|1.00).,(4.9[89]|5.0[01]).\n"));
+    EXPECT_THAT(fuse("[" + camera + "]", row).out,
+                testing::MatchesRegex("frame,id,x,y\n3,1,(0.99|1.00).,(4.9[89]|5.0[01]).\n"));
     EXPECT_THAT(fuse("[" + camera + "]", "3,1,0,0,9,9,1\n").err, HasSubstr("line 2: there is no camera 1"));
     EXPECT_THAT(fuse(R"([{"size": [4, 4]}])", row).err, HasSubstr("'K' not found"));
     EXPECT_THAT(fuse("[]", row).err, HasSubstr("1 to 16 cameras"));
