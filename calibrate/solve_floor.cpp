@@ -296,9 +296,4 @@ CalibrationResult solve_by_hand(const Matches& matches, const std::optional<Cali
     });
 }
 
-Calibration shift_output(Calibration calibration, Vec2 shift_px) {
-    calibration.projector.centre = calibration.projector.centre + shift_px;
-    return calibration;
-}
-
 }  // namespace followspot

@@ -54,7 +54,4 @@ Vec2 cross_centre(const Pattern& crosses, int index);
 /// exactly, so their error is zero.
 CalibrationResult solve_by_hand(const Matches& matches, const std::optional<Calibration>& previous = {});
 
-/// Shifts the whole output, in projector pixels.
-Calibration shift_output(Calibration calibration, Vec2 shift_px);
-
 }  // namespace followspot

@@ -126,7 +126,6 @@ TEST(ByHand, CrossesGiveACalibrationThatCanBeNudged) {
     EXPECT_LT(error_from_truth(solve_by_hand(matched(4), truth).calibration.value(), truth), 0.1);
     EXPECT_LT(error_from_truth(solve_by_hand(matched(9)).calibration.value(), truth), 0.5);
     EXPECT_TRUE(solve_by_hand(matched(5)).accepted);
-    EXPECT_NEAR(shift_output(four, {2, 0}).map({9, 9}, {}).x, four.map({9, 9}, {}).x + 2, 1e-6);
 
     Matches crossed = matched(4), line = crossed;
     std::swap(crossed.points[0].camera, crossed.points[1].camera);

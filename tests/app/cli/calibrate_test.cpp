@@ -111,7 +111,9 @@ TEST_F(Calibrate, AShowIsCalibratedThroughTheRunningEngine) {
     EXPECT_THAT(contents(show), testing::AllOf(HasSubstr("# Mine."), HasSubstr("\"calibration.toml\"")));
     EXPECT_EQ(run_followspot({"calibrate", show, "--headless", "--check"}).status, 0);
 
-    save_calibration(file, shift_output(read_calibration(file), {6, 0}));
+    Calibration bumped = read_calibration(file);
+    bumped.projector.centre.x += 6;
+    save_calibration(file, bumped);
     EXPECT_THAT(run_followspot({"calibrate", show, "--headless", "--check"}).err, HasSubstr("has moved"));
 }
 
