@@ -153,7 +153,7 @@ LitFrame::Light LitFrame::light_on(cv::Point cell, const Eigen::Vector3d& aim) {
                  y = std::clamp(cell.y + aim.y(), 0.0, aim_grid.height - 1.001);
     const int left = cvFloor(x), top = cvFloor(y);
     const auto across = static_cast<float>(x - left), down = static_cast<float>(y - top);
-    Light light{Eigen::Vector3f::Zero(), Eigen::Matrix3f::Zero()};
+    Light light;
     for (const std::size_t index : {later - 1, later}) {
         const cv::Mat3f& cells = picture(index);
         const auto at = [&](int right, int below) {

@@ -13,8 +13,8 @@ public:
     LitFrame(FloorView view, std::vector<ProjectionHistory::Sent> sent, Duration readout);
 
     struct Light {
-        Eigen::Vector3f colour;
-        Eigen::Matrix3f slopes;  ///< Of that, by the three parts of the aim.
+        Eigen::Vector3f colour = Eigen::Vector3f::Zero();
+        Eigen::Matrix3f slopes = Eigen::Matrix3f::Zero();  ///< Of that, by the three parts of the aim.
     };
 
     /// What fell on a cell, if the aim is this: a shift in cells, and the delay in milliseconds.
