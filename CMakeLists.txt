@@ -4,7 +4,6 @@ project(Followspot VERSION 0.1.0 LANGUAGES C CXX)
 option(FOLLOWSPOT_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(FOLLOWSPOT_WERROR "Treat compiler warnings as errors" OFF)
 option(FOLLOWSPOT_FUZZ "Build the fuzzer; see the preset fuzz" OFF)
-option(FOLLOWSPOT_PCH "Precompile the standard headers, with Clang; this hides missing includes" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -25,9 +24,15 @@ foreach(module core world gpu media show calibrate detect track render io engine
 endforeach()
 
 # Unoptimised, the simulated camera takes seconds for a frame, and Eigen inlines nothing.
-foreach(module core world calibrate track sim)
-    target_compile_options(followspot_${module} PRIVATE $<$<CONFIG:Debug>:-O1>)
-endforeach()
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+    followspot_precompiled(optimised)
+    target_compile_options(precompiled_optimised PRIVATE -O1)
+    foreach(module core world calibrate track sim)
+        target_compile_options(followspot_${module} PRIVATE -O1)
+        set_target_properties(followspot_${module} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM precompiled_optimised)
+        add_dependencies(followspot_${module} precompiled_optimised)
+    endforeach()
+endif()
 
 include(cmake/Package.cmake)
 

@@ -1,4 +1,5 @@
-followspot_module(console FOLDERS console PUBLIC followspot_sim PRIVATE Qt6::Widgets)
+followspot_precompiled(widgets HEADERS QWidget LIBRARIES Qt6::Widgets)
+followspot_module(console FOLDERS console PRECOMPILED widgets PUBLIC followspot_sim PRIVATE Qt6::Widgets)
 qt_add_resources(followspot_console console PREFIX /
     BASE ${PROJECT_SOURCE_DIR}/resources FILES ${PROJECT_SOURCE_DIR}/resources/followspot.png)
 qt_add_resources(followspot_console demo PREFIX /

@@ -5,30 +5,44 @@ target_include_directories(followspot_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(followspot_options INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${FOLLOWSPOT_WERROR}>>:-Werror>"
+    # Precompiled headers need the same flags everywhere, and Qt and GLib ask for these.
+    "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-fno-semantic-interposition;-pthread>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>" # For ccache.
     # GCC 12 reports overlaps that do not exist inside std::string.
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 
-if(FOLLOWSPOT_PCH)
-    set(headers algorithm chrono condition_variable deque filesystem functional map mutex optional span sstream thread variant)
-    list(TRANSFORM headers REPLACE ".+" "<\\0>")
-    target_precompile_headers(followspot_options INTERFACE ${headers})
-    target_compile_options(followspot_options INTERFACE "SHELL:-Xclang -fno-pch-timestamp") # For ccache.
-endif()
+# Reading the standard headers takes a third of a build, so targets share them precompiled, with HEADERS besides.
+# That hides a missing include from the compiler, but not from scripts/tidy.py.
+function(followspot_precompiled name)
+    cmake_parse_arguments(arg "" "" "HEADERS;LIBRARIES" ${ARGN})
+    set(headers algorithm chrono cmath condition_variable deque filesystem functional future map mutex optional span
+        sstream thread variant ${arg_HEADERS})
+    list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+    file(CONFIGURE OUTPUT precompiled_${name}.cpp CONTENT "")
+    add_library(precompiled_${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled_${name}.cpp)
+    target_link_libraries(precompiled_${name} PRIVATE followspot_options ${arg_LIBRARIES})
+    target_precompile_headers(precompiled_${name} PRIVATE ${headers})
+endfunction()
+followspot_precompiled(standard)
 
 # A static library followspot_NAME from every .cpp file in this folder, or in the FOLDERS below it, but those that match
 # EXCEPT. So a new observer or sink needs no edit here.
 function(followspot_module name)
-    cmake_parse_arguments(arg "" "EXCEPT" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
+    cmake_parse_arguments(arg "" "EXCEPT;PRECOMPILED" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
     if(NOT arg_FOLDERS)
         set(arg_FOLDERS .)
     endif()
     list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+    if(NOT arg_PRECOMPILED)
+        set(arg_PRECOMPILED standard)
+    endif()
     file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_FOLDERS})
     if(arg_EXCEPT)
         list(FILTER sources EXCLUDE REGEX ${arg_EXCEPT})
     endif()
     add_library(followspot_${name} STATIC ${sources})
     target_link_libraries(followspot_${name} PUBLIC followspot_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    target_precompile_headers(followspot_${name} REUSE_FROM precompiled_${arg_PRECOMPILED})
 endfunction()
 
 # Compiles text files into TARGET: `#include "shaders/light.vert.inc"` is that file as a string literal.

@@ -8,6 +8,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -46,7 +47,7 @@ def build_plugin(build: Path) -> Path:
 def check(source: Path, build: Path, plugin: Path, key: str | None) -> bool:
     if key and (CACHE / key).exists():
         return True
-    command = [TIDY, "-p", str(build), "--quiet", "--extra-arg=-Wno-unknown-warning-option", str(source)]
+    command = [TIDY, "-p", str(build / "tidy"), "--quiet", "--extra-arg=-Wno-unknown-warning-option", str(source)]
     command += [f"--load={plugin}", "--checks=followspot-own-code"]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     if run.returncode != 0:
@@ -61,7 +62,11 @@ def main() -> int:
         sys.exit(__doc__)
     build = Path(sys.argv[1]).resolve()
     entries = json.loads((build / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]): entry["command"].replace(" -Werror", "") for entry in entries}
+    for entry in entries:  # Without the precompiled headers, so that a missing include shows.
+        entry["command"] = re.sub(r" -Werror| -include \S+/cmake_pch.hxx", "", entry["command"])
+    (build / "tidy").mkdir(exist_ok=True)
+    (build / "tidy" / "compile_commands.json").write_text(json.dumps(entries))
+    commands = {Path(entry["file"]): entry["command"] for entry in entries}
     inputs = inputs_by_source(build)
     setup = output_of(TIDY, "--version") + digest(ROOT / ".clang-tidy") + digest(PLUGIN)
 

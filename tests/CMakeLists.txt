@@ -20,6 +20,8 @@ target_link_libraries(test_peers PUBLIC test_files followspot_io)
 add_library(test_screen STATIC support/screen.cpp)
 target_link_libraries(test_screen PUBLIC test_files followspot_gpu PkgConfig::xrandr)
 
+followspot_precompiled(tests HEADERS gmock/gmock.h LIBRARIES GTest::gmock)
+
 # A test program NAME_tests, whose tests carry the CTest label LABEL. Those labelled gui get a display of their own.
 # SOURCES may be patterns, and those that match EXCEPT are left out.
 function(followspot_tests name label)
@@ -30,6 +32,7 @@ function(followspot_tests name label)
     endif()
     add_executable(${name}_tests ${sources})
     target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES})
+    target_precompile_headers(${name}_tests REUSE_FROM precompiled_tests)
     if(label STREQUAL gui)
         set_target_properties(${name}_tests PROPERTIES CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_SOURCE_DIR}/with_display)
     endif()
