@@ -48,7 +48,8 @@ TEST(Still, IsTurnedAsItsExifSaysAndToleratesPadding) {
     std::string jpeg = encode_jpeg(make_frame({32, 16}, 1, pixels), 95);
     jpeg.insert(jpeg.find("\xFF\xDA"), 3, '\0');
     const std::string exif =
-        "\xFF\xE1\0\x22"s + "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
+        "\xFF\xE1\0\x22"
+        "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
     const Frame upright = read_rgba_image(scratch.write("a.jpg", jpeg.insert(2, exif)));
     EXPECT_EQ(upright.size, (Size{16, 32}));
     EXPECT_NEAR(centre_of_light(upright).value().x, 12, 0.5);

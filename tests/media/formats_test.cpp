@@ -62,13 +62,13 @@ public:
 
 private:
     void serve(const std::stop_token& stop) {
-        std::optional<Descriptor> client;
+        std::unique_ptr<Descriptor> client;
         const auto write = [&](const std::string& bytes) {
             ::send(client->get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
         };
         while (!stop.stop_requested()) {
             if (pollfd knock{listener_.get(), POLLIN, 0}; poll(&knock, 1, 2) > 0) {
-                client.emplace(accept(listener_.get(), nullptr, nullptr));
+                client = std::make_unique<Descriptor>(accept(listener_.get(), nullptr, nullptr));
                 std::array<char, 2048> request{};
                 recv(client->get(), request.data(), request.size(), 0);
                 write("HTTP/1.0 200 OK\r\n" + content_type_ + "\r\n\r\n");
