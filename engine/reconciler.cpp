@@ -32,7 +32,11 @@ std::vector<SettingGroup> make_groups() {
         {{"network.artnet_port", "network.sacn_port", "dmx."}},
         {{"stage."}},
         {{"zones."}},
-        {{"schedule."}}};
+        {{"schedule."}},
+        {{"midi."}},
+        {{"timecode."}},
+        {{"network.oscquery_port"}},
+        {{"link."}}};
     Paths rest;
     for (const SettingDeclaration& setting : setting_declarations()) {
         const auto lists = [&](const SettingGroup& group) { return is_among(setting.name, group.paths); };

@@ -36,7 +36,8 @@ bool is_of_list(const std::string& path) {
 }  // namespace
 
 void check_remote_access(std::string_view who, const Parameter& parameter) {
-    constexpr std::array<std::string_view, 5> network{"network.", "stage.", "dmx.", "zones.", "schedule."};
+    constexpr std::array<std::string_view, 8> network{"network.",  "stage.", "dmx.",      "zones.",
+                                                      "schedule.", "midi.",  "timecode.", "link."};
     constexpr std::array<std::string_view, 4> restarting{"output.size", "output.rate", "output.prime_offload",
                                                          "model.cuda_device"};
     if (parameter.kind == Parameter::Kind::file || parameter.name == "props.names")

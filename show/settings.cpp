@@ -71,10 +71,11 @@ Member<Settings> first_of(std::vector<Item> Settings::* list, const Member<Item>
             }};
 }
 
-template <typename Group>
-Member<Settings> part_of(Group Settings::* group, const Member<Group>& member) {
-    return {member, [group, get = member.get](const Settings& settings) { return get(settings.*group); },
-            [group, store = member.store](Settings& settings, const Value& value) { store(settings.*group, value); }};
+/// The kiosk's settings stay last, in the help and the reference.
+std::vector<SettingDeclaration> with_theatre(std::vector<SettingDeclaration> own) {
+    const std::vector<SettingDeclaration> theatre = theatre_declarations();
+    own.insert(std::ranges::find(own, "kiosk.overlay", &Parameter::name), theatre.begin(), theatre.end());
+    return own;
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ Member<Settings> part_of(Group Settings::* group, const Member<Group>& member) {
 std::span<const SettingDeclaration> setting_declarations() {
     using enum Parameter::Kind;
     // clang-format off
-    static const std::vector<SettingDeclaration> declarations{
+    static const std::vector<SettingDeclaration> declarations = with_theatre({
         {first_of(&Settings::cameras, name_field(&CameraSettings::source, simulated_source, {"camera.source", file, "Where the images come from: sim (the simulated stage), /dev/videoN, a camera's name, a video file, a recording, a URL, gst:PIPELINE, tuio:PORT or psn:PORT"})), "--source"},
         {first_of(&Settings::cameras, field(&CameraSettings::size, {"camera.size", size, "The smallest image size to accept; the camera runs in its fastest mode of at least this size", 1, max_image_side})), "--camera-size"},
         {first_of(&Settings::cameras, field(&CameraSettings::rate_hz, {"camera.rate", number, "The camera's frames a second; 0 is the fastest that it has at this size", 0, 1000})), "--camera-rate"},
@@ -166,49 +167,9 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::freeze, {.name = "master.freeze", .help = "Holds the picture still"}), "--freeze"},
         {field(&Settings::test_card, {.name = "master.test_card", .help = "Shows a test card for focusing and aiming, in place of the look"}), "--test-card"},
 
-        {field(&Settings::osc_port, {"network.osc_port", whole, "The UDP port on which to listen for OSC commands; 0 is off", 0, 65535}), "--osc-port"},
-        {field(&Settings::osc_address, {"network.osc_address", file, "The local address on which to listen for OSC, TUIO, PosiStageNet and DMX; 127.0.0.1 accepts this machine only, and 0.0.0.0 every network"}), "--osc-address"},
-        {field(&Settings::osc_tracks, {"network.osc_tracks", file, "Sends the objects' positions to this HOST:PORT as plain OSC"}), "--osc-tracks"},
-        {field(&Settings::tuio, {"network.tuio", file, "Sends the objects' positions to this HOST:PORT as TUIO"}), "--tuio"},
-        {field(&Settings::send, {"network.send", file, "Sends the objects' positions to these destinations: SCHEME://HOST:PORT with the scheme osc, tuio, psn, stage or adm, separated by commas"}), "--send"},
-        {field(&Settings::psn, {"network.psn", file, "Sends the objects' positions in metres to this HOST:PORT as PosiStageNet; add ?ahead_ms=150 for a slow moving light"}), "--psn"},
-        {field(&Settings::artnet_port, {"network.artnet_port", whole, "The UDP port on which to listen for Art-Net, usually 6454; 0 is off", 0, 65535}), "--artnet-port"},
-        {field(&Settings::sacn_port, {"network.sacn_port", whole, "The UDP port on which to listen for sACN, usually 5568; 0 is off", 0, 65535}), "--sacn-port"},
-
-        {part_of(&Settings::stage, field(&StageSettings::origin_x_m, {"stage.origin_x_m", number, "How far the stage's zero point is to the right of the point below the camera", -1000, 1000})), "--stage-origin-x-m"},
-        {part_of(&Settings::stage, field(&StageSettings::origin_y_m, {"stage.origin_y_m", number, "How far the stage's zero point is in front of the point below the camera", -1000, 1000})), "--stage-origin-y-m"},
-        {part_of(&Settings::stage, field(&StageSettings::turn_deg, {"stage.turn_deg", number, "The angle from the way that the camera faces to upstage, anticlockwise as seen from above", -180, 180})), "--stage-turn-deg"},
-        {part_of(&Settings::stage, field(&StageSettings::picture_width_m, {"stage.picture_width_m", number, "With no 3D calibration the camera's image is taken for a plan of the stage, this wide", 0.01, 1000})), "--picture-width-m"},
-        {part_of(&Settings::stage, field(&StageSettings::picture_depth_m, {"stage.picture_depth_m", number, "The depth of that plan", 0.01, 1000})), "--picture-depth-m"},
-        {part_of(&Settings::stage, field(&StageSettings::slot_names, {.name = "stage.slots", .help = "The performers, props or classes that have slots 1, 2, 3 and so on, separated by commas; by default the cast and then the props"})), "--stage-slots"},
-
-        {part_of(&Settings::dmx, field(&DmxSettings::artnet_universe, {"dmx.artnet_universe", whole, "The Art-Net universe, counted from 0", 0, 32767})), "--artnet-universe"},
-        {part_of(&Settings::dmx, field(&DmxSettings::sacn_universe, {"dmx.sacn_universe", whole, "The sACN universe, counted from 1", 1, 63999})), "--sacn-universe"},
-        {part_of(&Settings::dmx, field(&DmxSettings::address, {"dmx.address", whole, "The DMX address of the patch's channel 1", 1, 512})), "--dmx-address"},
-        {part_of(&Settings::dmx, field(&DmxSettings::patch, {.name = "dmx.patch", .help = "What each channel does, such as 1: dimmer; 2: blackout; 3: cue; 4-5: master.search_light"})), "--dmx-patch"},
-        {part_of(&Settings::dmx, field(&DmxSettings::on_loss, {.name = "dmx.on_loss", .help = "What to do when the signal is lost, such as fade_out or cue 99; by default everything holds"})), "--dmx-on-loss"},
-
-        {part_of(&Settings::zones, field(&ZoneSettings::areas, {.name = "zones.areas", .help = "Named areas of the floor in metres, such as Door: -1,2,1,3; Plinth: 0,5,0.8"})), "--zones"},
-        {part_of(&Settings::zones, field(&ZoneSettings::events, {.name = "zones.events", .help = "What they do, such as Door enter: cue 2; Door empty: cue 1"})), "--zone-events"},
-        {part_of(&Settings::zones, field(&ZoneSettings::classes, {.name = "zones.classes", .help = "The classes that count in zones, separated by commas; all if empty"})), "--zone-classes"},
-        {part_of(&Settings::zones, field(&ZoneSettings::margin_m, {"zones.margin_m", number, "How far outside a zone someone must be to have left it", 0, 10})), "--zone-margin-m"},
-        {part_of(&Settings::zones, field(&ZoneSettings::leave_after_s, {"zones.leave_after_s", number, "How long someone must be outside, or lost, to have left", 0, 600})), "--zone-leave-after-s"},
-        {part_of(&Settings::zones, field(&ZoneSettings::cooldown_s, {"zones.cooldown_s", number, "The least time before the same line of events acts again", 0, 3600})), "--zone-cooldown-s"},
-        {part_of(&Settings::zones, field(&ZoneSettings::send_to, {.name = "zones.send_to", .help = "Sends every zone's comings and goings as OSC to these ADDRESS:PORT, separated by commas"})), "--zones-to"},
-
-        {part_of(&Settings::schedule, field(&ScheduleSettings::hours, {.name = "schedule.hours", .help = "Opening hours, such as Tue-Fri 10:00-18:00; Sat,Sun 11:00-17:00; always open if empty"})), "--hours"},
-        {part_of(&Settings::schedule, field(&ScheduleSettings::holidays, {.name = "schedule.holidays", .help = "Dates with other hours, such as 12-25 closed; 2030-12-31 10:00-14:00"})), "--holidays"},
-        {part_of(&Settings::schedule, field(&ScheduleSettings::events, {.name = "schedule.events", .help = "What happens at a time of day while open, such as 12:00: cue 3; Sat 15:30: cue 5"})), "--timed-events"},
-        {part_of(&Settings::schedule, field(&ScheduleSettings::on_open, {.name = "schedule.on_open", .help = "What to do at opening time"})), "--on-open"},
-        {part_of(&Settings::schedule, field(&ScheduleSettings::on_close, {.name = "schedule.on_close", .help = "What to do at closing time"})), "--on-close"},
-        {part_of(&Settings::schedule, field(&ScheduleSettings::time_zone, {.name = "schedule.time_zone", .help = "Such as Europe/Berlin; by default this machine's"})), "--time-zone"},
-        {part_of(&Settings::schedule, field(&ScheduleSettings::projectors, {.name = "schedule.projectors", .help = "Projectors to switch and watch over PJLink: HOST or HOST:PORT, separated by commas"})), "--pjlink"},
-        {part_of(&Settings::schedule, field(&ScheduleSettings::password, {.name = "schedule.password", .help = "Their PJLink password, if they have one"})), "--pjlink-password"},
-        {part_of(&Settings::schedule, field(&ScheduleSettings::warm_up_s, {"schedule.warm_up_s", number, "How long before opening time the projectors are switched on", 0, 3600})), "--warm-up-s"},
-
         {field(&Settings::kiosk_overlay, {.name = "kiosk.overlay", .help = "Shows frame-rate statistics on the projector"}), "--overlay"},
         {field(&Settings::watchdog_s, {"kiosk.watchdog_s", number, "The kiosk restarts the show if drawing or detection hangs for this long", 1, 600}), "--watchdog-s"},
-    };
+    });
     // clang-format on
     return declarations;
 }

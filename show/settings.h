@@ -1,6 +1,7 @@
 #pragma once
 
 #include "show/parameter.h"
+#include "show/theatre_settings.h"
 #include "world/detection.h"
 
 namespace followspot {
@@ -58,45 +59,6 @@ struct OutputSettings {
     std::string sound_device;
 
     bool operator==(const OutputSettings&) const = default;
-};
-
-/// The frame of reference and the numbering that other systems are given.
-struct StageSettings {
-    double origin_x_m = 0, origin_y_m = 0;
-    double turn_deg = 0;
-    double picture_width_m = 1, picture_depth_m = 1;
-    std::string slot_names;
-
-    bool operator==(const StageSettings&) const = default;
-};
-
-struct DmxSettings {
-    int artnet_universe = 0, sacn_universe = 1;
-    int address = 1;
-    std::string patch = "1: dimmer; 2: blackout";
-    std::string on_loss;
-
-    bool operator==(const DmxSettings&) const = default;
-};
-
-struct ZoneSettings {
-    std::string areas, events, classes;
-    double margin_m = 0.25;
-    double leave_after_s = 0.5;
-    double cooldown_s = 0;
-    std::string send_to;
-
-    bool operator==(const ZoneSettings&) const = default;
-};
-
-struct ScheduleSettings {
-    std::string hours, holidays, events;
-    std::string on_open = "blackout off", on_close = "blackout on";
-    std::string time_zone;
-    std::string projectors, password;
-    double warm_up_s = 120;
-
-    bool operator==(const ScheduleSettings&) const = default;
 };
 
 /// Everything that a user can set but the looks, with its default. `setting_declarations` says what each one means.
@@ -162,11 +124,15 @@ struct Settings {
     std::string psn;
     int artnet_port = 0;
     int sacn_port = 0;
+    int oscquery_port = 0;
 
     StageSettings stage;
     DmxSettings dmx;
     ZoneSettings zones;
     ScheduleSettings schedule;
+    MidiSettings midi;
+    TimecodeSettings timecode;
+    LinkSettings link;
 
     bool kiosk_overlay = false;
     double watchdog_s = 5;
