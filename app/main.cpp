@@ -327,6 +327,9 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
         .add_option("--seconds", options.seconds, "The length of the run [600]")
         ->check(within(0.1, longest_run_s));
 
+    add_seconds(
+        add("theatre", "How soon a desk's command shows, and frames missed under a busy network", bench_theatre));
+
     CLI::App& cues = *bench.add_subcommand("cues", "Time the console with short and long cue lists");
     cues.add_flag("--json", options.json, "Print JSON");
     cues.callback([&] { bench_cues(options, arguments.notify); });

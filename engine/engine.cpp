@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/self_aim_thread.h"
+#include "io/remote_world.h"
 
 namespace followspot {
 
@@ -105,6 +106,7 @@ void Engine::use(EngineParts parts) {
         capture(camera).use(parts.cameras[camera].source);
     }
     tracking_.use_sinks(parts.sinks);
+    tracking_.use_remote(std::dynamic_pointer_cast<RemoteWorld>(parts.cameras.front().observers.front()));
     const std::lock_guard lock(mutex_);
     std::swap(parts_, parts);
     start_observers();

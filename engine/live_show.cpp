@@ -28,13 +28,13 @@ void LiveShow::execute(Command command) {
 }
 
 void LiveShow::step() {
-    constexpr Duration input_interval = 5ms;
     std::unique_lock waiting(queue_mutex_);
-    queued_.wait_for(waiting, input_interval, [&] { return !queue_.empty(); });
+    queued_.wait_for(waiting, patience_, [&] { return !queue_.empty(); });
     auto commands = std::exchange(queue_, {});
     waiting.unlock();
 
     const std::lock_guard lock(control_mutex_);
+    patience_ = control_->patience();
     control_->set_display_away(display_away_);
     std::vector<std::promise<void>> carried_out;
     for (auto& [command, done] : commands) {

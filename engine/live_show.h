@@ -71,6 +71,7 @@ private:
     Guarded<std::shared_ptr<const ControlStatus>> status_;
     std::atomic<bool> display_away_ = false;
     std::string last_failure_;
+    Duration patience_{};
     std::shared_ptr<int> rigs_ = std::make_shared<int>();
 
     std::mutex queue_mutex_;

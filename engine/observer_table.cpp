@@ -6,7 +6,7 @@
 namespace followspot {
 
 extern const ObserverType model_observer, blob_observer, floor_observer, tuio_observer, psn_observer, idle_observer,
-    prop_observer, tag_observer;
+    prop_observer, tag_observer, leader_observer;
 
 namespace {
 
@@ -38,8 +38,8 @@ std::vector<std::string> observer_names(const Settings& settings, std::size_t ca
 
 std::span<const ObserverType* const> observer_types() {
     // The first also takes every name that no other has.
-    static constexpr std::array types{&model_observer, &blob_observer, &floor_observer, &tuio_observer, &psn_observer,
-                                      &idle_observer,  &prop_observer, &tag_observer,   &too_many};
+    static constexpr std::array types{&model_observer, &blob_observer, &floor_observer, &tuio_observer,   &psn_observer,
+                                      &idle_observer,  &prop_observer, &tag_observer,   &leader_observer, &too_many};
     return types;
 }
 

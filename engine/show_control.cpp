@@ -17,6 +17,8 @@ namespace {
 /// For what changes without a command: files, the camera's size, the classes.
 constexpr Duration check_interval = 50ms;
 
+constexpr Duration fade_interval = 4ms;
+
 /// What is on stage after a fade to black. No cue's name starts with a space.
 constexpr const char* dark_look = " dark";
 
@@ -34,7 +36,7 @@ bool ControlStatus::is_settled() const {
 }
 
 ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine& engine, GlSystem& gl, Notify notify)
-    : engine_(engine), notify_(std::move(notify)), options_(options), graphics_(gl) {
+    : engine_(engine), notify_(std::move(notify)), options_(options), graphics_(gl), sync_(notify_) {
     player_.open(show.looks, show.current_look(), Clock::now());
     want(show);
     reconciler_.emplace(document_.settings,
@@ -72,6 +74,7 @@ void ShowControl::want(const Show& show) {
     if (!shared_document_ || *shared_document_ != document_) {
         shared_document_ = std::make_shared<const Show>(document_);
         drawn_cues_ = cues_as_drawn(document_.looks);
+        sync_.take_edit(drawn_cues_, player_);
     }
     wanted_ = show;
     take_live_state(Clock::now());
@@ -116,7 +119,24 @@ void ShowControl::assign(const AssignPerformer& assignment) {
     });
 }
 
+void ShowControl::send_midi(const SendMidi& message) {
+    const bool is_sent =
+        std::ranges::any_of(inputs_, [&](const auto& input) { return input->send_midi(message.bytes); });
+    warn_of(last_midi_problem_, is_sent ? "" : "a midi action was not sent: no port is open for midi.output");
+}
+
+/// True if what is drawn has changed.
+bool ShowControl::synchronise(TimePoint now) {
+    for (const Command& command : sync_.take(inputs_)) carry_out(command);
+    const ShowClocks before = sync_.clocks();
+    const bool changed = sync_.step(inputs_, drawn_cues_, player_, wanted_.settings, now);
+    for (std::size_t index = 0; before != sync_.clocks() && index < engine_.output_count(); ++index)
+        engine_.output(index).change_state([&](RenderState& state) { state.clocks = sync_.clocks(); });
+    return changed;
+}
+
 void ShowControl::carry_out(const Command& command) {
+    if (const auto* midi = std::get_if<SendMidi>(&command)) return send_midi(*midi);
     if (const auto* ask = std::get_if<AskHealth>(&command)) return ask->answer(health());
     const TimePoint now = Clock::now();
     if (play(command, now)) return;
@@ -161,9 +181,14 @@ bool ShowControl::step(TimePoint now) {
             carry_out(command);
     }
     player_.advance(wanted_.looks, now);
-    const bool cues_moved = std::exchange(applied_cues_, player_.state()) != player_.state();
+    const bool is_restaged = synchronise(now);
+    const bool cues_moved = std::exchange(applied_cues_, player_.state()) != player_.state() || is_restaged;
     if (cues_moved) take_live_state(now);
-    const bool is_fading = std::exchange(level_, player_.level(now)) != player_.level(now);
+    const bool is_fading = level_ != player_.level(now) && (now >= next_fade_step_ || cues_moved);
+    if (is_fading) {
+        level_ = player_.level(now);
+        next_fade_step_ = now + fade_interval;
+    }
     // A blackout must not wait for the look at the files.
     if (std::exchange(applied_live_, live_) != live_ || cues_moved || is_fading) apply_settings();
     if (!dirty_ && now < next_check_) return false;
@@ -224,12 +249,19 @@ bool ShowControl::check_classes() {
 Show ShowControl::running_show() const {
     Show show = with_live_state({reconciler_->running(), {}, document_.performers}, live_);
     const std::vector<Look>& cues = drawn_cues_;
-    for (const std::size_t place : player_.places_to_load()) show.looks.push_back(cues[place]);
+    const std::size_t on_stage = sync_.on_stage(player_);
+    std::vector<std::size_t> places = player_.places_to_load();
+    if (!std::ranges::binary_search(places, on_stage))
+        places.insert(std::ranges::lower_bound(places, on_stage), on_stage);
+    for (const std::size_t place : places) {
+        Look& look = show.looks.emplace_back(cues[place]);
+        if (place == on_stage) look.fade_s = std::max(0.0, look.fade_s - to_seconds(sync_.missed()));
+    }
     if (const std::string& idle = show.settings.idle_look;
         !idle.empty() && std::ranges::count(show.looks, idle, &Look::name) == 0)
         std::ranges::copy_if(cues, std::back_inserter(show.looks), [&](const Look& cue) { return cue.name == idle; });
     show.looks.push_back({.name = dark_look, .fade_s = 0});
-    show.settings.look = level_ == 0 && player_.state().faded_out ? dark_look : cues[player_.state().running].name;
+    show.settings.look = level_ == 0 && player_.state().faded_out ? dark_look : cues[on_stage].name;
     show.settings.dimmer *= level_;
     if (options_.simulator != nullptr) show.settings = options_.simulator->adapt(show.settings, graphics_.in_software);
     return show;
@@ -251,6 +283,7 @@ std::vector<OutputSetup> ShowControl::output_setups(const Show& show) const {
     std::vector<OutputSetup> setups;
     for (std::size_t index = 0; index < show.settings.outputs.size(); ++index) {
         OutputSetup& setup = setups.emplace_back(output_setup(show, index, calibrations_.in_use(), graphics_));
+        setup.state.clocks = sync_.clocks();
         setup.look_set.class_names = *classes.names();
         if (options_.previews) setup.state.copy = RenderState::Copy::small;
     }

@@ -2,6 +2,7 @@
 
 #include "engine/adaptive_quality.h"
 #include "engine/calibration_selector.h"
+#include "engine/cue_sync.h"
 #include "engine/reconciler.h"
 #include "show/cue_player.h"
 #include "show/live_state.h"
@@ -66,6 +67,9 @@ public:
     /// False if something is still being loaded after this long. The destructor would wait for it.
     bool cancel_loading(Duration patience);
 
+    /// How long the next `step` may wait.
+    Duration patience() const { return inputs_.empty() ? 5ms : 1ms; }
+
     ControlStatus status() const;
     std::vector<Parameter> shader_inputs(const std::string& file) const;
 
@@ -73,6 +77,8 @@ private:
     bool play(const Command& command, TimePoint now);
     void take_live_state(TimePoint now);
     void want(const Show& show);
+    void send_midi(const SendMidi& message);
+    bool synchronise(TimePoint now);
     void assign(const AssignPerformer& assignment);
     Show running_show() const;
     std::string outputs_key(const Settings& settings) const;
@@ -98,6 +104,7 @@ private:
     std::shared_ptr<const Show> shared_document_;
     std::vector<Look> drawn_cues_;  ///< The document's, as the renderer needs them.
     CuePlayer player_;
+    CueSync sync_;
     CueState applied_cues_;
     double level_ = 1;  ///< Of a fade to black.
     CalibrationSelector calibrations_;
@@ -107,11 +114,11 @@ private:
     std::vector<std::shared_ptr<Input>> inputs_;
 
     bool dirty_ = false;
-    TimePoint next_check_;
+    TimePoint next_check_, next_fade_step_;
     CalibrationSelector::Sizes fitted_sizes_;
     std::vector<LookSet> look_sets_;  ///< As they were last offered.
     std::vector<ClassNames> observers_classes_;
-    std::string last_size_mismatch_, last_unmet_need_, last_output_problem_;
+    std::string last_size_mismatch_, last_unmet_need_, last_output_problem_, last_midi_problem_;
     std::vector<std::string> setting_problems_;
 
     std::string open_key_, refused_key_;

@@ -2,6 +2,11 @@
 
 #include "core/text.h"
 #include "io/dmx_input.h"
+#include "io/link.h"
+#include "io/ltc_input.h"
+#include "io/midi_ports.h"
+#include "io/midi_receiver.h"
+#include "io/oscquery.h"
 #include "io/schedule_input.h"
 #include "io/zone_input.h"
 #include "io/zones.h"
@@ -32,14 +37,73 @@ Recipe dmx_recipe(DmxProtocol protocol, const Settings& settings, const Notify& 
     return recipe;
 }
 
+void install_watcher(const Part& part, ShowParts& parts) {
+    const auto watcher = std::static_pointer_cast<WatchingInput>(part);
+    parts.inputs.push_back(watcher);
+    parts.engine.sinks.emplace_back(watcher, &watcher->sink());
+}
+
+/// For an input that holds a port or a device, and so is tried until it has that.
+template <typename Open>
+Recipe holding(Recipe recipe, const std::string& device, const Open& open, std::function<void()> check = [] {}) {
+    recipe.device = device;
+    recipe.is_retryable = true;
+    recipe.make = [open, check](const std::stop_token&) -> Part {
+        check();
+        return open();
+    };
+    recipe.check = std::move(check);
+    return recipe;
+}
+
+void add_midi_and_timecode(const Settings& settings, const Notify& notify, std::vector<Recipe>& recipes) {
+    const MidiSettings& midi = settings.midi;
+    const TimecodeSettings& timecode = settings.timecode;
+    if (!midi.input.empty())
+        recipes.push_back(holding(input_recipe("midi.input", settings, {"midi.input", "midi.system"}), "the MIDI input",
+                                  [midi, notify] { return listen_for_midi(midi, notify); }));
+    if (!midi.output.empty())
+        recipes.push_back(holding(input_recipe("midi.output", settings, {"midi.output", "midi.system"}),
+                                  "the MIDI output", [midi, notify] { return open_midi_output(midi, notify); }));
+    if (timecode.source == "ltc")
+        recipes.push_back(holding(input_recipe("timecode.source", settings, {"timecode.device", "timecode.channel"}),
+                                  "the sound input", [timecode, notify] { return listen_for_ltc(timecode, notify); }));
+    if (timecode.source == "mtc" && midi.input.empty()) {
+        recipes.push_back(input_recipe("timecode.source", settings, {"timecode.source"}));
+        recipes.back().make = [](const std::stop_token&) -> Part { fail("mtc needs a port in midi.input"); };
+    }
+}
+
+Recipe oscquery_recipe(const Settings& settings, const Notify& notify) {
+    return holding(
+        input_recipe("network.oscquery_port", settings, {"network.oscquery_port", "network.osc_address"}),
+        text("TCP port ", settings.oscquery_port), [=] { return serve_oscquery(settings, notify); },
+        [port = settings.osc_port] {
+            if (port == 0) fail("OSCQuery needs a port in network.osc_port too, for the commands");
+        });
+}
+
+Recipe link_recipe(const Settings& settings, const Notify& notify) {
+    const LinkSettings& link = settings.link;
+    const auto check = [link] {
+        if (link.port != 0 && !link.leader.empty()) fail("a machine leads or follows: clear link.port or link.leader");
+        if (link.port == 0) parse_destination(link.leader);
+    };
+    if (link.port == 0)
+        return holding(
+            input_recipe("link.leader", settings, {"link.leader"}), "the leader",
+            [link, notify] { return follow_leader(link.leader, notify); }, check);
+    Recipe recipe = holding(
+        input_recipe("link.port", settings, {"link.port", "link.leader", "network.osc_address"}),
+        text("TCP port ", link.port), [=] { return lead_followers(settings, notify); }, check);
+    recipe.install = install_watcher;
+    return recipe;
+}
+
 Recipe zones_recipe(const Settings& settings, const Notify& notify) {
     Recipe recipe = input_recipe("zones", settings, {"zones.", "stage."});
     recipe.make = [=](const std::stop_token&) -> Part { return watch_zones(settings, notify); };
-    recipe.install = [](const Part& part, ShowParts& parts) {
-        const auto zones = std::static_pointer_cast<WatchingInput>(part);
-        parts.inputs.push_back(zones);
-        parts.engine.sinks.emplace_back(zones, &zones->sink());
-    };
+    recipe.install = install_watcher;
     return recipe;
 }
 
@@ -64,6 +128,9 @@ void add_theatre_recipes(const Settings& settings, const Notify& notify, std::ve
     if (!settings.zones.areas.empty() || !settings.zones.events.empty())
         recipes.push_back(zones_recipe(settings, notify));
     if (has_schedule(settings.schedule)) recipes.push_back(schedule_recipe(settings, notify));
+    add_midi_and_timecode(settings, notify, recipes);
+    if (settings.oscquery_port != 0) recipes.push_back(oscquery_recipe(settings, notify));
+    if (settings.link.port != 0 || !settings.link.leader.empty()) recipes.push_back(link_recipe(settings, notify));
 }
 
 std::vector<std::string> theatre_problems(const Show& show, const ShaderInputs& inputs) {
@@ -82,7 +149,11 @@ std::vector<std::string> theatre_problems(const Show& show, const ShaderInputs& 
             problems.push_back(text(setting, ": ", excerpt(words), ": ", cause));
     };
     const auto check_action = [&](const char* setting, const Action& action) {
-        check(setting, action.words, [&] { command_for(action, show, inputs); });
+        check(setting, action.words, [&] {
+            command_for(action, show, inputs);
+            if (action.kind == Action::Kind::midi && settings.midi.output.empty())
+                fail("it needs a port in midi.output");
+        });
     };
     failure_of([&] {
         for (const PatchEntry& entry : parse_patch(settings.dmx))
@@ -97,6 +168,13 @@ std::vector<std::string> theatre_problems(const Show& show, const ShaderInputs& 
         const Timetable timetable(settings.schedule);
         for (const Action* action : timetable.actions()) check_action("schedule", *action);
     });
+    const std::string midi_problem = failure_of([&] {
+        for (const MidiEntry& entry : parse_midi_patch(settings.midi.patch)) {
+            if (entry.action) check_action("midi.patch", *entry.action);
+            if (!entry.action) check("midi.patch", entry.fader.words, [&] { meaning_of(entry.fader, show, inputs); });
+        }
+    });
+    if (!midi_problem.empty()) problems.push_back("midi.patch: " + midi_problem);
     return problems;
 }
 

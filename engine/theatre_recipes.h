@@ -1,6 +1,7 @@
 #pragma once
 
-// The parts that DMX, zones and the schedule call for. The show runs on without one that cannot be made.
+// The parts that DMX, MIDI, timecode, zones, the schedule and other machines call for.
+// The show runs on without one that cannot be made.
 
 #include "engine/recipes.h"
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "io/remote_world.h"
+
 namespace followspot {
 
 TrackingThread::TrackingThread(std::shared_ptr<ProjectionHistory> projections, WorkRecords& records,
@@ -44,6 +46,10 @@ void TrackingThread::use_sinks(std::vector<std::shared_ptr<Sink>> sinks) {
     post([&](Inbox& inbox) { inbox.sinks.swap(sinks); });
 }
 
+void TrackingThread::use_remote(std::shared_ptr<const RemoteWorld> remote) {
+    post([&](Inbox& inbox) { inbox.remote.swap(remote); });
+}
+
 void TrackingThread::use_outputs(std::vector<Mailbox<RenderInput>*> outputs) {
     const std::lock_guard lock(step_mutex_);
     outputs_ = std::move(outputs);
@@ -57,7 +63,7 @@ void TrackingThread::step() {
     waiting.unlock();
     const std::lock_guard stepping(step_mutex_);
     waiting.lock();
-    Inbox news = std::exchange(inbox_, {.sinks = inbox_.sinks});
+    Inbox news = std::exchange(inbox_, {.sinks = inbox_.sinks, .remote = inbox_.remote});
     waiting.unlock();
 
     const TimePoint now = Clock::now();
@@ -74,7 +80,7 @@ void TrackingThread::step() {
         if (tracking_.take(std::move(observation), now) && has_slots) slot_ = std::move(slot);
     }
     if (news.lock) tracking_.lock_to(*news.lock);
-    const SharedWorld world = tracking_.world(now);
+    const SharedWorld world = news.remote ? news.remote->in_place_of(*tracking_.world(now)) : tracking_.world(now);
     for (Mailbox<RenderInput>* output : outputs_) {
         output->draft() = {world, slot_};
         output->publish();

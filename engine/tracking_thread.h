@@ -10,6 +10,8 @@
 
 namespace followspot {
 
+class RemoteWorld;
+
 using CastingChange = std::function<void(Casting&)>;
 
 /// Runs tracking as observations arrive, and hands each new world to the outputs and the sinks. It outlasts a restart
@@ -33,6 +35,8 @@ public:
     /// Changes are made in order, on the tracking thread.
     void change_casting(CastingChange change);
     void use_sinks(std::vector<std::shared_ptr<Sink>> sinks);
+    /// While there is one, its world takes the place of our own.
+    void use_remote(std::shared_ptr<const RemoteWorld> remote);
 
     /// Waits until nothing more is written to the mailboxes before. Slots that were delivered earlier are not passed
     /// on, since they belong to the OpenGL contexts of those outputs.
@@ -48,6 +52,7 @@ private:
         std::optional<std::uint32_t> lock;
         std::vector<CastingChange> casting;
         std::vector<std::shared_ptr<Sink>> sinks;
+        std::shared_ptr<const RemoteWorld> remote;
         bool dirty = false;
     };
 

@@ -1,1 +1,4 @@
-followspot_module(io PUBLIC followspot_show PRIVATE PkgConfig::osc PkgConfig::glib)
+followspot_module(io
+    PUBLIC followspot_show
+    PRIVATE followspot_media nlohmann_json::nlohmann_json PkgConfig::glib PkgConfig::http PkgConfig::ltc PkgConfig::midi
+            PkgConfig::osc PkgConfig::zeromq)

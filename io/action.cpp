@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "io/midi.h"
 #include "show/cues.h"
 
 namespace followspot {
@@ -33,17 +34,26 @@ bool is_of_list(const std::string& path) {
     return path.starts_with("looks.") || path.starts_with("performers.");
 }
 
-}  // namespace
-
-void check_remote_access(std::string_view who, const Parameter& parameter) {
+/// Null if it may be changed.
+const char* ban_on(const Parameter& parameter) {
     constexpr std::array<std::string_view, 8> network{"network.",  "stage.", "dmx.",      "zones.",
                                                       "schedule.", "midi.",  "timecode.", "link."};
     constexpr std::array<std::string_view, 4> restarting{"output.size", "output.rate", "output.prime_offload",
                                                          "model.cuda_device"};
     if (parameter.kind == Parameter::Kind::file || parameter.name == "props.names")
-        fail(who, " may not name a file, a device, a pipeline or a host");
-    if (is_among(parameter.name, network)) fail(who, " may not change the network's settings");
-    if (is_among(parameter.name, restarting)) fail(who, " may not restart the output or choose the GPU");
+        return "name a file, a device, a pipeline or a host";
+    if (is_among(parameter.name, network)) return "change the network's settings";
+    return is_among(parameter.name, restarting) ? "restart the output or choose the GPU" : nullptr;
+}
+
+}  // namespace
+
+void check_remote_access(std::string_view who, const Parameter& parameter) {
+    if (const char* ban = ban_on(parameter)) fail(who, " may not ", ban);
+}
+
+bool has_remote_access(const Parameter& parameter) {
+    return ban_on(parameter) == nullptr;
 }
 
 std::string full_path(std::string_view path) {
@@ -86,8 +96,13 @@ Action parse_action(std::string_view words) {
         } else if (verb == "osc") {
             action.kind = osc;
             read_osc(rest, action);
+        } else if (verb == "midi") {
+            action.kind = midi;
+            action.value = midi_bytes(rest);
         } else if (rest.empty() && first.find('=') == std::string::npos) {
-            fail("expected cue NUMBER, go, back, fade_out, a setting and its value, or osc ADDRESS:PORT /OSC/ADDRESS");
+            fail(
+                "expected cue NUMBER, go, back, fade_out, a setting and its value, midi MESSAGE, or osc ADDRESS:PORT "
+                "/OSC/ADDRESS");
         } else if (verb == "cue") {
             action.target = rest;
         } else {
@@ -118,6 +133,7 @@ std::optional<Command> command_for(const Action& action, const Show& show, const
         case back: return StepCues{-1};
         case fade_out: return FadeOut();
         case osc: return std::nullopt;
+        case midi: return SendMidi{action.value};
         case set: break;
     }
     Show copy = show;

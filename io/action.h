@@ -14,6 +14,7 @@ namespace followspot {
 /// Throws for what no input may change: files, hosts, the inputs' own settings, and what would restart the output.
 /// `who` starts the message.
 void check_remote_access(std::string_view who, const Parameter& parameter);
+bool has_remote_access(const Parameter& parameter);
 
 /// The path of a setting, which for dimmer, blackout and freeze may be given without its group.
 std::string full_path(std::string_view path);
@@ -28,14 +29,16 @@ std::vector<std::string> entries_of(std::string_view list);
 std::pair<std::string, std::string> first_word(std::string_view words);
 
 struct Action {
-    enum class Kind { cue, go, back, fade_out, set, osc };
+    enum class Kind { cue, go, back, fade_out, set, osc, midi };
 
     Kind kind = Kind::cue;
     std::string words;   ///< As it was typed.
     std::string target;  ///< A cue's number or name, or a path.
-    std::string value;
+    std::string value;   ///< For MIDI, its bytes.
     Endpoint to;
     OscMessage message;
+
+    bool is_message() const { return kind == Kind::osc || kind == Kind::midi; }
 };
 
 /// Throws for what could be right in no show.

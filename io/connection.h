@@ -17,6 +17,7 @@ struct Connection {
     std::uint64_t messages = 0;
     std::uint64_t dropped = 0;  ///< Malformed, late or past a limit.
     std::string fault;          ///< Empty while all is well.
+    std::string control;        ///< The MIDI note or controller that moved last, as a patch names it.
 
     void note(std::string message, TimePoint now) {
         last_message = std::move(message);

@@ -31,29 +31,19 @@ PatchEntry parse_entry(const std::string& words, int start) {
     PatchEntry entry{words, first + start - 1, channel_of(channels.back()) - first + 1};
     if (entry.width < 1 || entry.width > widest) fail("one entry has 1 to ", widest, " channels");
     if (entry.address + entry.width - 1 > dmx_channels) fail("from address ", start, " it runs past channel 512");
-    std::string target = words.substr(colon + 1);
-    if (const std::size_t from = target.rfind(" from "); from != std::string::npos) {
-        const std::vector<std::string> range = items_of(target.substr(from), ' ');
-        if (range.size() == 4 && range[2] == "to" && parse_number(range[1]) && parse_number(range[3])) {
-            entry.range = {*parse_number(range[1]), *parse_number(range[3])};
-            target.resize(from);
-        }
-    }
-    entry.path = full_path(trimmed(target));
-    // Looks and performers can come and go while the patch stays.
-    if (!entry.path.starts_with("looks.") && !entry.path.starts_with("performers."))
-        meaning_of(entry, Show{.looks = {Look()}}, {});
+    read_target(words.substr(colon + 1), entry);
     return entry;
 }
 
 /// Throws if the entry cannot set it.
 Parameter parameter_of(const PatchEntry& entry, const Show& show, const ShaderInputs& inputs) {
     using enum Parameter::Kind;
-    Parameter parameter = entry.is_button() || entry.path == "cue" ? Parameter{.kind = toggle}
-                                                                   : remote_parameter("DMX", show, entry.path, inputs);
+    Parameter parameter = entry.is_button() || entry.path == "cue"
+                              ? Parameter{.kind = toggle}
+                              : remote_parameter(entry.who, show, entry.path, inputs);
     const bool is_number = parameter.kind == number || parameter.kind == whole;
     if (!is_number && parameter.kind != toggle && parameter.kind != choice && parameter.kind != colour)
-        fail("DMX can set only a number, a switch, a choice or a colour");
+        fail(entry.who, " can set only a number, a switch, a choice or a colour");
     if (parameter.kind == colour && entry.width < 3) fail("a colour has three channels, or four with its alpha");
     if (parameter.kind != colour && entry.width > 2) fail("it has one channel, or two for 16 bits");
     if (!entry.range) return parameter;
@@ -78,6 +68,20 @@ std::uint32_t PatchEntry::level_in(const DmxLevels& levels) const {
     std::uint32_t level = 0;
     for (const std::uint8_t byte : std::span(levels).subspan(address - 1, width)) level = level << 8U | byte;
     return level;
+}
+
+void read_target(std::string target, PatchEntry& entry) {
+    if (const std::size_t from = target.rfind(" from "); from != std::string::npos) {
+        const std::vector<std::string> range = items_of(target.substr(from), ' ');
+        if (range.size() == 4 && range[2] == "to" && parse_number(range[1]) && parse_number(range[3])) {
+            entry.range = {*parse_number(range[1]), *parse_number(range[3])};
+            target.resize(from);
+        }
+    }
+    entry.path = full_path(trimmed(target));
+    // Looks and performers can come and go while the patch stays.
+    if (!entry.path.starts_with("looks.") && !entry.path.starts_with("performers."))
+        meaning_of(entry, Show{.looks = {Look()}}, {});
 }
 
 std::vector<PatchEntry> parse_patch(const DmxSettings& settings) {

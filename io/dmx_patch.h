@@ -13,12 +13,16 @@ struct PatchEntry {
     std::string path;   ///< Or cue, go, back or fade_out.
     /// What the lowest and the highest level mean, if not the ends of the setting's own range.
     std::optional<std::pair<double, double>> range;
+    const char* who = "DMX";  ///< In messages.
 
     bool is_button() const { return path == "go" || path == "back" || path == "fade_out"; }
 
     /// Its channels as one number, with the first the most significant.
     std::uint32_t level_in(const DmxLevels& levels) const;
 };
+
+/// Sets its path and its range from what follows its colon. Throws for what could be right in no show.
+void read_target(std::string target, PatchEntry& entry);
 
 /// In the order of their channels. Throws, naming the entry, also for two that overlap.
 std::vector<PatchEntry> parse_patch(const DmxSettings& settings);

@@ -214,9 +214,9 @@ std::vector<const Action*> Timetable::catch_up(LocalTime now) const {
     for (const Action* action : past) {
         // A message belongs to its moment, but for those that say whether the piece is open.
         const auto is_it = [&](const Action& other) { return &other == action; };
-        if (action->kind == osc && std::ranges::none_of(last_change, is_it)) continue;
+        if (action->is_message() && std::ranges::none_of(last_change, is_it)) continue;
         std::erase_if(needed, [&](const Action* old) {
-            if (action->kind == cue) return old->kind != set && old->kind != osc;
+            if (action->kind == cue) return old->kind != set && !old->is_message();
             if (action->kind == set) return old->kind == set && old->target == action->target;
             return old == action && action->kind != go && action->kind != back;
         });

@@ -49,14 +49,14 @@ in_addr ipv4_of(const std::string& host) {
     return address;
 }
 
-/// The network cards that have this IPv4 address, or all of them for 0.0.0.0. The loopback device is not one.
+/// The network cards that have this IPv4 address, or all of them for 0.0.0.0. Only then is the loopback device one.
 std::vector<unsigned> cards_with(in_addr address) {
     std::vector<unsigned> cards;
     ifaddrs* all = nullptr;
     if (getifaddrs(&all) != 0) fail("the network cards cannot be listed: ", system_cause());
     for (const ifaddrs* card = all; card != nullptr; card = card->ifa_next) {
-        if (card->ifa_addr == nullptr || card->ifa_addr->sa_family != AF_INET || (card->ifa_flags & IFF_LOOPBACK) != 0)
-            continue;
+        if (card->ifa_addr == nullptr || card->ifa_addr->sa_family != AF_INET) continue;
+        if ((card->ifa_flags & IFF_LOOPBACK) != 0 && address.s_addr != INADDR_ANY) continue;
         const in_addr own = reinterpret_cast<const sockaddr_in*>(card->ifa_addr)->sin_addr;
         const unsigned index = if_nametoindex(card->ifa_name);
         if ((address.s_addr == INADDR_ANY || address.s_addr == own.s_addr) && std::ranges::count(cards, index) == 0)
@@ -103,6 +103,11 @@ Endpoint look_up(const Destination& destination) {
     return resolve(destination.host, destination.port, 0);
 }
 
+std::string listening_problem() {
+    if (errno == EADDRINUSE) return "it is in use";
+    return errno == EADDRNOTAVAIL || errno == ENODEV ? "this machine does not have that address" : system_cause();
+}
+
 UdpSocket::UdpSocket(Role role, const Endpoint& endpoint, const std::string& via)
     : socket_(socket(endpoint.address.ss_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)),
       buffer_(largest_datagram) {
@@ -128,9 +133,7 @@ UdpSocket::UdpSocket(Role role, const Endpoint& endpoint, const std::string& via
         }
     }
     if ((listens ? bind : connect)(socket_.get(), address_of(target), target.length) == 0) return;
-    const std::string cause = errno == EADDRINUSE                 ? "it is in use"
-                              : listens && errno == EADDRNOTAVAIL ? "this machine does not have that address"
-                                                                  : system_cause();
+    const std::string cause = listens ? listening_problem() : system_cause();
     fail("UDP port ", endpoint.port(), " of ", endpoint.host(), ": ", cause);
 }
 

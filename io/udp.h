@@ -35,6 +35,9 @@ Destination parse_destination(std::string_view host_and_port);
 /// May wait seconds for a name server. Throws.
 Endpoint look_up(const Destination& destination);
 
+/// Why a port could not be listened on, from errno.
+std::string listening_problem();
+
 struct Datagram {
     std::string_view bytes;  ///< They live until the next one is received.
     Endpoint sender;

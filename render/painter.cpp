@@ -76,7 +76,8 @@ void Painter::Parts::draw_looks(const Prepared& prepared, TimePoint photon, Dura
     double drawn = 0;
     for (const Fader::Share& share : fader.advance(prepared, table.is_empty(), master.freeze ? 0s : elapsed)) {
         for (const PreparedLayer& layer : share.look->layers) {
-            if (layer.media.video) layer.media.video->advance(photon, elapsed, layer.media.controls, share.weight);
+            if (layer.media.video)
+                layer.media.video->advance(photon, elapsed, layer.media.controls, share.weight, state.clocks);
         }
         // Behind a blackout or the test card nothing is drawn, so either gives relief from a look that is too heavy.
         if (master.freeze || master.blackout || master.test_card) continue;

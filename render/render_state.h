@@ -29,6 +29,7 @@ struct RenderState {
     std::uint32_t serial = 0;  ///< Comes back in the records of the frames that followed it.
     /// The share of the output's width and height at which the costly layers are drawn, from 0.25 to 1.
     double detail = 1;
+    ShowClocks clocks;  ///< That clips chase.
 };
 
 /// What the renderer is to light. Whoever replaces it in its mailbox frees it, so the render thread never does.

@@ -82,7 +82,12 @@ struct AskHealth {
     std::function<void(const ShowHealth&)> answer;
 };
 
+/// Whole messages, for the MIDI output.
+struct SendMidi {
+    std::string bytes;
+};
+
 using Command = std::variant<SetValue, GoToCue, StepCues, SetPlayhead, FadeOut, EditShow, OpenShow, LockTo,
-                             AssignPerformer, ReleasePerformer, SwapPerformers, TryCalibration, AskHealth>;
+                             AssignPerformer, ReleasePerformer, SwapPerformers, TryCalibration, AskHealth, SendMidi>;
 
 }  // namespace followspot

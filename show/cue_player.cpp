@@ -62,6 +62,11 @@ void CuePlayer::jump(Cues cues, std::size_t place, TimePoint now) {
     start(cues, place, now);
 }
 
+void CuePlayer::hold(Cues cues, std::size_t place, TimePoint started) {
+    jump(cues, place, started);
+    state_.due.reset();
+}
+
 void CuePlayer::step(Cues cues, long steps, TimePoint now) {
     if (steps > 0 && state_.next) {
         const std::size_t place = std::min(*state_.next + static_cast<std::size_t>(steps - 1), count_ - 1);

@@ -37,6 +37,9 @@ public:
     /// The same, without its wait.
     void jump(Cues cues, std::size_t place, TimePoint now);
 
+    /// The same, for a cue whose wait and follow something else runs.
+    void hold(Cues cues, std::size_t place, TimePoint started);
+
     /// GO so many times, or back if it is negative. Going back runs no wait or follow. Its first step cancels a
     /// wait or a fade to black, if there is one.
     void step(Cues cues, long steps, TimePoint now);

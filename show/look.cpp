@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "show/effect.h"
 #include "show/pin.h"
+#include "show/timecode.h"
 #include "show/transport.h"
 #include "world/detection.h"
 
@@ -64,6 +65,16 @@ Member<Layer> corners_field() {
     return declared;
 }
 
+Member<Look> timecode_field() {
+    Member<Look> declared = field(
+        &Look::timecode, {.name = "timecode", .help = "The cue fires when the timecode reaches this: HH:MM:SS:FF"});
+    declared.store = [](Look& look, const Value& value) {
+        const std::string_view typed = trimmed(std::get<std::string>(value));
+        look.timecode = typed.empty() ? "" : timecode_text(parse_timecode(typed));
+    };
+    return declared;
+}
+
 }  // namespace
 
 std::span<const Member<Layer>> layer_fields() {
@@ -104,6 +115,7 @@ std::span<const Member<Look>> look_fields() {
         field(&Look::notes, {.name = "notes", .help = "Notes for the operator, such as when to go"}),
         field(&Look::wait_s, {"wait_s", number, "The time from GO until this cue starts to fade in, in seconds", 0, 3600}),
         field(&Look::follow_s, {"follow_s", number, "The next cue fires by itself this many seconds after this one starts; -1 waits for GO. After the last cue comes the first", -1, 86400}),
+        timecode_field(),
         field(&Look::fade_s, {"fade_s", number, "Cross-fade time into this look, in seconds", 0, 600}),
         field(&Look::background, {.name = "background", .help = "Background colour, behind the layers"}),
     };

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "show/parameter.h"
+#include "show/show_clock.h"
 
 namespace followspot {
 
@@ -35,6 +37,7 @@ struct Layer {
     double opacity = 1;
     /// The effect's parameters. A missing one has its default.
     std::map<std::string, Value> parameters;
+    std::optional<ShowMoment> chase;  ///< Not a field: when its clip began, if that keeps to an outside clock.
 
     bool operator==(const Layer&) const = default;
 };
@@ -49,6 +52,7 @@ struct Look {
     std::string notes;
     double wait_s = 0;
     double follow_s = -1;  ///< Negative for none.
+    std::string timecode;  ///< At which it fires; empty for none.
 
     bool operator==(const Look&) const = default;
 };

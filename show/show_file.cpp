@@ -211,6 +211,7 @@ bool names_file(const Parameter& parameter, const Value& value) {
     if (parameter.name == "output.display" || parameter.name == "output.sound_device" ||
         parameter.name.starts_with("network."))
         return false;
+    if (is_among(parameter.name, std::array<std::string_view, 3>{"midi.", "timecode.", "link."})) return false;
     const bool has_scheme = words.find(':') < words.find_first_of("/. ");
     if (parameter.name == "camera.source") return lower_case(words) != simulated_source && !has_scheme;
     const bool takes_names = parameter.name == "model.file" || parameter.name == "sim.scene";

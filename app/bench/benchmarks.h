@@ -36,6 +36,7 @@ void bench_model(const Settings& settings, const BenchOptions& options, const No
 void bench_props(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_slip(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_swap(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_theatre(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_load(const Settings& settings, const BenchOptions& options, const Notify& notify);
 
 }  // namespace followspot

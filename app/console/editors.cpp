@@ -162,7 +162,9 @@ Editor text_editor(const Parameter& parameter, const Send& send) {
                       line->setText(qtext(value_text(value)));
                       line->setCursorPosition(0);
                   }};
-    if (parameter.kind != Parameter::Kind::file || parameter.name.starts_with("network.")) return editor;
+    if (parameter.kind != Parameter::Kind::file ||
+        is_among(parameter.name, std::array<std::string_view, 4>{"network.", "midi.", "timecode.", "link."}))
+        return editor;
     QPushButton* browse = button("...", "Choose a file", [=, title = qtext(parameter.help)] {
         ask_for_file(line, title, "Any file (*)", line->text().toStdString(), send);
     });

@@ -21,18 +21,17 @@ constexpr Duration longest_stall = 1s;
 void ignore_complaint(const char* /*file*/, int /*line*/, const char* /*function*/, int /*error*/,
                       const char* /*format*/, ...) {}
 
-/// ALSA prints its complaints itself, and we report them once.
-void quieten_alsa() {
-    static std::once_flag once;
-    std::call_once(once, snd_lib_error_set_handler, ignore_complaint);
-}
-
 std::string hint_of(const void* hint, const char* key) {
     const std::unique_ptr<char, decltype(&std::free)> value(snd_device_name_get_hint(hint, key), std::free);
     return value ? value.get() : "";
 }
 
 }  // namespace
+
+void quieten_alsa() {
+    static std::once_flag once;
+    std::call_once(once, snd_lib_error_set_handler, ignore_complaint);
+}
 
 std::vector<SoundDeviceName> sound_devices() {
     quieten_alsa();

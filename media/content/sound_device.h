@@ -13,6 +13,9 @@ struct SoundDeviceName {
     std::string name, description;
 };
 
+/// ALSA prints its complaints itself, and we report them once.
+void quieten_alsa();
+
 /// Those that can play, as ALSA lists them. PipeWire and PulseAudio are among them where they run.
 std::vector<SoundDeviceName> sound_devices();
 

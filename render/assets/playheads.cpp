@@ -22,6 +22,20 @@ void Playheads::rewind(Head& head) const {
     head.hidden = true;
 }
 
+void Playheads::chase(Head& head, Duration played, Duration elapsed) const {
+    // A jump costs the decoder more than it does to catch up, or to wait, for this long.
+    const Duration slack = is_held_ ? Duration::zero() : 100ms;
+    const Duration wanted =
+        range_.travel_to(controls_.seek) + scaled(std::max(played, Duration::zero()), controls_.speed);
+    if (wanted >= head.clock.travel - slack && wanted <= head.clock.travel + scaled(elapsed, controls_.speed) + slack) {
+        head.clock.travel = std::max(head.clock.travel, wanted);
+        return;
+    }
+    head.clock.travel = head.clock.jumped_to = wanted;
+    ++head.clock.jumps;
+    head.has_jumped = true;
+}
+
 /// The latest frame that is due, so that a decoder that cannot keep up still shows something.
 void Playheads::pick_frame(std::size_t index) {
     using enum FrameSlot::State;
@@ -46,7 +60,7 @@ void Playheads::pick_frame(std::size_t index) {
 void Playheads::publish(std::size_t index) {
     Head& head = heads_[index];
     head.clock.photon = photon_;
-    head.clock.speed = head.running ? controls_.speed : 0;
+    head.clock.speed = head.running && !is_held_ ? controls_.speed : 0;
     head.clock.gain = gain_;
     for (Mailbox<PlayClock>* mailbox : {&links_[index].for_loader, links_[index].for_sound.get()}) {
         mailbox->draft() = head.clock;
@@ -54,7 +68,8 @@ void Playheads::publish(std::size_t index) {
     }
 }
 
-void Playheads::advance(TimePoint photon, Duration elapsed, const PlayControls& controls, double share) {
+void Playheads::advance(TimePoint photon, Duration elapsed, const PlayControls& controls, double share,
+                        const ShowClocks& clocks) {
     const auto gain = static_cast<float>(controls.volume * share);
     if (photon == photon_) {
         gain_ += gain;
@@ -66,15 +81,17 @@ void Playheads::advance(TimePoint photon, Duration elapsed, const PlayControls& 
     const bool was_cued = std::exchange(cues_seen_, cues) != cues && start_ == Start::cue;
     const bool seeks = std::exchange(controls_, controls).seek != controls.seek;
     gain_ = gain;
+    is_held_ = controls.chase && !clocks.of(*controls.chase).running;
     for (std::size_t i = 0; i < heads_.size(); ++i) {
         Head& head = heads_[i];
         if (was_off) {
             rewind(head);
         } else if (was_cued || seeks) {
             jump(head);
-        } else if (head.running) {
+        } else if (head.running && !controls.chase) {
             head.clock.travel += scaled(elapsed, controls.speed);
         }
+        if (controls.chase) chase(head, clocks.since(*controls.chase, photon), elapsed);
         pick_frame(i);
         publish(i);
     }

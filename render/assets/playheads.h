@@ -4,12 +4,14 @@
 // where each playhead is, the loader puts the next few frames in textures, and the render thread picks among them.
 
 #include <atomic>
+#include <optional>
 #include <span>
 
 #include "core/mailbox.h"
 #include "media/codec/play_range.h"
 #include "media/content/play_clock.h"
 #include "render/assets/image_texture.h"
+#include "show/show_clock.h"
 
 namespace followspot {
 
@@ -25,6 +27,7 @@ struct PlayControls {
     double speed = 1;  ///< Zero while paused.
     Duration seek{};   ///< In the clip's time.
     float volume = 0;
+    std::optional<ShowMoment> chase;  ///< The clip is where it would be if it had started then.
 };
 
 struct FrameSlot {
@@ -59,7 +62,8 @@ public:
 
     /// Once in each frame for each look that has the clip, with the look's share of a cross-fade. `elapsed` is since
     /// the frame before. A clip that was not in that one starts afresh.
-    void advance(TimePoint photon, Duration elapsed, const PlayControls& controls, double share);
+    void advance(TimePoint photon, Duration elapsed, const PlayControls& controls, double share,
+                 const ShowClocks& clocks = {});
 
     /// Starts and rewinds the playheads that wait for objects. The low half of each entry is an index into `objects`.
     void follow(std::span<const ScreenObject> objects, std::span<const std::uint32_t> selected);
@@ -87,6 +91,7 @@ private:
 
     void jump(Head& head) const;
     void rewind(Head& head) const;
+    void chase(Head& head, Duration played, Duration elapsed) const;
     void pick_frame(std::size_t index);
     void publish(std::size_t index);
 
@@ -99,6 +104,7 @@ private:
     TimePoint photon_ = TimePoint::min();
     PlayControls controls_;
     float gain_ = 0;
+    bool is_held_ = false;  ///< The clock that it chases has stopped.
 };
 
 }  // namespace followspot

@@ -52,7 +52,7 @@ public:
     const LayerMedia& media_for(const Layer& layer) override {
         transport_ = transport_of(layer);
         media_.controls = {transport_.paused ? 0 : transport_.speed, from_seconds(transport_.seek_s),
-                           static_cast<float>(transport_.volume)};
+                           static_cast<float>(transport_.volume), layer.chase};
         return media_;
     }
 

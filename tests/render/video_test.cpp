@@ -178,6 +178,23 @@ TEST_F(Video, SpeedPauseAndSeekActAsItPlaysAndItRunsOnBehindABlackout) {
     EXPECT_THAT(numbers(2), ElementsAre(9, 10));
 }
 
+TEST_F(Video, ChasesAClockThroughJumpsAStopAndItsOwnLoop) {
+    Layer layer = playing(counting_clip(30));
+    layer.chase = {1h, true};
+    show({layer});
+    const auto set_clock = [&](int frame, bool running) {
+        state.clocks.timecode = {now + period, 1h + frame * period, running};
+    };
+    set_clock(18, true);
+    EXPECT_THAT(numbers(4), ElementsAre(testing::_, 19, 20, 21));
+    set_clock(3, false);
+    EXPECT_THAT(numbers(4), ElementsAre(21, 3, 3, 3));
+    set_clock(3, true);
+    EXPECT_THAT(numbers(3), ElementsAre(3, 4, 5));
+    set_clock(100 * 30 + 27, true);
+    EXPECT_THAT(numbers(5), ElementsAre(5, 28, 29, 0, 1));
+}
+
 TEST_F(Video, PlaysOnThroughCuesThatShareItUnlessItStartsAtEachCue) {
     const std::string file = counting_clip(30);
     look_set.looks = {{.name = "dark", .fade_s = 0},

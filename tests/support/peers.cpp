@@ -32,6 +32,15 @@ int free_port() {
     }
 }
 
+int free_tcp_port() {
+    const Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    Endpoint own = loopback(0);
+    auto* address = reinterpret_cast<sockaddr*>(&own.address);
+    if (bind(listener.get(), address, own.length) != 0) fail(system_cause());
+    getsockname(listener.get(), address, &own.length);
+    return own.port();
+}
+
 std::string Peer::address() const {
     return text("127.0.0.1:", port());
 }

@@ -13,6 +13,7 @@ Endpoint loopback(int port);
 
 /// One that was free a moment ago.
 int free_port();
+int free_tcp_port();
 
 /// Sends and takes OSC.
 class Peer {
