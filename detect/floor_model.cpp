@@ -11,7 +11,7 @@ namespace {
 constexpr int working_width = 160;
 constexpr float tolerance = 1.3F, noise_floor = 0.004F;
 constexpr float dark = 0.01F, bright = 0.15F;
-constexpr Duration timing_doubt = 12ms;
+constexpr Duration timing_doubt = 12ms, strength_memory = 3s;
 
 /// The value that `share` of those in `mask` are below, if there are enough.
 std::optional<float> quantile_where(const cv::Mat_<float>& values, const cv::Mat& mask, double share) {
@@ -35,7 +35,7 @@ void FloorModel::change_view(const Frame& frame) {
     const Plane learned = std::exchange(floor_, seen_.clone());
     objects_ = cv::Mat::zeros(seen_.size(), CV_8U);
     if (learned.empty() || frame.source != view_.source) {
-        strength_ = 0;
+        strength_ = strongest_ = 0;
         view_.exposure = frame.exposure;
         return;
     }
@@ -52,22 +52,30 @@ void FloorModel::change_view(const Frame& frame) {
 
 void FloorModel::find_places(std::size_t camera) {
     const Sightline to_floor{*venue_, camera, view_.framing, Surface()};
-    places_.clear();
-    for (int row = 0; row < seen_.rows; ++row) {
-        for (int column = 0; column < seen_.cols; ++column)
-            places_.push_back(to_floor.to_output(pixel_of(column, row, view_.size)));
+    places_.assign(venue_->projectors.size(), {});
+    for (std::size_t output = 0; output < places_.size(); ++output) {
+        const Beam& beam = venue_->beams[output];
+        if (output > 0 && beam.overlap == Beam::Overlap::none) continue;
+        for (int row = 0; row < seen_.rows; ++row) {
+            for (int column = 0; column < seen_.cols; ++column)
+                places_[output].push_back(
+                    beam.in_output(to_floor.to_output(pixel_of(column, row, view_.size), output)));
+        }
     }
 }
 
 FloorModel::Plane FloorModel::projected_at(TimePoint time) const {
-    const Frame picture = projections_->at(time);
-    Plane light(floor_.size());
-    std::ranges::transform(places_, light[0], [&](Vec2 place) {
-        const std::uint8_t* pixel = pixel_at(picture, place);
-        return pixel == nullptr
-                   ? 0
-                   : 0.3F * linear_light(pixel[0]) + 0.59F * linear_light(pixel[1]) + 0.11F * linear_light(pixel[2]);
-    });
+    Plane light = Plane::zeros(floor_.size());
+    for (std::size_t output = 0; output < places_.size(); ++output) {
+        const Frame picture = projections_->at(time, output);
+        const auto strength = static_cast<float>(venue_->beams[output].brightness / venue_->beams[output].white);
+        std::transform(places_[output].begin(), places_[output].end(), light[0], light[0], [&](Vec2 place, float sum) {
+            const std::uint8_t* pixel = pixel_at(picture, place);
+            if (pixel == nullptr) return sum;
+            return sum + strength * (0.3F * linear_light(pixel[0]) + 0.59F * linear_light(pixel[1]) +
+                                     0.11F * linear_light(pixel[2]));
+        });
+    }
     return light;
 }
 
@@ -98,11 +106,14 @@ FloorModel::Comparison FloorModel::compare(const Frame& frame, const std::shared
     const Plane brightening(seen_ / floor_);
     // Above the median, since some of the floor that we light is in an object's shadow.
     if (const auto strength =
-            quantile_where(Plane((brightening - 1) / ((least + most) / 2 + dark)), well_lit & ~objects_, 0.65))
+            quantile_where(Plane((brightening - 1) / ((least + most) / 2 + dark)), well_lit & ~objects_, 0.65)) {
         strength_ = std::max(*strength, 0.0F);
+        // At times all of it is, and the lit floor that shows next must not be taken for an object.
+        strongest_ = std::max(strength_, strongest_ * static_cast<float>(std::exp(-ratio(interval_, strength_memory))));
+    }
     return {unlit_, seen_ > 2 * noise_floor, (brightening > 1 / tolerance) & (brightening < tolerance),
             (seen_ > cv::min(floor_.mul(1 + least * strength_), 1) / tolerance) &
-                (brightening < (1 + most * strength_) * tolerance)};
+                (brightening < (1 + most * strongest_) * tolerance)};
 }
 
 void FloorModel::learn(const cv::Mat& objects, Duration learning_time) {

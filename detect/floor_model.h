@@ -43,11 +43,13 @@ private:
     std::shared_ptr<const Venue> venue_;
     Frame view_;  ///< The last frame, without its pixels.
     std::shared_ptr<ProjectionHistory> projections_;
-    std::vector<Vec2> places_;  ///< Of each cell's floor, in the output.
+    /// For each output, of each cell's floor. None for one that adds no light of its own here.
+    std::vector<std::vector<Vec2>> places_;
     Plane seen_;
     Plane floor_;  ///< Under the room's light alone.
     cv::Mat unlit_, objects_;
-    float strength_ = 0;  ///< The projector's white over the room's light.
+    float strength_ = 0;   ///< The projector's white over the room's light,
+    float strongest_ = 0;  ///< and the most that it has been of late.
     Duration interval_{};
 };
 
