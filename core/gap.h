@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <span>
 
 #include "core/time.h"
 
@@ -15,6 +16,12 @@ struct Gap {
     TimePoint vblank;           ///< When the frame just drawn is shown.
     bool avoid_vblank = false;  ///< Misses persist, so the swap may need the GPU at `vblank`.
 };
+
+/// The most projectors that a show may have.
+inline constexpr std::size_t max_outputs = 8;
+
+/// The time in which none of several renderers draws. One that has stalled is left out, so that it holds nobody up.
+Gap common_gap(std::span<const Gap> gaps, TimePoint now);
 
 /// Where the render thread posts each gap, without ever waiting, for any number of readers.
 class GapBoard {

@@ -1,8 +1,17 @@
 #include "core/gpu_turns.h"
 
+#include <algorithm>
+
 #include "core/wait.h"
 
 namespace followspot {
+
+Gap GpuTurns::gap() const {
+    if (!governed_) return {};
+    std::array<Gap, max_outputs> each;
+    std::ranges::transform(gaps, each.begin(), &GapBoard::read);
+    return common_gap(each, Clock::now());
+}
 
 void GpuTurns::run_in_gap(Duration cost, const std::function<void()>& work) {
     // Covers waking the GPU from OpenGL and uploading a graph at its first launch.

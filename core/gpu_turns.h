@@ -15,10 +15,10 @@ using GpuTurn = std::function<void(Duration cost, const std::function<void()>& w
 /// delay draws and be disturbed by inference.
 class GpuTurns {
 public:
-    GapBoard gaps;  ///< The renderer posts its forecast here.
+    std::array<GapBoard, max_outputs> gaps;  ///< Each renderer posts its forecast on its own.
 
     /// The forecast to go by: none while governing is off.
-    Gap gap() const { return governed_ ? gaps.read() : Gap(); }
+    Gap gap() const;
     void set_governed(bool governed) { governed_ = governed; }
 
     /// An observer's thread. Never blocks: the lock owns nothing while another has the GPU, or a loader wants it.

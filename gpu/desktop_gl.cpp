@@ -93,17 +93,22 @@ private:
 
 /// What a system and its outputs share.
 struct Desktop {
-    DesktopOptions options;  ///< Its `display` is empty for a window.
+    DesktopOptions options;
+    std::vector<std::string> assigned;  ///< By output, as `assign_displays` gives them.
     XServer server;
     std::vector<std::string> keys;
     std::vector<class GlfwOutput*> outputs;
 
     std::vector<DisplayInfo> displays() { return options.displays ? options.displays() : server.displays(); }
 
-    /// The projector; for a window, the primary display.
-    std::optional<DisplayInfo> display() {
+    bool is_full_screen(std::size_t output) const {
+        return output < assigned.size() && assigned[output] != window_display && assigned[output] != no_display;
+    }
+
+    /// An output's projector; for a window, the primary display.
+    std::optional<DisplayInfo> display(std::size_t output) {
         const std::vector<DisplayInfo> all = displays();
-        if (!options.display.empty()) return pick_projector(all, options.display);
+        if (is_full_screen(output)) return pick_projector(all, assigned[output]);
         const auto best = std::ranges::max_element(
             all, {}, [](const auto& one) { return std::pair(one.on && !is_ghost(one), one.primary); });
         return best != all.end() ? std::optional(*best) : std::nullopt;
@@ -112,9 +117,9 @@ struct Desktop {
 
 class GlfwOutput final : public GlfwContext {
 public:
-    GlfwOutput(const GlfwContext& share, Size size, std::shared_ptr<Desktop> desktop)
-        : GlfwContext(&share, size), desktop_(std::move(desktop)), size_(size) {
-        glfwSetWindowTitle(window(), "Followspot projector");
+    GlfwOutput(const GlfwContext& share, Size size, std::shared_ptr<Desktop> desktop, std::size_t output)
+        : GlfwContext(&share, size), desktop_(std::move(desktop)), output_(output), size_(size) {
+        glfwSetWindowTitle(window(), text("Followspot projector", output > 0 ? text(' ', output + 1) : "").c_str());
         glfwSetWindowUserPointer(window(), this);
         glfwSetFramebufferSizeCallback(
             window(), [](GLFWwindow* resized, int width, int height) { of(resized).size_ = {width, height}; });
@@ -125,7 +130,7 @@ public:
             if (action == GLFW_PRESS) of(focused).press(key_name(key, modifiers));
         });
         open(size);
-        follow(desktop_->display());
+        follow();
         desktop_->outputs.push_back(this);
     }
     ~GlfwOutput() override { std::erase(desktop_->outputs, this); }
@@ -133,6 +138,7 @@ public:
     bool has_window() const override { return true; }
     Size window_size() const override { return size_; }
     bool wants_to_close() const override { return closing_; }
+    bool is_away() const override { return away_; }
     unsigned long x_window() const override { return glfwGetX11Window(window()); }
     int refresh_hz() const override { return refresh_hz_; }
     void set_swap_interval(int refreshes) override { glfwSwapInterval(refreshes); }
@@ -149,8 +155,9 @@ public:
             (*wait_for_swaps_)(glfwGetX11Display(), glfwGetGLXWindow(window()), 0, &time, &refreshes, &swaps);
     }
 
-    void follow(const std::optional<DisplayInfo>& display) {
-        away_ = !display && !desktop_->options.display.empty();
+    void follow() {
+        const std::optional<DisplayInfo> display = desktop_->display(output_);
+        away_ = !display && desktop_->is_full_screen(output_);
         refresh_hz_ = display ? static_cast<int>(std::lround(display->refresh_hz)) : 0;
         if (full_screen_) full_screen_->follow(display, Clock::now());
     }
@@ -167,11 +174,11 @@ private:
     void open(Size size) {
         Display* connection = glfwGetX11Display();
         const Window id = glfwGetX11Window(window());
-        if (desktop_->options.parent != 0) {
+        if (desktop_->options.parent != 0 && output_ == 0) {
             XSelectInput(connection, id, StructureNotifyMask);  // Keys then pass on to the parent.
             XReparentWindow(connection, id, desktop_->options.parent, 0, 0);
             XMapWindow(connection, id);
-        } else if (desktop_->options.display.empty()) {
+        } else if (!desktop_->is_full_screen(output_)) {
             glfwSetWindowAspectRatio(window(), size.width, size.height);
             glfwShowWindow(window());
         } else {
@@ -190,6 +197,7 @@ private:
     }
 
     std::shared_ptr<Desktop> desktop_;
+    std::size_t output_;
     std::optional<PFNGLXWAITFORSBCOMLPROC> wait_for_swaps_;  ///< Found with the context current.
     std::optional<FullScreen> full_screen_;
     std::atomic<Size> size_;
@@ -197,27 +205,25 @@ private:
     std::atomic<int> refresh_hz_ = 0;
 };
 
-/// Empty if the picture goes to an ordinary window. A display that was not asked for by name is held to from now on,
-/// so that no other takes its place when it is unplugged.
-std::string choose_display(const std::vector<DisplayInfo>& displays, const DesktopOptions& options) {
-    if (lower_case(options.display) == window_display) return "";
-    const std::optional<DisplayInfo> projector = pick_projector(displays, options.display);
-    if (options.display.empty()) return projector ? identity_of(*projector, displays) : "";
-    if (projector || options.wait_for_devices) return options.display;
+std::string names_of(const std::vector<DisplayInfo>& displays) {
     std::string names;
     for (const DisplayInfo& display : displays) {
         if (display.on) names += text(names.empty() ? " " : ", ", identity_of(display, displays));
     }
-    fail("there is no display named ", options.display, "; there is:", names);
+    return names;
 }
 
 class DesktopGl final : public GlSystem {
 public:
     explicit DesktopGl(const DesktopOptions& options) {
         desktop_->options = options;
-        desktop_->options.display = choose_display(desktop_->displays(), options);
+        std::vector<std::string> wanted = options.further_displays;
+        wanted.insert(wanted.begin(), options.display);
+        desktop_->assigned = assign_displays(desktop_->displays(), wanted, options.parent != 0);
+        if (wanted.size() == 1 && !options.wait_for_devices && waits_for_display())
+            fail("there is no display named ", options.display, "; there is:", names_of(desktop_->displays()));
         // GLFW loads the driver with the first context, not before.
-        set_driver_environment(desktop_->display().value_or(DisplayInfo()).connector);
+        set_driver_environment(desktop_->display(0).value_or(DisplayInfo()).connector);
         set_prime_offload(options.prime_offload && has_nvidia_offload_gpu());
         try {
             root_ = std::make_unique<GlfwContext>(nullptr);
@@ -231,31 +237,39 @@ public:
 
     std::unique_ptr<GlContext> make_hidden_context() override { return std::make_unique<GlfwContext>(root_.get()); }
 
-    std::unique_ptr<GlContext> make_output(Size size) override {
-        const Size screen = display_size();
+    std::unique_ptr<GlContext> make_output(Size size, std::size_t output) override {
+        if (output >= desktop_->assigned.size() || desktop_->assigned[output] == no_display)
+            return make_hidden_context();
+        const Size screen = display_size(output);
         // A window is a preview, so it leaves room for the console.
         const double shrink = std::min({1.0, 0.5 * screen.width / size.width, 0.9 * screen.height / size.height});
         const Size shrunk{std::max(1, static_cast<int>(size.width * shrink)),
                           std::max(1, static_cast<int>(size.height * shrink))};
-        return std::make_unique<GlfwOutput>(*root_, windowed() ? shrunk : screen, desktop_);
+        return std::make_unique<GlfwOutput>(*root_, desktop_->is_full_screen(output) ? screen : shrunk, desktop_,
+                                            output);
     }
 
-    Size natural_size() const override { return windowed() ? GlSystem::natural_size() : display_size(); }
+    Size natural_size(std::size_t output) const override {
+        return desktop_->is_full_screen(output) ? display_size(output) : GlSystem::natural_size();
+    }
 
     void poll_events() override {
         glfwPollEvents();
-        const std::optional<DisplayInfo> display = desktop_->display();
-        for (GlfwOutput* output : desktop_->outputs) output->follow(display);
+        for (GlfwOutput* output : desktop_->outputs) output->follow();
     }
 
     std::vector<std::string> take_keys() override { return std::exchange(desktop_->keys, {}); }
-    bool waits_for_display() const override { return !windowed() && !desktop_->display(); }
+
+    bool waits_for_display() const override {
+        for (std::size_t output = 0; output < desktop_->assigned.size(); ++output) {
+            if (!desktop_->is_full_screen(output) || desktop_->display(output)) return false;
+        }
+        return true;
+    }
 
 private:
-    bool windowed() const { return desktop_->options.display.empty(); }
-
-    Size display_size() const {
-        const std::optional<DisplayInfo> display = desktop_->display();
+    Size display_size(std::size_t output) const {
+        const std::optional<DisplayInfo> display = desktop_->display(output);
         return display ? display->size : GlSystem::natural_size();
     }
 

@@ -85,6 +85,32 @@ std::optional<DisplayInfo> pick_projector(std::span<const DisplayInfo> displays,
     return best;
 }
 
+std::vector<std::string> assign_displays(std::span<const DisplayInfo> displays, std::vector<std::string> wanted,
+                                         bool take_all) {
+    std::vector<DisplayInfo> left(displays.begin(), displays.end());
+    std::vector<std::string> connectors(wanted.size());
+    for (std::size_t output = 0; output < wanted.size(); ++output) {
+        const std::string word = lower_case(wanted[output]);
+        if (word == window_display || word == no_display) wanted[output] = word;
+        const std::optional<DisplayInfo> named = word.empty() ? std::nullopt : pick_projector(displays, word);
+        if (!named) continue;
+        if (const auto other = std::ranges::find(connectors, named->connector); other != connectors.end())
+            fail("outputs ", other - connectors.begin() + 1, " and ", output + 1, " are both on the display ",
+                 named->connector, "; give each its own");
+        connectors[output] = named->connector;
+        std::erase(left, *named);
+    }
+    for (std::string& name : wanted) {
+        if (!name.empty()) continue;
+        std::optional<DisplayInfo> spare = pick_projector(left, "");
+        const auto any = std::ranges::find_if(left, [](const DisplayInfo& one) { return one.on && !is_ghost(one); });
+        if (!spare && take_all && any != left.end()) spare = *any;
+        name = spare ? identity_of(*spare, displays) : window_display;
+        if (spare) std::erase(left, *spare);
+    }
+    return wanted;
+}
+
 std::string describe(const DisplayInfo& display) {
     return text(display.connector, display.edid.name.empty() ? "" : ", ", display.edid.name, ", ", display.size.width,
                 "x", display.size.height,

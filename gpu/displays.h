@@ -14,6 +14,9 @@ namespace followspot {
 /// The value of `output.display` that asks for an ordinary window.
 inline constexpr std::string_view window_display = "window";
 
+/// The one for which nothing is shown but the console's previews.
+inline constexpr std::string_view no_display = "none";
+
 /// What a display says of itself. Either may be empty.
 struct Edid {
     std::string name, serial;
@@ -50,6 +53,12 @@ bool is_ghost(const DisplayInfo& display);
 /// An empty `wanted` takes a second display, and never a laptop's own or a ghost. Nothing if it is absent, or for a
 /// window.
 std::optional<DisplayInfo> pick_projector(std::span<const DisplayInfo> displays, std::string_view wanted);
+
+/// For each output's setting, what to hold to from now on: a display, `window_display` or `no_display`. Those with an
+/// empty setting take the displays that are left, and then windows. Unless `take_all`, one display stays free for the
+/// operator. Throws if two settings name one display.
+std::vector<std::string> assign_displays(std::span<const DisplayInfo> displays, std::vector<std::string> wanted,
+                                         bool take_all);
 
 /// Such as "HDMI-1, EPSON PJ, 1920x1080 at 120 Hz".
 std::string describe(const DisplayInfo& display);

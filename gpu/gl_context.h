@@ -25,6 +25,8 @@ public:
     virtual bool has_window() const { return false; }
     virtual Size window_size() const { return {}; }
     virtual bool wants_to_close() const { return false; }
+    /// It is hidden because its display is unplugged or off.
+    virtual bool is_away() const { return false; }
     virtual unsigned long x_window() const { return 0; }
     /// What the window's display is set to; zero if that is not known.
     virtual int refresh_hz() const { return 0; }
@@ -66,19 +68,19 @@ public:
 
     virtual std::unique_ptr<GlContext> make_hidden_context() = 0;
 
-    /// The projector's context, for a picture of this size.
-    virtual std::unique_ptr<GlContext> make_output(Size size) = 0;
+    /// The context of one of the projectors, for a picture of this size.
+    virtual std::unique_ptr<GlContext> make_output(Size size, std::size_t output = 0) = 0;
 
-    /// The size of the projector's display, if there is one; otherwise full HD.
-    virtual Size natural_size() const { return {1920, 1080}; }
+    /// The size of a projector's display, if there is one; otherwise full HD.
+    virtual Size natural_size([[maybe_unused]] std::size_t output = 0) const { return {1920, 1080}; }
 
-    /// Also hides the output while its display is away, and puts it back.
+    /// Also hides an output while its display is away, and puts it back.
     virtual void poll_events() {}
 
-    /// The keys pressed in the output's window since the last call, spelt as "B", "Space", "Escape", "F1" or "Ctrl+S".
+    /// The keys pressed in the outputs' windows since the last call, spelt as "B", "Space", "Escape", "F1" or "Ctrl+S".
     virtual std::vector<std::string> take_keys() { return {}; }
 
-    /// The output is hidden because its display is unplugged or off.
+    /// Every output is hidden because its display is unplugged or off.
     virtual bool waits_for_display() const { return false; }
 
     /// What draws, as OpenGL names it.
@@ -108,9 +110,12 @@ struct DesktopOptions {
     bool wait_for_devices = false;  ///< Wait for a display that is absent at the start, in place of failing.
     unsigned long parent = 0;       ///< An X window to draw inside. It gets the keys, and its owner places it.
     std::function<std::vector<DisplayInfo>()> displays;  ///< In place of the X server's.
+    /// Those of the second output and on. They never draw inside `parent`. With any, an absent display is waited for.
+    std::vector<std::string> further_displays;
 };
 
-/// GLFW on X11. One may follow or overlap another. Throws if there is no display or no usable OpenGL.
+/// GLFW on X11. One may follow or overlap another. Throws if there is no display or no usable OpenGL, or if two outputs
+/// name one display.
 std::unique_ptr<GlSystem> make_desktop_gl(const DesktopOptions& options);
 
 }  // namespace followspot

@@ -88,7 +88,9 @@ public:
     }
 
     std::unique_ptr<GlContext> make_hidden_context() override { return root_->make_sharer(); }
-    std::unique_ptr<GlContext> make_output(Size /*size*/) override { return root_->make_sharer(); }
+    std::unique_ptr<GlContext> make_output(Size /*size*/, std::size_t /*output*/) override {
+        return root_->make_sharer();
+    }
 
 private:
     std::unique_ptr<EglContext> root_;

@@ -9,6 +9,10 @@
 namespace followspot {
 namespace {
 
+/// Besides the one that each output draws from: one waiting for the renderers, one being tracked, one waiting for
+/// that, and one being filled.
+constexpr std::size_t undrawn_slots = 4;
+
 /// How much of a block, from its start, holds anything.
 std::size_t used_bytes(const DetectionBlock& block) {
     if (block.has_masks != 0) return offsetof(DetectionBlock, masks) + block.count * sizeof block.masks[0];
@@ -18,7 +22,7 @@ std::size_t used_bytes(const DetectionBlock& block) {
 
 }  // namespace
 
-InteropRing::InteropRing() {
+InteropRing::InteropRing(std::size_t outputs) : buffers_(outputs + undrawn_slots), leases_(buffers_.size()) {
     for (GlObject& buffer : buffers_) buffer = make_buffer(sizeof(DetectionBlock));
     finish_gl(Clock::now());  // Other contexts see only what has been done.
 }
@@ -37,7 +41,7 @@ void InteropRing::disconnect_cuda() {
 
 bool InteropRing::has_room() {
     // A slot that is free stays the next one, since it may be mapped already.
-    for (std::size_t tried = 0; tried < slot_count; ++tried, next_ = (next_ + 1) % slot_count) {
+    for (std::size_t tried = 0; tried < leases_.size(); ++tried, next_ = (next_ + 1) % leases_.size()) {
         if (leases_[next_].expired()) return true;
     }
     return false;

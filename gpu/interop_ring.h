@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <vector>
 
 #include "gpu/gl_objects.h"
 #include "world/observer.h"
@@ -13,7 +13,7 @@ class CudaInterop;
 /// where it can be and uploaded where it cannot. Made, used and destroyed with a context current.
 class InteropRing final : public SlotWriter {
 public:
-    InteropRing();
+    explicit InteropRing(std::size_t outputs = 1);
     ~InteropRing() override;
 
     bool connect_cuda(int device) override;
@@ -24,11 +24,8 @@ public:
     SlotLease fill(const DetectionBlock& host, const DetectionBlock* device) override;
 
 private:
-    /// One being drawn, one waiting for the renderer, one being tracked, one waiting for that, and one being filled.
-    static constexpr std::size_t slot_count = 5;
-
-    std::array<GlObject, slot_count> buffers_;
-    std::array<std::weak_ptr<const DetectionSlot>, slot_count> leases_;
+    std::vector<GlObject> buffers_;
+    std::vector<std::weak_ptr<const DetectionSlot>> leases_;
     unsigned next_ = 0;
     std::uint32_t sequence_ = 0;
     std::unique_ptr<CudaInterop> cuda_;

@@ -88,6 +88,7 @@ std::span<const Member<Layer>> layer_fields() {
         field(&Layer::shape, {.name = "shape", .help = "The area of each object that is lit. The shape output fills the whole projection, between joins one object to the next, and pin stays at its corners", .choices = {"ellipse", "box", "mask", "keypoint", "limb", "quad", "output", "torso", "between", "pin"}}),
         keypoints_field(),
         corners_field(),
+        field(&Layer::surface, {.name = "surface", .help = "For the shape pin: the name of one of the venue's surfaces, in place of corners"}),
         field(&Layer::scale, {"scale", number, "Size of the shape; 1 fits the object", 0.05, 10}),
         field(&Layer::stretch, {"stretch", number, "Width of the shape, as a multiple of its usual width", 0.05, 10}),
         field(&Layer::turn, {"turn", number, "Turns the shape clockwise about its centre, in degrees", -360, 360}),

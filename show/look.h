@@ -24,6 +24,7 @@ struct Layer {
     std::string shape = "ellipse";
     std::string keypoints;
     std::string corners;
+    std::string surface;
     double scale = 1;
     double stretch = 1;
     double turn = 0;

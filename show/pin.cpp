@@ -15,7 +15,7 @@ Quad pinned_corners(std::string_view corners) {
     if (items.size() != 2 * quad.size()) fail("give eight numbers: X,Y for each of the four corners");
     const auto number = [&](std::size_t index) {
         // A corner may lie outside the picture, as that of a wall that the projector does not cover.
-        constexpr double lowest = -2, highest = 3;
+        constexpr double lowest = -farthest_pin, highest = 1 + farthest_pin;
         const double value = parse_number(items[index]).value_or(NAN);
         if (std::isnan(value) || value < lowest || value > highest)
             fail(excerpt(items[index]), " is not a number from ", lowest, " to ", highest);

@@ -6,7 +6,9 @@
 #include "core/text.h"
 #include "gpu/displays.h"
 #include "show/depth_options.h"
+#include "show/devices.h"
 #include "show/props.h"
+#include "show/surfaces.h"
 #include "show/trim.h"
 #include "world/observation.h"
 
@@ -40,7 +42,7 @@ Member<CameraSettings> observers_field(Parameter declared) {
     list.store = [](CameraSettings& camera, const Value& value) {
         const auto& given = std::get<std::string>(value);
         if (items_of(given).size() >= max_observers) fail("the limit is ", max_observers - 1, " extra observers");
-        camera.observers = given;
+        camera.observers = trimmed(given);
     };
     return list;
 }
@@ -63,12 +65,36 @@ Member<OutputSettings> corners_field(Parameter declared) {
     return corners;
 }
 
+Member<OutputSettings> area_field(Parameter declared) {
+    Member<OutputSettings> area = field(&OutputSettings::area, std::move(declared));
+    area.store = [](OutputSettings& output, const Value& value) {
+        parse_area(std::get<std::string>(value));
+        output.area = std::get<std::string>(value);
+    };
+    return area;
+}
+
+Member<Settings> surfaces_field() {
+    Member<Settings> surfaces =
+        field(&Settings::surfaces, {.name = "venue.surfaces",
+                                    .help = "Named rectangles that layers can be pinned to, in metres, such as Cloth: "
+                                            "floor -2,0,8,4; Screen: wall 0,5,4,5,1,3.25"});
+    surfaces.store = [](Settings& settings, const Value& value) {
+        parse_surfaces(std::get<std::string>(value));
+        settings.surfaces = std::get<std::string>(value);
+    };
+    return surfaces;
+}
+
 template <typename Item>
-Member<Settings> first_of(std::vector<Item> Settings::* list, const Member<Item>& member) {
-    return {member, [list, get = member.get](const Settings& settings) { return get((settings.*list).front()); },
-            [list, store = member.store](Settings& settings, const Value& value) {
-                store((settings.*list).front(), value);
-            }};
+SettingMember first_of(std::vector<Item> Settings::* list, const Member<Item>& member) {
+    const auto nth = [list, member](std::size_t index) -> Member<Settings> {
+        return {member, [=, get = member.get](const Settings& settings) { return get((settings.*list).at(index)); },
+                [=, store = member.store](Settings& settings, const Value& value) {
+                    store((settings.*list).at(index), value);
+                }};
+    };
+    return {nth(0), nth};
 }
 
 /// The kiosk's settings stay last, in the help and the reference.
@@ -97,6 +123,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {first_of(&Settings::cameras, field(&CameraSettings::crop, {"camera.crop", areas, "Detect only in this area: LEFT,TOP,RIGHT,BOTTOM, from 0 to 1 of the image before rotation; by default the projected area"})), "--crop"},
         {first_of(&Settings::cameras, field(&CameraSettings::ignore, {"camera.ignore", areas, "Areas in which nothing is detected, in the image before rotation"})), "--ignore"},
         {first_of(&Settings::cameras, observers_field({"camera.observers", file, "More ways to find objects, used together with the model: model files, blobs, floor, tuio:PORT or psn:PORT, separated by commas"})), "--observers"},
+        {first_of(&Settings::cameras, field(&CameraSettings::calibration, {"camera.calibration", file, "For the second camera and on: the file in which 'calibrate --venue' has saved its place"})), "--camera-calibration"},
 
         {name_field(&Settings::model, built_in_name, {"model.file", file, "What finds the objects: builtin, blobs, floor, a name from 'models list', an .onnx file, or a Darknet .cfg or .weights"}), "--model"},
         {field(&Settings::weights, {"model.weights", file, "A Darknet model's weights file, if it is not found automatically"}), "--weights"},
@@ -133,7 +160,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {lengths_field(&Settings::sizes, {.name = "depth.sizes", .help = "The longest side of each class in metres, used to work out its distance, such as card=0.3"}), "--sizes"},
         {field(&Settings::upright_m, {"depth.upright_m", number, "For the upright mode: the distance along the floor from the camera to the objects", 0.1, 200}), "--upright"},
 
-        {name_field(&Settings::scene, scene_names, {"sim.scene", file, "What the simulated stage shows: demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, duet, poster, tagged, chessboard, or a CSV file of t,x,y"}), "--scene"},
+        {name_field(&Settings::scene, scene_names, {"sim.scene", file, "What the simulated stage shows: demo, sway, rest, tilt, thrown, juggling, bouncing, crossing, walkers, front, duet, poster, tagged, chessboard, venue, or a CSV file of t,x,y"}), "--scene"},
         {field(&Settings::sim_camera_hz, {"sim.camera_hz", number, "The simulated camera's frame rate; 0 means 60, or 30 if OpenGL draws on the CPU", 0, 240}), "--sim-camera-hz"},
         {field(&Settings::sim_delay_ms, {"sim.delay_ms", number, "The simulated camera's delay, from exposure until the frame arrives", 0, 400}), "--sim-delay-ms"},
         {field(&Settings::sim_infrared, {.name = "sim.infrared", .help = "Makes the simulated camera infrared: mono, and unable to see the projection"}), "--sim-infrared"},
@@ -156,6 +183,14 @@ std::span<const SettingDeclaration> setting_declarations() {
         {first_of(&Settings::outputs, field(&OutputSettings::governor, {.name = "output.governor", .help = "Runs the model only in the gaps between projector frames, so that it does not delay them"})), "--governor"},
         {first_of(&Settings::outputs, field(&OutputSettings::adaptive, {.name = "output.adaptive", .help = "When the GPU is short of time, lowers the resolution of heavy layers, and then of the model, to keep detections fresh"})), "--adaptive"},
         {first_of(&Settings::outputs, field(&OutputSettings::sound_device, {"output.sound_device", file, "Where the sound of clips plays: a name that 'followspot doctor' prints; by default the system's own choice"})), "--sound-device"},
+        {first_of(&Settings::outputs, area_field({.name = "output.area", .help = "The part of the whole picture that an uncalibrated output shows: LEFT,TOP,RIGHT,BOTTOM, from 0 to 1"})), "--area"},
+        {first_of(&Settings::outputs, field(&OutputSettings::blend, {.name = "output.blend", .help = "Shares the light with other outputs where they overlap"})), "--blend"},
+        {first_of(&Settings::outputs, field(&OutputSettings::brightness, {"output.brightness", number, "How bright this projector's white is beside the others', in any unit; blending dims all to the weakest", 0.01, 100000})), "--brightness"},
+        {first_of(&Settings::outputs, field(&OutputSettings::black_level, {"output.black_level", number, "The share of its white that this projector gives for black; blending raises black to match the overlaps", 0, 0.1})), "--black-level"},
+        {first_of(&Settings::outputs, field(&OutputSettings::video_out, {"output.video_out", file, "Also sends this output as video: /dev/videoN, shm:SOCKET, tcp://ADDRESS:PORT, ndi:NAME or gst:PIPELINE"})), "--video-out"},
+        {first_of(&Settings::outputs, field(&OutputSettings::matte, {.name = "output.matte", .help = "Shows the objects' silhouettes in white in place of the look; as video they are also the alpha"})), "--matte"},
+
+        {surfaces_field(), "--surfaces"},
 
         {field(&Settings::look, {.name = "master.look", .help = "The look that is showing; by default the first"}), "--look"},
         {field(&Settings::idle_look, {.name = "master.idle_look", .help = "The look to show when the stage is empty"}), "--idle-look"},
@@ -188,14 +223,16 @@ void choose_model(Settings& settings, const std::string& model) {
 }
 
 bool is_among(std::string_view path, std::span<const std::string_view> paths) {
+    const PlacedSetting* further = find_device_setting(path);
+    const std::string_view name = further != nullptr ? further->name : path;
     return std::ranges::any_of(
-        paths, [&](std::string_view one) { return one.ends_with('.') ? path.starts_with(one) : path == one; });
+        paths, [&](std::string_view one) { return one.ends_with('.') ? name.starts_with(one) : name == one; });
 }
 
 std::string values_text(const Settings& settings, std::span<const std::string_view> paths) {
     std::string values;
-    for (const SettingDeclaration& setting : setting_declarations()) {
-        if (is_among(setting.name, paths)) values += value_text(setting.get(settings)) + '\n';
+    for (const PlacedSetting* setting : settings_in(settings)) {
+        if (is_among(setting->name, paths)) values += value_text(setting->get(settings)) + '\n';
     }
     return values;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/displays.h"
 #include "show/parameter.h"
 #include "show/theatre_settings.h"
 #include "world/detection.h"
@@ -8,16 +9,16 @@ namespace followspot {
 
 /// The names of the simulator's scenes, separated by '|'.
 inline constexpr const char* scene_names =
-    "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers|front|duet|poster|tagged|chessboard";
+    "demo|sway|rest|tilt|thrown|juggling|bouncing|crossing|walkers|front|duet|poster|tagged|chessboard|venue";
+
+/// The one in which each camera and each output has a place of its own.
+inline constexpr const char* venue_scene = "venue";
 
 /// The value of `camera.source` that stands for the simulated stage.
 inline constexpr const char* simulated_source = "sim";
 
 /// The value of `model.file` for which nothing is found.
 inline constexpr const char* no_observer = "none";
-
-/// The value of `output.display` for which nothing is shown but the console's previews.
-inline constexpr std::string_view no_display = "none";
 
 struct CameraSettings {
     std::string source = simulated_source;
@@ -33,6 +34,7 @@ struct CameraSettings {
     std::string crop;
     std::string ignore;
     std::string observers;
+    std::string calibration;
 
     bool is_simulated() const { return source == simulated_source; }
     bool operator==(const CameraSettings&) const = default;
@@ -57,13 +59,19 @@ struct OutputSettings {
     bool governor = true;
     bool adaptive = true;
     std::string sound_device;
+    std::string area;
+    bool blend = true;
+    double brightness = 1;
+    double black_level = 0;
+    std::string video_out;
+    bool matte = false;
 
     bool operator==(const OutputSettings&) const = default;
 };
 
 /// Everything that a user can set but the looks, with its default. `setting_declarations` says what each one means.
 struct Settings {
-    std::vector<CameraSettings> cameras{1};  ///< Never empty. The paths camera.KEY are the first's.
+    std::vector<CameraSettings> cameras{1};  ///< Never empty. The paths camera.KEY are the first's; see show/devices.h.
 
     std::string model = built_in_name;
     std::string weights;
@@ -106,6 +114,8 @@ struct Settings {
 
     std::vector<OutputSettings> outputs{1};  ///< Never empty. The paths output.KEY are the first's.
 
+    std::string surfaces;
+
     std::string look;
     std::string idle_look;
     double idle_after_s = 10;
@@ -140,8 +150,18 @@ struct Settings {
     bool operator==(const Settings&) const = default;
 };
 
+struct SettingMember : Member<Settings> {
+    using OfDevice = std::function<Member<Settings>(std::size_t index)>;
+
+    SettingMember(Member<Settings> member, OfDevice others = {})
+        : Member<Settings>(std::move(member)), of_device(std::move(others)) {}
+
+    /// For a setting of the first camera or output: the same of another. Otherwise empty.
+    OfDevice of_device;
+};
+
 /// Its name is its path: its group, a dot, and its key.
-struct SettingDeclaration : Member<Settings> {
+struct SettingDeclaration : SettingMember {
     std::string flag;
 };
 
@@ -153,10 +173,11 @@ const SettingDeclaration* find_setting(std::string_view path);
 /// Also takes back what was set for the model's file before, such as its size and its weights.
 void choose_model(Settings& settings, const std::string& model);
 
-/// Whether a setting's path is one of these, or lies under one that ends in a dot.
+/// Whether a setting's path is one of these, or lies under one that ends in a dot. That of a further camera or
+/// output counts as the first's.
 bool is_among(std::string_view path, std::span<const std::string_view> paths);
 
-/// The values of those settings, as text that differs whenever one of them does.
+/// The values of those settings for all devices, as text that differs whenever one of them does.
 std::string values_text(const Settings& settings, std::span<const std::string_view> paths);
 
 }  // namespace followspot

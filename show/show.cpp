@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "show/cast.h"
 #include "show/cues.h"
+#include "show/devices.h"
 #include "show/live_state.h"
 #include "show/persistence.h"
 
@@ -28,6 +29,11 @@ Control member_control(const Member<Owner>& member, Owner& owner) {
 }
 
 Control setting_control(Show& show, std::string_view path) {
+    if (const PlacedSetting* setting = find_device_setting(path)) {
+        if (!setting->is_in(show.settings))
+            fail("the show has no ", setting->name.substr(0, setting->name.find('.')), ' ', setting->device + 1);
+        return member_control<Settings>(*setting, show.settings);
+    }
     const std::span<const SettingDeclaration> all = setting_declarations();
     const SettingDeclaration& declaration = declared(all, path);
     Control control = member_control<Settings>(declaration, show.settings);
@@ -154,9 +160,17 @@ std::string merge(const Show& base, const Show& theirs, Show& mine) {
         return edited != old ? edited : own;
     };
     const Show own = mine;
-    for (const SettingDeclaration& setting : setting_declarations())
-        setting.store(mine.settings, take(setting.name, setting.get(base.settings), setting.get(theirs.settings),
-                                          setting.get(mine.settings)));
+    Settings before = base.settings, after = theirs.settings;
+    // Once a device has been added or removed, there is no telling which of the others is which.
+    const auto take_list = [&](const char* name, auto& old, auto& edited, auto& list) {
+        if (old.size() != edited.size() || old.size() != list.size())
+            old = edited = list = take(name, old, edited, list);
+    };
+    take_list("the cameras", before.cameras, after.cameras, mine.settings.cameras);
+    take_list("the outputs", before.outputs, after.outputs, mine.settings.outputs);
+    for (const PlacedSetting* setting : settings_in(mine.settings))
+        setting->store(mine.settings,
+                       take(setting->path, setting->get(before), setting->get(after), setting->get(mine.settings)));
     mine.looks = take("the looks", base.looks, theirs.looks, mine.looks);
     mine.performers = take("the performers", base.performers, theirs.performers, mine.performers);
     const bool other_cue =

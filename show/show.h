@@ -36,8 +36,8 @@ struct Control {
     std::function<void(const Value&)> assign;
 };
 
-/// `path` is GROUP.KEY, performers.NAME.KEY, looks.NAME.KEY, or looks.NAME.LAYER.KEY with layers counted from 1 and KEY
-/// one of the layer's or of its content's. Throws for any other, with the nearest name.
+/// `path` is GROUP.KEY, cameras.N.KEY, outputs.N.KEY, performers.NAME.KEY, looks.NAME.KEY, or looks.NAME.LAYER.KEY,
+/// with numbers counted from 1 and a layer's KEY its own or its content's. Throws for any other, with the nearest name.
 Control control_at(Show& show, std::string_view path, const ShaderInputs& inputs = {});
 
 /// The parts of that, for those who hold the look or the layer.

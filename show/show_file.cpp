@@ -2,19 +2,22 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/error.h"
 #include "core/text.h"
 #include "show/cast.h"
 #include "show/cues.h"
+#include "show/devices.h"
 #include "show/toml.h"
+#include "world/venue.h"
 
 namespace followspot {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The settings of one camera and of one output are members of lists, so that a later show can have several.
+/// The settings of each camera and of each output are a member of a list.
 std::string table_name(std::string_view path) {
     const std::string group(path.substr(0, path.find('.')));
     return group == "camera" || group == "output" ? group + "s" : group;
@@ -161,12 +164,36 @@ void read_performer(const TomlTable& table, const Folder& folder, Show& show) {
 /// The settings as tables, in the order of their declarations.
 std::vector<TomlTable> setting_tables(const Settings& settings, const Folder& folder) {
     std::vector<TomlTable> tables;
-    for (const SettingDeclaration& setting : setting_declarations()) {
-        const std::string name = table_name(setting.name);
-        if (tables.empty() || tables.back().name != name) tables.push_back({name, is_list(name)});
-        tables.back().entries.push_back(folder.entry(key_of(setting.name), setting, setting.get(settings)));
+    auto table = tables.end();
+    std::size_t device = 0;
+    for (const PlacedSetting* setting : settings_in(settings)) {
+        const std::string name = table_name(setting->name);
+        if (std::exchange(device, setting->device) != setting->device || tables.empty() || table->name != name) {
+            const auto sibling = std::ranges::find(tables.rbegin(), tables.rend(), name, &TomlTable::name);
+            table = tables.insert(device > 0 ? sibling.base() : tables.end(), {name, is_list(name)});
+        }
+        table->entries.push_back(folder.entry(key_of(setting->name), *setting, setting->get(settings)));
     }
     return tables;
+}
+
+/// `group` is the table of the defaults.
+void read_settings(const TomlTable& root, const TomlTable& group, const Folder& folder, Show& show) {
+    const bool of_cameras = group.name == "cameras";
+    const std::vector<const TomlTable*> tables = members(root, group.name,
+                                                         !group.listed ? 1
+                                                         : of_cameras  ? max_cameras
+                                                                       : max_outputs);
+    if (group.listed && !tables.empty())
+        of_cameras ? show.settings.cameras.resize(tables.size()) : show.settings.outputs.resize(tables.size());
+    std::vector<std::string> keys(group.entries.size());
+    std::ranges::transform(group.entries, keys.begin(), &TomlEntry::key);
+    const std::string prefix = group.name.substr(0, group.name.size() - (group.listed ? 1 : 0)) + ".";
+    for (std::size_t index = 0; index < tables.size(); ++index) {
+        expect(*tables[index], keys);
+        for (const TomlEntry& entry : tables[index]->entries)
+            folder.assign(entry, control_at(show, device_path(prefix + entry.key, index)));
+    }
 }
 
 TomlTable layer_table(const Layer& layer, const Folder& folder) {
@@ -209,7 +236,7 @@ bool names_file(const Parameter& parameter, const Value& value) {
     const std::string words = value_text(value);
     if (parameter.kind != Parameter::Kind::file || words.empty()) return false;
     if (parameter.name == "output.display" || parameter.name == "output.sound_device" ||
-        parameter.name.starts_with("network."))
+        parameter.name == "output.video_out" || parameter.name.starts_with("network."))
         return false;
     if (is_among(parameter.name, std::array<std::string_view, 3>{"midi.", "timecode.", "link."})) return false;
     const bool has_scheme = words.find(':') < words.find_first_of("/. ");
@@ -237,15 +264,9 @@ Show parse_show(std::string_view content, const fs::path& folder) {
     Taken taken;
     for (const TomlTable* look : members(root, "looks", max_looks)) read_look(*look, base, show, taken);
     if (show.looks.empty()) show.looks = built_in_looks();
-    for (const TomlTable& group : groups) {
-        for (const TomlTable* table : members(root, group.name, 1)) {
-            std::vector<std::string> keys(group.entries.size());
-            std::ranges::transform(group.entries, keys.begin(), &TomlEntry::key);
-            expect(*table, keys);
-            const std::string prefix = group.name.substr(0, group.name.size() - (group.listed ? 1 : 0)) + ".";
-            for (const TomlEntry& entry : table->entries) base.assign(entry, control_at(show, prefix + entry.key));
-        }
-    }
+    for (const TomlTable& group : groups) read_settings(root, group, base, show);
+    if (const std::vector<std::string> problems = device_problems(show.settings); !problems.empty())
+        fail(problems.front());
     return show;
 }
 
@@ -259,7 +280,10 @@ std::string show_text(const Show& show, const fs::path& folder, std::string_view
     TomlTable root{.entries = {{"format", double{show_format}}}, .tables = setting_tables(show.settings, base)};
     const TomlTable old = parse_toml(old_text);
     std::erase_if(root.tables, [&](const TomlTable& table) {
-        return old.table(table.name) == nullptr && std::ranges::all_of(table.entries, &TomlEntry::is_default);
+        const bool has_siblings = (table.name == "cameras" && show.settings.cameras.size() > 1) ||
+                                  (table.name == "outputs" && show.settings.outputs.size() > 1);
+        return !has_siblings && old.table(table.name) == nullptr &&
+               std::ranges::all_of(table.entries, &TomlEntry::is_default);
     });
     for (const Performer& performer : show.performers) root.tables.push_back(performer_table(performer, base));
     if (show.looks != built_in_looks() || old.table("looks") != nullptr) {

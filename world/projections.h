@@ -4,6 +4,7 @@
 #include <array>
 #include <deque>
 
+#include "core/gap.h"
 #include "core/mailbox.h"
 #include "world/frame.h"
 
@@ -24,7 +25,7 @@ struct Projection {
     }
 };
 
-/// What the projector showed of late, for those who must allow for its light. Any thread but the render thread.
+/// What the projectors showed of late, for those who must allow for their light. Any thread but the render thread.
 class ProjectionHistory {
 public:
     struct Sent {
@@ -33,18 +34,18 @@ public:
     };
 
     /// The frame's `exposure` is when its light is believed to arrive, which is `delay` after its vblank.
-    void add(Frame frame, Duration delay = {}) {
+    void add(Frame frame, Duration delay = {}, std::size_t output = 0) {
         constexpr Duration memory = 600ms;
         const TimePoint vblank = frame.exposure - delay;
-        frames_.with([&](std::deque<Sent>& frames) {
+        frames_[output].with([&](std::deque<Sent>& frames) {
             while (frames.size() > 1 && frames[1].picture.exposure < vblank - memory) frames.pop_front();
             frames.push_back({std::move(frame), vblank});
         });
     }
 
     /// The frame whose light is believed to have been on the stage at that time. It has no pixels if there was none.
-    Frame at(TimePoint time) {
-        return frames_.with([&](const std::deque<Sent>& frames) {
+    Frame at(TimePoint time, std::size_t output = 0) {
+        return frames_[output].with([&](const std::deque<Sent>& frames) {
             const auto after =
                 std::ranges::upper_bound(frames, time, {}, [](const Sent& sent) { return sent.picture.exposure; });
             return after == frames.begin() ? Frame() : after[-1].picture;
@@ -52,8 +53,8 @@ public:
     }
 
     /// The frames that were going out to the projector between two times, in order. No belief about its delay enters.
-    std::vector<Sent> sent_between(TimePoint from, TimePoint to) {
-        return frames_.with([&](const std::deque<Sent>& frames) {
+    std::vector<Sent> sent_between(TimePoint from, TimePoint to, std::size_t output = 0) {
+        return frames_[output].with([&](const std::deque<Sent>& frames) {
             const auto first = std::ranges::upper_bound(frames, from, {}, &Sent::vblank);
             return std::vector<Sent>(first == frames.begin() ? first : first - 1,
                                      std::ranges::upper_bound(first, frames.end(), to, {}, &Sent::vblank));
@@ -61,7 +62,7 @@ public:
     }
 
 private:
-    Guarded<std::deque<Sent>> frames_;
+    std::array<Guarded<std::deque<Sent>>, max_outputs> frames_;
 };
 
 /// How much light an 8-bit value stands for, from 0 to 1.

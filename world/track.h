@@ -39,6 +39,8 @@ struct Corners {
 struct Joint {
     Path path;  ///< From the exposure of its pose.
     float confidence = 0;
+    /// If several cameras see it: how far it is from the plane that its track is lit in, along that plane's normal.
+    double depth_m = 0;
 };
 
 /// When a track's pose was seen. That is before the track was, if a quicker observer gives no keypoints.

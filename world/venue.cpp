@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/error.h"
+
 namespace followspot {
 namespace {
 
@@ -16,23 +18,49 @@ PinholeModel over_unit_plane(const View& view) {
     return lens;
 }
 
+VenueCamera camera_of(const Calibration& calibration) {
+    return {calibration.camera, calibration.known, calibration.camera_measured, true, calibration.readout};
+}
+
+bool is_same_place(const PinholeModel& one, const PinholeModel& other) {
+    return (one.position - other.position).length() + (one.forward - other.forward).length() < 1e-3;
+}
+
 }  // namespace
 
-Venue make_venue(std::span<const View> views, std::span<const std::optional<Calibration>> calibrations) {
+Venue make_venue(std::span<const View> views, std::span<const std::optional<Calibration>> calibrations,
+                 std::span<const std::optional<Calibration>> further_cameras) {
     Venue venue{.surfaces = {Surface()}};
     for (const View& view : views) venue.cameras.push_back({over_unit_plane(view)});
-    for (const std::optional<Calibration>& calibration : calibrations) {
-        venue.projectors.push_back(calibration ? calibration->projector : over_unit_plane({}));
-        if (!calibration) continue;
-        venue.cameras.at(0) = {calibration->camera, calibration->known, calibration->camera_measured, true,
-                               calibration->readout};
-        venue.surfaces.front() = calibration->own_surface();
+    const auto first = std::ranges::find_if(calibrations, [](const auto& one) { return one.has_value(); });
+    if (first != calibrations.end()) {
+        venue.cameras.at(0) = camera_of(**first);
+        venue.surfaces.front() = (*first)->own_surface();
+    }
+    const auto report = [&](const char* kind, std::size_t index, const char* problem) {
+        venue.problems.push_back(text(kind, index + 1, problem, "; run 'followspot calibrate SHOW --venue'"));
+    };
+    for (const std::optional<Calibration>& own : calibrations) {
+        if (own && !is_same_place(own->camera, (*first)->camera))
+            report("output ", venue.projectors.size(), " was calibrated apart from the others, so its light will miss");
+        if (!own && first != calibrations.end())
+            report("output ", venue.projectors.size(), " has no calibration as others have, so its light will miss");
+        venue.projectors.push_back(own ? own->projector : over_unit_plane({}));
+    }
+    for (std::size_t camera = 1; camera < views.size() && first != calibrations.end(); ++camera) {
+        if (camera < further_cameras.size() && further_cameras[camera]) {
+            venue.cameras[camera] = camera_of(*further_cameras[camera]);
+        } else {
+            report("camera ", camera, " has no calibration, so what it sees is not lit");
+        }
     }
     return venue;
 }
 
 Venue make_venue(const std::optional<Calibration>& calibration) {
-    return make_venue(std::array{View()}, std::array<std::optional<Calibration>, max_outputs>{calibration});
+    Venue venue = make_venue(std::array{View()}, std::array{calibration});
+    venue.projectors.resize(max_outputs, over_unit_plane({}));
+    return venue;
 }
 
 Vec2 Sightline::to_lens(Vec2 pixel) const {

@@ -24,7 +24,7 @@ struct Whereabouts {
 
 /// Everything on stage after one observation. It is shared as a constant, so any thread may read it.
 struct WorldState {
-    TimePoint exposure;  ///< Of the first observer's newest observation; zero before the first.
+    TimePoint exposure;  ///< The newest that a camera's first observer has reported on; zero before the first.
     std::shared_ptr<const Venue> venue = std::make_shared<const Venue>(make_venue());
     std::vector<Framing> framings{1};  ///< For each camera, of the image that its tracks' pixels are in.
     ClassNames class_names = make_class_names();
