@@ -51,7 +51,7 @@ LayerPainter::LayerPainter(Size size, ObjectTable& table, const PostProcessor& p
       coverage_program_(make_coverage_program()),
       coverage_(size, GL_R8),
       layers_below_(size),
-      simulations_(size) {
+      simulations_(table.picture()) {
     shader_objects_.reserve(max_objects);
 }
 
@@ -71,9 +71,10 @@ void LayerPainter::warm_up(const RenderTarget& canvas) {
     }
 }
 
-void LayerPainter::begin_frame(double detail) {
+void LayerPainter::begin_frame(double detail, std::optional<Duration> cue_age) {
     constexpr double least_detail = 0.25;
     ++frame_;
+    cue_age_ = cue_age;
     detail_ = std::clamp(detail, least_detail, 1.0);
 }
 
@@ -191,7 +192,7 @@ void LayerPainter::draw_coverage(const PreparedLayer& layer) {
 
 /// Leaves the field and the layer's uniforms bound. A shape that stays still is no body, so masks take its place.
 void LayerPainter::draw_bodies(bool everywhere) {
-    if (!bodies_) bodies_.emplace(coverage_.size);
+    if (!bodies_) bodies_.emplace(objects_.picture());
     const LayerShape shape = uniforms_.shape;
     if (stays_still(shape)) uniforms_.shape = LayerShape::mask;
     const GlObject& program = bodies_->begin();
@@ -273,6 +274,7 @@ void LayerPainter::draw_on_stage(const PreparedLayer& layer, const RenderTarget&
 
 void LayerPainter::draw(const PreparedLayer& layer, Duration elapsed, const RenderTarget& canvas) {
     Playback& playback = *layer.playback;
+    if (playback.frame == 0) elapsed = cue_age_.value_or(elapsed);
     if (std::exchange(playback.frame, frame_) == frame_) elapsed = {};
     advance(playback, layer.cycle_hz, elapsed);
     uniforms_ = layer.uniforms;

@@ -16,7 +16,8 @@ public:
     LayerPainter(Size size, ObjectTable& table, const PostProcessor& post, HangGuard& guard);
 
     /// Before the looks of each frame. `detail` is that of `RenderState`.
-    void begin_frame(double detail);
+    /// A layer that is drawn for the first time begins at `cue_age`, if that is given.
+    void begin_frame(double detail, std::optional<Duration> cue_age = {});
 
     /// `elapsed` is since the look was last drawn.
     void draw(const PreparedLook& look, Duration elapsed, const RenderTarget& canvas);
@@ -51,6 +52,7 @@ private:
     SimulationPool simulations_;
     ShaderCanvas shader_canvas_;
     std::uint64_t frame_ = 1;
+    std::optional<Duration> cue_age_;
     double detail_ = 1;
 
     // State of the layer that is being drawn.

@@ -54,14 +54,22 @@ std::shared_ptr<const ImageTexture> prepare_overlay(const Frame& frame, Uploader
     return std::make_shared<const ImageTexture>(std::move(picture));
 }
 
+/// A shader draws the whole picture, also for an output that shows only an area.
+Size shader_size(const LoaderOptions& options) {
+    const Size whole = picture_size(options.output, options.area);
+    const double share = std::min(1.0, 1.0 * max_image_side / std::max(whole.width, whole.height));
+    return {std::max(1, static_cast<int>(whole.width * share)), std::max(1, static_cast<int>(whole.height * share))};
+}
+
 }  // namespace
 
 class LookLoader::State {
 public:
     explicit State(LoaderOptions options)
         : guard(options.state_folder.empty() ? "" : options.state_folder / "hung-shaders"),
-          context{options.output, [this](Severity severity, const std::string& message) { report(severity, message); },
-                  guard},
+          context{shader_size(options),
+                  [this](Severity severity, const std::string& message) { report(severity, message); }, guard},
+          output_(options.output),
           notify_(std::move(options.notify)) {
         context.plays_sound = options.plays_sound;
         apply(LookSet());
@@ -90,6 +98,7 @@ private:
     Asset* next_to_load();
     void republish_users_of(const Asset& asset);
 
+    Size output_;
     Notify notify_;
     std::set<std::string> reported_;
     LookSet look_set_{.looks = {}};
@@ -152,7 +161,7 @@ void LookLoader::State::apply(LookSet look_set) {
     entries.reserve(look_set.looks.size());
     for (std::size_t i = 0; i < look_set.looks.size(); ++i) entries.push_back(entry_for(look_set, i));
     if (!std::ranges::equal(look_set.keep_out, look_set_.keep_out, same_area))
-        keep_out_ = prepare_keep_out(look_set.keep_out, context.output);
+        keep_out_ = prepare_keep_out(look_set.keep_out, output_);
     const bool new_classes = look_set.class_names != look_set_.class_names;
     const bool new_names = names_of(look_set.cast) != names_of(look_set_.cast);
     look_set_ = std::move(look_set);

@@ -17,6 +17,7 @@ struct LoaderOptions {
     /// Where shaders that hang the GPU are recorded, so that the next start skips them. May be empty.
     std::filesystem::path state_folder;
     bool plays_sound = false;  ///< Only the projector's loader does: previews and rehearsals are silent.
+    Box area{0, 0, 1, 1};      ///< The part of the whole picture that the output shows.
 };
 
 /// Does the render thread's slow work: compiling, decoding, uploading and freeing.

@@ -32,9 +32,10 @@ Vec2 velocity_on(const Path& path, Duration ahead) {
 
 }  // namespace
 
-ObjectTable::ObjectTable(Size output, std::size_t projector)
+ObjectTable::ObjectTable(Size output, std::size_t projector, const Box& area)
     : output_(output),
       projector_(projector),
+      area_(area),
       remember_program_(make_compute_program({objects_glsl(true), glsl("remember.comp")})),
       field_program_(make_compute_program({objects_glsl(true), glsl("field.comp")})),
       empty_slot_(make_buffer(sizeof(DetectionBlock))),
@@ -89,7 +90,9 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
     object.height_share = std::max(object.size.x * aspect, object.size.y);
     const double kept = gpu.born != 0 ? 0 : std::exp(-ratio(elapsed, speed_smoothing));
     object.velocity = object.velocity * kept + (map.per_x * velocity.x + map.per_y * velocity.y) * (1 - kept);
+    object.surface = placed.surface;
 
+    gpu.camera = static_cast<std::int32_t>(track.camera);
     gpu.box = placed.box;
     gpu.velocity = floats_of(velocity);
     const auto [normal, offset_m] = placed.surface.value_or(Surface{{}, 0});
@@ -184,11 +187,10 @@ void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elap
     }
     while (!objects_.empty() && objects_.back().serial == 0) objects_.pop_back();
 
-    static_assert(max_cameras == 1, "the shaders know one camera's lens");
     const DetectionSlot slot = lit.slot ? *lit.slot : DetectionSlot{empty_slot_.name()};
     sequence_ = slot.sequence;
-    warped_ = world.venue->cameras.front().calibrated;
-    Warp::use(uploads_, {*world.venue, 0, world.framings.front()}, projector_);
+    warped_ = std::ranges::any_of(world.venue->cameras, &VenueCamera::calibrated);
+    Warp::use(uploads_, *world.venue, world.framings, projector_);
     // Binding the slot anew is what makes another context's writes to it visible here.
     const std::array buffers{slot.buffer, object_buffer_.name(), memories_.name(), history_.name()};
     glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, buffers.size(), buffers.data());
@@ -200,7 +202,9 @@ void ObjectTable::remember(Duration elapsed) {
     const Moment moment{{static_cast<float>(output_.width), static_cast<float>(output_.height)},
                         static_cast<std::uint32_t>(clock_ / tick),
                         static_cast<float>(ratio(clock_ % tick, tick)),
-                        static_cast<float>(ratio(elapsed, tick))};
+                        static_cast<float>(ratio(elapsed, tick)),
+                        {1 / area_.width(), 1 / area_.height(), (1 - area_.x0 - area_.x1) / area_.width(),
+                         (area_.y0 + area_.y1 - 1) / area_.height()}};
     uploads_.bind_uniforms(0, bytes_of(moment));
     if (objects_.empty()) return;
     uploads_.copy_to(object_buffer_, std::as_bytes(std::span(gpu_objects_).first(objects_.size())));

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "render/assets/screen_object.h"
 #include "render/glsl.h"
 #include "render/render_state.h"
 #include "render/silhouette_textures.h"
@@ -9,24 +10,12 @@
 
 namespace followspot {
 
-/// An object as the layers choose it, in the output from (0, 0) to (1, 1).
-struct ScreenObject {
-    std::uint64_t serial = 0;  ///< Tells it from those that had its place before. Zero for a free place.
-    std::uint32_t id = 0;
-    int class_id = 0;
-    bool tracked = false;  ///< Otherwise it has gone, and only what it left behind is drawn.
-    float opacity = 0;
-    Vec2 position, velocity, size;
-    double height_share = 0;  ///< Its longer side, in output heights.
-    Duration age{}, absence{};
-    std::uint64_t performer = 0;  ///< Its `performer_key`; zero if it has no name.
-};
-
 /// The objects on stage, each in a place of its own for as long as it lasts, with what the GPU remembers of them:
 /// pose, outline, and the way that they came. Render thread; after it is made it allocates nothing and never waits.
 class ObjectTable {
 public:
-    explicit ObjectTable(Size output, std::size_t projector = 0);
+    /// `output` is the size of the whole picture, of which `area` is drawn.
+    explicit ObjectTable(Size output, std::size_t projector = 0, const Box& area = {0, 0, 1, 1});
 
     /// Moves everything to where it is at `photon`, and binds what the layers' shaders read.
     void update(const RenderInput& lit, TimePoint photon, Duration elapsed);
@@ -45,10 +34,12 @@ public:
     /// Each `update` begins a frame of it.
     UploadRing& uploads() { return uploads_; }
 
+    Size picture() const { return output_; }
+
     std::span<const ScreenObject> objects() const { return objects_; }
     bool is_empty() const;
 
-    /// False if straight lines in the camera's image are straight in the output.
+    /// False if straight lines in the cameras' images are straight in the output.
     bool is_warped() const { return warped_; }
 
 private:
@@ -67,6 +58,7 @@ private:
         std::int32_t silhouette;
         float bend_s, cell_px;
         std::uint32_t gel;
+        std::int32_t camera;
         alignas(16) Box reach;
         Box flow_area;
         std::array<float, 4> field;
@@ -79,6 +71,7 @@ private:
         std::uint32_t tick;
         float since_tick;
         alignas(16) float elapsed_ticks;
+        alignas(16) std::array<float, 4> window;
     };
 
     std::size_t make_room();
@@ -92,6 +85,7 @@ private:
 
     Size output_;
     std::size_t projector_;
+    Box area_;
     std::vector<ScreenObject> objects_;
     std::vector<GpuObject> gpu_objects_{max_objects};
     std::uint64_t last_serial_ = 0;

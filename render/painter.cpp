@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "render/blend.h"
 #include "render/fader.h"
 #include "render/layer_painter.h"
 #include "render/warp/pattern_painter.h"
@@ -19,8 +20,12 @@ void make_black(const RenderTarget& picture) {
 }  // namespace
 
 struct Painter::Parts {
-    Parts(Size size, HangGuard& guard, std::size_t projector)
-        : canvas(size, GL_RGBA16F), spare(size, GL_RGBA16F), table(size, projector), layers(size, table, post, guard) {}
+    Parts(Size size, HangGuard& guard, std::size_t projector, const Box& area)
+        : canvas(size, GL_RGBA16F),
+          spare(size, GL_RGBA16F),
+          table(picture_size(size, area), projector, area),
+          layers(size, table, post, guard),
+          edges(size) {}
 
     void draw_looks(const Prepared& prepared, TimePoint photon, Duration elapsed, const RenderState& state);
 
@@ -30,11 +35,16 @@ struct Painter::Parts {
     Fader fader;
     PostProcessor post;
     LayerPainter layers;
+    EdgeBlend edges;
     PatternPainter patterns;
 };
 
-Painter::Painter(Size size, LookLoader& looks, std::size_t projector)
-    : looks_(looks), target_(size), parts_(std::make_unique<Parts>(size, looks.guard(), projector)) {
+Painter::Painter(Size size, LookLoader& looks, std::size_t projector, const Box& area)
+    : looks_(looks),
+      projector_(projector),
+      area_(area),
+      target_(size),
+      parts_(std::make_unique<Parts>(size, looks.guard(), projector, area)) {
     // In software it would add seconds to a first start, and frames are not promised there.
     if (!std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe")) warm_up();
     make_black(parts_->canvas);
@@ -63,9 +73,12 @@ void Painter::warm_up() {
                          TimePoint() + 1s, {});
     parts_->layers.warm_up(parts_->canvas);
     parts_->table.clear();
-    parts_->post.test_card(parts_->spare);
+    parts_->post.test_card(parts_->spare, area_);
     parts_->post.mix(parts_->spare, 0.5, parts_->canvas);
     parts_->post.encode(parts_->canvas, {}, target_);
+    Venue blended = make_venue();
+    blended.beams[projector_].overlap = Beam::Overlap::by_area;
+    parts_->post.encode(parts_->canvas, {}, target_, parts_->edges.draw(blended, projector_, parts_->table));
     parts_->post.keep_out({make_buffer(sizeof(Box)), 1}, target_);
     parts_->post.load(1, 1, target_);
 }
@@ -81,7 +94,10 @@ void Painter::Parts::draw_looks(const Prepared& prepared, TimePoint photon, Dura
         }
         // Behind a blackout or the test card nothing is drawn, so either gives relief from a look that is too heavy.
         if (master.freeze || master.blackout || master.test_card) continue;
-        if (drawn == 0) layers.begin_frame(state.detail);
+        if (drawn == 0)
+            layers.begin_frame(state.detail, state.cue_start
+                                                 ? std::optional(std::max(photon - *state.cue_start, Duration()))
+                                                 : std::nullopt);
         layers.draw(*share.look, elapsed, drawn == 0 ? canvas : spare);
         if (drawn > 0) post.mix(spare, share.weight / (drawn + share.weight), canvas);
         drawn += share.weight;
@@ -110,8 +126,9 @@ void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& 
         target_.bind();
         parts_->patterns.draw(state.pattern, target_.size);
     } else {
-        if (master.test_card) parts_->post.test_card(parts_->spare);
-        parts_->post.encode(master.test_card ? parts_->spare : parts_->canvas, master, target_);
+        if (master.test_card) parts_->post.test_card(parts_->spare, area_);
+        parts_->post.encode(master.test_card ? parts_->spare : parts_->canvas, master, target_,
+                            parts_->edges.draw(*lit.world->venue, projector_, parts_->table));
         if (prepared.overlay) parts_->post.overlay(*prepared.overlay, target_);
     }
     if (load_rounds_ > 0) parts_->post.load(load_rounds_, state.detail, target_);

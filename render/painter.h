@@ -8,7 +8,8 @@ namespace followspot {
 /// Draws the projector's picture off screen. It belongs to the context that was current when it was made.
 class Painter {
 public:
-    Painter(Size size, LookLoader& looks, std::size_t projector = 0);
+    /// It draws this area of the picture of one of the venue's projectors.
+    Painter(Size size, LookLoader& looks, std::size_t projector = 0, const Box& area = {0, 0, 1, 1});
     Painter(const Painter&) = delete;
     Painter& operator=(const Painter&) = delete;
     ~Painter();
@@ -42,6 +43,8 @@ private:
     struct Parts;
 
     LookLoader& looks_;
+    std::size_t projector_;
+    Box area_;
     RenderTarget target_;
     std::unique_ptr<Parts> parts_;
     std::optional<TimePoint> last_photon_;

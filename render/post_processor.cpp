@@ -33,6 +33,7 @@ void draw_fullscreen() {
 
 PostProcessor::PostProcessor()
     : master_(fullscreen_program("master.frag")),
+      blended_master_(make_program({glsl("screen.vert")}, {"#define BLENDED\n", glsl("master.frag")})),
       copy_(fullscreen_program("copy.frag")),
       enlarge_(fullscreen_program("enlarge.frag")),
       test_card_(fullscreen_program("test_card.frag")),
@@ -50,10 +51,12 @@ void PostProcessor::rebind_shaders(const RenderTarget& target) const {
     glDisable(GL_SCISSOR_TEST);
 }
 
-void PostProcessor::encode(const RenderTarget& canvas, const Master& master, const RenderTarget& target) const {
-    begin_pass(master_, target);
+void PostProcessor::encode(const RenderTarget& canvas, const Master& master, const RenderTarget& target,
+                           bool blended) const {
+    const double dimmer = blended ? std::pow(master.dimmer, master.dimmer_gamma) : master.dimmer;
+    begin_pass(blended ? blended_master_ : master_, target);
     glBindTextureUnit(0, canvas.texture.name());
-    glUniform3f(0, static_cast<float>(std::pow(master.search_light, 2.2)), static_cast<float>(master.dimmer),
+    glUniform3f(0, static_cast<float>(std::pow(master.search_light, 2.2)), static_cast<float>(dimmer),
                 static_cast<float>(1 / master.gamma));
     draw_fullscreen();
 }
@@ -76,9 +79,11 @@ void PostProcessor::enlarge(const RenderTarget& source, Size part, bool inverse,
     draw_fullscreen();
 }
 
-void PostProcessor::test_card(const RenderTarget& target) const {
+void PostProcessor::test_card(const RenderTarget& target, const Box& area) const {
+    const Size picture = picture_size(target.size, area);
     begin_pass(test_card_, target);
-    set_size_uniform(target.size);
+    set_size_uniform(picture);
+    glUniform2f(1, std::round(area.x0 * picture.width), std::round((1 - area.y1) * picture.height));
     draw_fullscreen();
 }
 

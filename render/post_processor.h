@@ -10,8 +10,10 @@ class PostProcessor {
 public:
     PostProcessor();
 
-    /// From linear light to dithered 8 bits, with the search light, the dimmer and gamma.
-    void encode(const RenderTarget& canvas, const Master& master, const RenderTarget& target) const;
+    /// From linear light to dithered 8 bits, with the search light, the dimmer and gamma. With `blended` it
+    /// gives only this projector's share, and `EdgeBlend` must have drawn that.
+    void encode(const RenderTarget& canvas, const Master& master, const RenderTarget& target,
+                bool blended = false) const;
 
     /// Interpolates in linear light from `target` to `canvas`.
     void mix(const RenderTarget& canvas, double weight, const RenderTarget& target) const;
@@ -20,8 +22,8 @@ public:
     /// With `inverse` it leaves out the coverage that is bound to texture unit 2.
     void enlarge(const RenderTarget& source, Size part, bool inverse, const RenderTarget& target) const;
 
-    /// In linear light.
-    void test_card(const RenderTarget& target) const;
+    /// In linear light. The card fills the whole picture, of which the target shows an area.
+    void test_card(const RenderTarget& target, const Box& area) const;
 
     void overlay(const ImageTexture& image, const RenderTarget& target) const;
     void keep_out(const KeepOut& areas, const RenderTarget& target) const;
@@ -34,7 +36,7 @@ public:
     void load(float rounds, double detail, const RenderTarget& target) const;
 
 private:
-    GlObject master_, copy_, enlarge_, test_card_, keep_out_, load_;
+    GlObject master_, blended_master_, copy_, enlarge_, test_card_, keep_out_, load_;
 };
 
 }  // namespace followspot

@@ -8,7 +8,7 @@ RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, const Re
     : output_(output),
       options_(options),
       links_(links),
-      painter_(options.size, links.looks, options.projector),
+      painter_(options.size, links.looks, options.projector, options.area),
       readback_(links.projections, options.size),
       pacer_(from_seconds(1 / (options.rate_hz > 0 ? options.rate_hz : software_rate_hz)), output.has_window()) {
     painter_.set_load(options.load_rounds);
@@ -29,7 +29,7 @@ void RenderLoop::step() {
     FrameRecord record{.wake = Clock::now(), .lead = pacer_.lead(), .nominal_hz = refresh_hz_};
 
     const RenderState& state = links_.state.read();
-    const bool copied = state.copy != RenderState::Copy::none;
+    const bool copied = state.video || state.copy != RenderState::Copy::none;
     record.state = state.serial;
     const TimePoint photon = plan.vblank + state.light_delay;
     const RenderInput& lit = links_.world.read();
@@ -38,7 +38,7 @@ void RenderLoop::step() {
     // A frame stays lit for its whole period, so it is right for the middle of that.
     painter_.draw(lit, photon + pacer_.period() / 2, state);
     if (output_.has_window()) painter_.show(output_.window_size());
-    if (copied) readback_.start(painter_.target(), state.copy == RenderState::Copy::whole);
+    if (copied) readback_.start(painter_.target(), state.video || state.copy == RenderState::Copy::whole);
     finish_gl(record.wake + last_draw_);
     painter_.finished();
     record.draw_end = Clock::now();

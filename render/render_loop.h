@@ -14,6 +14,7 @@ struct RenderOptions {
     double rate_hz = 0;  ///< Zero: the display's refresh, or 120 on the software clock.
     float load_rounds = 0;
     std::size_t projector = 0;  ///< Its place in the venue.
+    Box area{0, 0, 1, 1};       ///< Of the whole picture.
 };
 
 struct RenderLinks {

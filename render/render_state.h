@@ -15,6 +15,7 @@ struct Master {
     bool blackout = false;
     bool freeze = false;
     bool test_card = false;
+    double dimmer_gamma = 2.2;  ///< Blended outputs must dim alike, whatever their own gammas.
 };
 
 /// What takes effect with the next frame. It reaches the render thread through a mailbox, and owns no memory.
@@ -30,7 +31,16 @@ struct RenderState {
     /// The share of the output's width and height at which the costly layers are drawn, from 0.25 to 1.
     double detail = 1;
     ShowClocks clocks;  ///< That clips chase.
+    /// With several outputs: when the cue began. Their effects count from it, however long each took to load them.
+    std::optional<TimePoint> cue_start;
+    bool video = false;  ///< Each frame is read back whole, to be sent as video.
 };
+
+/// In pixels: the whole picture of which an output of this size shows an area.
+inline Size picture_size(Size output, const Box& area) {
+    return {static_cast<int>(std::lround(output.width / area.width())),
+            static_cast<int>(std::lround(output.height / area.height()))};
+}
 
 /// What the renderer is to light. Whoever replaces it in its mailbox frees it, so the render thread never does.
 struct RenderInput {

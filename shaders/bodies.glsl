@@ -5,6 +5,7 @@ geometry = "fill"
 
 [constants]
 joints_optional = 1
+whole_picture = 1
 */
 
 VARYING vec2 place;  // In output heights.

@@ -132,7 +132,11 @@ vec2 quad_corner() { return vec2((0x32 >> gl_VertexID % 6) & 1, (0x2c >> gl_Vert
 
 // `position` is in output heights from the top left. An invisible quad is degenerate, so it costs no fragments.
 void set_position(vec2 position, bool visible) {
-    gl_Position = vec4(visible ? (2.0 * position / output_extent() - 1.0) * vec2(1.0, -1.0) : vec2(-2.0), 0.0, 1.0);
+    vec2 clip = (2.0 * position / output_extent() - 1.0) * vec2(1.0, -1.0);
+#ifndef WHOLE_PICTURE
+    clip = clip * moment.window.xy + moment.window.zw;
+#endif
+    gl_Position = vec4(visible ? clip : vec2(-2.0), 0.0, 1.0);
 }
 
 #elif !defined(COMPUTE)

@@ -1,5 +1,6 @@
 // The objects on stage: the layouts of GpuObject and Moment in render/object_table.h.
-// Places in the output are in output heights from its top left corner.
+// Places in the output are in output heights from its top left corner. For an output that shows only an area,
+// "output" means the whole picture.
 
 struct GpuObject {
     vec4 box;  // In camera pixels, where it will be when the light lands.
@@ -19,6 +20,7 @@ struct GpuObject {
     float bend_s;
     float cell_px;
     uint gel;  // The number of its own colour, which no other object has.
+    int camera;
     vec4 reach;  // It lies within this box, however it bends.
     vec4 flow_area;
     vec4 field;  // The top left corner of its distances, then their size in cells.
@@ -40,6 +42,7 @@ layout(std140, binding = 0) uniform Moment {
     uint tick;
     float since_tick;
     float elapsed_ticks;
+    vec4 window;  // Scales and then shifts clip space, from the whole picture to the area that is shown.
 } moment;
 
 layout(std430, binding = 1) readonly buffer Objects { GpuObject objects[]; };
@@ -50,7 +53,7 @@ const float joint_share = 0.05;  // A keypoint's radius, in diagonals of its box
 
 vec2 output_extent() { return vec2(moment.output_px.x / moment.output_px.y, 1.0); }
 
-vec2 on_stage(int object, vec2 pixel) { return to_output(pixel, objects[object].surface) * output_extent(); }
+vec2 on_stage(int object, vec2 pixel) { return to_output(objects[object].camera, pixel, objects[object].surface) * output_extent(); }
 
 int history_index(int object, int anchor, uint tick) {
     return (anchor * MAX_OBJECTS + object) * HISTORY_TICKS + int(tick % uint(HISTORY_TICKS));

@@ -1,7 +1,8 @@
 // A card for focus and aim, in linear light: a grid, a border, circles, colour bars, a grey ramp and
 // single-pixel lines.
 
-layout(location = 0) uniform vec2 size;
+layout(location = 0) uniform vec2 size;  // Of the whole picture.
+layout(location = 1) uniform vec2 origin;  // The output's bottom left corner in that.
 
 out vec4 colour;
 
@@ -9,8 +10,8 @@ float line(float offset, float width) { return clamp(0.5 * width + 0.5 - abs(off
 
 void main() {
     float cell = floor(min(size.x, size.y) / 12.0), stroke = max(1.0, floor(size.y / 540.0));
-    vec2 pixel = floor(gl_FragCoord.xy) - floor(0.5 * size), in_cells = pixel / cell;
-    vec2 to_grid = abs(in_cells - round(in_cells)) * cell, to_edge = min(gl_FragCoord.xy, size - gl_FragCoord.xy);
+    vec2 place = gl_FragCoord.xy + origin, pixel = floor(place) - floor(0.5 * size), in_cells = pixel / cell;
+    vec2 to_grid = abs(in_cells - round(in_cells)) * cell, to_edge = min(place, size - place);
     vec3 display_colour = vec3(0.14 + 0.05 * mod(floor(in_cells.x) + floor(in_cells.y), 2.0));
     display_colour = mix(display_colour, vec3(0.6), line(min(to_grid.x, to_grid.y), 1.0));
 

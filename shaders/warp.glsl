@@ -9,11 +9,15 @@ struct WarpLens {
     vec4 position;  // Then the angle up to which a fisheye is believed; zero for any other lens.
 };
 
-layout(std140, binding = 2) uniform Warp {
-    WarpLens camera;
-    WarpLens projector;
+struct WarpCamera {
+    WarpLens lens;
     mat3 framing;
     vec4 own_surface;  // All zero if `framing` leads all the way to the output.
+};
+
+layout(std140, binding = 2) uniform Warp {
+    WarpLens projector;
+    WarpCamera cameras[8];
 } warp;
 
 float warp_radial(WarpLens lens, float r2) {
@@ -66,21 +70,30 @@ vec3 warp_direction(WarpLens lens, vec2 plane) {
     return vec3(warp_undistorted(lens, held) + (plane - held), 1.0);
 }
 
-// From the pixels of the image that detection sees to the output, from 0 to 1 with y down. `surface` is a track's.
-vec2 to_output(vec2 pixel, vec4 surface) {
-    vec2 sensor = (warp.framing * vec3(pixel, 1.0)).xy;
-    if (warp.own_surface.z == 0.0) return sensor;
-    if (surface.xyz == vec3(0.0)) surface = warp.own_surface;
+// On the stage, through a place in the lens's image from 0 to 1.
+vec3 warp_ray(WarpLens lens, vec2 place) { return lens.axes * warp_direction(lens, (place - lens.scale.zw) / lens.scale.xy); }
 
-    vec3 ray = warp.camera.axes * warp_direction(warp.camera, (sensor - warp.camera.scale.zw) / warp.camera.scale.xy);
-
-    float gap = surface.w - dot(surface.xyz, warp.camera.position.xyz);
+// The direction from `target` to where a ray from `origin` meets a surface.
+vec3 warp_toward(vec3 origin, vec3 ray, vec4 surface, vec3 target) {
+    float gap = surface.w - dot(surface.xyz, origin);
     float nearness = abs(gap) > 1e-6 ? max(0.0, dot(surface.xyz, ray) / gap) : 0.0;
-    vec3 direction = ray + (warp.camera.position.xyz - warp.projector.position.xyz) * nearness;
+    return ray + (origin - target) * nearness;
+}
 
-    vec3 seen = warp.projector.axes * direction;
+// Where a projector has that direction in its picture, from 0 to 1.
+vec2 warp_place(WarpLens lens, vec3 direction) {
+    vec3 seen = lens.axes * direction;
     if (length(seen.xy) < -seen.z) seen.xy = -seen.z * normalize(seen.xy + vec2(1e-12, 0.0));
     vec2 ideal = seen.xy / max(seen.z, 1e-3 * length(direction));
-    vec2 held = clamp(ideal, warp.projector.bounds.xy, warp.projector.bounds.zw);
-    return (warp_distorted(warp.projector, held) + (ideal - held)) * warp.projector.scale.xy + warp.projector.scale.zw;
+    vec2 held = clamp(ideal, lens.bounds.xy, lens.bounds.zw);
+    return (warp_distorted(lens, held) + (ideal - held)) * lens.scale.xy + lens.scale.zw;
+}
+
+// From the pixels of the image that detection sees to the output, from 0 to 1 with y down. `surface` is a track's.
+vec2 to_output(int camera, vec2 pixel, vec4 surface) {
+    vec2 sensor = (warp.cameras[camera].framing * vec3(pixel, 1.0)).xy;
+    if (warp.cameras[camera].own_surface.z == 0.0) return sensor;
+    if (surface.xyz == vec3(0.0)) surface = warp.cameras[camera].own_surface;
+    WarpLens lens = warp.cameras[camera].lens;
+    return warp_place(warp.projector, warp_toward(lens.position.xyz, warp_ray(lens, sensor), surface, warp.projector.position.xyz));
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "render/object_table.h"
-
 namespace followspot {
 
 Playheads::Playheads(const PlayRange& range, Start start)

@@ -11,11 +11,10 @@
 #include "media/codec/play_range.h"
 #include "media/content/play_clock.h"
 #include "render/assets/image_texture.h"
+#include "render/assets/screen_object.h"
 #include "show/show_clock.h"
 
 namespace followspot {
-
-struct ScreenObject;
 
 /// For one layer. Further objects share them.
 inline constexpr std::size_t max_playheads = 8;

@@ -4,10 +4,12 @@
 
 #include <cmath>
 
-#include "render/glsl.h"
-
 namespace followspot {
 namespace {
+
+constexpr std::string_view video_source =
+#include "shaders/video.comp.inc"
+    ;
 
 using enum PixelLayout;
 
@@ -98,7 +100,7 @@ void VideoUploader::send(const VideoFrame& frame, int plane, const GlObject& tex
 }
 
 void VideoUploader::convert(const VideoFrame& frame, const ImageTexture& image) {
-    if (program_.name() == 0) program_ = make_compute_program({glsl("video.comp")});
+    if (program_.name() == 0) program_ = make_compute_program({video_source});
     const Size luma = frame.planes[0].size, chroma = frame.planes[frame.plane_count > 1 ? 1 : 0].size;
     const auto spacing = [](int all, int some) {
         return std::round(static_cast<float>(all) / static_cast<float>(some));

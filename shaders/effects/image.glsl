@@ -37,7 +37,7 @@ layout(binding = 0) uniform sampler2D image;
 
 void main() {
     vec2 coord = has_flag(IMAGE_BOTTOM_UP) ? vec2(uv.x, 1.0 - uv.y) : uv;
-    if (has_flag(IMAGE_SCREEN_SPACE)) coord = gl_FragCoord.xy / moment.output_px;
+    if (has_flag(IMAGE_SCREEN_SPACE)) coord = gl_FragCoord.xy * moment.window.xy / moment.output_px;
     // The texels around the image belong to other images, so filtering must not reach them at any mip level.
     vec2 texel = coord * layer.tile_px, texture_size = textureSize(image, 0);
     float max_level = min(floor(log2(min(layer.tile_px.x, layer.tile_px.y))), textureQueryLevels(image) - 1.0);
