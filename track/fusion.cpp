@@ -41,6 +41,7 @@ struct Sighting {
     std::size_t image = 0;
     Stance stance;
     Box box;  ///< Without its camera's margin.
+    std::size_t index = 0;
 };
 
 /// The log of how much likelier it is that `seen` is of this person than of some stranger.
@@ -60,6 +61,7 @@ struct Person {
     TimePoint seen;
     std::uint32_t id = 0;  ///< Given when it is first reported.
     double odds = first_odds;
+    std::vector<std::pair<std::size_t, std::size_t>> boxes;
 
     Person(const Stance& stance, TimePoint time)
         : covariance(Motion5::Identity() * first_speed * first_speed), seen(time) {
@@ -280,6 +282,8 @@ void Fusion::State::apply(std::span<const Group> groups) {
         Person& person = group.person >= 0 ? people_[group.person] : people_.emplace_back(group.as_stranger(), now_);
         if (group.person >= 0 && !group.members.empty()) person.correct(group.joined());
         if (!group.members.empty()) person.seen = now_;
+        person.boxes.clear();
+        for (const Sighting* member : group.members) person.boxes.emplace_back(member->image, member->index);
         person.odds = std::clamp(person.odds + odds_from(group, person.stance().mean), least_odds, most_odds);
     }
     // Two in one place, whom no camera sees apart, are one. The older keeps its identity.
@@ -307,11 +311,12 @@ void Fusion::State::update(std::span<const CameraBoxes> images, TimePoint exposu
     std::vector<Sighting> sightings;
     for (std::size_t image = 0; image < images.size(); ++image) {
         const std::size_t camera = images[image].camera;
-        for (Box box : images[image].boxes) {
+        for (std::size_t index = 0; index < images[image].boxes.size(); ++index) {
+            Box box = images[image].boxes[index];
             const Habits& habits = habits_.at(camera);
             if (std::abs(box.y1 - cameras_[camera].size.height) > 2) box.y1 -= habits.margin * box.height();
             if (const auto stance = stance_from(cameras_[camera], box, habits.noise))
-                sightings.push_back({image, *stance, box});
+                sightings.push_back({image, *stance, box, index});
         }
     }
     std::vector<Group> groups = group_sightings(sightings);
@@ -330,7 +335,7 @@ std::vector<FusedPerson> Fusion::State::people() const {
     for (const Person& person : people_) {
         const auto& state = person.state;
         if (person.id != 0 && person.odds > 0 && now_ - person.seen <= longest_coast)
-            reported.push_back({person.id, {state[0], state[1]}, {state[3], state[4]}, state[2]});
+            reported.push_back({person.id, {state[0], state[1]}, {state[3], state[4]}, state[2], person.boxes});
     }
     std::ranges::sort(reported, {}, &FusedPerson::id);
     return reported;

@@ -21,6 +21,8 @@ struct FusedPerson {
     Vec2 place;     ///< On the floor, in metres.
     Vec2 velocity;  ///< In metres a second.
     double height_m = 0;
+    /// The boxes of the last update that were theirs: each image's place in the list, and the box's in that image.
+    std::vector<std::pair<std::size_t, std::size_t>> boxes;
 };
 
 /// Joins several cameras' boxes into people on the floor, each with one identity. Every camera counts by how well it

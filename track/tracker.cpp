@@ -219,12 +219,21 @@ void Tracker::apply(const Step& step) {
     state_.observers[observation.observer].exposure = exposure;
 }
 
+void Tracker::forget_camera(std::size_t camera) {
+    std::erase_if(state_.candidates, [&](const Candidate& one) { return one.track.camera == camera; });
+    props_.forget_places(camera);
+    history_.clear();
+}
+
+void Tracker::set_cameras(std::vector<VenueCamera> cameras) {
+    for (std::size_t gone = cameras.size(); gone < cameras_.size(); ++gone) forget_camera(gone);
+    cameras_ = std::move(cameras);
+}
+
 void Tracker::follow_view(const Observation& observation) {
     if (observation.camera >= views_.size()) views_.resize(observation.camera + 1);
-    if (same_view(std::exchange(views_[observation.camera], observation.frame), observation.frame)) return;
-    std::erase_if(state_.candidates, [&](const Candidate& one) { return one.track.camera == observation.camera; });
-    props_.forget_places(observation.camera);
-    history_.clear();
+    if (!same_view(std::exchange(views_[observation.camera], observation.frame), observation.frame))
+        forget_camera(observation.camera);
 }
 
 /// No other observer sees the same props, so they are never replayed. What is left of the observation is its time.

@@ -25,8 +25,9 @@ public:
     /// How long a lost object keeps its light. A slow observer is given a few of its frames in any case.
     void set_hold(Duration hold) { hold_ = hold; }
 
-    /// With a camera's lens, a flat prop of known size gets its pose in the venue.
-    void set_cameras(std::vector<VenueCamera> cameras) { cameras_ = std::move(cameras); }
+    /// With a camera's lens, a flat prop of known size gets its pose in the venue. The tracks of a camera that is no
+    /// longer listed are dropped.
+    void set_cameras(std::vector<VenueCamera> cameras);
 
     /// Each observer's exposures must not go back. One that is older than another observer's is applied at its own
     /// time, and the newer ones are replayed. Fades are timed from `now`. `classes` are those that the observer can
@@ -93,6 +94,7 @@ private:
 
     Duration hold_for(std::size_t observer) const;
     void follow_props(Observation& observation, TimePoint now);
+    void forget_camera(std::size_t camera);
     void follow_view(const Observation& observation);
     void replay_with(Step late);
     void remember(Step step);
