@@ -30,7 +30,7 @@ std::string name_of(SelfAimStatus::State state) {
 }
 
 std::string describe(const SelfAimStatus& status) {
-    const std::string sentence = words.at(static_cast<std::size_t>(status.state)).sentence;
+    std::string sentence = words.at(static_cast<std::size_t>(status.state)).sentence;
     const auto [delay, shift] = status.correction;
     if (status.correction == AimCorrection()) return sentence;
     return text(sentence, " Its correction is ", fixed(to_ms(delay), 1), " ms of delay and ", fixed(shift.length(), 1),

@@ -56,7 +56,9 @@ void FloorViewer::cover_objects(const Frame& frame, const WorldState& world, cv:
     for (const Track& track : world.tracks) {
         const Box box = track.missed ? place(track, frame.exposure).box : track.measured;
         for (const Surface& surface : {Surface(), world.sightline(track).surface}) {
-            const Sightline sightline{venue_, 0, frame.framing, surface};
+            const Sightline sightline =
+                track.camera == 0 ? Sightline{venue_, 0, frame.framing, surface}
+                                  : Sightline{*world.venue, track.camera, world.framings[track.camera], surface};
             std::vector<cv::Point> outline;
             for (const Vec2 corner : Quad{{{box.x0, box.y0}, {box.x1, box.y0}, {box.x1, box.y1}, {box.x0, box.y1}}}) {
                 const Vec2 lit = sightline.to_output(corner);

@@ -138,6 +138,17 @@ BoardView capture_board(Rig& rig, const Chessboard& board) {
     return find_board(capture.capture({Pattern::Kind::flat}), matches, board);
 }
 
+std::optional<ViewCapture> capture_view(Rig& rig) {
+    try {
+        PatternCapture capture(rig);
+        const DelayMeasurement delay = capture.measure_delay(0);
+        return ViewCapture{capture.capture_gray_codes(0),
+                           delay.uncertainty <= max_delay_uncertainty ? std::optional(delay) : std::nullopt};
+    } catch (const Refusal&) {
+        return std::nullopt;
+    }
+}
+
 DelayMeasurement measure_delay(Rig& rig) {
     return PatternCapture(rig).measure_delay(1);
 }
