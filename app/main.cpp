@@ -330,6 +330,14 @@ void add_benchmarks(CLI::App& program, Arguments& arguments) {
     add_seconds(
         add("theatre", "How soon a desk's command shows, and frames missed under a busy network", bench_theatre));
 
+    CLI::App& venue = add("venue", "Frames missed, time and memory with several outputs and cameras", bench_venue);
+    add_settings(venue, arguments, {"camera.source"});
+    venue.get_option("--source")->required();
+    venue.add_option("--counts", options.counts, "How many of each to try [1,2,4,8]")
+        ->delimiter(',')
+        ->check(CLI::Range(1, 8));
+    add_seconds(venue);
+
     CLI::App& cues = *bench.add_subcommand("cues", "Time the console with short and long cue lists");
     cues.add_flag("--json", options.json, "Print JSON");
     cues.callback([&] { bench_cues(options, arguments.notify); });

@@ -70,9 +70,11 @@ void CueSync::put_on_stage(const Change& change, std::span<Look> cues, CuePlayer
 
 bool CueSync::step(Inputs inputs, std::span<Look> cues, CuePlayer& player, const Settings& master, TimePoint now) {
     const std::optional<TimecodeReading> timecode = heard_ ? std::nullopt : ask(inputs, &Input::timecode);
-    const bool leads = ask(inputs, &Input::leads), starts_leading = leads && !held_;
+    const bool has_followers = ask(inputs, &Input::leads);
+    // Several outputs keep their clips together as followers do.
+    const bool leads = has_followers || (master.outputs.size() > 1 && !heard_), starts_leading = leads && !held_;
     clocks_ = heard_ ? heard_->clocks : timecode ? ShowClocks{.timecode = timecode->clock} : ShowClocks();
-    delay_ = leads ? from_ms(master.link.delay_ms) : Duration::zero();
+    delay_ = has_followers ? from_ms(master.link.delay_ms) : Duration::zero();
     bool changed = held_.has_value() != leads;
     held_ = leads ? std::optional(on_stage(player)) : std::nullopt;
     if (!timecode) timeline_ = {};

@@ -9,15 +9,19 @@ namespace followspot {
 
 Engine::Engine(const TelemetryOptions& telemetry, std::size_t cameras, Notify notify)
     : notify_(std::move(notify)),
+      warm_up_(telemetry.warm_up),
       telemetry_(telemetry, notify_),
-      cameras_(cameras),
       tracking_(projections_, telemetry_.tracking, telemetry_.latencies),
       self_aim_(std::make_shared<SelfAimThread>(projections_, tracking_)),
       parts_{std::vector<EngineParts::Camera>(cameras, {.observers = {nullptr}})},
       last_cameras_(cameras) {
-    for (Camera& camera : cameras_) {
+    start_cameras(cameras);
+}
+
+void Engine::start_cameras(std::size_t count) {
+    for (Camera& camera : std::span(cameras_).first(count)) {
         WorkRecords& records = &camera == &cameras_.front() ? telemetry_.capture : camera.unread;
-        camera.thread.emplace("capture", [&] { camera.capture.step(records); });
+        if (!camera.thread) camera.thread.emplace("capture", [&] { camera.capture.step(records); });
     }
 }
 
@@ -32,21 +36,22 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
         {
             const std::lock_guard lock(mutex_);
             slot_context_ = gl.make_hidden_context();
+            slot_readers_ = setups.size();
             start_observers();
         }
         std::vector<Mailbox<RenderInput>*> mailboxes;
+        further_telemetry_.clear();
+        while (further_telemetry_.size() + 1 < setups.size())
+            further_telemetry_.emplace_back(TelemetryOptions{.warm_up = warm_up_}, notify_);
         for (const OutputSetup& setup : setups) {
-            const bool first = outputs_.empty();
-            DiscardedRecords& unread = unread_.emplace_back();
-            const OutputLinks links{first ? turns_.gaps : unread.gaps, first ? telemetry_.frames : unread.frames,
-                                    first ? projections_ : std::make_shared<ProjectionHistory>(), state_folder,
-                                    notify_};
+            const std::size_t index = outputs_.size();
+            const OutputLinks links{turns_.gaps[index], telemetry(index).frames, projections_, state_folder, notify_};
             mailboxes.push_back(&outputs_.emplace_back(gl, setup, links).world());
         }
         tracking_.use_outputs(std::move(mailboxes));
         telemetry_thread_.emplace("telemetry", [this] {
             std::this_thread::sleep_for(20ms);
-            telemetry_.drain();
+            for (std::size_t output = 0; output <= further_telemetry_.size(); ++output) telemetry(output).drain();
         });
     } catch (...) {
         close_outputs();
@@ -54,10 +59,10 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
     }
 }
 
-Frame Engine::close_outputs() {
+std::vector<Frame> Engine::close_outputs() {
     // The slots go with the first observer's thread, so drawing ends before it.
-    for (Output& output : outputs_) output.stop();
-    Frame picture = outputs_.empty() ? Frame() : outputs_.front().stop();
+    std::vector<Frame> pictures(outputs_.size());
+    std::ranges::transform(outputs_, pictures.begin(), &Output::stop);
     std::vector<CameraStatus> last = cameras();
     {
         const std::lock_guard lock(mutex_);
@@ -67,15 +72,19 @@ Frame Engine::close_outputs() {
     }
     tracking_.use_outputs({});
     outputs_.clear();
-    unread_.clear();
     telemetry_thread_.reset();
-    telemetry_.drain();
-    return picture;
+    for (std::size_t output = 0; output <= further_telemetry_.size(); ++output) telemetry(output).drain();
+    return pictures;
 }
 
 void Engine::start_observers() {
     if (!slot_context_) return;
-    for (std::size_t camera = 0; camera < parts_.cameras.size(); ++camera) {
+    // A new camera's observers wait until the venue has it.
+    const std::size_t cameras = std::min(parts_.cameras.size(), options_.views.size());
+    for (std::size_t number = observer_number(cameras, 0); number < observers_.size(); ++number) {
+        if (observers_[number].thread) observers_[number].thread->use(nullptr);
+    }
+    for (std::size_t camera = 0; camera < cameras; ++camera) {
         const std::vector<std::shared_ptr<Observer>>& observers = parts_.cameras[camera].observers;
         for (std::size_t place = 0; place < max_observers; ++place) {
             const std::size_t number = observer_number(camera, place);
@@ -90,7 +99,7 @@ void Engine::start_observers() {
                 own.thread.emplace(
                     ObserverLinks{capture(camera).viewed, turns_, number == 0 ? telemetry_.inference : own.unread,
                                   deliver, notify_, nullptr, options_.detect, options_.tracking.venue, camera},
-                    observer, number == 0 ? slot_context_.get() : nullptr);
+                    observer, number == 0 ? slot_context_.get() : nullptr, slot_readers_);
             }
             if (own.thread) own.thread->use(observer);
         }
@@ -98,7 +107,8 @@ void Engine::start_observers() {
 }
 
 void Engine::use(EngineParts parts) {
-    for (std::size_t camera = 0; camera < cameras_.size(); ++camera) {
+    for (std::size_t camera = parts.cameras.size(); camera < cameras_.size(); ++camera) capture(camera).use(nullptr);
+    for (std::size_t camera = 0; camera < parts.cameras.size(); ++camera) {
         std::vector<DetailNeed> needs;
         for (const std::shared_ptr<Observer>& observer : parts.cameras[camera].observers)
             needs.push_back(observer ? observer->detail() : DetailNeed());
@@ -109,11 +119,13 @@ void Engine::use(EngineParts parts) {
     tracking_.use_remote(std::dynamic_pointer_cast<RemoteWorld>(parts.cameras.front().observers.front()));
     const std::lock_guard lock(mutex_);
     std::swap(parts_, parts);
+    start_cameras(parts_.cameras.size());
     start_observers();
 }
 
 void Engine::configure(const EngineOptions& options) {
-    for (std::size_t camera = 0; camera < cameras_.size(); ++camera) capture(camera).set_view(options.views[camera]);
+    for (std::size_t camera = 0; camera < options.views.size(); ++camera)
+        capture(camera).set_view(options.views[camera]);
     turns_.set_governed(options.governed);
     tracking_.configure(options.tracking);
     const std::lock_guard lock(mutex_);
@@ -121,6 +133,7 @@ void Engine::configure(const EngineOptions& options) {
     for (ObserverEntry& own : observers_) {
         if (own.thread) own.thread->configure(options.detect, options.tracking.venue);
     }
+    start_observers();
 }
 
 bool Engine::is_running() const {
@@ -138,9 +151,14 @@ EngineStatus Engine::status() {
                         tracking_.failure(),
                         telemetry_.recent_gl_error()};
     status.self_aim = self_aim_->status();
-    for (const Output& output : outputs_) {
-        if (status.output_failure.empty()) status.output_failure = output.failure();
+    for (std::size_t index = 0; index < outputs_.size() && status.output_failure.empty(); ++index) {
+        const std::string cause = outputs_[index].failure();
+        if (!cause.empty())
+            status.output_failure = outputs_.size() > 1 ? text("output ", index + 1, ": ", cause) : cause;
     }
+    for (std::size_t index = 0; index <= further_telemetry_.size(); ++index)
+        status.outputs.push_back({index == 0 ? status.run : telemetry(index).statistics(),
+                                  index < outputs_.size() && outputs_[index].context().is_away()});
     return status;
 }
 
@@ -149,10 +167,13 @@ std::vector<CameraStatus> Engine::cameras() {
     const std::lock_guard lock(mutex_);
     if (observers_.empty()) return last_cameras_;
     std::vector<CameraStatus> cameras;
-    for (std::size_t index = 0; index < cameras_.size(); ++index) {
+    for (std::size_t index = 0; index < parts_.cameras.size(); ++index) {
         CameraStatus& camera = cameras.emplace_back(CameraStatus{capture(index).status(), {}});
-        for (std::size_t place = 0; place < parts_.cameras[index].observers.size(); ++place)
-            camera.observers.push_back(observers_[observer_number(index, place)].thread->report());
+        for (std::size_t place = 0; place < parts_.cameras[index].observers.size(); ++place) {
+            const std::size_t number = observer_number(index, place);
+            const bool runs = number < observers_.size() && observers_[number].thread;
+            camera.observers.push_back(runs ? observers_[number].thread->report() : ObserverReport());
+        }
         if (index < tracked.frames.size()) camera.frame = tracked.frames[index];
         // A TUIO input in place of a camera reports as the camera.
         const ObserverReport& first = camera.observers.front();

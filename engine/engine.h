@@ -43,8 +43,8 @@ public:
     void open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
                       const std::filesystem::path& state_folder = {});
 
-    /// Returns the first output's last frame. The status is then final.
-    Frame close_outputs();
+    /// Returns each output's last frame. The status is then final.
+    std::vector<Frame> close_outputs();
 
     /// A part that is replaced is let go within a step of its thread, and freed by whoever holds it last.
     void use(EngineParts parts);
@@ -64,7 +64,10 @@ public:
     Capture& capture(std::size_t camera = 0) { return cameras_[camera].capture; }
     Output& output(std::size_t index = 0) { return outputs_.at(index); }
     std::size_t output_count() const { return outputs_.size(); }
-    Telemetry& telemetry() { return telemetry_; }
+    /// That of a further output has only its frames, and lasts until the outputs are opened again.
+    Telemetry& telemetry(std::size_t output = 0) {
+        return output == 0 ? telemetry_ : further_telemetry_.at(output - 1);
+    }
     SelfAimThread& self_aim() { return *self_aim_; }
     GpuTurns& turns() { return turns_; }
     const std::shared_ptr<ProjectionHistory>& projections() const { return projections_; }
@@ -79,29 +82,28 @@ private:
         WorkRecords unread{1};
         std::optional<ObserverThread> thread;
     };
-    struct DiscardedRecords {
-        GapBoard gaps;
-        FrameRecords frames{1};
-    };
 
+    void start_cameras(std::size_t count);
     void start_observers();
 
     Notify notify_;
+    Duration warm_up_;
     Telemetry telemetry_;  ///< Of the first camera, observer and output.
     GpuTurns turns_;
     std::shared_ptr<ProjectionHistory> projections_ = std::make_shared<ProjectionHistory>();
-    std::deque<Camera> cameras_;
+    std::array<Camera, max_cameras> cameras_;  ///< Each has a thread from when it is first used.
     TrackingThread tracking_;
     std::shared_ptr<SelfAimThread> self_aim_;
 
-    std::mutex mutex_;  ///< For the next five.
+    std::mutex mutex_;  ///< For the next six.
     EngineParts parts_;
     EngineOptions options_;
     std::unique_ptr<GlContext> slot_context_;
+    std::size_t slot_readers_ = 1;
     std::deque<ObserverEntry> observers_;  ///< By `observer_number`.
     std::vector<CameraStatus> last_cameras_;
 
-    std::deque<DiscardedRecords> unread_;
+    std::deque<Telemetry> further_telemetry_;
     std::deque<Output> outputs_;
     std::optional<Worker> telemetry_thread_;
 };

@@ -9,32 +9,45 @@ constexpr Duration patience = 10s, pause = 2ms;
 
 class EngineRig final : public Rig {
 public:
-    EngineRig(Engine& engine, bool simulated, RigProgress progress, std::shared_ptr<void> in_use)
-        : engine_(engine), simulated_(simulated), progress_(std::move(progress)), in_use_(std::move(in_use)) {}
+    EngineRig(Engine& engine, std::size_t camera, std::size_t output, bool simulated, RigProgress progress,
+              std::shared_ptr<void> in_use)
+        : engine_(engine),
+          capture_(engine.capture(camera)),
+          output_(output),
+          simulated_(simulated),
+          progress_(std::move(progress)),
+          in_use_(std::move(in_use)) {}
 
     ~EngineRig() override {
-        engine_.output().change_state([&](RenderState& state) {
-            state.pattern = {};
-            if (state.copy == RenderState::Copy::whole) state.copy = RenderState::Copy::small;
-        });
+        for (std::size_t output = 0; output < engine_.output_count(); ++output) {
+            engine_.output(output).change_state([&](RenderState& state) {
+                state.pattern = {};
+                if (state.copy == RenderState::Copy::whole) state.copy = RenderState::Copy::small;
+            });
+        }
         if (locked_) locked_->lock_exposure(false);
     }
 
-    Size output_size() const override { return engine_.output().size(); }
+    Size output_size() const override { return engine_.output(output_).size(); }
 
     TimePoint project(const Pattern& pattern) override {
-        const std::uint32_t serial = engine_.output().change_state([&](RenderState& state) {
+        for (std::size_t other = 0; other < engine_.output_count(); ++other) {
+            if (other != output_)
+                engine_.output(other).change_state(
+                    [](RenderState& state) { state.pattern = {.kind = Pattern::Kind::flat, .level = 0}; });
+        }
+        const std::uint32_t serial = engine_.output(output_).change_state([&](RenderState& state) {
             if (state.master.blackout) fail("the blackout is on; turn it off to calibrate");
             state.pattern = pattern;
             if (simulated_) state.copy = RenderState::Copy::whole;
         });
-        wait_until([&] { return engine_.telemetry().first_shown(serial).has_value(); },
+        wait_until([&] { return engine_.telemetry(output_).first_shown(serial).has_value(); },
                    "the projector shows no frames");
-        return engine_.telemetry().first_shown(serial).value();
+        return engine_.telemetry(output_).first_shown(serial).value();
     }
 
     Frame next_frame() override {
-        NewestFrame& frames = engine_.capture().sensor;
+        NewestFrame& frames = capture_.sensor;
         wait_until([&] { return frames.get().number > last_number_; }, "the camera delivers no frames");
         Frame frame = frames.get();
         last_number_ = frame.number;
@@ -42,11 +55,11 @@ public:
     }
 
     bool lock_exposure() override {
-        locked_ = engine_.capture().source();
+        locked_ = capture_.source();
         return locked_ && locked_->lock_exposure(true);
     }
 
-    std::optional<Duration> exposure_time() const override { return engine_.capture().status().exposure_time; }
+    std::optional<Duration> exposure_time() const override { return capture_.status().exposure_time; }
 
     void progress(double share, const std::string& doing) override {
         share_ = share;
@@ -63,6 +76,8 @@ private:
     }
 
     Engine& engine_;
+    Capture& capture_;
+    std::size_t output_;
     bool simulated_;
     RigProgress progress_;
     std::shared_ptr<void> in_use_;
@@ -74,9 +89,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Rig> make_engine_rig(Engine& engine, bool simulated, RigProgress progress,
-                                     std::shared_ptr<void> in_use) {
-    return std::make_unique<EngineRig>(engine, simulated, std::move(progress), std::move(in_use));
+std::unique_ptr<Rig> make_engine_rig(Engine& engine, std::size_t camera, std::size_t output, bool simulated,
+                                     RigProgress progress, std::shared_ptr<void> in_use) {
+    return std::make_unique<EngineRig>(engine, camera, output, simulated, std::move(progress), std::move(in_use));
 }
 
 }  // namespace followspot

@@ -7,9 +7,10 @@ namespace followspot {
 
 using RigProgress = std::function<void(double share, const std::string& doing)>;
 
-/// Calibrates through a running engine, which must outlive it. `in_use` is held as long as it lives.
-/// `simulated`: the stage needs whole copies of the patterns to be lit by.
-std::unique_ptr<Rig> make_engine_rig(Engine& engine, bool simulated, RigProgress progress,
-                                     std::shared_ptr<void> in_use);
+/// Calibrates one camera and one output of a running engine, which must outlive it. The other outputs are dark while it
+/// projects. `in_use` is held as long as it lives. `simulated`: the stage needs whole copies of the patterns to be lit
+/// by.
+std::unique_ptr<Rig> make_engine_rig(Engine& engine, std::size_t camera, std::size_t output, bool simulated,
+                                     RigProgress progress, std::shared_ptr<void> in_use);
 
 }  // namespace followspot

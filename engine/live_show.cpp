@@ -91,12 +91,12 @@ void LiveShow::show_pattern(const Pattern& pattern) {
     if (engine_.output_count() > 0) engine_.output().change_state([&](RenderState& state) { state.pattern = pattern; });
 }
 
-std::unique_ptr<Rig> LiveShow::make_rig(RigProgress progress) {
+std::unique_ptr<Rig> LiveShow::make_rig(RigProgress progress, std::size_t camera, std::size_t output) {
     if (engine_.output_count() == 0) fail("the projector shows no frames");
-    return make_engine_rig(engine_, is_simulated(control()->running), std::move(progress), rigs_);
+    return make_engine_rig(engine_, camera, output, is_simulated(control()->running), std::move(progress), rigs_);
 }
 
-Frame LiveShow::stop() {
+std::vector<Frame> LiveShow::stop() {
     thread_.reset();
     return engine_.close_outputs();
 }

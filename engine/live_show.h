@@ -48,10 +48,10 @@ public:
 
     /// For another thread to calibrate with. The outputs are not restarted while it lives, and it must go before this
     /// does. `progress` is called on that thread, also while it waits, and may throw to cancel.
-    std::unique_ptr<Rig> make_rig(RigProgress progress = {});
+    std::unique_ptr<Rig> make_rig(RigProgress progress = {}, std::size_t camera = 0, std::size_t output = 0);
 
-    /// Ends the show, after which the engine's status is final. Returns the last projector frame.
-    Frame stop();
+    /// Ends the show, after which the engine's status is final. Returns each output's last frame.
+    std::vector<Frame> stop();
 
     /// After `stop`. False if something is still being loaded after this long. The destructor would wait for it.
     bool cancel_loading(Duration patience) { return control_->cancel_loading(patience); }

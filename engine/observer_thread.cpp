@@ -7,7 +7,8 @@
 
 namespace followspot {
 
-ObserverThread::ObserverThread(ObserverLinks links, std::shared_ptr<Observer> first, GlContext* context)
+ObserverThread::ObserverThread(ObserverLinks links, std::shared_ptr<Observer> first, GlContext* context,
+                               std::size_t outputs)
     : links_(std::move(links)) {
     links_.deliver = [this, deliver = std::move(links_.deliver)](Observation observation) {
         deliver(std::move(observation));
@@ -15,12 +16,12 @@ ObserverThread::ObserverThread(ObserverLinks links, std::shared_ptr<Observer> fi
     };
     configure(links_.options, links_.venue);
     use(std::move(first));
-    thread_.emplace("observer", Worker::Urgency::normal, [this, context](const Worker::Repeat& repeat) {
+    thread_.emplace("observer", Worker::Urgency::normal, [this, context, outputs](const Worker::Repeat& repeat) {
         std::optional<CurrentContext> current;
         std::optional<InteropRing> ring;
         if (context != nullptr) {
             current.emplace(*context);
-            links_.slot_writer = &ring.emplace();
+            links_.slot_writer = &ring.emplace(outputs);
         }
         if (context != nullptr) step();
         repeat([this] { step(); });

@@ -12,7 +12,7 @@ class ObserverThread {
 public:
     /// With a context, which must outlive it, the thread has interop slots for its observer. It then returns only
     /// after one step, in which the observer may register them with CUDA: that would hold up drawing.
-    ObserverThread(ObserverLinks links, std::shared_ptr<Observer> first, GlContext* context);
+    ObserverThread(ObserverLinks links, std::shared_ptr<Observer> first, GlContext* context, std::size_t outputs = 1);
 
     /// Null for none. The one before is let go as soon as its step has ended.
     void use(std::shared_ptr<Observer> observer);

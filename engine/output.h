@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/worker.h"
+#include "media/video_out.h"
 #include "render/render_loop.h"
 
 namespace followspot {
@@ -33,6 +34,9 @@ public:
     std::uint32_t change_state(const std::function<void(RenderState&)>& change);
     RenderState state() const { return state_.copy(); }
 
+    /// It gets the frames that the render state asks for as video. In a matte, white is opaque and black is clear.
+    void use_video(std::shared_ptr<VideoOut> video, bool is_matte);
+
     /// For the tracking thread to write.
     Mailbox<RenderInput>& world() { return world_; }
     LookLoader& looks() { return *looks_; }
@@ -51,8 +55,16 @@ private:
     void start(const OutputSetup& setup, bool in_software);
     void keep_projection(TimePoint& last_photon);
 
+    struct Video {
+        std::shared_ptr<VideoOut> out;
+        bool is_matte = false;
+    };
+
     OutputLinks links_;
     Size size_;
+    std::size_t index_;
+    double rate_hz_;
+    Guarded<Video> video_;
     Guarded<RenderState> state_;
     Mailbox<RenderState> states_;
     Mailbox<RenderInput> world_;

@@ -6,6 +6,7 @@
 #include "engine/observer_table.h"
 #include "engine/theatre_recipes.h"
 #include "io/osc_input.h"
+#include "show/devices.h"
 #include "show/show_file.h"
 
 namespace followspot {
@@ -32,11 +33,44 @@ Recipe completed(Recipe recipe, const Make& make, const Install& install, std::f
     return recipe;
 }
 
+/// What the simulated stage's own calibrations depend on.
+std::string stage_key(const Settings& settings) {
+    if (!is_simulated(settings)) return "";
+    const bool is_shared = settings.scene == venue_scene || settings.cameras.size() > 1;
+    return is_shared ? text(settings.scene, settings.cameras.size(), ' ', settings.outputs.size()) : settings.scene;
+}
+
+Recipe camera_calibration_recipe(const Settings& settings, std::size_t camera, const RecipeContext& context) {
+    using Stored = std::optional<Calibration>;
+    const std::filesystem::path file = settings.cameras[camera].calibration;
+    return completed<Stored>(
+        {device_path("camera.calibration", camera),
+         text(file, settings.cameras[camera].is_simulated(), stage_key(settings)), saved_at({&file, 1})},
+        [=, simulator = context.simulator](const std::stop_token&) {
+            return std::make_unique<Stored>(load_camera_calibration(settings, camera, simulator));
+        },
+        [camera](const std::shared_ptr<Stored>& stored, ShowParts& parts) {
+            parts.camera_calibrations[camera] = *stored;
+        });
+}
+
+Recipe video_recipe(const std::string& address, std::size_t output, const RecipeContext& context) {
+    Recipe recipe = completed<VideoOut>(
+        {device_path("output.video_out", output), address, "", address, true},
+        [address, notify = context.notify](const std::stop_token&) {
+            return std::make_unique<VideoOut>(address, notify);
+        },
+        [output](const std::shared_ptr<VideoOut>& video, ShowParts& parts) { parts.videos[output] = video; },
+        [address] { check_video_address(address); });
+    recipe.is_optional = true;
+    return recipe;
+}
+
 Recipe calibration_recipe(const Settings& settings, std::size_t output, const RecipeContext& context) {
     using Stored = std::optional<Calibration>;
     const std::filesystem::path file = settings.outputs[output].calibration;
     return completed<Stored>(
-        {"output.calibration", text(output, file, is_simulated(settings) ? settings.scene : ""), saved_at({&file, 1})},
+        {device_path("output.calibration", output), text(file, stage_key(settings)), saved_at({&file, 1})},
         [=, simulator = context.simulator](const std::stop_token&) {
             return std::make_unique<Stored>(load_calibration(settings, output, simulator));
         },
@@ -77,25 +111,28 @@ Recipe source_recipe(const Settings& settings, std::size_t index, const RecipeCo
     const bool is_device = !camera.is_simulated() && !is_observer(camera.source);
     const bool is_file =
         names_file(*find_setting("camera.source"), camera.source) && !camera.source.starts_with("/dev/");
-    const std::string how = camera.is_simulated() ? values_text(settings, stage_settings)
+    const std::string how = camera.is_simulated() ? values_text(settings, stage_settings) + stage_key(settings)
                                                   : text(camera.size.width, 'x', camera.size.height, ' ',
                                                          camera.rate_hz, ' ', camera.format);
-    return completed<Source>(
-        {"camera.source", text("images ", index, ' ', camera.source, '\n', how), "", is_device ? camera.source : "",
-         !camera.is_simulated()},
+    Recipe recipe = completed<Source>(
+        // Several cameras can play one file.
+        {device_path("camera.source", index), text("images ", camera.source, '\n', how), "",
+         is_device && !(is_file && index > 0) ? camera.source : "", !camera.is_simulated()},
         [=](const std::stop_token& cancelled) {
             const Simulator* simulator = context.simulator;
             if (camera.is_simulated() && simulator == nullptr) fail("this program has no simulated stage");
             std::unique_ptr<Source> source =
-                camera.is_simulated() ? simulator->open(simulator->adapt(settings, context.draws_in_software),
-                                                        context.projections, context.previews)
+                camera.is_simulated() ? simulator->open(simulator->adapt(settings, context.draws_in_software), index,
+                                                        context.projections, context.previews && index == 0)
                                       : open_source(camera, context.notify, cancelled);
-            return context.wrap_source ? context.wrap_source(std::move(source)) : std::move(source);
+            return context.wrap_source && index == 0 ? context.wrap_source(std::move(source)) : std::move(source);
         },
         [index](const std::shared_ptr<Source>& source, ShowParts& parts) {
             parts.engine.cameras[index].source = source;
         },
         camera.is_simulated() || is_file ? std::function<void()>() : [] {});
+    recipe.is_optional = settings.cameras.size() > 1 && recipe.is_retryable;
+    return recipe;
 }
 
 Recipe sink_recipe(const std::string& setting, const std::string& address, const Settings& settings,
@@ -128,7 +165,10 @@ Recipe osc_recipe(const Settings& settings, const RecipeContext& context) {
 
 }  // namespace
 
-ShowParts::ShowParts(const Settings& settings) : calibrations(settings.outputs.size()) {
+ShowParts::ShowParts(const Settings& settings)
+    : calibrations(settings.outputs.size()),
+      camera_calibrations(settings.cameras.size()),
+      videos(settings.outputs.size()) {
     for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera)
         engine.cameras.emplace_back().observers.resize(observer_requests(settings, camera).size());
 }
@@ -144,9 +184,13 @@ std::optional<std::string> device_conflict(std::span<const Recipe> all, std::spa
 std::vector<Recipe> recipes_for(const Settings& settings, const RecipeContext& context) {
     std::vector<Recipe> recipes;
     recipes.reserve(settings.outputs.size());
-    for (std::size_t output = 0; output < settings.outputs.size(); ++output)
+    for (std::size_t output = 0; output < settings.outputs.size(); ++output) {
         recipes.push_back(calibration_recipe(settings, output, context));
+        if (const std::string& address = settings.outputs[output].video_out; !address.empty())
+            recipes.push_back(video_recipe(address, output, context));
+    }
     for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera) {
+        if (camera > 0) recipes.push_back(camera_calibration_recipe(settings, camera, context));
         std::size_t place = 0;
         for (ObserverRequest& request : observer_requests(settings, camera))
             recipes.push_back(observer_recipe(std::move(request), camera, place++, context));

@@ -10,7 +10,8 @@ namespace followspot {
 
 struct ShowParts {
     EngineParts engine;
-    Calibrations calibrations;  ///< As they are stored.
+    Calibrations calibrations, camera_calibrations;  ///< As they are stored.
+    std::vector<std::shared_ptr<VideoOut>> videos;   ///< By output.
     std::vector<std::shared_ptr<Input>> inputs;
 
     /// With a place for each camera, observer and output.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "show/devices.h"
+
 namespace followspot {
 namespace {
 
@@ -22,7 +24,8 @@ std::vector<SettingGroup> make_groups() {
         {{"camera.observers"}},
         {{"props."}},
         {source},
-        {{"output.calibration"}, source_and_output},
+        {{"output.calibration", "camera.calibration"}, source_and_output},
+        {{"output.video_out"}},
         {{"track.classes", "track.steady", "track.agile"}, {"model.", "camera.observers", "props.", "camera.source"}},
         {{"network.osc_port", "network.osc_address"}},
         {{"network.osc_tracks"}},
@@ -46,6 +49,12 @@ std::vector<SettingGroup> make_groups() {
     return groups;
 }
 
+/// While the two have different numbers of its device, the same place in their lists may not be the same device.
+bool is_comparable(const PlacedSetting& setting, const Settings& a, const Settings& b) {
+    if (setting.name.starts_with("camera.")) return a.cameras.size() == b.cameras.size();
+    return !setting.name.starts_with("output.") || a.outputs.size() == b.outputs.size();
+}
+
 bool has_key(std::span<const Recipe> recipes, const std::string& key) {
     return std::ranges::count(recipes, key, &Recipe::key) > 0;
 }
@@ -53,19 +62,43 @@ bool has_key(std::span<const Recipe> recipes, const std::string& key) {
 }  // namespace
 
 Settings with_values_of(Settings settings, const Settings& other, std::span<const std::string_view> paths) {
-    for (const SettingDeclaration& setting : setting_declarations()) {
-        if (is_among(setting.name, paths)) setting.store(settings, setting.get(other));
+    // Once a device has been added or removed, there is no telling which of the others is which.
+    if (is_among("camera.source", paths) && settings.cameras.size() != other.cameras.size())
+        settings.cameras = other.cameras;
+    if (is_among("output.display", paths) && settings.outputs.size() != other.outputs.size())
+        settings.outputs = other.outputs;
+    for (const PlacedSetting* setting : settings_in(settings)) {
+        if (is_among(setting->name, paths) && is_comparable(*setting, settings, other))
+            setting->store(settings, setting->get(other));
     }
     return settings;
 }
 
 std::string differing_paths(const Settings& a, const Settings& b, std::span<const std::string_view> paths) {
     std::string differing;
-    for (const SettingDeclaration& setting : setting_declarations()) {
-        if (is_among(setting.name, paths) && setting.get(a) != setting.get(b))
-            differing += (differing.empty() ? "" : ", ") + setting.name;
+    const auto add = [&](const std::string& path) { differing += (differing.empty() ? "" : ", ") + path; };
+    if (is_among("camera.source", paths) && a.cameras.size() != b.cameras.size()) add("cameras");
+    if (is_among("output.display", paths) && a.outputs.size() != b.outputs.size()) add("outputs");
+    for (const PlacedSetting* setting : settings_in(a)) {
+        if (is_among(setting->name, paths) && is_comparable(*setting, a, b) && setting->get(a) != setting->get(b))
+            add(setting->path);
     }
     return differing;
+}
+
+void Reconciler::take_outputs_of(const Settings& settings) {
+    Settings taken = with_values_of(running_, settings, output_paths);
+    if (std::exchange(running_, std::move(taken)).outputs.size() == running_.outputs.size()) return;
+    recipes_ = recipes_for(running_, context_);
+    retire_all_but(recipes_);
+}
+
+void Reconciler::retire_all_but(std::span<const Recipe> recipes) {
+    std::erase_if(parts_, [&](const auto& entry) {
+        const bool is_old = !has_key(recipes, entry.first);
+        if (is_old) jobs_.retire(entry.second.device, entry.second.part);
+        return is_old;
+    });
 }
 
 Reconciler::Reconciler(Settings settings, RecipeContext context, bool wait_for_devices, CalibrationCheck check)
@@ -156,11 +189,7 @@ void Reconciler::update_group(SettingGroup& group) {
         return report(changed.empty() ? needed.front().setting : changed, *cause, "the show goes on as it was");
     }
     for (const Recipe& recipe : needed) install(recipe);
-    std::erase_if(parts_, [&](const auto& entry) {
-        const bool is_old = !has_key(recipes, entry.first);
-        if (is_old) jobs_.retire(entry.second.device, entry.second.part);
-        return is_old;
-    });
+    retire_all_but(recipes);
     running_ = trial;
     recipes_ = recipes;
     changed_ = true;

@@ -9,8 +9,8 @@
 namespace followspot {
 
 /// The settings for which the outputs are made anew, on the main thread.
-inline constexpr std::array<std::string_view, 4> output_paths{"output.display", "output.size", "output.rate",
-                                                              "output.prime_offload"};
+inline constexpr std::array<std::string_view, 5> output_paths{"output.display", "output.size", "output.rate",
+                                                              "output.area", "output.prime_offload"};
 
 /// `settings` with the values that `other` has for these paths.
 Settings with_values_of(Settings settings, const Settings& other, std::span<const std::string_view> paths);
@@ -50,7 +50,7 @@ public:
     void cancel();
 
     /// Says that the outputs now run with these settings.
-    void take_outputs_of(const Settings& settings) { running_ = with_values_of(running_, settings, output_paths); }
+    void take_outputs_of(const Settings& settings);
 
     const Settings& running() const { return running_; }
     ShowParts parts() const;
@@ -75,6 +75,7 @@ private:
     std::optional<std::string> wait_for_leaders(SettingGroup& group) const;
     std::optional<std::string> check_calibrations(const Settings& trial, std::span<const Recipe> made);
     void restore_missing();
+    void retire_all_but(std::span<const Recipe> recipes);
     std::optional<std::string> prepare(std::vector<Recipe> needed, std::span<const std::string_view> changed,
                                        bool may_retry);
     void close_holder_of(const Recipe& recipe);

@@ -2,12 +2,17 @@
 
 #include "core/error.h"
 #include "show/depth_options.h"
+#include "show/surfaces.h"
 #include "track/depth_estimator.h"
 
 namespace followspot {
 
-std::vector<std::string> setting_problems(const Settings& settings, const ClassTable& classes, const Venue& venue) {
-    std::vector<std::string> problems;
+std::vector<std::string> setting_problems(const Show& show, const ClassTable& classes, const Venue& venue) {
+    const Settings& settings = show.settings;
+    std::vector<std::string> problems = surface_problems(show.looks, parse_surfaces(settings.surfaces));
+    problems.insert(problems.end(), venue.problems.begin(), venue.problems.end());
+    if (!settings.surfaces.empty() && venue.cameras.front().known != Calibration::Known::space)
+        problems.emplace_back("venue.surfaces needs a calibration in metres; run 'followspot calibrate SHOW --venue'");
     const auto check_classes = [&](const char* path, const std::vector<std::string>& names) {
         const std::string problem = classes.names()->empty() ? "" : classes.problem_with(names);
         if (!problem.empty()) problems.push_back(text(path, ": ", problem));

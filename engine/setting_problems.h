@@ -1,6 +1,6 @@
 #pragma once
 
-#include "show/settings.h"
+#include "show/show.h"
 #include "track/class_table.h"
 #include "world/venue.h"
 
@@ -8,6 +8,6 @@ namespace followspot {
 
 /// Settings that are each valid, but do not suit the detector's classes or the calibration: "PATH: CAUSE" for each.
 /// An empty table stands for classes that are not known yet.
-std::vector<std::string> setting_problems(const Settings& settings, const ClassTable& classes, const Venue& venue);
+std::vector<std::string> setting_problems(const Show& show, const ClassTable& classes, const Venue& venue);
 
 }  // namespace followspot

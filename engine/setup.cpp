@@ -5,7 +5,10 @@
 #include "media/blank_source.h"
 #include "media/video_source.h"
 #include "show/calibration_file.h"
+#include "show/devices.h"
+#include "show/surfaces.h"
 #include "show/trim.h"
+#include "world/blend.h"
 
 namespace followspot {
 namespace {
@@ -34,7 +37,36 @@ bool needs_projections(const Settings& settings, bool calibrated) {
     return is_simulated(settings);
 }
 
+/// Outputs with neither a calibration nor an area show the same picture side by side, and are not blended.
+Beam beam_of(const Settings& settings, std::size_t index, bool is_calibrated) {
+    using enum Beam::Overlap;
+    const OutputSettings& output = settings.outputs[index];
+    const bool has_own_lens = !output.calibration.empty() || (is_simulated(settings) && settings.scene == venue_scene);
+    const bool has_areas =
+        std::ranges::any_of(settings.outputs, [](const OutputSettings& one) { return !one.area.empty(); });
+    const Beam::Overlap overlap = has_own_lens ? (is_calibrated ? by_lens : none) : has_areas ? by_area : none;
+    return {output.blend && !output.matte ? overlap : none, area_of(output), output.brightness,
+            output.black_level * output.brightness};
+}
+
+/// White on the silhouettes, whatever the cue.
+LookSet matte_of(LookSet look_set) {
+    const Layer white{.shape = "mask", .feather = 0, .parameters = {{"colour", std::vector<double>{1, 1, 1, 1}}}};
+    look_set.looks = {{.name = "matte", .fade_s = 0, .layers = {white}}};
+    look_set.look = look_set.idle_look = "";
+    return look_set;
+}
+
 }  // namespace
+
+GlCapabilities::GlCapabilities(const GlSystem& gl) : in_software(gl.draws_in_software()) {
+    for (std::size_t output = 0; output < natural_sizes.size(); ++output)
+        natural_sizes[output] = gl.natural_size(output);
+}
+
+Size GlCapabilities::size_of(const OutputSettings& output, std::size_t index) const {
+    return output.size.width > 0 ? output.size : natural_sizes[index];
+}
 
 bool is_simulated(const Settings& settings) {
     return std::ranges::any_of(settings.cameras, &CameraSettings::is_simulated);
@@ -45,7 +77,8 @@ CameraControls camera_controls(const CameraSettings& camera) {
     return {manual(camera.exposure), manual(camera.gain), manual(camera.focus), manual(camera.white_balance)};
 }
 
-EngineOptions engine_options(const Settings& settings, const Calibrations& calibrations) {
+EngineOptions engine_options(const Settings& settings, const Calibrations& calibrations,
+                             const Calibrations& of_cameras) {
     EngineOptions options{.views = {},
                           .detect = detect_options(settings),
                           .tracking = {.followed = items_of(settings.classes),
@@ -58,14 +91,18 @@ EngineOptions engine_options(const Settings& settings, const Calibrations& calib
                                        .depth = depth_options(settings),
                                        .observers = {}},
                           .governed = settings.outputs.front().governor};
+    const bool is_one_pair = settings.cameras.size() == 1 && settings.outputs.size() == 1;
     for (const CameraSettings& camera : settings.cameras) {
-        options.views.push_back(view_of(camera, options.views.empty() ? calibrations.front() : std::nullopt));
+        options.views.push_back(view_of(camera, is_one_pair ? calibrations.front() : std::nullopt));
         options.tracking.ignored.push_back(polygons_of(camera.ignore));
         options.tracking.observers.push_back(observer_requests(settings, options.tracking.observers.size()).size());
     }
-    Venue venue = make_venue(options.views, calibrations);
-    for (std::size_t output = 0; output < std::min(venue.projectors.size(), settings.outputs.size()); ++output)
+    Venue venue = make_venue(options.views, calibrations, of_cameras);
+    for (std::size_t output = 0; output < std::min(venue.projectors.size(), settings.outputs.size()); ++output) {
         venue.projectors[output] = with_trim(venue.projectors[output], settings.outputs[output]);
+        venue.beams[output] = beam_of(settings, output, calibrations[output].has_value());
+    }
+    level_beams(venue);
     options.tracking.venue = std::make_shared<const Venue>(std::move(venue));
     return options;
 }
@@ -85,21 +122,29 @@ OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations
         delay += (std::min(steps * exposure_unit, longest) - std::min(*calibration->exposure_time, longest)) / 2;
     const bool copied =
         needs_projections(settings, calibration.has_value()) || !show.performers.empty() || output.self_aim;
-    return {{.size = output.size.width > 0 ? output.size : graphics.natural_size,
-             .rate_hz = output.rate_hz,
-             .projector = index},
-            {.master = {settings.dimmer, output.gamma, settings.search_light, settings.blackout, settings.freeze,
-                        settings.test_card},
-             .light_delay = delay + from_ms(output.trim_ms),
-             .copy = copied ? RenderState::Copy::small : RenderState::Copy::none},
-            {show.looks,
-             settings.look,
-             settings.idle_look,
-             from_seconds(settings.idle_after_s),
-             polygons_of(output.keep_out),
-             {},
-             show.performers,
-             output.sound_device}};
+    OutputSetup setup{
+        {.size = graphics.size_of(output, index),
+         .rate_hz = output.rate_hz,
+         .projector = index,
+         .area = area_of(output)},
+        {.master = {settings.dimmer, output.gamma, output.matte ? 0 : settings.search_light, settings.blackout,
+                    settings.freeze, settings.test_card, settings.outputs.front().gamma},
+         .light_delay = delay + from_ms(output.trim_ms),
+         .copy = copied ? RenderState::Copy::small : RenderState::Copy::none,
+         .video = !output.video_out.empty()},
+        {show.looks,
+         settings.look,
+         settings.idle_look,
+         from_seconds(settings.idle_after_s),
+         polygons_of(output.keep_out),
+         {},
+         show.performers,
+         output.sound_device}};
+    const std::optional<PinholeModel> lens =
+        calibration ? std::optional(with_trim(calibration->projector, output)) : std::nullopt;
+    pin_to_surfaces(setup.look_set.looks, parse_surfaces(settings.surfaces), lens ? &*lens : nullptr);
+    if (output.matte) setup.look_set = matte_of(std::move(setup.look_set));
+    return setup;
 }
 
 std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify,
@@ -112,7 +157,15 @@ std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& 
 std::optional<Calibration> load_calibration(const Settings& settings, std::size_t output, const Simulator* simulator) {
     const std::string& file = settings.outputs[output].calibration;
     const std::optional<Calibration> read = file.empty() ? std::nullopt : std::optional(read_calibration(file));
-    return is_simulated(settings) && simulator != nullptr ? simulator->calibration(settings, read) : read;
+    return is_simulated(settings) && simulator != nullptr ? simulator->calibration(settings, read, 0, output) : read;
+}
+
+std::optional<Calibration> load_camera_calibration(const Settings& settings, std::size_t camera,
+                                                   const Simulator* simulator) {
+    const CameraSettings& own = settings.cameras[camera];
+    const std::optional<Calibration> read =
+        own.calibration.empty() ? std::nullopt : std::optional(read_calibration(own.calibration));
+    return own.is_simulated() && simulator != nullptr ? simulator->calibration(settings, read, camera, 0) : read;
 }
 
 Calibration fitted_calibration(const Calibration& calibration, const Settings& settings, std::size_t output,

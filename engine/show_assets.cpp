@@ -9,6 +9,7 @@
 #include "detect/store/model_store.h"
 #include "render/shader/shader_file.h"
 #include "show/cues.h"
+#include "show/devices.h"
 #include "show/effect.h"
 #include "show/props.h"
 #include "show/show_file.h"
@@ -46,18 +47,19 @@ void add_observers(CameraSettings& camera, std::vector<NamedFile>& files) {
 }
 
 void add_settings(Settings& settings, std::vector<NamedFile>& files) {
-    for (const SettingDeclaration& setting : setting_declarations()) {
+    for (const PlacedSetting* placed : settings_in(settings)) {
+        const PlacedSetting& setting = *placed;
         const std::string &name = setting.name, value = value_text(setting.get(settings));
         const fs::path path = name == "model.file"         ? model_file(value)
                               : names_file(setting, value) ? value.c_str()
                                                            : "";
-        const Kind kind = name == "model.file"           ? Kind::model
-                          : name.starts_with("model.")   ? Kind::model_part
-                          : name == "output.calibration" ? Kind::calibration
-                          : name == "props.folder"       ? Kind::props
-                                                         : Kind::media;
+        const Kind kind = name == "model.file"             ? Kind::model
+                          : name.starts_with("model.")     ? Kind::model_part
+                          : name.ends_with(".calibration") ? Kind::calibration
+                          : name == "props.folder"         ? Kind::props
+                                                           : Kind::media;
         if (path.empty() || value.starts_with("/dev/") || name == "camera.observers") continue;
-        files.push_back({kind, name, path, [&](const fs::path& to) { setting.store(settings, to.string()); }});
+        files.push_back({kind, setting.path, path, [&](const fs::path& to) { setting.store(settings, to.string()); }});
     }
     for (CameraSettings& camera : settings.cameras) add_observers(camera, files);
 }

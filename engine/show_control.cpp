@@ -29,6 +29,19 @@ struct Overloaded : Visitors... {
 template <typename... Visitors>
 Overloaded(Visitors...) -> Overloaded<Visitors...>;
 
+const ClassNames no_classes = make_class_names();
+
+/// The classes of all cameras' observers, each at its `observer_number`.
+template <typename Cameras, typename Classes>
+std::vector<ClassNames> by_number(const Cameras& cameras, const Classes& classes_of) {
+    std::vector<ClassNames> classes;
+    for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
+        classes.resize(observer_number(camera, 0), no_classes);
+        for (const auto& observer : cameras[camera].observers) classes.push_back(classes_of(observer));
+    }
+    return classes;
+}
+
 }  // namespace
 
 bool ControlStatus::is_settled() const {
@@ -45,10 +58,9 @@ ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine
                         options.wait_for_devices, [this](const Settings& settings, const Calibrations& stored) {
                             calibrations_.check_replacement(settings, stored);
                         });
-    for (const ShowParts parts = reconciler_->parts(); const EngineParts::Camera& camera : parts.engine.cameras) {
-        for (const std::shared_ptr<Observer>& observer : camera.observers)
-            observers_classes_.push_back(observer ? observer->status().class_names : make_class_names());
-    }
+    observers_classes_ = by_number(reconciler_->parts().engine.cameras, [](const std::shared_ptr<Observer>& observer) {
+        return observer ? observer->status().class_names : no_classes;
+    });
     use_parts();
     if (const std::optional<Calibration>& stored = calibrations_.stored.front();
         !options.wait_for_devices && stored && stored->maps()) {
@@ -65,6 +77,7 @@ ShowControl::~ShowControl() {
     engine_.close_outputs();
     engine_.use(ShowParts(reconciler_->running()).engine);
     inputs_.clear();
+    videos_.clear();
 }
 
 void ShowControl::want(const Show& show) {
@@ -227,20 +240,19 @@ bool ShowControl::check_quality(TimePoint now) {
 void ShowControl::use_parts() {
     ShowParts parts = reconciler_->parts();
     calibrations_.stored = std::move(parts.calibrations);
+    calibrations_.stored_cameras = std::move(parts.camera_calibrations);
+    videos_ = std::move(parts.videos);
     inputs_ = std::move(parts.inputs);
     engine_.use(std::move(parts.engine));
 }
 
 bool ShowControl::check_classes() {
-    std::vector<ClassNames> classes;
+    const std::vector<CameraStatus> cameras = engine_.cameras();
     std::vector<ObserverStatus> observers;
-    for (const CameraStatus& camera : engine_.cameras()) {
-        for (const ObserverReport& observer : camera.observers) {
-            if (observer.name.empty()) return false;
-            classes.push_back(observer.class_names);
-            observers.push_back(observer);
-        }
-    }
+    for (const CameraStatus& camera : cameras)
+        observers.insert(observers.end(), camera.observers.begin(), camera.observers.end());
+    if (std::ranges::count(observers, "", &ObserverStatus::name) > 0) return false;
+    const std::vector<ClassNames> classes = by_number(cameras, std::mem_fn(&ObserverStatus::class_names));
     if (std::ranges::none_of(reconciler_->pending(), &PendingChange::is_loading))
         warn_of(last_unmet_need_, unmet_need(wanted_.looks[player_.state().running], observers));
     return std::exchange(observers_classes_, classes) != classes;
@@ -268,13 +280,13 @@ Show ShowControl::running_show() const {
 }
 
 CalibrationSelector::Sizes ShowControl::sizes() const {
-    CalibrationSelector::Sizes sizes{engine_.capture().size()};
-    for (std::size_t index = 0; index < document_.settings.outputs.size(); ++index) {
-        const Size asked = reconciler_->running().outputs[index].size;
+    const Settings& running = reconciler_->running();
+    CalibrationSelector::Sizes sizes;
+    for (std::size_t index = 0; index < running.cameras.size(); ++index)
+        sizes.cameras.push_back(engine_.capture(index).size());
+    for (std::size_t index = 0; index < running.outputs.size(); ++index)
         sizes.outputs.push_back(index < engine_.output_count() ? engine_.output(index).size()
-                                : asked.width > 0              ? asked
-                                                               : graphics_.natural_size);
-    }
+                                                               : graphics_.size_of(running.outputs[index], index));
     return sizes;
 }
 
@@ -284,6 +296,7 @@ std::vector<OutputSetup> ShowControl::output_setups(const Show& show) const {
     for (std::size_t index = 0; index < show.settings.outputs.size(); ++index) {
         OutputSetup& setup = setups.emplace_back(output_setup(show, index, calibrations_.in_use(), graphics_));
         setup.state.clocks = sync_.clocks();
+        if (show.settings.outputs.size() > 1) setup.state.cue_start = cue_start_;
         setup.look_set.class_names = *classes.names();
         if (options_.previews) setup.state.copy = RenderState::Copy::small;
     }
@@ -297,16 +310,18 @@ void ShowControl::warn_of(std::string& last, const std::string& problem) const {
 void ShowControl::apply_settings() {
     const Show show = running_show();
     const Settings& settings = show.settings;
+    if (std::exchange(started_cue_, settings.look) != settings.look) cue_start_ = Clock::now();
     fitted_sizes_ = sizes();
     calibrations_.fit(settings, fitted_sizes_);
     std::vector<OutputSetup> setups = output_setups(show);
-    EngineOptions options = engine_options(settings, calibrations_.in_use());
+    EngineOptions options = engine_options(settings, calibrations_.in_use(), calibrations_.cameras_in_use());
     RenderState& first = setups.front().state;
     apply_correction(engine_.self_aim().configure(settings.outputs.front().self_aim, calibrations_.in_use().front(),
                                                   first.light_delay),
                      first, options.tracking);
     for (std::size_t index = 0; index < engine_.output_count(); ++index) {
         Output& output = engine_.output(index);
+        output.use_video(videos_[index], settings.outputs[index].matte);
         output.change_state([&](RenderState& state) {
             // A calibration's pattern, and its need for whole copies, are not settings.
             const RenderState before = std::exchange(state, setups[index].state);
@@ -317,14 +332,14 @@ void ShowControl::apply_settings() {
         if (std::exchange(look_sets_[index], setups[index].look_set) != look_sets_[index])
             output.looks().offer(look_sets_[index]);
     }
-    static_assert(max_cameras == 1, "a place in the list is an observer's number");
     options.tracking.class_names = observers_classes_;
     engine_.configure(options);
     for (std::size_t camera = 0; camera < settings.cameras.size(); ++camera)
         engine_.capture(camera).set_controls(camera_controls(settings.cameras[camera]));
 
     const std::vector<std::string> before = std::exchange(
-        setting_problems_, setting_problems(settings, ClassTable(observers_classes_), *options.tracking.venue));
+        setting_problems_, setting_problems(show, ClassTable(observers_classes_), *options.tracking.venue));
+    if (!calibrations_.camera_problem().empty()) setting_problems_.push_back(calibrations_.camera_problem());
     for (const std::string& problem : setting_problems_) {
         if (std::ranges::count(before, problem) == 0) notify_(Severity::warning, problem);
     }
@@ -339,6 +354,11 @@ std::string ShowControl::outputs_key(const Settings& settings) const {
 void ShowControl::check_outputs(TimePoint now) {
     const Settings& running = reconciler_->running();
     const Settings trial = with_values_of(running, document_.settings, output_paths);
+    for (std::size_t index = 0; running.outputs.size() > 1 && index < engine_.output_count(); ++index) {
+        warn_of(last_absences_[index], engine_.output(index).context().is_away()
+                                           ? text("projector ", index + 1, " is unplugged or off; the others go on")
+                                           : "");
+    }
     if (outputs_key(trial) != refused_key_) refused_key_.clear();
     const Settings& due = refused_key_.empty() ? trial : running;
     const bool lost = engine_.output_count() == 0 || engine_.is_lost();
@@ -362,6 +382,7 @@ void ShowControl::open_outputs(GlSystem& gl, const Settings& settings) {
     const Settings before = reconciler_->running();
     reconciler_->take_outputs_of(settings);
     try {
+        use_parts();
         apply_settings();
         const std::vector<OutputSetup> setups = output_setups(running_show());
         engine_.open_outputs(gl, setups, state_folder());
@@ -371,6 +392,7 @@ void ShowControl::open_outputs(GlSystem& gl, const Settings& settings) {
         dirty_ = true;
     } catch (...) {
         reconciler_->take_outputs_of(before);
+        use_parts();
         throw;
     }
     open_key_ = outputs_key(reconciler_->running());
@@ -412,12 +434,12 @@ ShowHealth ShowControl::health() const {
                                          static_cast<double>(frames.size() - 1))
                                    : 0;
     const auto problem = [&]() -> std::string {
+        if (!status.failed_projector().empty()) return status.failed_projector();
         if (display_away_) return "projector: it is not connected";
         if (!is_drawing) return "projector: no frames are drawn";
         if (!status.output_failure.empty()) return "projector: " + status.output_failure;
-        for (const CameraStatus& camera : status.cameras) {
-            if (!camera.source.problem.empty()) return "camera: " + camera.source.problem;
-        }
+        if (!status.failed_camera().empty()) return status.failed_camera();
+        if (const std::string& cause = status.cameras.front().source.problem; !cause.empty()) return "camera: " + cause;
         if (to_seconds(status.longest_silence()) > document_.settings.watchdog_s) return "detector: it has stopped";
         return status.detection_failure().empty() ? "" : "detector: " + status.detection_failure();
     };

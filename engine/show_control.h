@@ -112,6 +112,9 @@ private:
     int wanted_model_size_ = 0;  ///< As it was when the quality was last checked.
     std::optional<Reconciler> reconciler_;
     std::vector<std::shared_ptr<Input>> inputs_;
+    std::vector<std::shared_ptr<VideoOut>> videos_;
+    std::string started_cue_;
+    TimePoint cue_start_ = Clock::now();
 
     bool dirty_ = false;
     TimePoint next_check_, next_fade_step_;
@@ -120,6 +123,7 @@ private:
     std::vector<ClassNames> observers_classes_;
     std::string last_size_mismatch_, last_unmet_need_, last_output_problem_, last_midi_problem_;
     std::vector<std::string> setting_problems_;
+    std::array<std::string, max_outputs> last_absences_;
 
     std::string open_key_, refused_key_;
     PendingChange refusal_;

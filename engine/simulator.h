@@ -13,11 +13,12 @@ struct Simulator {
     Settings (*adapt)(Settings settings, bool draws_in_software) = nullptr;
 
     /// The stage is lit by `projections`. With `show_audience` the source's status carries the audience's view.
-    std::unique_ptr<Source> (*open)(const Settings& settings, std::shared_ptr<ProjectionHistory> projections,
-                                    bool show_audience) = nullptr;
+    std::unique_ptr<Source> (*open)(const Settings& settings, std::size_t camera,
+                                    std::shared_ptr<ProjectionHistory> projections, bool show_audience) = nullptr;
 
-    /// The stage's own calibration, or else the one from a file, completed for the stage.
-    Calibration (*calibration)(const Settings& settings, const std::optional<Calibration>& from_file) = nullptr;
+    /// The stage's own calibration of a camera and an output, or else the one from a file, completed for the stage.
+    Calibration (*calibration)(const Settings& settings, const std::optional<Calibration>& from_file,
+                               std::size_t camera, std::size_t output) = nullptr;
 };
 
 }  // namespace followspot

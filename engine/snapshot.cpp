@@ -97,6 +97,8 @@ Health camera_health(const Snapshot& snapshot) {
     };
     if (std::ranges::any_of(snapshot.pending, is_opening))
         return {doubtful, "Opening the new source. The old one runs until then."};
+    if (const std::string one = snapshot.status.failed_camera(); !one.empty())
+        return {bad, "No picture from " + one + ". The other cameras carry on."};
     if (!source.problem.empty())
         return {bad,
                 failed ? failed->words : "No picture: " + source.problem + ". Check its cable, or choose another."};
@@ -134,6 +136,8 @@ Health detector_health(const Snapshot& snapshot) {
 }
 
 Health projector_health(const Snapshot& snapshot, const Settings& settings) {
+    if (const std::string one = snapshot.status.failed_projector(); !one.empty())
+        return {bad, "No light from " + one + ". The picture comes back with it."};
     if (snapshot.waits_for_display) return {bad, "It is unplugged or off. The picture comes back with it."};
     if (!snapshot.status.output_failure.empty()) return {bad, "Drawing error: " + snapshot.status.output_failure + "."};
     if (!snapshot.calibration_problem.empty()) return {bad, snapshot.calibration_problem};

@@ -18,6 +18,20 @@ bool EngineStatus::gpu_failed() const {
     });
 }
 
+std::string EngineStatus::failed_camera() const {
+    for (std::size_t index = 0; index < cameras.size() && cameras.size() > 1; ++index) {
+        if (!cameras[index].source.problem.empty())
+            return text("camera ", index + 1, ": ", cameras[index].source.problem);
+    }
+    return "";
+}
+
+std::string EngineStatus::failed_projector() const {
+    const auto away = std::ranges::find_if(outputs, &OutputStatus::is_away);
+    if (away == outputs.end() || outputs.size() == 1) return "";
+    return text("projector ", away - outputs.begin() + 1, ": it is unplugged or off");
+}
+
 std::string EngineStatus::detection_failure() const {
     for (const CameraStatus& camera : cameras) {
         for (const ObserverReport& observer : camera.observers) {

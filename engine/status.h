@@ -20,6 +20,11 @@ struct CameraStatus {
     Frame frame;                               ///< Of the newest observation.
 };
 
+struct OutputStatus {
+    RunStatistics run;
+    bool is_away = false;  ///< Its display is unplugged or off.
+};
+
 struct EngineStatus {
     std::vector<CameraStatus> cameras{1};
     SharedWorld world = std::make_shared<const WorldState>();
@@ -28,12 +33,17 @@ struct EngineStatus {
     RunStatistics run;
     std::string tracking_failure, output_failure;  ///< Within the last second.
     SelfAimStatus self_aim;
+    std::vector<OutputStatus> outputs;  ///< `run` is the first's.
 
     const ObserverReport& first_observer() const { return cameras.front().observers.front(); }
 
     /// Of all observers.
     Duration longest_silence() const;
     bool gpu_failed() const;
+
+    /// Such as "camera 2: it is unplugged", for the first of several cameras or projectors that has failed; else empty.
+    std::string failed_camera() const;
+    std::string failed_projector() const;
 
     /// Why objects are not being found or followed; empty if they are.
     std::string detection_failure() const;

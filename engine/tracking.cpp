@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "detect/card_corners.h"
+#include "world/blend.h"
 
 namespace followspot {
 namespace {
@@ -40,6 +41,7 @@ void Tracking::configure(TrackingOptions options) {
     options_ = std::move(options);
     const std::vector<VenueCamera>& cameras = options_.venue->cameras;
     frames_.resize(cameras.size());
+    exposures_.resize(cameras.size());
     depths_.resize(cameras.size());
     for (std::size_t i = 0; i < cameras.size(); ++i) depths_[i].configure(cameras[i], options_.depth);
     ghost_filters_.resize(cameras.size() * max_observers);
@@ -134,7 +136,8 @@ void Tracking::refine_corners(Observation& observation) const {
 }
 
 ThrownLight Tracking::light_on(const Observation& observation) const {
-    const auto to_output = [this, &observation](const Box& box) {
+    const std::size_t projector = main_projector(*options_.venue, observation.camera);
+    const auto to_output = [this, &observation, projector](const Box& box) {
         Sightline sightline{*options_.venue, observation.camera, observation.frame.framing};
         float best = 0;
         for (const Track& track : world_->tracks) {
@@ -143,9 +146,11 @@ ThrownLight Tracking::light_on(const Observation& observation) const {
             best = overlap;
             sightline.surface = *track.surface;
         }
-        return Affine::near(box.centre(), [&](Vec2 pixel) { return sightline.to_output(pixel); });
+        return Affine::near(box.centre(), [&](Vec2 pixel) {
+            return options_.venue->beams[projector].in_output(sightline.to_output(pixel, projector));
+        });
     };
-    return {projections_->at(observation.frame.exposure), to_output};
+    return {projections_->at(observation.frame.exposure, projector), to_output};
 }
 
 bool Tracking::take(Observation observation, TimePoint now) {
@@ -154,7 +159,7 @@ bool Tracking::take(Observation observation, TimePoint now) {
     if (!same_view(newest, observation.frame)) {
         // A slow observer may still be reporting on the image as it was before.
         if (observation.frame.number < newest.number) return false;
-        lock_ = ObjectLock();
+        if (newest.pixels || frames_.size() == 1) lock_ = ObjectLock();
         newest = observation.frame;
     }
     if (observation.frame.exposure >= newest.exposure) newest = observation.frame;
@@ -164,7 +169,8 @@ bool Tracking::take(Observation observation, TimePoint now) {
         use_classes(std::move(names));
         apply_class_options();
     }
-    if (observation.observer == 0) exposure_ = observation.frame.exposure;
+    if (observation.observer == observer_number(observation.camera, 0))
+        exposures_[observation.camera] = observation.frame.exposure;
     drop_unwanted(observation);
     refine_corners(observation);
     remove_shear(observation, *world_, options_.venue->cameras[observation.camera].readout);
@@ -180,15 +186,21 @@ bool Tracking::take(Observation observation, TimePoint now) {
 }
 
 SharedWorld Tracking::world(TimePoint now) {
-    WorldState world{exposure_, options_.venue, {}, classes_.names(), options_.prediction, tracker_.tracks(now)};
+    WorldState world{std::ranges::max(exposures_), options_.venue,      {}, classes_.names(),
+                     options_.prediction,          tracker_.tracks(now)};
+    const std::vector<VenueCamera>& cameras = options_.venue->cameras;
+    std::erase_if(world.tracks, [&](const Track& track) {
+        return track.camera >= cameras.size() || cameras[track.camera].calibrated != cameras.front().calibrated;
+    });
     for (const Frame& frame : frames_) world.framings.push_back(frame.framing);
     for (Track& track : world.tracks) {
         if (!track.is_prop && world.class_name(track) != card_class) track.corners = {};
         const double row = world.framings[track.camera].to_sensor(track.measured.centre()).y;
-        track.row_delay = scaled(options_.venue->cameras[track.camera].readout, std::clamp(row, 0.0, 1.0) - 0.5);
+        track.row_delay = scaled(cameras[track.camera].readout, std::clamp(row, 0.0, 1.0) - 0.5);
     }
     for (std::size_t camera = 0; camera < depths_.size(); ++camera) depths_[camera].locate(world, camera);
     silhouettes_.apply(world.tracks);
+    if (frames_.size() > 1) joiner_.apply(world, frames_);
     casting_.apply(world);
     lock_.apply(world.tracks);
     return world_ = std::make_shared<const WorldState>(std::move(world));

@@ -7,6 +7,7 @@
 #include "track/depth_estimator.h"
 #include "track/object_lock.h"
 #include "track/silhouettes.h"
+#include "track/track_joiner.h"
 #include "track/tracker.h"
 
 namespace followspot {
@@ -29,7 +30,8 @@ struct TrackingOptions {
 };
 
 /// Turns observations into one world: drops ghosts, refines corners, reads appearances, tracks, makes silhouettes,
-/// places the tracks in the venue, names them, and applies the lock. One thread at a time. Reads no clock.
+/// places the tracks in the venue, joins the cameras' tracks, names them, and applies the lock. One thread at a time.
+/// Reads no clock.
 class Tracking {
 public:
     explicit Tracking(std::shared_ptr<ProjectionHistory> projections);
@@ -51,7 +53,7 @@ public:
 
     /// Of each camera's newest observation.
     const std::vector<Frame>& frames() const { return frames_; }
-    std::uint32_t tracks_seen() const { return tracker_.tracks_seen(); }
+    std::uint32_t tracks_seen() const { return frames_.size() > 1 ? joiner_.tracks_seen() : tracker_.tracks_seen(); }
 
 private:
     bool is_in_use(std::size_t observer) const;
@@ -69,9 +71,10 @@ private:
     std::vector<DepthEstimator> depths_;                ///< By camera.
     std::vector<AppearanceReader> appearance_readers_;  ///< By observer.
     std::vector<Frame> frames_;
-    TimePoint exposure_;  ///< The first observer's.
+    std::vector<TimePoint> exposures_;  ///< Of each camera's first observer.
     Tracker tracker_;
     Silhouettes silhouettes_;
+    TrackJoiner joiner_;
     Casting casting_;
     ObjectLock lock_;
     SharedWorld world_ = std::make_shared<const WorldState>();

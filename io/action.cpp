@@ -38,8 +38,8 @@ bool is_of_list(const std::string& path) {
 const char* ban_on(const Parameter& parameter) {
     constexpr std::array<std::string_view, 8> network{"network.",  "stage.", "dmx.",      "zones.",
                                                       "schedule.", "midi.",  "timecode.", "link."};
-    constexpr std::array<std::string_view, 4> restarting{"output.size", "output.rate", "output.prime_offload",
-                                                         "model.cuda_device"};
+    constexpr std::array<std::string_view, 5> restarting{"output.size", "output.rate", "output.area",
+                                                         "output.prime_offload", "model.cuda_device"};
     if (parameter.kind == Parameter::Kind::file || parameter.name == "props.names")
         return "name a file, a device, a pipeline or a host";
     if (is_among(parameter.name, network)) return "change the network's settings";

@@ -157,7 +157,7 @@ void fields(Archive& a, Affine& x) { a(x.origin, x.per_x, x.per_y); }
 void fields(Archive& a, Framing& x) { a(x.to_sensor, x.to_whole); }
 void fields(Archive& a, Surface& x) { a(x.normal, x.offset_m); }
 void fields(Archive& a, Path& x) { a(x.points); }
-void fields(Archive& a, Joint& x) { a(x.path, x.confidence); }
+void fields(Archive& a, Joint& x) { a(x.path, x.confidence, x.depth_m); }
 void fields(Archive& a, PoseSighting& x) { a(x.seen, x.fade_out, x.centre); }
 void fields(Archive& a, Corners& x) { a(x.known, x.offsets, x.rates); }
 void fields(Archive& a, PropPath::Surfaces& x) { a(x.normal_xy, x.normal_z_and_offset); }

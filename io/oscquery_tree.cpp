@@ -45,11 +45,11 @@ public:
         Json* node = has_remote_access(parameter) ? node_at(path) : nullptr;
         if (node == nullptr) return;
         node->update({{"ACCESS", read_and_write}, {"DESCRIPTION", parameter.help}});
-        Value value = parameter.fallback;
+        Value value;
         try {
             value = parameter.checked(control.value);
         } catch (const Error&) {
-            // It was set for the layer's previous effect.
+            value = parameter.fallback;  // It was set for the layer's previous effect.
         }
         const auto set = [&](const char* type, const Json& values) {
             node->update({{"TYPE", type}, {"VALUE", values}});

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <functional>
 
+#include "core/error.h"
 #include "io/names.h"
 #include "io/osc.h"
 
@@ -105,8 +106,10 @@ std::vector<std::string> psn_info_packets(const PsnHeader& header, std::span<con
     for (std::string& packet : packets) {
         const std::string list = chunk(info_list, packet, has_chunks);
         // Some readers miss a last chunk that is empty.
-        packet = chunk(info_packet, header_of(header, packets.size()) + (packet.empty() ? list + name : name + list),
-                       has_chunks);
+        packet =
+            chunk(info_packet,
+                  text(header_of(header, packets.size()), packet.empty() ? list : name, packet.empty() ? name : list),
+                  has_chunks);
     }
     return packets;
 }

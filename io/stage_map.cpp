@@ -56,9 +56,9 @@ Vec3 in_venue(const StageSettings& stage, Vec3 point) {
 
 StagePlace stage_place(const StageSettings& stage, const WorldState& world, const Track& track, TimePoint now,
                        Duration ahead, double depth_speed) {
-    const auto on_stage = [&](Vec2 pixel, Duration lead) {
+    const auto on_stage = [&](Vec2 pixel, Duration lead, double depth_m = 0) {
         Sightline sightline = world.sightline(track);
-        sightline.surface.offset_m += depth_speed * to_seconds(lead);
+        sightline.surface.offset_m += depth_m + depth_speed * to_seconds(lead);
         if (track.prop_path && track.prop_path->surfaces) sightline.surface = track.prop_path->surfaces->at(lead);
         const Vec2 plan = sightline.framing.to_whole(pixel) - Vec2{0.5, 0.5};
         const Vec3 point = has_metres(*world.venue, track.camera)
@@ -84,7 +84,7 @@ StagePlace stage_place(const StageSettings& stage, const WorldState& world, cons
     const Vec2 carried = along(track.path, lead) - track.path.at(lead);
     for (const Joint& joint : track.pose) {
         const JointPlacement placed = place(track, joint, then, {world.prediction.on});
-        result.joints.push_back({on_stage(placed.place + carried, lead), placed.confidence});
+        result.joints.push_back({on_stage(placed.place + carried, lead, joint.depth_m), placed.confidence});
     }
     return result;
 }

@@ -8,6 +8,7 @@
 #include "show/settings.h"
 #include "sim/chessboard_scene.h"
 #include "sim/prints.h"
+#include "sim/venue_scene.h"
 
 namespace followspot {
 namespace {
@@ -232,6 +233,7 @@ Scene make_scene(const std::string& name_or_file) {
     if (name_or_file == "walkers") return {walkers, 1.2, Mounting::hall};
     if (name_or_file == "front") return {dancers, 0.9, Mounting::front};
     if (name_or_file == "duet") return {duet, 0.9, Mounting::front};
+    if (name_or_file == venue_scene) return venue_scene_with_walker();
     if (const std::optional<Scene> board = chessboard_scene(name_or_file)) return *board;
     if (!std::filesystem::path(name_or_file).has_extension())
         fail(excerpt(name_or_file), " is neither a CSV file nor one of the scenes ", scene_names);

@@ -29,8 +29,9 @@ struct StageObject {
     }
 };
 
-/// Where the camera and the projector hang: side by side over a table or a hall, or a metre apart facing a stage.
-enum class Mounting { table, hall, front };
+/// Where the camera and the projector hang: side by side over a table or a hall, a metre apart facing a stage, or
+/// several along a floor.
+enum class Mounting { table, hall, front, venue };
 
 struct Scene {
     std::function<std::vector<StageObject>(double seconds)> props_at;

@@ -253,6 +253,28 @@ void SimCamera::draw(const Solid& solid, const std::vector<Solid>& all) {
     });
 }
 
+void SimCamera::gather(const std::vector<Solid>& solids, std::span<const Lighting> lighting) {
+    const auto own = std::ranges::equal_range(lighting, output_, {}, &Lighting::output);
+    time_rows({own.begin(), own.end()});
+    std::ranges::transform(pixels_, light_.begin(), [&](const Pixel& pixel) {
+        return lit(pixel.floor_colour, beam_at(pixel.row, {pixel.floor_in_projector[0], pixel.floor_in_projector[1]}),
+                   1);
+    });
+    for (const Solid& solid : solids) cast_shadow(solid);
+    for (const Solid& solid : solids) draw(solid, solids);
+}
+
+void SimCamera::add_projector(const PinholeModel& projector, std::size_t output) {
+    Exposure dark = exposure_;
+    dark.ambient = 0;
+    SimCamera other(lens_, projector, dark);
+    other.output_ = output;
+    const auto is_lit = [](const Pixel& pixel) {
+        return Box{0, 0, 1, 1}.contains({pixel.floor_in_projector[0], pixel.floor_in_projector[1]});
+    };
+    if (std::ranges::any_of(other.pixels_, is_lit)) further_.push_back(std::move(other));
+}
+
 void SimCamera::defocus() {
     for (const int step : {1, lens_.size.width}) {
         const std::vector<Colour> sharp = light_;
@@ -314,11 +336,6 @@ Frame SimCamera::shoot(const std::vector<StageObject>& props, const Frame& proje
 Frame SimCamera::shoot(const std::function<std::vector<StageObject>(Duration)>& props_after,
                        std::span<const Lighting> lighting) {
     constexpr Duration moment = 500us;
-    time_rows(lighting);
-    std::ranges::transform(pixels_, light_.begin(), [&](const Pixel& pixel) {
-        return lit(pixel.floor_colour, beam_at(pixel.row, {pixel.floor_in_projector[0], pixel.floor_in_projector[1]}),
-                   1);
-    });
     std::vector<Solid> solids = Solid::of(props_after({}));
     if (exposure_.readout > Duration::zero()) Solid::find_velocities(solids, Solid::of(props_after(moment)), moment);
     // The back of a print is blank.
@@ -327,8 +344,13 @@ Frame SimCamera::shoot(const std::function<std::vector<StageObject>(Duration)>& 
     }
     std::ranges::sort(solids, std::greater(),
                       [&](const Solid& solid) { return (solid.centre - lens_.position).dot(lens_.forward); });
-    for (const Solid& solid : solids) cast_shadow(solid);
-    for (const Solid& solid : solids) draw(solid, solids);
+    gather(solids, lighting);
+    for (SimCamera& other : further_) {
+        other.gather(solids, lighting);
+        for (std::size_t index = 0; index < light_.size(); ++index) {
+            for (int i = 0; i < 3; ++i) light_[index][i] += other.light_[index][i];
+        }
+    }
     for (int round = 0; round < exposure_.defocus; ++round) defocus();
     if (exposure_.persistence > 0) persist();
     Frame frame = develop();

@@ -28,12 +28,16 @@ struct Exposure {
 struct Lighting {
     Frame picture;
     Duration from;  ///< Counted from the middle of the middle row's exposure.
+    std::size_t output = 0;
 };
 
 /// Photographs the stage by casting a ray through each pixel. Props shade the floor and one another from the projector.
 class SimCamera {
 public:
     SimCamera(const PinholeModel& lens, const PinholeModel& projector, const Exposure& exposure);
+
+    /// The light of a further output adds to the first's, if the camera can see any of it.
+    void add_projector(const PinholeModel& projector, std::size_t output);
 
     /// `projected` is the picture that lights the stage, and may have no pixels.
     Frame shoot(const std::vector<StageObject>& props, const Frame& projected);
@@ -69,6 +73,7 @@ private:
     void each_pixel_near(Vec3 centre, double radius_m, Visit visit);
     void cast_shadow(const Solid& solid);
     void draw(const Solid& solid, const std::vector<Solid>& all);
+    void gather(const std::vector<Solid>& solids, std::span<const Lighting> lighting);
     void defocus();
     void persist();
     void follow_brightness();
@@ -76,6 +81,8 @@ private:
 
     PinholeModel lens_, projector_;
     Exposure exposure_;
+    std::size_t output_ = 0;
+    std::vector<SimCamera> further_;  ///< The same camera in a dark room, under each further projector.
     std::vector<Pixel> pixels_;
     double first_gain_ = exposure_.gain;
     std::vector<Row> rows_;

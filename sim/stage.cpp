@@ -5,6 +5,7 @@
 
 #include "calibrate/fitting.h"
 #include "core/stamp_smoother.h"
+#include "sim/venue_scene.h"
 
 namespace followspot {
 namespace {
@@ -72,6 +73,7 @@ private:
 
 /// Over the table a camera pixel is two millimetres of a prop.
 Calibration true_lenses(const Scene& scene) {
+    if (scene.mounting == Mounting::venue) return {venue_camera(0, 1), venue_projector(0, 1), scene.height_m};
     const double height_m = scene.mounting == Mounting::hall ? 9 : 2.5;
     Calibration rig{.camera = {.size = {640, 480},
                                .focal = {1125, 1125},
@@ -104,7 +106,16 @@ Stage::Stage(StageOptions options, std::shared_ptr<ProjectionHistory> projection
       projections_(std::move(projections)),
       start_(start),
       calibration_(bumped_lenses(options_)),
-      camera_(calibration_.camera, calibration_.projector, camera_exposure(options_)) {}
+      camera_(make_camera(calibration_.camera, camera_exposure(options_))) {}
+
+SimCamera Stage::make_camera(const PinholeModel& lens, const Exposure& exposure) const {
+    const std::vector<PinholeModel>& projectors = options_.projectors;
+    SimCamera camera(lens, projectors.empty() ? calibration_.projector : projectors.front(), exposure);
+    for (std::size_t output = 1; output < projectors.size(); ++output) {
+        if (projectors[output].size.width > 0) camera.add_projector(projectors[output], output);
+    }
+    return camera;
+}
 
 Duration Stage::camera_period() const {
     const Duration period = from_seconds(1 / options_.camera_hz);
@@ -114,8 +125,10 @@ Duration Stage::camera_period() const {
 std::vector<Lighting> Stage::lighting(TimePoint time, Duration reach) const {
     const TimePoint vblank = time - options_.display_delay;
     std::vector<Lighting> pictures;
-    for (ProjectionHistory::Sent& sent : projections_->sent_between(vblank - reach, vblank + reach))
-        pictures.push_back({std::move(sent.picture), sent.vblank - vblank});
+    for (std::size_t output = 0; output < std::max<std::size_t>(options_.projectors.size(), 1); ++output) {
+        for (ProjectionHistory::Sent& sent : projections_->sent_between(vblank - reach, vblank + reach, output))
+            pictures.push_back({std::move(sent.picture), sent.vblank - vblank, output});
+    }
     return pictures;
 }
 
@@ -141,8 +154,12 @@ Frame Stage::audience_view(TimePoint time) {
             seat.position = {1, -2, 2.4};
             seat.aim_at({0, 6, 0.4}, {0, 0, 1});
         }
+        if (options_.scene.mounting == Mounting::venue) {
+            seat.position = {0, -13, 8};
+            seat.aim_at({0, 0, 0.3}, {0, 0, 1});
+        }
         // The eye takes a dim room for darker than a camera does.
-        audience_.emplace(seat, calibration_.projector, Exposure{.ambient = 0.07, .gain = 1.2, .noise = 0});
+        audience_ = make_camera(seat, {.ambient = 0.07, .gain = 1.2, .noise = 0});
     }
     Frame frame = audience_->shoot([&](Duration) { return props_at(time); }, lighting(time, {}));
     frame.exposure = time;

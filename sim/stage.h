@@ -13,14 +13,15 @@ struct StageOptions {
     Duration camera_delay = 32ms;  ///< From exposure until the frame arrives.
     bool infrared = false;         ///< The camera is mono, and blind to the projector.
     Exposure exposure;
-    Duration display_delay{};           ///< From vblank until the light lands. It stays until the next frame's does.
-    double dropped_share = 0;           ///< Of the camera's frames.
-    std::optional<Calibration> lenses;  ///< In place of those of the scene's mounting.
-    Duration camera_phase{};            ///< Of its first exposure. At the projector's rate it keeps that phase.
-    Duration stamp_lag{};               ///< After the exposure. Many drivers stamp a frame when its transfer ends.
-    Duration stamp_jitter{};            ///< A standard deviation.
-    double late_share = 0;              ///< Of a `SimRig`'s patterns, which are shown a refresh later than it says.
-    Vec2 bump_px;                       ///< The projector has been turned by this much since it was calibrated.
+    Duration display_delay{};              ///< From vblank until the light lands. It stays until the next frame's does.
+    double dropped_share = 0;              ///< Of the camera's frames.
+    std::optional<Calibration> lenses;     ///< In place of those of the scene's mounting.
+    Duration camera_phase{};               ///< Of its first exposure. At the projector's rate it keeps that phase.
+    Duration stamp_lag{};                  ///< After the exposure. Many drivers stamp a frame when its transfer ends.
+    Duration stamp_jitter{};               ///< A standard deviation.
+    double late_share = 0;                 ///< Of a `SimRig`'s patterns, which are shown a refresh later than it says.
+    std::vector<PinholeModel> projectors;  ///< By output, if there are several. One with no size gives no light.
+    Vec2 bump_px;                          ///< The projector has been turned by this much since it was calibrated.
 };
 
 Calibration true_lenses(const Scene& scene);
@@ -54,6 +55,7 @@ public:
     Frame audience_view(TimePoint time);
 
 private:
+    SimCamera make_camera(const PinholeModel& lens, const Exposure& exposure) const;
     std::vector<Lighting> lighting(TimePoint time, Duration reach) const;
 
     StageOptions options_;

@@ -15,6 +15,7 @@ struct BenchOptions {
     std::vector<double> draw_ms{1, 3, 7};
     std::vector<std::string> policies;
     std::vector<std::string> scenes{"sway", "thrown", "bouncing"};
+    std::vector<int> counts{1, 2, 4, 8};
     double bump_px = 0;
     bool layers = false;
     std::vector<std::string> other_models;
@@ -37,6 +38,7 @@ void bench_props(const Settings& settings, const BenchOptions& options, const No
 void bench_slip(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_swap(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_theatre(const Settings& settings, const BenchOptions& options, const Notify& notify);
+void bench_venue(const Settings& settings, const BenchOptions& options, const Notify& notify);
 void bench_load(const Settings& settings, const BenchOptions& options, const Notify& notify);
 
 }  // namespace followspot

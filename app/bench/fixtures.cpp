@@ -1,5 +1,7 @@
 #include "app/bench/fixtures.h"
 
+#include <unistd.h>
+
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -101,6 +103,12 @@ std::string processor_name() {
         if (line.starts_with("model name")) return std::string(split(line, ':').back());
     }
     return "unknown";
+}
+
+double resident_mib() {
+    double pages = 0, resident = 0;
+    std::ifstream("/proc/self/statm") >> pages >> resident;
+    return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / (1 << 20);
 }
 
 void print_result(const Json& result, bool json, const std::vector<std::string>& columns) {

@@ -36,6 +36,9 @@ float load_for(GlSystem& gl, Size size, Duration target);
 
 std::string processor_name();
 
+/// This process's memory.
+double resident_mib();
+
 /// Passes on warnings only.
 Notify quietly(const Notify& notify);
 

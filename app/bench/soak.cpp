@@ -46,16 +46,18 @@ public:
 
     std::string path(const char* name) const { return folder_ / name; }
 
-    /// One round, which ends with the first show's source and model.
-    std::vector<std::function<void()>> steps() {
+    /// One round, which ends with the first show's source and model. Mesa compiles each look when it is first shown and
+    /// keeps that, so in a run that has no time to settle every round shows the same ones.
+    std::vector<std::function<void()>> steps(bool is_short) {
+        constexpr std::size_t looks_in_round = 3;
         const auto set = [this](const char* setting, const std::string& value) {
             return [this, setting, value] {
                 control_at(show_, setting).assign(value);
                 save();
             };
         };
-        const auto next_look = [this] {
-            show_.go_to_cue(static_cast<long>(++looks_shown_ % show_.looks.size()));
+        const auto next_look = [this, is_short] {
+            show_.go_to_cue(static_cast<long>(++looks_shown_ % (is_short ? looks_in_round : show_.looks.size())));
             save();
         };
         return {next_look,
@@ -97,12 +99,6 @@ private:
 
 long entries_in(const char* folder) {
     return std::distance(fs::directory_iterator(folder), {});
-}
-
-double resident_mib() {
-    double pages = 0, resident = 0;
-    std::ifstream("/proc/self/statm") >> pages >> resident;
-    return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / mib;
 }
 
 /// The least of several readings, since frames on their way come to several MiB and are not growth.
@@ -154,7 +150,7 @@ void bench_soak(const Settings& settings, const BenchOptions& options, const Not
     const std::string gpu = gpu_name(settings);
     leave_a_core_for_drawing();
     SoakShow soak_show(settings);
-    const std::vector<std::function<void()>> steps = soak_show.steps();
+    const std::vector<std::function<void()>> steps = soak_show.steps(to_seconds(length) <= settling_s);
     const auto count = static_cast<long>(steps.size());
     const long rounds = std::max(length / (count * longest_step), std::clamp(length / (count * shortest_step), 1L, 3L));
     const Duration step_time = std::max(length / (rounds * count), shortest_step);

@@ -34,6 +34,28 @@ void check_usage(const CalibrateOptions& options) {
         throw CLI::ValidationError("--raised", "give the floor's calibration with --calibration");
 }
 
+CLI::Option* add_venue_options(CLI::App& command, CalibrateOptions& options) {
+    CLI::Option* venue = command.add_flag("--venue", options.venue,
+                                          "Calibrate all the show's cameras and projectors together, in metres");
+    CLI::Option* length =
+        add_checked(command,
+                    {"--length", Kind::number, "The metres between its two crosses; by default it asks", 0.1, 1000},
+                    [&](const Value& metres) { options.length_m = std::get<double>(metres); })
+            ->needs(venue);
+    for (const bool is_camera : {true, false}) {
+        const Parameter number{is_camera ? "--only-camera" : "--only-output", Kind::whole,
+                               "The number of one that was moved; the rest stay as they are", 1, 8};
+        add_checked(command, number,
+                    [&options, is_camera](const Value& value) {
+                        if (options.only) fail("only one device can be redone at a time");
+                        options.only = Device{is_camera, static_cast<std::size_t>(std::get<double>(value)) - 1};
+                    })
+            ->needs(venue)
+            ->excludes(length);
+    }
+    return venue;
+}
+
 void add_calibrate(CLI::App& program, const Notify& notify) {
     CLI::App& command =
         *program.add_subcommand("calibrate", "Calibrate the camera to the projector, or import a lens file");
@@ -86,17 +108,20 @@ void add_calibrate(CLI::App& program, const Notify& notify) {
     CLI::Option* latency = command.add_flag("--latency", options.latency, "Only measure the projector's delay")
                                ->needs(show)
                                ->excludes(raised);
-    command.add_flag("--check", options.check, "Only check whether the rig has moved")
-        ->needs(show)
-        ->excludes(raised, latency);
+    CLI::Option* check = command.add_flag("--check", options.check, "Only check whether the rig has moved")
+                             ->needs(show)
+                             ->excludes(raised, latency);
     command.add_flag("--headless", options.headless, "Draw with no window, as for the simulated stage")->needs(show);
-    command.add_option("--calibration", options.previous, "The calibration to build on; by default the show's")
-        ->excludes(imported);
-    command.add_option("--output", options.output, "Where to save; by default the show's calibration file");
+    CLI::Option* previous =
+        command.add_option("--calibration", options.previous, "The calibration to build on; by default the show's")
+            ->excludes(imported);
+    CLI::Option* output =
+        command.add_option("--output", options.output, "Where to save; by default the show's calibration file");
+    add_venue_options(command, options)->needs(show)->excludes(raised, latency, check, previous, output);
     command.add_flag("--json", options.json, "Print JSON");
     command.callback([kept, notify] {
         check_usage(*kept);
-        run_calibrate(*kept, notify);
+        (kept->venue ? run_calibrate_venue : run_calibrate)(*kept, notify);
     });
 }
 

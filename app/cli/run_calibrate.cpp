@@ -85,15 +85,9 @@ CalibrationResult run_procedure(Rig& rig, const CalibrateOptions& options, const
     return options.raised ? calibrate_raised(rig, previous.value(), *options.raised) : calibrate_floor(rig, previous);
 }
 
-CalibrationResult live(Show show, const CalibrateOptions& options, const std::optional<Calibration>& previous,
+CalibrationResult live(const Show& show, const CalibrateOptions& options, const std::optional<Calibration>& previous,
                        const Notify& notify) {
-    // Nothing is followed meanwhile, so neither a model nor the old calibration should stand in the way.
-    show.settings.model = no_observer;
-    for (std::string* unused :
-         {&show.settings.cameras[0].observers, &show.settings.outputs[0].calibration, &show.settings.classes,
-          &show.settings.steady, &show.settings.agile, &show.settings.props, &show.settings.tags})
-        unused->clear();
-    ShowRun run(show, {.headless = options.headless}, notify);
+    ShowRun run(with_nothing_to_follow(show.settings), {.headless = options.headless}, notify);
     std::atomic<bool> cancelled = false;
     const std::unique_ptr<Rig> rig =
         run.live().make_rig([&, said = std::string()](double, const std::string& doing) mutable {
@@ -125,6 +119,8 @@ void calibrate_show(const CalibrateOptions& options, const Notify& notify) {
         names_one ? fs::path(show.settings.outputs[0].calibration) : options.show.parent_path() / "calibration.toml";
     const fs::path output = options.output.empty() ? own : options.output;
     if (!options.check) check_replaceable(output);
+    if (!options.check && !options.latency && options.output.empty() && show.settings.cameras.size() > 1)
+        fail(options.show.string(), " has several cameras, which must be calibrated together: add --venue");
 
     std::optional<Calibration> previous;
     const bool needs_floor = options.check || options.latency || options.raised;

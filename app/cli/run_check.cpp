@@ -5,6 +5,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/run_channels.h"
+#include "calibrate/solvers.h"
 #include "core/text.h"
 #include "engine/layer_needs.h"
 #include "engine/observer_table.h"
@@ -14,6 +15,7 @@
 #include "render/look_loader.h"
 #include "render/prepared.h"
 #include "show/cast.h"
+#include "show/devices.h"
 #include "show/show_file.h"
 #include "sim/stage_simulator.h"
 
@@ -86,6 +88,26 @@ ShowParts check_parts(const Settings& settings, Problems& problems) {
     return parts;
 }
 
+Venue check_calibrations(const Settings& settings, const ShowParts& parts, Problems& problems) {
+    std::vector<Size> sizes(settings.cameras.size());
+    for (std::size_t camera = 0; camera < sizes.size(); ++camera) {
+        const std::shared_ptr<Source>& source = parts.engine.cameras[camera].source;
+        if (source && !settings.cameras[camera].is_simulated())
+            problems.check(device_path("camera.source", camera),
+                           [&] { sizes[camera] = source->next().value_or(Frame()).size; });
+        if (const std::optional<Calibration>& own = parts.camera_calibrations[camera])
+            problems.check(device_path("camera.calibration", camera),
+                           [&] { rescale_calibration(*own, sizes[camera], {}); });
+    }
+    for (std::size_t output = 0; output < settings.outputs.size(); ++output) {
+        if (const std::optional<Calibration>& own = parts.calibrations[output])
+            problems.check(device_path("output.calibration", output), [&] {
+                fitted_calibration(*own, settings, output, sizes[0], settings.outputs[output].size);
+            });
+    }
+    return make_venue(std::vector<View>(sizes.size()), parts.calibrations, parts.camera_calibrations);
+}
+
 void check_layers(const Look& look, const Show& show, const ClassTable& classes, std::optional<MediaTrial>& media,
                   Problems& problems) {
     for (std::size_t i = 0; i < look.layers.size(); ++i) {
@@ -126,15 +148,8 @@ void run_check(const std::filesystem::path& file) {
     const bool all_known = observers.size() == camera.observers.size();
     const ClassTable classes = all_known ? ClassTable(names) : ClassTable();
 
-    Size camera_size;
-    if (camera.source && !settings.cameras[0].is_simulated())
-        problems.check("camera.source", [&] { camera_size = camera.source->next().value_or(Frame()).size; });
-    const std::optional<Calibration>& calibration = parts.calibrations[0];
-    problems.check("output.calibration", [&] {
-        if (calibration) fitted_calibration(*calibration, settings, 0, camera_size, settings.outputs[0].size);
-    });
-    for (const std::string& problem : setting_problems(settings, classes, make_venue(calibration)))
-        problems.add(problem);
+    const Venue venue = check_calibrations(settings, parts, problems);
+    for (const std::string& problem : setting_problems(show, classes, venue)) problems.add(problem);
     for (const std::string& problem : theatre_problems(show, inputs_in_file)) problems.add(problem);
 
     const std::vector<Look> built_in = built_in_looks();

@@ -15,7 +15,7 @@ namespace followspot {
 namespace {
 
 /// A remembered layout of another version has other panels, and is passed over.
-constexpr int layout_version = 2;
+constexpr int layout_version = 3;
 
 }  // namespace
 
@@ -74,7 +74,8 @@ void DockLayout::add_panels(QMenu& cue_menu, QMenu& view_menu, const std::functi
                                    add("Model", "Ctrl+3", Use::editing, make_model_panel(console_)),
                                    add("Tracking", "Ctrl+4", Use::editing, make_tracking_panel(console_)),
                                    add("Trim", "Ctrl+T", Use::editing, make_trim_panel(console_)),
-                                   add("Areas", "Ctrl+R", Use::editing, make_areas_panel(console_))});
+                                   add("Areas", "Ctrl+R", Use::editing, make_areas_panel(console_)),
+                                   add("Venue", "Ctrl+Shift+V", Use::editing, make_venue_panel(console_))});
     stack(Qt::RightDockWidgetArea, {add("Preview", "Ctrl+P", Use::always, make_preview_panel(console_))});
     stack(Qt::RightDockWidgetArea, {add("Looks", "Ctrl+5", Use::editing, make_looks_panel(console_)),
                                     add("Cast", "Ctrl+9", Use::editing, make_performers_panel(console_)),

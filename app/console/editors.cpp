@@ -9,6 +9,7 @@
 #include <map>
 
 #include "app/console/widgets.h"
+#include "show/settings.h"
 
 namespace followspot {
 namespace {

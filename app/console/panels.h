@@ -20,6 +20,7 @@ QWidget* make_performers_panel(ConsoleModel& console);
 QWidget* make_props_panel(ConsoleModel& console);
 QWidget* make_tracking_panel(ConsoleModel& console);
 QWidget* make_network_panel(ConsoleModel& console);
+QWidget* make_venue_panel(ConsoleModel& console);
 QWidget* make_areas_panel(ConsoleModel& console);
 QWidget* make_trim_panel(ConsoleModel& console);
 

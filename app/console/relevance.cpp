@@ -44,7 +44,8 @@ bool applies(const Layer& layer, std::string_view key) {
     if (key == "file") return effect.reads_file();
     if (key == "keypoints") return is_one_of(layer.shape, {"keypoint", "limb", "between"});
     if (key == "sequence_fps" && is_built_in) return is_still_file(layer.file);
-    if (key == "corners") return layer.shape == "pin";
+    if (key == "surface") return layer.shape == "pin";
+    if (key == "corners") return layer.shape == "pin" && layer.surface.empty();
     if (key == "inverse") return layer.inverse || effect.geometry == Effect::Geometry::fill;
     if (is_built_in && is_one_of(key, {"fast_colour", "full_speed"})) return colouring == "speed";
     if (is_built_in && key == "colour") return colouring != "identity";

@@ -22,6 +22,12 @@ bool is_near(QPointF a, QPointF b) {
     return QLineF(a, b).length() < grip_px;
 }
 
+/// The view is the first camera's, and a track may be another's.
+Vec2 in_first_camera(const Sightline& sightline, Vec2 pixel) {
+    if (sightline.camera == 0) return sightline.framing.to_sensor(pixel);
+    return sightline.venue.cameras[0].lens.resized({1, 1}).project(sightline.to_venue(pixel));
+}
+
 }  // namespace
 
 AreaStyle style_of(AreaKind kind) {
@@ -83,7 +89,8 @@ QPolygonF TrackView::outline(const Track& track, TimePoint time) const {
     const Sightline sightline = snapshot.status.world->sightline(track);
     QPolygonF points;
     for (const Vec2 corner : place(track, time).corners)
-        points << point_of(what() == Of::camera ? sightline.framing.to_sensor(corner) : sightline.to_output(corner));
+        points << point_of(what() == Of::camera ? in_first_camera(sightline, corner)
+                                                : sightline.venue.beams[0].in_output(sightline.to_output(corner)));
     return points;
 }
 
@@ -258,8 +265,10 @@ void TrackView::draw_tracks(QPainter& painter) const {
         }
         painter.setPen(QPen(colour, 1.6));
         painter.drawPolygon(seen);
-        draw_silhouette(painter, track);
-        draw_pose(painter, track);
+        if (track.camera == 0) {
+            draw_silhouette(painter, track);
+            draw_pose(painter, track);
+        }
         draw_tag(painter, seen.boundingRect().topLeft(), qtext(snapshot.name_of(track), locked ? ", locked" : ""),
                  colour, theme::well, visible_area());
     }

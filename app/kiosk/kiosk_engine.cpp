@@ -7,6 +7,7 @@
 #include "app/kiosk/link.h"
 #include "app/kiosk/overlay.h"
 #include "app/run/show_run.h"
+#include "show/devices.h"
 #include "show/user_folders.h"
 
 namespace followspot {
@@ -26,7 +27,8 @@ public:
                 return make_desktop_gl({.display = command.connector.data(),
                                         .prime_offload = settings.outputs[0].prime_offload,
                                         .wait_for_devices = true,
-                                        .parent = command.window});
+                                        .parent = command.window,
+                                        .further_displays = further_displays(settings)});
             };
         };
         const auto start = [&](Show first) {

@@ -58,6 +58,10 @@ Json report_json(const EngineStatus& status, const GlSystem& gl) {
                           {"delay_ms", rounded(to_ms(correction.delay))},
                           {"x_px", rounded(correction.shift_px.x)},
                           {"y_px", rounded(correction.shift_px.y)}};
+    for (const OutputStatus& output : status.outputs)
+        report["outputs"].push_back({{"frames", frames_json(output.run.frames, output.run.missed)}});
+    for (const CameraStatus& camera : status.cameras)
+        report["cameras"].push_back({{"source_fps", rounded(camera.source.fps)}, {"problem", camera.source.problem}});
     return report;
 }
 

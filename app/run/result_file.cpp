@@ -103,7 +103,13 @@ void check_results(const RunOptions& options, const Show& show) {
     check("--report", options.report, ResultKind::report);
     check("--frames-csv", options.frames_csv, ResultKind::frame_log);
     check("--trace", options.trace, ResultKind::trace);
-    check("--snapshot", options.snapshot, ResultKind::picture);
+    for (std::size_t output = 0; output < show.settings.outputs.size(); ++output)
+        check("--snapshot", snapshot_file(options.snapshot, output), ResultKind::picture);
+}
+
+fs::path snapshot_file(const fs::path& first, std::size_t output) {
+    if (output == 0 || first.empty() || first.parent_path() == "/dev") return first;
+    return first.parent_path() / text(first.stem().string(), '-', output + 1, first.extension().string());
 }
 
 }  // namespace followspot

@@ -19,6 +19,9 @@ enum class ResultKind { report, rig_report, frame_log, trace, picture, video };
 void check_may_replace(std::string_view flag, const std::filesystem::path& file, ResultKind kind,
                        std::span<const std::filesystem::path> inputs = {});
 
+/// s.png for the first output, s-2.png for the second, and so on.
+std::filesystem::path snapshot_file(const std::filesystem::path& first, std::size_t output);
+
 /// The source, the model and the media of the layers.
 std::vector<std::filesystem::path> files_read_by(const Show& show);
 

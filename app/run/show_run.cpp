@@ -9,6 +9,7 @@
 #include "detect/cpu/cpu_detector.h"
 #include "gpu/driver_environment.h"
 #include "media/still.h"
+#include "show/devices.h"
 #include "sim/stage_simulator.h"
 
 namespace followspot {
@@ -37,10 +38,13 @@ ShowRun::ShowRun(const Show& show, RunOptions options, Notify notify, const std:
         .telemetry = {.length = from_seconds(options_.seconds), .asked_rate_hz = show.settings.outputs[0].rate_hz}};
     how.simulator = &stage_simulator;
     how.make_gl = [headless = options_.headless](const Settings& settings) {
-        const OutputSettings& output = settings.outputs[0];
-        if (headless || output.display == no_display) return make_headless_gl();
-        return make_desktop_gl(
-            {.display = output.display, .prime_offload = output.prime_offload, .escape_closes = false});
+        if (headless ||
+            std::ranges::count(settings.outputs, no_display, &OutputSettings::display) == std::ssize(settings.outputs))
+            return make_headless_gl();
+        return make_desktop_gl({.display = settings.outputs[0].display,
+                                .prime_offload = settings.outputs[0].prime_offload,
+                                .escape_closes = false,
+                                .further_displays = further_displays(settings)});
     };
     if (adjust) adjust(how);
     for (std::filesystem::path RunOptions::* result :
@@ -88,12 +92,17 @@ std::string ShowRun::report() {
 }
 
 void ShowRun::finish() {
-    const Frame picture = live_->stop();
+    const std::vector<Frame> pictures = live_->stop();
     const EngineStatus status = live_->engine().status();
     const RunStatistics& run = status.run;
     notify_(Severity::info, text(run.frames.count, " frames on ", run.vsync ? "vsync" : "the software clock", ", ",
                                  run.missed, " missed, minimum ", fixed(fps(run.frames.max_ms), 1), " FPS; ",
                                  fixed(run.inferences_per_second(), 1), " inferences a second"));
+    for (std::size_t index = 1; index < status.outputs.size(); ++index) {
+        const RunStatistics& own = status.outputs[index].run;
+        notify_(Severity::info, text("output ", index + 1, ": ", own.frames.count, " frames, ", own.missed,
+                                     " missed, minimum ", fixed(fps(own.frames.max_ms), 1), " FPS"));
+    }
     std::string problems;
     const auto save = [&](const std::filesystem::path& file, const std::function<void()>& write) {
         try {
@@ -103,7 +112,11 @@ void ShowRun::finish() {
         }
     };
     save(options_.report, [&] { write_file(options_.report, report()); });
-    save(options_.snapshot, [&] { write_png(options_.snapshot, picture); });
+    save(options_.snapshot, [&] {
+        if (pictures.empty()) fail(options_.snapshot.string(), ": no output was open");
+        for (std::size_t index = 0; index < pictures.size(); ++index)
+            write_png(snapshot_file(options_.snapshot, index), pictures[index]);
+    });
     if (!problems.empty()) fail(problems);
     if (live_->cancel_loading(500ms)) return;
     // A network's first run on the CPU cannot be interrupted, and nothing that is left needs a destructor.

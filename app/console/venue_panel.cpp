@@ -1,0 +1,90 @@
+// The show's cameras and outputs: a plan of them, and the settings of the one that is chosen.
+
+#include <QComboBox>
+
+#include "app/console/form.h"
+#include "app/console/panels.h"
+#include "app/console/venue_plan.h"
+#include "app/console/widgets.h"
+#include "show/devices.h"
+#include "world/venue.h"
+
+namespace followspot {
+namespace {
+
+/// Its values are the starts of the devices' paths, such as "cameras.2.".
+Choices device_choices(const Settings& settings) {
+    Choices choices;
+    for (std::size_t number = 1; number <= settings.cameras.size(); ++number)
+        choices.emplace_back(text("Camera ", number), text("cameras.", number, '.'));
+    for (std::size_t number = 1; number <= settings.outputs.size(); ++number)
+        choices.emplace_back(text("Output ", number), text("outputs.", number, '.'));
+    return choices;
+}
+
+std::vector<Control> controls_of(Show& show, std::string device) {
+    if (std::ranges::count(device_choices(show.settings), device, &Choices::value_type::second) == 0)
+        device = "cameras.1.";
+    using Keys = std::vector<const char*>;
+    const Keys keys = device == "cameras.1." ? Keys{"source", "size", "rate", "exposure", "gain", "ignore"}
+                      : device.starts_with("cam")
+                          ? Keys{"source", "size", "rate", "exposure", "gain", "ignore", "calibration"}
+                          : Keys{"display", "size",       "rate",        "calibration", "area",      "blend",
+                                 "gamma",   "brightness", "black_level", "keep_out",    "video_out", "matte"};
+    std::vector<Control> controls;
+    controls.reserve(keys.size());
+    for (const char* key : keys) controls.push_back(control_at(show, device + key));
+    return controls;
+}
+
+}  // namespace
+
+QWidget* make_venue_panel(ConsoleModel& console) {
+    QComboBox* devices = combo_box("Device");
+    const auto chosen = std::make_shared<std::string>("cameras.1.");
+    auto* form = new Form(console, [chosen](Show& show) { return controls_of(show, *chosen); });
+    QObject::connect(devices, &QComboBox::activated, form, [=] {
+        *chosen = devices->currentData().toString().toStdString();
+        form->follow();
+    });
+    const auto add = [&console, chosen](const char* kind, auto list, std::size_t most) {
+        QPushButton* made = button(qtext("Add ", kind), qtext("Adds one more ", kind, " to the show"), [=, &console] {
+            console.edit(text("the new ", kind), [&](Show& show) {
+                auto& all = show.settings.*list;
+                if (all.size() == most) fail("a show has at most ", most, ' ', kind, 's');
+                all.emplace_back();
+                *chosen = text(kind, "s.", all.size(), '.');
+            });
+        });
+        return made;
+    };
+    QPushButton* remove = button("Remove", "Takes the chosen device out of the show", [&console, devices] {
+        console.edit("removing a device", [&](Show& show) {
+            std::vector<CameraSettings>& cameras = show.settings.cameras;
+            std::vector<OutputSettings>& outputs = show.settings.outputs;
+            const long place = devices->currentIndex();
+            if ((place < std::ssize(cameras) ? cameras.size() : outputs.size()) == 1)
+                fail("a show needs at least one camera and one output");
+            if (place < std::ssize(cameras)) {
+                cameras.erase(cameras.begin() + place);
+            } else {
+                outputs.erase(outputs.begin() + (place - std::ssize(cameras)));
+            }
+        });
+    });
+    console.on_show(devices, [&console, devices, chosen] {
+        const Choices choices = device_choices(console.show().settings);
+        const auto found = std::ranges::find(choices, *chosen, &Choices::value_type::second);
+        const Choices::value_type& current = found != choices.end() ? *found : choices.front();
+        *chosen = current.second;
+        show_choices(devices, choices, current);
+    });
+    auto* buttons = new QWidget;
+    buttons->setLayout(row_of(
+        {add("camera", &Settings::cameras, max_cameras), add("output", &Settings::outputs, max_outputs), remove}));
+    buttons->layout()->setContentsMargins({});
+    return column_of({make_venue_plan(console), plain_label("Devices", "heading"), buttons, devices, form,
+                      plain_label("Surfaces", "heading"), new Form(console, {"venue.surfaces"})});
+}
+
+}  // namespace followspot
