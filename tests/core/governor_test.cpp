@@ -84,5 +84,18 @@ TEST(Governor, ExpectsALongerLatencyFromNarrowGaps) {
     EXPECT_NEAR(to_ms(latency), 20 + 3.2, 0.5);
 }
 
+TEST(Governor, SeveralOutputsLeaveItOnlyTheTimeInWhichNoneDrawsAndOneThatHasStalledIsLeftOut) {
+    const TimePoint now = TimePoint() + 1h;
+    const auto gap = [&](Duration open, Duration close) {
+        return Gap{now + open, now + close, now + close + 2ms, now + open + 1ms};
+    };
+    const Gap fast = gap(-1ms, 5ms), slow = gap(-11ms, 3ms), stalled = gap(-500ms, -494ms);
+    const Gap common = common_gap(std::array{fast, Gap(), slow, stalled}, now);
+    EXPECT_EQ(common.open, fast.open);
+    EXPECT_EQ(common.close, slow.close);
+    EXPECT_EQ(common.next_open, slow.next_open);
+    EXPECT_EQ(common_gap(std::array{stalled, Gap()}, now).close, stalled.close);
+}
+
 }  // namespace
 }  // namespace followspot::test

@@ -106,7 +106,7 @@ TEST_F(Running, LightLandsOnTheWalkersOfARealVideo) {
                 .outputs = {{.size = {384, 288}, .rate_hz = 30}}};
     const auto engine = start(load());
     ASSERT_TRUE(infers(*engine, 25));
-    const Frame picture = engine->close_outputs();
+    const Frame picture = engine->close_outputs().front();
     const SharedWorld world = engine->status().world;
     int walkers = 0;
     for (const Track& track : world->tracks) {
@@ -143,7 +143,7 @@ TEST_F(Running, TheLightFadesWhenTheCameraGoesAndComesBackWithIt) {
                     draws(*engine, 1s));
         if (returns) FlakyCamera::set(FlakyCamera::State::well);
         ASSERT_TRUE(!returns || infers(*engine, 60));
-        EXPECT_EQ(brightness_at(engine->close_outputs(), {96, 72}), returns ? 255 : 0);
+        EXPECT_EQ(brightness_at(engine->close_outputs().front(), {96, 72}), returns ? 255 : 0);
         FlakyCamera::set(FlakyCamera::State::well);
     }
 }

@@ -283,9 +283,9 @@ public:
     }
 
     std::unique_ptr<GlContext> make_hidden_context() override { return real_->make_hidden_context(); }
-    std::unique_ptr<GlContext> make_output(Size size) override {
+    std::unique_ptr<GlContext> make_output(Size size, std::size_t output) override {
         if (faults_.no_window.exchange(false)) fail("the window cannot be made");
-        return std::make_unique<FaultyContext>(real_->make_output(size), faults_);
+        return std::make_unique<FaultyContext>(real_->make_output(size, output), faults_);
     }
     bool draws_in_software() const override { return real_->draws_in_software(); }
 

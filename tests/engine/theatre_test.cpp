@@ -16,7 +16,9 @@ TEST_F(Theatre, ADeskBlacksOutAndAWrongPatchLeavesTheOldOneAtWork) {
     const int dmx_port = free_port();
     const auto blacks_out = [&](bool on) {
         return soon([&] {
-            desk.send_packet(dmx_port, "Art-Net\0\0\x50\0\x0E\0\0\0\0\0\x02\xFF"s + (on ? '\xFF' : '\0'));
+            std::string packet = "Art-Net\0\0\x50\0\x0E\0\0\0\0\0\x02\xFF\0"s;
+            if (on) packet.back() = '\xFF';
+            desk.send_packet(dmx_port, packet);
             return running().blackout == on;
         });
     };

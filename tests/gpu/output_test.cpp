@@ -47,6 +47,25 @@ TEST(Output, ItFollowsFiftyReplugsAndNeverTakesTheLaptop) {
     EXPECT_FALSE(output->wants_to_close());
 }
 
+TEST(Output, EachOfTwoHasItsOwnDisplayAndOneThatIsUnpluggedLeavesTheOther) {
+    const DisplayInfo left{.connector = "DP-1", .size = {600, 400}, .refresh_hz = 60};
+    const DisplayInfo right{.connector = "DP-2", .left = 600, .size = {700, 500}, .refresh_hz = 120};
+    std::vector<DisplayInfo> displays{laptop, left, right};
+    EXPECT_EQ(error_from([&] { assign_displays(displays, {"DP-1", "dp-1"}, false); }),
+              "outputs 1 and 2 are both on the display DP-1; give each its own");
+    const std::unique_ptr<GlSystem> gl =
+        make_desktop_gl({.display = "DP-1", .displays = [&] { return displays; }, .further_displays = {""}});
+    const std::unique_ptr<GlContext> first = gl->make_output(gl->natural_size(0), 0),
+                                     second = gl->make_output(gl->natural_size(1), 1);
+    EXPECT_TRUE(
+        comes_to(*gl, [&] { return first->window_size() == left.size && second->window_size() == right.size; }));
+    EXPECT_EQ(second->refresh_hz(), 120);
+    displays = {laptop, left};
+    gl->poll_events();
+    EXPECT_TRUE(second->is_away());
+    EXPECT_FALSE(first->is_away() || gl->waits_for_display());
+}
+
 /// Whether the projector's window is the topmost, once the operator has gone to work in another.
 void expect_topmost_beside_a_console(const DisplayInfo& display, bool topmost) {
     const std::unique_ptr<GlSystem> gl = make_desktop_gl({.displays = [&] { return std::vector{laptop, display}; }});

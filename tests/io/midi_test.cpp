@@ -100,7 +100,8 @@ TEST_F(Midi, ShowControlIsFollowedForOurDeviceAndOurCues) {
     EXPECT_EQ(send(show_control(5, 5, "2")), "load 1 ");
     EXPECT_EQ(send(show_control(5, 8)), "master.blackout=on ");
     EXPECT_EQ(send(show_control(5, 10)), "fade load 0 ");
-    EXPECT_EQ(send(show_control(6, 1)) + send(show_control(5, 11, "2")) + send(show_control(5, 1, "77")), "");
+    EXPECT_EQ(send(show_control(6, 1)) + send(show_control(5, 11, "2")), "");
+    EXPECT_EQ(send(show_control(5, 1, "77")), "");
     EXPECT_THAT(receiver.connections().front().last_message, HasSubstr("cue 77"));
     EXPECT_EQ(messages.all.copy(), "");
     EXPECT_EQ(midi_bytes("go 12.50 device 5"), show_control(5, 1, "12.5"));

@@ -167,7 +167,8 @@ private:
         say("PJLINK 1 498e4a67");
         std::string line, login = "5d8409bc1c3fa39749434aa3a5c38682";
         for (char letter = 0; recv(link.get(), &letter, 1, 0) == 1;) {
-            if ((line += letter).back() != '\r') continue;
+            line += letter;
+            if (letter != '\r') continue;
             if (!line.starts_with(login)) return say("PJLINK ERRA");
             const std::string order = std::exchange(line, {}).substr(std::exchange(login, {}).size(), 8);
             say(order.substr(0, 6) + "=" + answer(order));

@@ -144,15 +144,16 @@ TEST_F(Osc, TakesEverySettingButThoseThatNameAFileOrCutTheShowOff) {
         if (setting.kind == Parameter::Kind::file) {
             EXPECT_THAT(send(path, {"other"}), HasSubstr("may not name a file"));
             EXPECT_THAT(send(setting.name, {"other"}), HasSubstr("may not name a file"));
-        } else if (is_among(setting.name, std::array<std::string_view, 4>{"stage.", "dmx.", "zones.", "schedule."})) {
+        } else if (is_among(setting.name,
+                            std::array<std::string_view, 8>{"network.", "stage.", "dmx.", "zones.", "schedule.",
+                                                            "midi.", "timecode.", "link."})) {
             EXPECT_THAT(send(path, {value_text(setting.fallback)}), HasSubstr("may not change"));
         } else if (!send(path, {value_text(setting.fallback)}).empty()) {
             others_refused += setting.name + " ";
         }
     }
     EXPECT_EQ(others_refused,
-              "model.cuda_device props.names output.size output.rate output.prime_offload network.osc_port "
-              "network.artnet_port network.sacn_port ");
+              "model.cuda_device props.names output.size output.rate output.prime_offload output.area ");
     EXPECT_THAT(send("looks/one/1/FILE", {"other.png"}), HasSubstr("may not name a file"));
     EXPECT_THAT(send("looks/source", {"other"}), HasSubstr("nothing is named"));
     EXPECT_EQ(show, before);

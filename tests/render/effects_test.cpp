@@ -313,7 +313,7 @@ TEST_F(Effects, EveryBuiltInLookLightsADancerAndTakesNoMoreCallsForACrowd) {
     };
     const std::map<std::string, int> for_one = calls(1);
     EXPECT_EQ(calls(max_tracks), for_one);
-    EXPECT_EQ(for_one.at("spots"), 3);
+    EXPECT_EQ(for_one.at("spots"), 3 + 2);  // Two draw nothing: see `rebind_shaders`.
     EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
 }
 

@@ -23,7 +23,7 @@ protected:
         glBindVertexArray(array.name());
         glUseProgram(program.name());
         glUniform4fv(0, 1, surface.data());
-        Warp::use(uploads, sightline);
+        Warp::use(uploads, sightline.venue, {&sightline.framing, 1});
         glDrawArrays(GL_TRIANGLES, 0, 3);
         glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
         std::vector<std::array<float, 2>> places(static_cast<std::size_t>(size.width) * size.height);
@@ -46,7 +46,7 @@ protected:
         {Warp::glsl(),
          text("layout(location = 0) uniform vec4 given; layout(std430, binding = 0) buffer B { vec2 b[]; };"
               "void main() { b[int(gl_FragCoord.y) * ",
-              size.width, " + int(gl_FragCoord.x)] = to_output(gl_FragCoord.xy, given); }")});
+              size.width, " + int(gl_FragCoord.x)] = to_output(0, gl_FragCoord.xy, given); }")});
 };
 
 Calibration random_rig(std::minstd_rand& random) {

@@ -82,7 +82,7 @@ TEST(Pin, TakesFourCornersInOrderEitherWayRound) {
         EXPECT_THAT([&] { pinned_corners(corners); }, ThrowsMessage<Error>(HasSubstr(cause))) << corners;
     };
     refuses("0,0,1,1", "eight numbers");
-    refuses("0,0, 1920,0, 1920,1080, 0,1080", "'1920' is not a number from -2 to 3");
+    refuses("0,0, 1920,0, 1920,1080, 0,1080", "'1920' is not a number from -20 to 21");
     refuses("0,0, 1,0, 1,nan, 0,1", "is not a number");
     refuses("0,0, 1,0, 0,1, 1,1", "cross");
     refuses("0,0, 0,0, 0,0, 0,0", "cross");

@@ -207,7 +207,7 @@ TEST(ShowFile, AnErrorNamesTheFileTheLineAndTheKey) {
         {"[master]\ndimmer = 1\nDimmer = 0", "line 4: Dimmer is also given as dimmer"},
         {"[master]\nlook = 'spot'", "line 3: look: there is no look named 'spot'; did you mean 'spots'?"},
         {"[model]\nfile = a.onnx", "line 3: 'file = a.onnx': this is not a value"},
-        {"[[cameras]]\n[[cameras]]", "line 3: cameras: the limit is 1"},
+        {"cameras = [{}, {}, {}, {}, {}, {}, {}, {}, {}]", "line 2: cameras: the limit is 8"},
         {"master = 1", "line 2: master: expected a section"},
         {"[[looks]]\nname = 'a'\n[[looks]]\nname = 'A'", "line 5: name: another look is named 'A'"},
         {"[[looks]]\nname = 'a'\n[[looks.layers]]\nparameters.color = 1", "line 5: unknown key 'color'"},

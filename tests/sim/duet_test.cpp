@@ -33,7 +33,7 @@ LookSet a_look_for_each() {
 class Duet {
 public:
     explicit Duet(const StageOptions& stage)
-        : loop_({.model = "floor", .depth = "feet", .outputs = {{.rate_hz = stage.camera_hz}}}, stage) {
+        : loop_({.model = "floor", .depth = "feet", .outputs = {{.rate_hz = 60}}}, stage) {
         loop_.play(a_look_for_each());
         loop_.casting().set_cast(cast);
     }

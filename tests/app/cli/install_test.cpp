@@ -70,8 +70,8 @@ TEST_F(Machine, CudasDevicesAreMadeBeforeTheKioskGivesUpItsPrivileges) {
     add_program("usr/bin/Xorg", "echo 7 >&3");
     add_program("usr/bin/xauth", "cat >/dev/null");
     const std::string name = run({"id", "-un"}).out, user = name.substr(0, name.size() - 1);
-    const Outcome outcome = run(
-        {"env", "RUNTIME_DIRECTORY=" + scratch.path(""), "sh", FOLLOWSPOT_SOURCE "/packaging/kiosk-session.in", user});
+    const std::string script = FOLLOWSPOT_SOURCE "/packaging/kiosk-session.in";
+    const Outcome outcome = run({"env", "RUNTIME_DIRECTORY=" + scratch.path(""), "sh", script, user});
     EXPECT_THAT(outcome.out, testing::ContainsRegex("nvidia-modprobe -u -c 0\nsetpriv .*--no-new-privs"))
         << outcome.err;
 }

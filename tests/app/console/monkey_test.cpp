@@ -3,6 +3,7 @@
 #include <QDockWidget>
 #include <QDrag>
 #include <QMenu>
+#include <QMenuBar>
 #include <QMessageBox>
 #include <QThread>
 #include <QTimer>
@@ -90,7 +91,8 @@ private:
             (hit == table.viewport() && table.columnAt(hit->mapFrom(&window, point).x()) == CueTableModel::playhead))
             return false;
         const int kind = below(10);
-        if (kind == 0 && popup == nullptr) {
+        // A drag from the menu bar could end on GO.
+        if (kind == 0 && popup == nullptr && hit != program_.window.menuBar()) {
             QTest::mousePress(window.windowHandle(), Qt::LeftButton, {}, point);
             const QPoint end(std::clamp(point.x() + below(161) - 80, 0, window.width() - 1),
                              std::clamp(point.y() + below(161) - 80, 0, window.height() - 1));
