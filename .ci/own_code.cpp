@@ -21,7 +21,8 @@ public:
     void check(const MatchFinder::MatchResult& result) override {
         const clang::SourceManager& sources = *result.SourceManager;
         std::vector<clang::Decl*> own;
-        for (clang::Decl* declared : result.Context->getTranslationUnitDecl()->decls()) {
+        // What is in a precompiled header is never loaded, and is not ours.
+        for (clang::Decl* declared : result.Context->getTranslationUnitDecl()->noload_decls()) {
             const clang::SourceLocation place = declared->getLocation();
             if (place.isValid() && !sources.isInSystemHeader(sources.getExpansionLoc(place))) own.push_back(declared);
         }

@@ -12,7 +12,6 @@ target_compile_options(followspot_options INTERFACE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 
 # Reading the standard headers takes a third of a build, so targets share them precompiled, with HEADERS besides.
-# That hides a missing include from the compiler, but not from scripts/tidy.py.
 function(followspot_precompiled name)
     cmake_parse_arguments(arg "" "" "HEADERS;LIBRARIES" ${ARGN})
     set(headers algorithm chrono cmath condition_variable deque filesystem functional future map mutex optional span

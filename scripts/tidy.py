@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -32,7 +33,7 @@ def digest(file: Path) -> str:
 def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
     """Every file that the compiler read for each source, which is the first of them."""
     lists = (block.splitlines()[1:] for block in output_of("ninja", "-C", build, "-t", "deps").split("\n\n"))
-    paths = ([build / line.strip() for line in lines] for lines in lists if lines)
+    paths = ([Path(os.path.normpath(build / line.strip())) for line in lines] for lines in lists if lines)
     return {files[0]: files for files in paths}
 
 
@@ -42,6 +43,21 @@ def build_plugin(build: Path) -> Path:
     output_of("ccache", "clang++-19", "-fPIC", "-isystem", headers, "-c", PLUGIN, "-o", plugin.with_suffix(".o"))
     output_of("clang++-19", "-shared", plugin.with_suffix(".o"), "-o", plugin)
     return plugin
+
+
+def write_clang_commands(build: Path, commands: dict[Path, str]) -> None:
+    """The build's own, with the precompiled headers made anew, since Clang cannot read those of GCC."""
+    entries = []
+    for source, command in commands.items():
+        if source.name == "cmake_pch.hxx.cxx":
+            flags = shlex.split(command.partition(" -Winvalid-pch")[0])[1:]
+            header = source.with_suffix("")
+            making = ["-w", "-fpch-instantiate-templates", "-x", "c++-header", str(header)]
+            output_of("clang++-19", *flags, *making, "-o", f"{header}.clang")
+        own = re.sub(r"-include (\S+/cmake_pch.hxx)", r"-include-pch \1.clang", command)
+        entries.append({"directory": str(build), "file": str(source), "command": own})
+    (build / "tidy").mkdir(exist_ok=True)
+    (build / "tidy" / "compile_commands.json").write_text(json.dumps(entries))
 
 
 def check(source: Path, build: Path, plugin: Path, key: str | None) -> bool:
@@ -62,11 +78,7 @@ def main() -> int:
         sys.exit(__doc__)
     build = Path(sys.argv[1]).resolve()
     entries = json.loads((build / "compile_commands.json").read_text())
-    for entry in entries:  # Without the precompiled headers, so that a missing include shows.
-        entry["command"] = re.sub(r" -Werror| -include \S+/cmake_pch.hxx", "", entry["command"])
-    (build / "tidy").mkdir(exist_ok=True)
-    (build / "tidy" / "compile_commands.json").write_text(json.dumps(entries))
-    commands = {Path(entry["file"]): entry["command"] for entry in entries}
+    commands = {Path(entry["file"]): entry["command"].replace(" -Werror", "") for entry in entries}
     inputs = inputs_by_source(build)
     setup = output_of(TIDY, "--version") + digest(ROOT / ".clang-tidy") + digest(PLUGIN)
 
@@ -81,6 +93,7 @@ def main() -> int:
     sources = [source for source in tracked if source in commands or source.name == "no_cuda.cpp"]
     CACHE.mkdir(parents=True, exist_ok=True)
     plugin = build_plugin(build)
+    write_clang_commands(build, commands)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(lambda source: check(source, build, plugin, key_of(source)), sources))
     print(f"clang-tidy: {sum(passed)} of {len(sources)} files pass")

@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Tries each theatre protocol against software that others wrote, in a network namespace with only a loopback device.
 
-    apt install iproute2 jackd2 liblo-tools tshark
-    pip install mido pypjlink2 pypsn python-osc python-oscquery python-rtmidi sacn stupidArtnet timecode
-    scripts/try_peers.py build/followspot [TRIAL...]
+apt install iproute2 jackd2 liblo-tools tshark
+pip install mido pypjlink2 pypsn python-osc python-oscquery python-rtmidi sacn stupidArtnet timecode
+scripts/try_peers.py build/followspot [TRIAL...]
 """
 
 import contextlib
+import functools
 import hashlib
 import os
 import socket
@@ -80,10 +81,10 @@ class Show:
         service = "_oscjson._tcp.local."
         self.query = OSCQueryClient(ServiceInfo(service, "a." + service, port, addresses=[socket.inet_aton(HERE)]))
 
-    def value(self, path: str) -> Any:
+    def value(self, path: str) -> object:
         return self.query.query_node("/followspot/" + path).value[0]
 
-    def reaches(self, path: str, value: Any) -> None:
+    def reaches(self, path: str, value: object) -> None:
         wait_for(f"{path} is {value}", lambda: self.value(path) == value)
 
     def says(self, words: str) -> None:
@@ -94,7 +95,17 @@ class Show:
 def show(*flags: str, port: int = 9000) -> Iterator[Show]:
     source = [] if "--source" in flags else ["--source", "psn:56000"]
     ports = ["--osc-port", str(port), "--oscquery-port", str(port)]
-    small = ["--headless", "--output-size", "160x90", "--rate", "30", "--picture-width-m", "8", "--picture-depth-m", "8"]
+    small = [
+        "--headless",
+        "--output-size",
+        "160x90",
+        "--rate",
+        "30",
+        "--picture-width-m",
+        "8",
+        "--picture-depth-m",
+        "8",
+    ]
     with running(PROGRAM, "show.toml", *small, *ports, *source, *flags) as log:
         started = Show(log, port)
         started.says("Answering OSCQuery")
@@ -130,7 +141,7 @@ def try_oscquery() -> None:
 
 def try_artnet() -> None:
     with show("--artnet-port", "6454", "--artnet-universe", "291") as one, listener(0) as desk:
-        sender = StupidArtnet(HERE, 291, 512, 40)
+        sender = StupidArtnet(HERE, 3, 512, 40)
         sender.set_simplified(False)
         sender.set_net(1), sender.set_subnet(2), sender.set_universe(3)
         sender.set([51, 255] + [0] * 510)
@@ -147,7 +158,7 @@ def try_sacn() -> None:
     with show("--sacn-port", "5568", "--osc-address", "0.0.0.0", "--dmx-on-loss", "cue 13") as one:
         senders = [sacn.sACNsender(HERE, 5570 + i, cid=(i + 1,) * 16, universeDiscovery=False) for i in range(2)]
         try:
-            for sender, priority, level in zip(senders, (100, 150), (255, 51)):
+            for sender, priority, level in zip(senders, (100, 150), (255, 51), strict=True):
                 sender.start()
                 sender.activate_output(1)
                 sender[1].multicast, sender[1].destination = priority == 150, HERE
@@ -171,24 +182,45 @@ def send_tuio(stop: threading.Event) -> None:
             return
 
 
+def has_line(log: Path, line: str) -> bool:
+    return line in log.read_text()
+
+
 def try_positions() -> None:
     """PosiStageNet, OSC in metres, ADM-OSC and a zone. A second show takes the multicast in, and passes it on."""
     stop = threading.Event()
     threading.Thread(target=send_tuio, args=(stop,), daemon=True).start()
-    targets = ["--psn", f"{HERE}:56001,236.10.10.10:56565?via={HERE}", "--send", f"stage://{HERE}:7000,adm://{HERE}:7000"]
+    targets = [
+        "--psn",
+        f"{HERE}:56001,236.10.10.10:56565?via={HERE}",
+        "--send",
+        f"stage://{HERE}:7000,adm://{HERE}:7000",
+    ]
     zone = ["--zones", "Door: 2,1,0.5", "--zones-to", f"{HERE}:7000"]
     relay = ["--source", "psn:56565", "--osc-address", "0.0.0.0", "--psn", f"{HERE}:56002"]
-    with running("oscdump", "-L", "7000") as dump, show("--source", "tuio:3333", *targets, *zone), show(*relay, port=9001):
+    with (
+        running("oscdump", "-L", "7000") as dump,
+        show("--source", "tuio:3333", *targets, *zone),
+        show(*relay, port=9001),
+    ):
         for port in (56001, 56002):
             with listener(port) as desk:
 
                 def has(test: Callable[[Any], bool], desk: socket.socket = desk) -> bool:
                     return any(test(tracker) for tracker in pypsn.parse_psn_packet(desk.recv(2000)).trackers)
 
-                wait_for("pypsn reads 2, 0, -1", lambda: has(lambda t: [round(x, 2) for x in getattr(t, "pos", [])] == [2, 0, -1]))
+                wait_for(
+                    "pypsn reads 2, 0, -1",
+                    lambda: has(lambda t: [round(x, 2) for x in getattr(t, "pos", [])] == [2, 0, -1]),
+                )
                 wait_for("pypsn reads a name", lambda: has(lambda t: getattr(t, "tracker_name", b"") != b""))
-        for line in ("/slot/1/position fff 2.0", "/adm/obj/1/xyz fff 0.4", "/zone/Door/enter i", "/followspot/enter isi 1"):
-            wait_for(f"oscdump has {line}", lambda line=line: line in dump.read_text())
+        for line in (
+            "/slot/1/position fff 2.0",
+            "/adm/obj/1/xyz fff 0.4",
+            "/zone/Door/enter i",
+            "/followspot/enter isi 1",
+        ):
+            wait_for(f"oscdump has {line}", functools.partial(has_line, dump, line))
         stop.set()
         wait_for("oscdump has the zone's leave", lambda: "/zone/Door/leave" in dump.read_text())
         assert dump.read_text().count("/zone/Door/enter") == 1
@@ -208,12 +240,15 @@ class Projector(socketserver.BaseRequestHandler):
             if letter != b"\r":
                 continue
             if not line.startswith(login + b"%1"):
-                return self.request.sendall(b"PJLINK ERRA\r")
+                self.request.sendall(b"PJLINK ERRA\r")
+                return
             command, value = line[len(login) + 2 :].split()
             login, line = b"", b""
             if value != b"?":
                 Projector.power = value
-            answer = {b"POWR": Projector.power, b"LAMP": b"1234 1", b"ERST": b"000010"}[command] if value == b"?" else b"OK"
+            answer = (
+                {b"POWR": Projector.power, b"LAMP": b"1234 1", b"ERST": b"000010"}[command] if value == b"?" else b"OK"
+            )
             self.request.sendall(b"%1" + command + b"=" + answer + b"\r")
 
 
@@ -225,7 +260,7 @@ def try_pjlink() -> None:
             with pypjlink.Projector.from_address(HERE) as projector:
                 projector.authenticate("secret")
                 assert projector.get_lamps() == [(1234, True)] and projector.get_errors()["filter"] == "warning"
-                return projector.get_power()
+                return str(projector.get_power())
 
         assert power() == "off"
         with show("--hours", "00:00-24:00", "--pjlink", HERE, "--pjlink-password", "secret") as one:
@@ -236,7 +271,7 @@ def try_pjlink() -> None:
 
 
 def quarter_frames(label: Timecode, rate: int) -> list[mido.Message]:
-    numbers = (label.frs, label.secs, label.mins, label.hrs | rate << 5)
+    numbers = (int(label.frs), label.secs, label.mins, label.hrs | rate << 5)
     nibbles = [number >> shift & 15 for number in numbers for shift in (0, 4)]
     return [mido.Message("quarter_frame", frame_type=i, frame_value=n) for i, n in enumerate(nibbles)]
 
@@ -245,7 +280,18 @@ def try_midi() -> None:
     os.environ["JACK_DEFAULT_SERVER"] = f"try_peers_{os.getpid()}"
     jack = mido.Backend("mido.backends.rtmidi/UNIX_JACK")
     patch = "cc 7: dimmer; note 60: go; note 61: midi go 7.5 device 3"
-    flags = ["--midi-system", "jack", "--midi-in", "desk", "--midi-out", "virtual", "--midi-patch", patch, "--timecode", "mtc"]
+    flags = [
+        "--midi-system",
+        "jack",
+        "--midi-in",
+        "desk",
+        "--midi-out",
+        "virtual",
+        "--midi-patch",
+        patch,
+        "--timecode",
+        "mtc",
+    ]
     with running("jackd", "--no-realtime", "--sync", "-d", "dummy", "-p", "256"):
         time.sleep(3)
         with show(*flags) as one:
@@ -270,7 +316,9 @@ def try_midi() -> None:
                     desk.send(mido.Message("sysex", data=[0x7F, 0x7F, 1, 1, rate << 5, 0, 59, 0]))
                     one.reaches("look", "preset")
                     label, start = Timecode(fps, "00:00:59:00"), time.monotonic()
-                    for count, message in enumerate(m for i in range(0, 40, 2) for m in quarter_frames(label + i, rate)):
+                    for count, message in enumerate(
+                        m for i in range(0, 40, 2) for m in quarter_frames(label + i, rate)
+                    ):
                         time.sleep(max(0, start + count / 4 / float(fps) - time.monotonic()))
                         desk.send(message)
                     one.reaches("look", "storm")
@@ -278,7 +326,7 @@ def try_midi() -> None:
 
 def ltc_frame(label: Timecode, samples: int) -> bytes:
     """Stereo, with the timecode on the right."""
-    numbers = (label.frs, label.secs, label.mins, label.hrs)
+    numbers = (int(label.frs), label.secs, label.mins, label.hrs)
     bits = sum((n % 10 | n // 10 << 8) << 16 * i for i, n in enumerate(numbers)) | 0xBFFC << 64
     bits |= bits.bit_count() % 2 << 59
     sound, level = b"", 8000
@@ -291,7 +339,9 @@ def ltc_frame(label: Timecode, samples: int) -> bytes:
 def try_ltc() -> None:
     """ALSA's file plug-in stands in for a sound card."""
     os.mkfifo("sound")
-    Path(".asoundrc").write_text('pcm.cable { type file; slave.pcm null; file "/dev/null"; infile "sound"; format raw }')
+    Path(".asoundrc").write_text(
+        'pcm.cable { type file; slave.pcm null; file "/dev/null"; infile "sound"; format raw }'
+    )
     cable = os.open("sound", os.O_RDWR)
     with show("--timecode", "ltc", "--ltc-device", "cable", "--ltc-channel", "2") as one:
         try:
@@ -331,7 +381,10 @@ if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     if sys.argv[1] != "--in-namespace":
-        os.execvp("unshare", ["unshare", "--map-root-user", "--net", sys.executable, __file__, "--in-namespace", *sys.argv[1:]])
+        os.execvp(
+            "unshare",
+            ["unshare", "--map-root-user", "--net", sys.executable, __file__, "--in-namespace", *sys.argv[1:]],
+        )
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "this is not a namespace of its own"
     subprocess.run("ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo", shell=True, check=True)
     PROGRAM = os.path.abspath(sys.argv[2])
