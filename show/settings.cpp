@@ -47,43 +47,19 @@ Member<CameraSettings> observers_field(Parameter declared) {
     return list;
 }
 
-Member<Settings> props_field(Parameter declared) {
-    Member<Settings> list = field(&Settings::props, std::move(declared));
-    list.store = [](Settings& settings, const Value& value) {
-        check_prop_names(items_of(std::get<std::string>(value)));
-        settings.props = std::get<std::string>(value);
+/// Text that is kept as it was typed, unless `check` throws.
+template <typename Owner, typename Check>
+Member<Owner> checked_field(std::string Owner::* member, Check check, Parameter declared) {
+    Member<Owner> checked = field(member, std::move(declared));
+    checked.store = [member, check](Owner& owner, const Value& value) {
+        check(std::get<std::string>(value));
+        owner.*member = std::get<std::string>(value);
     };
-    return list;
+    return checked;
 }
 
-Member<OutputSettings> corners_field(Parameter declared) {
-    Member<OutputSettings> corners = field(&OutputSettings::trim_corners, std::move(declared));
-    corners.store = [](OutputSettings& output, const Value& value) {
-        corner_shifts(std::get<std::string>(value));
-        output.trim_corners = std::get<std::string>(value);
-    };
-    return corners;
-}
-
-Member<OutputSettings> area_field(Parameter declared) {
-    Member<OutputSettings> area = field(&OutputSettings::area, std::move(declared));
-    area.store = [](OutputSettings& output, const Value& value) {
-        parse_area(std::get<std::string>(value));
-        output.area = std::get<std::string>(value);
-    };
-    return area;
-}
-
-Member<Settings> surfaces_field() {
-    Member<Settings> surfaces =
-        field(&Settings::surfaces, {.name = "venue.surfaces",
-                                    .help = "Named rectangles that layers can be pinned to, in metres, such as Cloth: "
-                                            "floor -2,0,8,4; Screen: wall 0,5,4,5,1,3.25"});
-    surfaces.store = [](Settings& settings, const Value& value) {
-        parse_surfaces(std::get<std::string>(value));
-        settings.surfaces = std::get<std::string>(value);
-    };
-    return surfaces;
+void check_props(std::string_view names) {
+    check_prop_names(items_of(names));
 }
 
 template <typename Item>
@@ -149,7 +125,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {field(&Settings::hold_s, {"track.hold_s", number, "How long the light stays on after its object is lost", 0, 60}), "--hold-s"},
         {field(&Settings::drop_ghosts, {.name = "track.drop_ghosts", .help = "Stops projected light from being mistaken for an object or for a card's edge; needs a calibration"}), "--drop-ghosts"},
 
-        {props_field({.name = "props.names", .help = "The taught props to follow, separated by commas; each name is a class"}), "--props"},
+        {checked_field(&Settings::props, check_props, {.name = "props.names", .help = "The taught props to follow, separated by commas; each name is a class"}), "--props"},
         {field(&Settings::props_folder, {"props.folder", file, "The folder that has a file NAME.prop for each of them"}), "--props-folder"},
         {field(&Settings::tags, {.name = "props.tags", .help = "Also follow every tag of this family that is on no prop, as the class tag: apriltag_36h11, 6x6_250, or another of OpenCV's names"}), "--tags"},
         {field(&Settings::tag_size_m, {"props.tag_size_m", number, "The side of those tags' black squares, used to work out their distance and tilt; 0 if it is not known", 0, 100}), "--tag-size-m"},
@@ -175,7 +151,7 @@ std::span<const SettingDeclaration> setting_declarations() {
         {first_of(&Settings::outputs, field(&OutputSettings::trim_y, {"output.trim_y", number, "Moves the light on objects down, in percent of the picture's height", -25, 25})), "--trim-y"},
         {first_of(&Settings::outputs, field(&OutputSettings::trim_scale, {"output.trim_scale", number, "Spreads the light on objects from the picture's centre; 1 changes nothing", 0.75, 1.25})), "--trim-scale"},
         {first_of(&Settings::outputs, field(&OutputSettings::trim_turn_deg, {"output.trim_turn_deg", number, "Turns the light on objects clockwise round the picture's centre, in degrees", -15, 15})), "--trim-turn-deg"},
-        {first_of(&Settings::outputs, corners_field({.name = "output.trim_corners", .help = "Moves each corner of the picture, clockwise from the top left: X,Y four times, in percent from -15 to 15"})), "--trim-corners"},
+        {first_of(&Settings::outputs, checked_field(&OutputSettings::trim_corners, corner_shifts, {.name = "output.trim_corners", .help = "Moves each corner of the picture, clockwise from the top left: X,Y four times, in percent from -15 to 15"})), "--trim-corners"},
         {first_of(&Settings::outputs, field(&OutputSettings::self_aim, {.name = "output.self_aim", .help = "Watches where the light lands during the show, and slowly corrects small errors in delay and aim; needs a calibration, and a camera that sees the light"})), "--self-aim"},
         {first_of(&Settings::outputs, field(&OutputSettings::keep_out, {"output.keep_out", areas, "Areas of the output that never get light"})), "--keep-out"},
         {first_of(&Settings::outputs, field(&OutputSettings::gamma, {"output.gamma", number, "The projector's gamma", 1, 3})), "--gamma"},
@@ -183,14 +159,14 @@ std::span<const SettingDeclaration> setting_declarations() {
         {first_of(&Settings::outputs, field(&OutputSettings::governor, {.name = "output.governor", .help = "Runs the model only in the gaps between projector frames, so that it does not delay them"})), "--governor"},
         {first_of(&Settings::outputs, field(&OutputSettings::adaptive, {.name = "output.adaptive", .help = "When the GPU is short of time, lowers the resolution of heavy layers, and then of the model, to keep detections fresh"})), "--adaptive"},
         {first_of(&Settings::outputs, field(&OutputSettings::sound_device, {"output.sound_device", file, "Where the sound of clips plays: a name that 'followspot doctor' prints; by default the system's own choice"})), "--sound-device"},
-        {first_of(&Settings::outputs, area_field({.name = "output.area", .help = "The part of the whole picture that an uncalibrated output shows: LEFT,TOP,RIGHT,BOTTOM, from 0 to 1"})), "--area"},
+        {first_of(&Settings::outputs, checked_field(&OutputSettings::area, parse_area, {.name = "output.area", .help = "The part of the whole picture that an uncalibrated output shows: LEFT,TOP,RIGHT,BOTTOM, from 0 to 1"})), "--area"},
         {first_of(&Settings::outputs, field(&OutputSettings::blend, {.name = "output.blend", .help = "Shares the light with other outputs where they overlap"})), "--blend"},
         {first_of(&Settings::outputs, field(&OutputSettings::brightness, {"output.brightness", number, "How bright this projector's white is beside the others', in any unit; blending dims all to the weakest", 0.01, 100000})), "--brightness"},
         {first_of(&Settings::outputs, field(&OutputSettings::black_level, {"output.black_level", number, "The share of its white that this projector gives for black; blending raises black to match the overlaps", 0, 0.1})), "--black-level"},
         {first_of(&Settings::outputs, field(&OutputSettings::video_out, {"output.video_out", file, "Also sends this output as video: /dev/videoN, shm:SOCKET, tcp://ADDRESS:PORT, ndi:NAME or gst:PIPELINE"})), "--video-out"},
         {first_of(&Settings::outputs, field(&OutputSettings::matte, {.name = "output.matte", .help = "Shows the objects' silhouettes in white in place of the look; as video they are also the alpha"})), "--matte"},
 
-        {surfaces_field(), "--surfaces"},
+        {checked_field(&Settings::surfaces, parse_surfaces, {.name = "venue.surfaces", .help = "Named rectangles that layers can be pinned to, in metres, such as Cloth: floor -2,0,8,4; Screen: wall 0,5,4,5,1,3.25"}), "--surfaces"},
 
         {field(&Settings::look, {.name = "master.look", .help = "The look that is showing; by default the first"}), "--look"},
         {field(&Settings::idle_look, {.name = "master.idle_look", .help = "The look to show when the stage is empty"}), "--idle-look"},
