@@ -21,18 +21,16 @@ constexpr double least_length_m = 0.1, most_length_m = 1000;
 
 /// The show's devices, as far as they have a place in the venue: a matte has none of its own.
 struct Rigging {
-    std::vector<std::size_t> outputs;
     std::vector<std::string*> output_files, camera_files;  ///< The first camera's is the first output's.
 
     explicit Rigging(Settings& settings) {
         for (std::size_t index = 0; index < settings.outputs.size(); ++index) {
             if (settings.outputs[index].matte) continue;
-            if (outputs.size() < index)
-                fail("output ", outputs.size() + 1, " is a matte; list mattes after the projectors");
-            outputs.push_back(index);
+            if (output_files.size() < index)
+                fail("output ", output_files.size() + 1, " is a matte; list mattes after the projectors");
             output_files.push_back(&settings.outputs[index].calibration);
         }
-        if (outputs.empty()) fail("every output is a matte, so there is no projector to calibrate");
+        if (output_files.empty()) fail("every output is a matte, so there is no projector to calibrate");
         for (CameraSettings& camera : settings.cameras)
             camera_files.push_back(camera_files.empty() ? output_files[0] : &camera.calibration);
     }
@@ -114,7 +112,7 @@ private:
     ShowRun run_;
 };
 
-/// Each device's calibration, with the delay that the view with the most matches gave.
+/// Each device's calibration as it was before, if it had one.
 struct Saved {
     std::vector<std::optional<Calibration>> cameras, outputs;
 
@@ -127,7 +125,7 @@ struct Saved {
         VenueLenses lenses;
         const auto in_space = [](const std::optional<Calibration>& own) -> const Calibration& {
             if (!own || own->known != Calibration::Known::space)
-                fail("--only needs a venue that has been calibrated as a whole");
+                fail("one device can be redone only after the whole venue has been calibrated");
             return *own;
         };
         for (const std::optional<Calibration>& own : cameras) lenses.cameras.push_back(in_space(own).camera);
@@ -146,15 +144,14 @@ struct Saved {
     }
 };
 
+/// `delays` has an entry for each view. A device takes the most exact of its own.
 void save(const Rigging& rigging, const Saved& old, const VenueLenses& lenses, std::span<const SharedView> views,
-          std::span<const ViewCapture> captures) {
+          std::span<const std::optional<DelayMeasurement>> delays) {
     const auto best_of = [&](Device device) {
-        const ViewCapture* best = nullptr;
+        std::optional<DelayMeasurement> best;
         for (std::size_t i = 0; i < views.size(); ++i) {
             const bool is_own = (device.is_camera ? views[i].camera : views[i].projector) == device.index;
-            if (is_own && captures[i].delay &&
-                (best == nullptr || captures[i].delay->uncertainty < best->delay->uncertainty))
-                best = &captures[i];
+            if (is_own && delays[i] && (!best || delays[i]->uncertainty < best->uncertainty)) best = delays[i];
         }
         return best;
     };
@@ -165,10 +162,9 @@ void save(const Rigging& rigging, const Saved& old, const VenueLenses& lenses, s
         pair.known = Calibration::Known::space;
         pair.camera_measured = true;
         pair.readout = old.cameras[camera] ? old.cameras[camera]->readout : Duration();
-        if (const ViewCapture* seen = best_of({true, camera}))
-            pair.readout = seen->delay->readout.value_or(pair.readout);
-        if (const ViewCapture* seen = best_of({false, output})) {
-            pair.light_delay = seen->delay->time;
+        if (const auto delay = best_of({true, camera})) pair.readout = delay->readout.value_or(pair.readout);
+        if (const auto delay = best_of({false, output})) {
+            pair.light_delay = delay->time;
             pair.exposure_time.reset();
         }
         return pair;
@@ -219,25 +215,25 @@ void run_calibrate_venue(const CalibrateOptions& options, const Notify& notify) 
 
     Session session(show, options.headless, notify);
     std::vector<SharedView> views;
-    std::vector<ViewCapture> captures;
-    for (const std::size_t output : rigging.outputs) {
+    std::vector<std::optional<DelayMeasurement>> delays;
+    for (std::size_t output = 0; output < old.outputs.size(); ++output) {
         for (std::size_t camera = 0; camera < old.cameras.size(); ++camera) {
             if (only && only->index != (only->is_camera ? camera : output)) continue;
             if (std::optional<ViewCapture> seen = session.capture(camera, output)) {
                 views.push_back({camera, output, std::move(seen->matches)});
-                captures.push_back({{}, seen->delay});
+                delays.push_back(seen->delay);
             }
         }
     }
     notify(Severity::info, "Computing the calibration");
     VenueFit fit = session.beside([&] {
         return only ? solve_device(views, placed, *only)
-                    : solve_venue(views, old.imported_lenses(), rigging.outputs.size());
+                    : solve_venue(views, old.imported_lenses(), old.outputs.size());
     });
     if (!only)
         fit.lenses = with_scale(
-            fit.lenses, options.length_m > 0 ? options.length_m : session.ask_for_length(rigging.outputs.back()));
-    save(rigging, old, fit.lenses, views, captures);
+            fit.lenses, options.length_m > 0 ? options.length_m : session.ask_for_length(old.outputs.size() - 1));
+    save(rigging, old, fit.lenses, views, delays);
     for (OutputSettings& output : show.settings.outputs) {
         if (output.matte && output.calibration.empty()) output.calibration = *rigging.output_files[0];
     }
