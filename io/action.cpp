@@ -71,13 +71,6 @@ Parameter remote_parameter(std::string_view who, const Show& show, const std::st
     return parameter;
 }
 
-std::vector<std::string> entries_of(std::string_view list) {
-    std::string plain(list);
-    std::ranges::replace(plain, '\n', ';');
-    std::ranges::replace(plain, '\t', ' ');
-    return items_of(plain, ';');
-}
-
 std::pair<std::string, std::string> first_word(std::string_view words) {
     words = trimmed(words);
     const std::size_t blank = std::min(words.find(' '), words.size());

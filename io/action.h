@@ -22,9 +22,6 @@ std::string full_path(std::string_view path);
 /// The declaration of what an input may change at this path. Throws if the show has no such thing.
 Parameter remote_parameter(std::string_view who, const Show& show, const std::string& path, const ShaderInputs& inputs);
 
-/// The entries of a list that a user has typed, between semicolons or on lines of their own.
-std::vector<std::string> entries_of(std::string_view list);
-
 /// What comes before the first blank, and what comes after it.
 std::pair<std::string, std::string> first_word(std::string_view words);
 

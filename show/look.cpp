@@ -40,31 +40,6 @@ int keypoint_of(std::string_view word) {
     return static_cast<int>(index);
 }
 
-Member<Layer> keypoints_field() {
-    Member<Layer> declared =
-        field(&Layer::keypoints,
-              {.name = "keypoints",
-               .help = "For the shapes keypoint, limb and between: keypoint names or numbers, as in 'nose, "
-                       "left_elbow-left_wrist'. Empty means the wrists, the forearms, or the centres"});
-    declared.store = [](Layer& layer, const Value& value) {
-        limbs_of(std::get<std::string>(value));
-        layer.keypoints = std::get<std::string>(value);
-    };
-    return declared;
-}
-
-Member<Layer> corners_field() {
-    Member<Layer> declared =
-        field(&Layer::corners, {.name = "corners",
-                                .help = "For the shape pin: X,Y of the content's top left, top right, bottom right and "
-                                        "bottom left, from 0,0 to 1,1 across the output. Empty means all of it"});
-    declared.store = [](Layer& layer, const Value& value) {
-        pinned_corners(std::get<std::string>(value));
-        layer.corners = std::get<std::string>(value);
-    };
-    return declared;
-}
-
 Member<Look> timecode_field() {
     Member<Look> declared = field(
         &Look::timecode, {.name = "timecode", .help = "The cue fires when the timecode reaches this: HH:MM:SS:FF"});
@@ -86,8 +61,8 @@ std::span<const Member<Layer>> layer_fields() {
         field(&Layer::content, {.name = "content", .help = "The effect that the layer draws", .choices = effect_names()}),
         field(&Layer::file, {"file", file, "The image, video or shader file"}),
         field(&Layer::shape, {.name = "shape", .help = "The area of each object that is lit. The shape output fills the whole projection, between joins one object to the next, and pin stays at its corners", .choices = {"ellipse", "box", "mask", "keypoint", "limb", "quad", "output", "torso", "between", "pin"}}),
-        keypoints_field(),
-        corners_field(),
+        checked_field(&Layer::keypoints, limbs_of, {.name = "keypoints", .help = "For the shapes keypoint, limb and between: keypoint names or numbers, as in 'nose, left_elbow-left_wrist'. Empty means the wrists, the forearms, or the centres"}),
+        checked_field(&Layer::corners, pinned_corners, {.name = "corners", .help = "For the shape pin: X,Y of the content's top left, top right, bottom right and bottom left, from 0,0 to 1,1 across the output. Empty means all of it"}),
         field(&Layer::surface, {.name = "surface", .help = "For the shape pin: the name of one of the venue's surfaces, in place of corners"}),
         field(&Layer::scale, {"scale", number, "Size of the shape; 1 fits the object", 0.05, 10}),
         field(&Layer::stretch, {"stretch", number, "Width of the shape, as a multiple of its usual width", 0.05, 10}),

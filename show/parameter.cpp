@@ -201,6 +201,13 @@ std::vector<std::string> items_of(std::string_view list, char separator) {
     return items;
 }
 
+std::vector<std::string> entries_of(std::string_view list) {
+    std::string plain(list);
+    std::ranges::replace(plain, '\n', ';');
+    std::ranges::replace(plain, '\t', ' ');
+    return items_of(plain, ';');
+}
+
 std::string suggestion(std::string_view wrong, std::span<const std::string> names) {
     constexpr std::size_t max_name_length = 64;
     const std::string word = lower_case(wrong.substr(0, max_name_length));

@@ -75,6 +75,9 @@ bool contains(const Polygon& polygon, Vec2 point);
 /// The items of a list in text, without the empty ones.
 std::vector<std::string> items_of(std::string_view list, char separator = ',');
 
+/// The same, for a list with semicolons or line ends between its entries.
+std::vector<std::string> entries_of(std::string_view list);
+
 /// "; did you mean 'x'?" for the name nearest to a wrong one, or nothing if none is near.
 std::string suggestion(std::string_view wrong, std::span<const std::string> names);
 
@@ -116,6 +119,17 @@ Member<Owner> field(T Owner::* member, Parameter declared) {
     };
     declared.fallback = get(Owner());
     return {std::move(declared), get, store};
+}
+
+/// Text that is kept as it was typed, unless `check` throws.
+template <typename Owner, typename Check>
+Member<Owner> checked_field(std::string Owner::* member, Check check, Parameter declared) {
+    Member<Owner> checked = field(member, std::move(declared));
+    checked.store = [member, check](Owner& owner, const Value& value) {
+        check(std::get<std::string>(value));
+        owner.*member = std::get<std::string>(value);
+    };
+    return checked;
 }
 
 }  // namespace followspot

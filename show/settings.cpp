@@ -47,17 +47,6 @@ Member<CameraSettings> observers_field(Parameter declared) {
     return list;
 }
 
-/// Text that is kept as it was typed, unless `check` throws.
-template <typename Owner, typename Check>
-Member<Owner> checked_field(std::string Owner::* member, Check check, Parameter declared) {
-    Member<Owner> checked = field(member, std::move(declared));
-    checked.store = [member, check](Owner& owner, const Value& value) {
-        check(std::get<std::string>(value));
-        owner.*member = std::get<std::string>(value);
-    };
-    return checked;
-}
-
 void check_props(std::string_view names) {
     check_prop_names(items_of(names));
 }

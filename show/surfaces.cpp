@@ -62,10 +62,8 @@ bool has_surface(const Layer& layer) {
 }  // namespace
 
 std::vector<NamedSurface> parse_surfaces(std::string_view surfaces) {
-    std::string list(surfaces);
-    std::ranges::replace(list, '\n', ';');
     std::vector<NamedSurface> all;
-    for (const std::string& entry : items_of(list, ';')) {
+    for (const std::string& entry : entries_of(surfaces)) {
         if (all.size() == most_surfaces) fail("there are more than ", most_surfaces, " surfaces");
         const std::size_t colon = entry.find(':');
         const std::string name(trimmed(std::string_view(entry).substr(0, colon)));
