@@ -28,6 +28,15 @@ std::string read_file(const std::filesystem::path& file, std::uintmax_t limit_mi
     return content;
 }
 
+std::string saved_at(std::span<const std::filesystem::path> files) {
+    std::string times;
+    for (const std::filesystem::path& file : files) {
+        std::error_code missing;
+        times += text(last_write_time(file, missing).time_since_epoch().count(), ' ', file_size(file, missing), ' ');
+    }
+    return times;
+}
+
 void write_file(const std::filesystem::path& file, std::string_view content) {
     std::ofstream out(file, std::ios::binary);
     if (!(out << content).flush()) fail(file.string(), ": ", std::generic_category().message(errno));

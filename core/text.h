@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,9 @@ std::uintmax_t size_of_file(const std::filesystem::path& file);
 
 /// A whole file. Throws, naming the file, if it cannot be read or is larger than `limit_mib`.
 std::string read_file(const std::filesystem::path& file, std::uintmax_t limit_mib);
+
+/// Text that differs whenever one of the files has been saved, made or removed.
+std::string saved_at(std::span<const std::filesystem::path> files);
 
 /// Throws, naming the file and the cause.
 void write_file(const std::filesystem::path& file, std::string_view content);

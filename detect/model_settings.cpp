@@ -68,10 +68,13 @@ Backend backend_of(const Settings& settings) {
 
 Detectors load_detectors(const ObserverRequest& request) {
     const Settings& settings = request.settings;
-    const auto model = std::make_shared<const Model>(load_model(model_source(settings)));
+    const std::string key = values_text(settings, model_observer.settings) + saved_at(files_of(request));
+    const auto model = request.shared->get<Model>(
+        key, [&] { return std::make_shared<const Model>(load_model(model_source(settings))); });
     if (request.during_show && settings.model_size > 0) check_fits_beside_show(*model);
     CudaOptions options = cuda_options(settings);
     options.turn = request.turn;
+    options.shared = request.shared;
     return prepare_detectors(model, backend_of(settings), options, request.cancelled);
 }
 

@@ -12,15 +12,6 @@
 namespace followspot {
 namespace {
 
-std::string saved_at(std::span<const std::filesystem::path> files) {
-    std::string times;
-    for (const std::filesystem::path& file : files) {
-        std::error_code missing;
-        times += text(last_write_time(file, missing).time_since_epoch().count(), ' ', file_size(file, missing), ' ');
-    }
-    return times;
-}
-
 /// `make` returns a pointer to `Made`, and `install` takes one.
 template <typename Made, typename Make, typename Install>
 Recipe completed(Recipe recipe, const Make& make, const Install& install, std::function<void()> check = {}) {
@@ -81,6 +72,7 @@ Recipe observer_recipe(ObserverRequest request, std::size_t camera, std::size_t 
     const ObserverType& type = observer_type(request.name);
     const bool is_source = request.name == request.settings.cameras[camera].source;
     request.projections = context.projections;
+    request.shared = context.shared;
     request.during_show = context.during_show;
     return completed<Observer>(
         {follows_props(request.name) ? "props.names"

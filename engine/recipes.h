@@ -2,6 +2,7 @@
 
 // Which parts a show's settings call for, and how each is made.
 
+#include "core/shared_parts.h"
 #include "engine/jobs.h"
 #include "engine/setup.h"
 #include "io/input.h"
@@ -42,6 +43,7 @@ struct RecipeContext {
     bool previews = false;
     bool during_show = false;
     std::function<std::unique_ptr<Source>(std::unique_ptr<Source>)> wrap_source;
+    std::shared_ptr<SharedParts> shared = std::make_shared<SharedParts>();
 };
 
 /// In the order in which they are made at the start.

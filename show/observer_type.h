@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <stop_token>
 
+#include "core/shared_parts.h"
 #include "show/settings.h"
 #include "world/observer.h"
 #include "world/projections.h"
@@ -19,6 +20,8 @@ struct ObserverRequest {
     std::stop_token cancelled;
     bool during_show = false;  ///< It must then leave the show its CPU and its memory.
     bool stepped = false;      ///< Its clock stands still while it works, so it must do all its work on its own thread.
+    /// With the show's other observers.
+    std::shared_ptr<SharedParts> shared = std::make_shared<SharedParts>();
 };
 
 /// How settings become one kind of observer. Each kind's file defines one, and `engine/observer_table.cpp` lists it.

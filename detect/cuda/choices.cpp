@@ -1,5 +1,7 @@
 #include "detect/cuda/choices.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 
 namespace followspot {
@@ -11,17 +13,19 @@ bool has_tensor_cores(std::string_view name, int capability) {
     return has("RTX") || name.ends_with(" T4") || name.ends_with(" T4G") || name.ends_with(" T10");
 }
 
-TimedVariant fastest_variant(TimedVariant best, std::span<const std::size_t> others,
-                             const std::function<Duration(std::size_t)>& measure) {
+std::vector<TimedVariant> ranked_variants(TimedVariant first, std::span<const std::size_t> others,
+                                          const std::function<Duration(std::size_t)>& measure) {
+    std::vector ranked{first};
     for (const std::size_t index : others) {
         try {
-            if (const Duration time = measure(index); time < best.time) best = {index, time};
+            ranked.push_back({index, measure(index)});
         } catch (const Error&) {
             // If it is the GPU that has failed, or the load was cancelled, the variant that worked says so.
-            measure(best.index);
+            measure(first.index);
         }
     }
-    return best;
+    std::ranges::stable_sort(ranked, {}, &TimedVariant::time);
+    return ranked;
 }
 
 }  // namespace followspot

@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "core/time.h"
 
@@ -19,9 +20,9 @@ struct TimedVariant {
     Duration time{};
 };
 
-/// The fastest of `best` and the `others`. One that the driver refuses, such as a cluster that does not fit the card,
-/// is passed over.
-TimedVariant fastest_variant(TimedVariant best, std::span<const std::size_t> others,
-                             const std::function<Duration(std::size_t)>& measure);
+/// `first` and the `others`, fastest first. One that the driver refuses, such as a cluster that does not fit the card,
+/// is left out.
+std::vector<TimedVariant> ranked_variants(TimedVariant first, std::span<const std::size_t> others,
+                                          const std::function<Duration(std::size_t)>& measure);
 
 }  // namespace followspot

@@ -5,16 +5,13 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "detect/cuda/conv_gather.cuh"
 #include "detect/cuda/tensor_core.cuh"
 
 namespace followspot {
 namespace {
-
-constexpr int row_bytes = conv_step * sizeof(__half);
-constexpr int row_chunks = conv_step / chunk;
-constexpr int swizzle_alignment = 1024;
 
 template <int pixels_, int filters_, int warps_down_, int warps_across_, int warps_deep_, int stages_,
           bool warpgroup_ = false>
@@ -63,28 +60,23 @@ struct WarpPlace {
     __device__ int first_filter() const { return across * T::blocks_across * 8; }
 };
 
-/// The chunks of a row are permuted by the row's number, so that a column of chunks meets every bank once.
-__device__ __forceinline__ unsigned swizzled(int row, int column) {
-    return row * row_bytes + ((column ^ row) & 7) * 16;
-}
-
 template <typename T>
 __device__ __forceinline__ void multiply_stage(typename T::Sums& sums, unsigned stage, const WarpPlace<T>& place) {
     const unsigned weights = stage + T::pixels * row_bytes;
     if constexpr (T::warpgroup) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-        asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+        begin_warpgroup_products();
 #pragma unroll
         for (int i = 0; i < conv_step / 16 / T::warps_deep; ++i) {
             const int offset = (i * T::warps_deep + place.deep) * 32;
 #pragma unroll
             for (int m = 0; m < T::blocks_down; ++m) {
-                warpgroup_multiply_add<T::blocks_across * 8>(sums[m],
-                                                             stage + (place.first_pixel(m) & ~63) * row_bytes + offset,
-                                                             weights + place.first_filter() * row_bytes + offset);
+                warpgroup_multiply_add<T::blocks_across * 8>(
+                    sums[m], matrix_descriptor(stage + (place.first_pixel(m) & ~63) * row_bytes + offset),
+                    matrix_descriptor(weights + place.first_filter() * row_bytes + offset));
             }
         }
-        asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+        commit_warpgroup_products();
 #endif
     } else {
         const int lane = threadIdx.x % 32;
@@ -194,9 +186,7 @@ __device__ __forceinline__ void finish_tile(const LayerArgs& args, typename T::S
 template <typename T>
 __global__ void __launch_bounds__(T::threads)
     conv_kernel(const LayerArgs args, const ConvGather gather, const Divisor filter_tiles, const Divisor split) {
-    extern __shared__ char shared_memory[];
-    char* const shared =
-        shared_memory + -static_cast<unsigned>(__cvta_generic_to_shared(shared_memory)) % swizzle_alignment;
+    char* const shared = aligned_shared_memory();
     const unsigned stages = __cvta_generic_to_shared(shared);
 
     // Neighbouring blocks take the same pixels, which are then read from memory once.
@@ -214,7 +204,7 @@ __global__ void __launch_bounds__(T::threads)
     const auto fetch_weights = [&](unsigned stage) {
 #pragma unroll
         for (int i = 0; i < T::filters; i += T::rows_per_pass)
-            copy_async<false>(place_in_stage + stage + (T::pixels + i) * row_bytes, weights + i * conv_step);
+            copy_async<false>(stages + threadIdx.x * 16 + stage + (T::pixels + i) * row_bytes, weights + i * conv_step);
         weights += step_elements;
     };
     for (int step = 0; step < min(T::ahead, steps); ++step) fetch_weights(step * T::stage_bytes);
@@ -297,22 +287,26 @@ void launch_tile(const Queue& queue, const LayerArgs& args, int split) {
     const ConvGather gather(args);
     const int filter_tiles = divide_up(args.out.channels, T::filters);
     const dim3 blocks(divide_up(args.pixels.end - args.pixels.begin, T::pixels) * filter_tiles, 1, split);
-    check(cudaFuncSetAttribute(conv_kernel<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, queue.shared_bytes),
-          "reserving shared memory");
+    allow_all_shared_memory(queue, conv_kernel<T>);
     launch(queue, conv_kernel<T>, {blocks, T::threads, T::shared_bytes(divide_up(gather.steps, split)), blocks.z}, args,
            gather, Divisor(filter_tiles), Divisor(split));
 }
 
+template <typename T>
+ConvDemand demand_of(const LayerArgs& args, int split) {
+    return {
+        divide_up(args.pixels.end - args.pixels.begin, T::pixels) * divide_up(args.out.channels, T::filters) * split,
+        T::shared_bytes(divide_up(ConvGather(args).steps, split))};
+}
+
 template <typename... Tiles>
-struct TileList {
-    static constexpr std::array descriptions{ConvTile{Tiles::pixels, Tiles::filters, Tiles::threads, Tiles::stages,
-                                                      Tiles::warpgroup, Tiles::shared_bytes}...};
-    static constexpr std::array launchers{launch_tile<Tiles>...};
-};
+constexpr std::array tiles_of{ConvTile{Tiles::warpgroup ? ConvTile::Kind::warpgroup : ConvTile::Kind::warp,
+                                       Tiles::pixels, Tiles::filters, Tiles::threads, Tiles::stages, demand_of<Tiles>,
+                                       launch_tile<Tiles>}...};
 
 // The first is the yardstick of tuning, and does tolerably on any layer.
-using AllTiles =
-    TileList<Tile<64, 32, 2, 1, 2, 4>, Tile<16, 16, 1, 1, 4, 10>, Tile<16, 32, 1, 1, 4, 10>, Tile<32, 16, 2, 1, 2, 10>,
+constexpr std::span<const ConvTile> gathering_tiles =
+    tiles_of<Tile<64, 32, 2, 1, 2, 4>, Tile<16, 16, 1, 1, 4, 10>, Tile<16, 32, 1, 1, 4, 10>, Tile<32, 16, 2, 1, 2, 10>,
              Tile<32, 32, 2, 1, 4, 7>, Tile<32, 64, 2, 2, 2, 5>, Tile<64, 16, 4, 1, 1, 6>, Tile<64, 32, 4, 1, 2, 6>,
              Tile<64, 64, 2, 2, 2, 3>, Tile<128, 16, 4, 1, 1, 3>, Tile<128, 32, 8, 1, 1, 3>, Tile<128, 64, 4, 2, 1, 2>,
              Tile<128, 64, 4, 2, 1, 4>, Tile<128, 128, 2, 4, 1, 3>, Tile<64, 32, 4, 1, 2, 8, true>,
@@ -323,7 +317,13 @@ using AllTiles =
 }  // namespace
 
 std::span<const ConvTile> conv_tiles() {
-    return AllTiles::descriptions;
+    static const std::vector<ConvTile> all = [] {
+        std::vector<ConvTile> tiles(gathering_tiles.begin(), gathering_tiles.end());
+        tiles.insert(tiles.end(), patch_tiles().begin(), patch_tiles().end());
+        tiles.insert(tiles.end(), direct_tiles().begin(), direct_tiles().end());
+        return tiles;
+    }();
+    return all;
 }
 
 KernelFeatures kernel_features(cudaStream_t stream) {
@@ -335,7 +335,7 @@ KernelFeatures kernel_features(cudaStream_t stream) {
 }
 
 void launch_conv_half(const Queue& queue, const LayerArgs& args, ConvChoice choice) {
-    AllTiles::launchers.at(choice.tile)(queue, args, choice.split);
+    conv_tiles()[choice.tile].launch(queue, args, choice.split);
 }
 
 }  // namespace followspot

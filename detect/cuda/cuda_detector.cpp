@@ -26,7 +26,7 @@ Queue make_queue(cudaStream_t stream, Precision precision, const CudaDevice& dev
     if (precision == Precision::fp16 && !has_fp16) fail("FP16 needs a Turing card or later, and a build for it");
     const bool suits = precision == Precision::automatic && has_tensor_cores(device.name, device.capability);
     return {stream, has_fp16 && (suits || precision == Precision::fp16), features.architecture >= first_with_overlap,
-            static_cast<int>(device.shared_memory_bytes)};
+            static_cast<int>(device.shared_memory_bytes), device.multiprocessors};
 }
 
 class Executor final : public CudaDetector {
@@ -36,13 +36,15 @@ public:
           device_(use_cuda_device(options.device)),
           features_(features_of_code(options.turn)),
           queue_(make_queue(stream_.get(), options.precision, device_, features_)),
-          network_(model_->graph, model_->outputs(), queue_) {
+          network_(model_->graph, model_->outputs(), queue_, *options.shared) {
         options.turn(slice_target, [&] {
             network_.clear(queue_.stream);
             check(cudaMemsetAsync(device_result_.get(), 0, sizeof(DetectionBlock), queue_.stream), "clearing memory");
             synchronise(queue_.stream);
         });
-        tuned_ = tune(network_, queue_, device_, features_, options);
+        tuning_ = options.shared->get<std::vector<TunedStep>>(network_.key() + " tuning", [&] {
+            return std::make_shared<const std::vector<TunedStep>>(tune(network_, queue_, device_, features_, options));
+        });
         add_network_tasks();
         add_decoding_tasks();
         Executor::stage(make_frame({1, 1}, 1, {0}), {});
@@ -96,17 +98,18 @@ public:
 
     std::vector<KernelProfile> profile() const override {
         std::vector<KernelProfile> kernels;
-        for (std::size_t step = 1; step < tuned_.size(); ++step) {
-            kernels.push_back({network_.describe(step) +
-                                   (queue_.half && network_.is_dense(step) ? ": " + describe(tuned_[step].choice) : ""),
-                               tuned_[step].time});
+        for (std::size_t step = 1; step < tuning_->size(); ++step) {
+            kernels.push_back(
+                {network_.describe(step) +
+                     (queue_.half && network_.is_dense(step) ? ": " + describe((*tuning_)[step].choice) : ""),
+                 (*tuning_)[step].time});
         }
         return kernels;
     }
 
     Duration time_network() override {
         if (!layers_only_)
-            layers_only_ = capture_tasks(queue_, tasks_, 1, static_cast<int>(tuned_.size()) + 1, side_by_side_);
+            layers_only_ = capture_tasks(queue_, tasks_, 1, static_cast<int>(tuning_->size()) + 1, side_by_side_);
         // The arena reuses the input's memory, so the image is put there again.
         uploader_.begin_reading(queue_.stream);
         tasks_[0].launch(queue_, tasks_[0].pixels);
@@ -132,12 +135,12 @@ private:
             launch_input(queue, part);
         };
         tasks_.push_back({fill_input, network_.args(0).pixels, scan_time(model_->input().pixels() * chunk)});
-        for (std::size_t index = 1; index < tuned_.size(); ++index) {
+        for (std::size_t index = 1; index < tuning_->size(); ++index) {
             const Step& step = network_.plan().steps[index];
             const auto layer = [this, index](const Queue& queue, PixelRange pixels) {
-                network_.launch_step(queue, index, pixels, tuned_[index].choice);
+                network_.launch_step(queue, index, pixels, (*tuning_)[index].choice);
             };
-            tasks_.push_back({layer, network_.args(index).pixels, tuned_[index].time, step.lane, step.after});
+            tasks_.push_back({layer, network_.args(index).pixels, (*tuning_)[index].time, step.lane, step.after});
         }
     }
 
@@ -241,7 +244,7 @@ private:
     DeviceMemory device_result_ = allocate_device(sizeof(DetectionBlock));
     PinnedMemory host_result_ = allocate_pinned(sizeof(DetectionBlock));
 
-    std::vector<TunedStep> tuned_;
+    std::shared_ptr<const std::vector<TunedStep>> tuning_;
     std::vector<Task> tasks_;  ///< The plan's steps, then the decoding.
     std::vector<GraphExec> slices_;
     std::size_t input_slices_ = 0;  ///< How many read the staged frame.

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/gpu_turns.h"
+#include "core/shared_parts.h"
 #include "detect/model/detector.h"
 #include "detect/model/model.h"
 
@@ -16,6 +17,8 @@ struct CudaOptions {
     Precision precision = Precision::automatic;  ///< FP16 where there are tensor cores.
     std::filesystem::path cache_folder;          ///< For the choice of kernels. Empty: nothing is kept.
     GpuTurn turn = [](Duration, const std::function<void()>& work) { work(); };
+    /// Detectors with the same model and the same of these have one copy of the weights, and tune once.
+    std::shared_ptr<SharedParts> shared = std::make_shared<SharedParts>();
 };
 
 struct KernelProfile {

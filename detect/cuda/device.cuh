@@ -44,6 +44,12 @@ void launch(const Queue& queue, void (*kernel)(Parameters...), const LaunchShape
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 }
 
+template <typename Kernel>
+void allow_all_shared_memory(const Queue& queue, Kernel* kernel) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, queue.shared_bytes),
+          "reserving shared memory");
+}
+
 /// Calls `work` with a value of the queue's element type.
 template <typename Work>
 void with_element_type(const Queue& queue, Work work) {
@@ -99,6 +105,28 @@ __device__ __forceinline__ float fast_sigmoid(float x) {
     return __fdividef(1, 1 + __expf(-x));
 }
 
+/// Calls `each` with the activation as a function of a value and its index, unless there is none.
+template <typename Each>
+__device__ __forceinline__ void activate(Activation activation, Each each) {
+    using Kind = Activation::Kind;
+    if (activation.kind == Kind::silu) {
+        each([](float x, int) { return x * fast_sigmoid(x); });
+    } else if (activation.kind == Kind::leaky) {
+        each([&](float x, int) { return x > 0 ? x : x * activation.slope; });
+    } else if (activation.kind == Kind::sigmoid) {
+        each([](float x, int) { return fast_sigmoid(x); });
+    } else if (activation.kind == Kind::mish) {
+        each([](float x, int) {
+            const float e = __expf(fminf(x, 20)), n = e * (e + 2);
+            return x * __fdividef(n, n + 2);
+        });
+    } else if (activation.kind == Kind::hard_swish) {
+        each([](float x, int) { return x * __saturatef(x * (1.0F / 6) + 0.5F); });
+    } else if (activation.kind == Kind::relu6) {
+        each([](float x, int) { return fminf(fmaxf(x, 0), 6); });
+    }
+}
+
 /// One chunk of channels being worked on.
 struct Lanes {
     float values[chunk];
@@ -115,23 +143,7 @@ struct Lanes {
     }
 
     __device__ __forceinline__ void activate(Activation activation) {
-        using Kind = Activation::Kind;
-        if (activation.kind == Kind::silu) {
-            each([](float x, int) { return x * fast_sigmoid(x); });
-        } else if (activation.kind == Kind::leaky) {
-            each([&](float x, int) { return x > 0 ? x : x * activation.slope; });
-        } else if (activation.kind == Kind::sigmoid) {
-            each([](float x, int) { return fast_sigmoid(x); });
-        } else if (activation.kind == Kind::mish) {
-            each([](float x, int) {
-                const float e = __expf(fminf(x, 20)), n = e * (e + 2);
-                return x * __fdividef(n, n + 2);
-            });
-        } else if (activation.kind == Kind::hard_swish) {
-            each([](float x, int) { return x * __saturatef(x * (1.0F / 6) + 0.5F); });
-        } else if (activation.kind == Kind::relu6) {
-            each([](float x, int) { return fminf(fmaxf(x, 0), 6); });
-        }
+        followspot::activate(activation, [&](auto function) { each(function); });
     }
 
     template <typename T>

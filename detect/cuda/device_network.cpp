@@ -36,9 +36,11 @@ std::vector<T> packed_weights(const op::Conv& conv, int channels) {
         const int first = filter / (conv.filters / conv.groups) * group_channels;
         for (int channel = first; channel < first + group_channels; ++channel) {
             for (int tap = 0, index = order.index(0, channel); tap < order.taps; ++tap, index += order.run * chunk) {
-                const int place = depthwise
-                                      ? tap * round_up(channels, chunk) + filter
-                                      : index / conv_step * step_elements + filter * conv_step + index % conv_step;
+                const int in_step = std::is_same_v<T, __half>
+                                        ? swizzled_chunk(filter, index / chunk) * chunk + index % chunk
+                                        : index % conv_step;
+                const int place = depthwise ? tap * round_up(channels, chunk) + filter
+                                            : index / conv_step * step_elements + filter * conv_step + in_step;
                 packed[place] = T(std::clamp(*weight++, -largest, largest));
             }
         }
@@ -102,44 +104,66 @@ void set_parameters(const Operation& operation, LayerArgs& args) {
 
 }  // namespace
 
-DeviceNetwork::DeviceNetwork(const Graph& graph, const std::vector<TensorId>& outputs, const Queue& queue)
+struct DeviceNetwork::Constants {
+    struct OfStep {
+        const void* weights = nullptr;
+        const float* bias = nullptr;
+    };
+
+    DeviceMemory memory;
+    std::vector<OfStep> steps;
+};
+
+DeviceNetwork::DeviceNetwork(const Graph& graph, const std::vector<TensorId>& outputs, const Queue& queue,
+                             SharedParts& shared)
     : graph_(graph),
       plan_(make_plan(graph, outputs)),
       element_bytes_(queue.half ? sizeof(__half) : sizeof(float)),
-      arena_(allocate_device(plan_.arena_elements * element_bytes_)),
-      constants_(allocate_device(constant_bytes(graph, element_bytes_))) {
-    std::size_t used = 0;
+      arena_(allocate_device(plan_.arena_elements * element_bytes_)) {
+    int device = 0;
+    check(cudaGetDevice(&device), "asking for the GPU");
+    key_ = text("weights ", &graph, ' ', element_bytes_, ' ', device);
+    constants_ = shared.get<Constants>(key_, [&] { return upload_constants(queue.stream); });
     for (const Step& step : plan_.steps) {
         LayerArgs args{view(step.in), view(step.out), view(step.addend)};
         args.pixels = {0, args.out.height * args.out.width};
         set_parameters(graph.nodes[step.node].operation, args);
-        upload_constants(graph.nodes[step.node], args, used, queue.stream);
+        args.weights = constants_->steps[args_.size()].weights;
+        args.bias = constants_->steps[args_.size()].bias;
         args_.push_back(args);
     }
-    synchronise(queue.stream);
 }
 
-void DeviceNetwork::upload_constants(const Node& node, LayerArgs& args, std::size_t& used, cudaStream_t stream) const {
+std::shared_ptr<const DeviceNetwork::Constants> DeviceNetwork::upload_constants(cudaStream_t stream) const {
+    auto constants = std::make_shared<Constants>(Constants{allocate_device(constant_bytes(graph_, element_bytes_))});
+    std::size_t used = 0;
     const auto upload = [&]<typename T>(const std::vector<T>& values) {
-        auto* place = reinterpret_cast<T*>(static_cast<char*>(constants_.get()) + used);
+        auto* place = reinterpret_cast<T*>(static_cast<char*>(constants->memory.get()) + used);
         // From pageable memory the call returns only when it has taken the values.
         check(cudaMemcpyAsync(place, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice, stream),
               "uploading weights");
         used += (values.size() * sizeof(T) + constant_alignment - 1) / constant_alignment * constant_alignment;
         return place;
     };
-    if (const auto* rearrange = std::get_if<op::Rearrange>(&node.operation))
-        args.weights = upload(packed_sources(*rearrange, args.in));
-    const auto* conv = std::get_if<op::Conv>(&node.operation);
-    if (conv == nullptr) return;
-    if (element_bytes_ == sizeof(__half)) {
-        args.weights = upload(packed_weights<__half>(*conv, args.in.channels));
-    } else {
-        args.weights = upload(packed_weights<float>(*conv, args.in.channels));
+    for (const Step& step : plan_.steps) {
+        Constants::OfStep& own = constants->steps.emplace_back();
+        const Operation& operation = graph_.nodes[step.node].operation;
+        const DeviceTensor in = view(step.in);
+        if (const auto* rearrange = std::get_if<op::Rearrange>(&operation))
+            own.weights = upload(packed_sources(*rearrange, in));
+        const auto* conv = std::get_if<op::Conv>(&operation);
+        if (conv == nullptr) continue;
+        if (element_bytes_ == sizeof(__half)) {
+            own.weights = upload(packed_weights<__half>(*conv, in.channels));
+        } else {
+            own.weights = upload(packed_weights<float>(*conv, in.channels));
+        }
+        std::vector<float> bias = conv->bias;
+        bias.resize(round_up(conv->filters, filter_padding));
+        own.bias = upload(bias);
     }
-    std::vector<float> bias = conv->bias;
-    bias.resize(round_up(conv->filters, filter_padding));
-    args.bias = upload(bias);
+    synchronise(stream);
+    return constants;
 }
 
 void DeviceNetwork::clear(cudaStream_t stream) const {
@@ -163,9 +187,15 @@ std::string DeviceNetwork::describe(std::size_t step) const {
                                "copy",  "copy",      "rearrange", "attention"};
     static_assert(kinds.size() == std::variant_size_v<Operation>);
     const LayerArgs& layer = args_[step];
+    // Steps that are described alike share a kernel, so an unusual window must show.
+    const bool is_usual = layer.dilation == 1 && layer.pad == layer.size / 2 &&
+                          layer.out.width == divide_up(layer.in.width, layer.stride);
+    const std::string window = is_dense(step) && !is_usual
+                                   ? text(" from ", layer.in.width, ", pad ", layer.pad, ", dilation ", layer.dilation)
+                                   : "";
     return text(is_dense(step) ? "conv" : kinds.at(graph_.nodes[plan_.steps[step].node].operation.index()), " ",
                 layer.size, "x", layer.size, "/", layer.stride, " ", layer.in.channels, ">", layer.out.channels, " at ",
-                layer.out.width, "x", layer.out.height, layer.addend.data != nullptr ? " +" : "");
+                layer.out.width, "x", layer.out.height, window, layer.addend.data != nullptr ? " +" : "");
 }
 
 void DeviceNetwork::launch_step(const Queue& queue, std::size_t step, PixelRange pixels, ConvChoice choice) const {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/shared_parts.h"
 #include "detect/cuda/kernels.h"
 #include "detect/cuda/plan.h"
 #include "gpu/cuda_objects.h"
@@ -12,7 +13,10 @@ namespace followspot {
 class DeviceNetwork {
 public:
     /// The graph must outlive the network. Call `clear` before the first launch.
-    DeviceNetwork(const Graph& graph, const std::vector<TensorId>& outputs, const Queue& queue);
+    DeviceNetwork(const Graph& graph, const std::vector<TensorId>& outputs, const Queue& queue, SharedParts& shared);
+
+    /// The same for networks that share their weights.
+    const std::string& key() const { return key_; }
 
     void clear(cudaStream_t stream) const;
 
@@ -34,14 +38,17 @@ public:
     std::vector<float> download(TensorId id, cudaStream_t stream) const;
 
 private:
+    struct Constants;
+
     DeviceTensor view(const Region& region) const;
-    void upload_constants(const Node& node, LayerArgs& args, std::size_t& used, cudaStream_t stream) const;
+    std::shared_ptr<const Constants> upload_constants(cudaStream_t stream) const;
 
     const Graph& graph_;
     Plan plan_;
     std::size_t element_bytes_;
     DeviceMemory arena_;
-    DeviceMemory constants_;
+    std::string key_;
+    std::shared_ptr<const Constants> constants_;
     std::vector<LayerArgs> args_;
 };
 

@@ -30,8 +30,8 @@ FrameUploader::FrameUploader() {
 
 void FrameUploader::reserve(std::size_t bytes) {
     if (bytes <= capacity_) return;
-    pinned_pixels_ = allocate_pinned(bytes);
-    device_pixels_ = allocate_device(bytes);
+    pinned_pixels_ = allocate_pinned(bytes + least_copy_bytes);
+    device_pixels_ = allocate_device(bytes + least_copy_bytes);
     capacity_ = bytes;
 }
 
@@ -46,7 +46,8 @@ void FrameUploader::upload(const Frame& frame, const Fit& fit, const DetectOptio
 
     const auto send = [&](void* device, void* pinned, const void* source, std::size_t size) {
         copy_for_gpu(pinned, source, size);
-        check(cudaMemcpyAsync(device, pinned, size, cudaMemcpyHostToDevice, stream_.get()), "uploading a frame");
+        check(cudaMemcpyAsync(device, pinned, std::max(size, least_copy_bytes), cudaMemcpyHostToDevice, stream_.get()),
+              "uploading a frame");
     };
     auto* device = static_cast<std::uint8_t*>(device_pixels_.get());
     const FrameArgs args{device, frame.channels, frame.stride_bytes, fit, options};

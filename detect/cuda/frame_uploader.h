@@ -22,11 +22,14 @@ public:
     void end_reading(cudaStream_t stream) const { record(read_, stream); }
 
 private:
+    /// The driver gives a short copy to the compute engine, which would interrupt a draw. So each is padded to this.
+    static constexpr std::size_t least_copy_bytes = 65 << 10;
+
     Stream stream_ = make_stream(StreamPriority::highest);
     Event uploaded_ = make_event(EventUse::ordering);
     Event read_ = make_event(EventUse::ordering);
-    PinnedMemory pinned_args_ = allocate_pinned(sizeof(FrameArgs));
-    DeviceMemory device_args_ = allocate_device(sizeof(FrameArgs));
+    PinnedMemory pinned_args_ = allocate_pinned(least_copy_bytes);
+    DeviceMemory device_args_ = allocate_device(least_copy_bytes);
     PinnedMemory pinned_pixels_;
     DeviceMemory device_pixels_;
     std::size_t capacity_ = 0;

@@ -19,6 +19,7 @@ struct Queue {
     bool half = true;      ///< Tensors and weights are FP16, otherwise FP32.
     bool overlap = false;  ///< A kernel may start before the one ahead ends, and waits only when it needs its data.
     int shared_bytes = 0;  ///< The most that a block may have.
+    int multiprocessors = 1;
 };
 
 /// Some channels of a buffer.
@@ -46,16 +47,27 @@ struct LayerArgs {
     const float* bias = nullptr;
 };
 
+/// What a launch would take. It has no blocks if the variant cannot run the layer.
+struct ConvDemand {
+    int blocks = 0;
+    std::size_t shared_bytes = 0;
+};
+
 /// One variant of the FP16 convolution.
 struct ConvTile {
+    /// `warp` and `warpgroup` gather any window. `warpgroup` and `patch` need Hopper's own matrix instructions.
+    enum class Kind { warp, warpgroup, patch, direct } kind;
     int pixels, filters;
     int threads;
     int stages;
-    bool warpgroup;                          ///< Uses Hopper's own matrix instructions.
-    std::size_t (*shared_bytes)(int steps);  ///< For a block that takes this many.
+    ConvDemand (*demand)(const LayerArgs& args, int split);
+    void (*launch)(const Queue& queue, const LayerArgs& args, int split);
 };
 
 std::span<const ConvTile> conv_tiles();
+/// Those among them that suit only some layers.
+std::span<const ConvTile> patch_tiles();
+std::span<const ConvTile> direct_tiles();
 
 /// What the loaded code can do, which depends on what it was compiled for as well as on the card.
 struct KernelFeatures {
@@ -70,7 +82,8 @@ struct ConvChoice {
     bool operator==(const ConvChoice&) const = default;
 };
 
-/// Weights are [step][filter][ConvOrder index within the step], with filters and the last step padded.
+/// Weights are [step][filter][ConvOrder index within the step], with filters and the last step padded, and in FP16
+/// swizzled.
 void launch_conv_half(const Queue& queue, const LayerArgs& args, ConvChoice choice);
 void launch_conv_float(const Queue& queue, const LayerArgs& args);
 

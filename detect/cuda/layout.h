@@ -19,6 +19,12 @@ constexpr int round_up(int value, int to) {
     return divide_up(value, to) * to;
 }
 
+/// The eight chunks of a step are permuted by the row's number, so that a column of chunks meets every bank of shared
+/// memory once. FP16 weights are stored so already, and can be copied there as they lie.
+constexpr int swizzled_chunk(int row, int column) {
+    return (column ^ row) & 7;
+}
+
 /// How a dense convolution orders the inputs of one output. They come in chunks: first `run` chunks of channels,
 /// then the window's next tap, and after the last tap the next run. So the taps re-read pixels while they are in L1.
 struct ConvOrder {

@@ -48,7 +48,7 @@ GraphExec capture_tasks(const Queue& queue, std::span<const Task> tasks, int beg
 }
 
 std::vector<std::vector<Task>> cut_into_slices(std::span<const Task> tasks, Duration target) {
-    constexpr int whole_tiles = 768;  // A multiple of every tile's pixels.
+    constexpr int whole_tiles = 768;  // A multiple of every gathering tile's pixels.
     const Duration longest = scaled(target, 1.25);
     std::vector<std::vector<Task>> slices(1);
     const auto append = [&](Task task) {

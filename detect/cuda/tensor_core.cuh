@@ -5,7 +5,24 @@
 #include <cooperative_groups.h>
 #include <cuda_fp16.h>
 
+#include "detect/cuda/layout.h"
+
 namespace followspot {
+
+// In shared memory, a row is one step of a pixel or of a filter.
+inline constexpr int row_bytes = conv_step * sizeof(__half);
+inline constexpr int row_chunks = conv_step / chunk;
+inline constexpr int swizzle_alignment = 1024;
+
+__device__ __forceinline__ unsigned swizzled(int row, int column) {
+    return row * row_bytes + swizzled_chunk(row, column) * 16;
+}
+
+/// A launch must ask for `swizzle_alignment` bytes more than it uses.
+__device__ __forceinline__ char* aligned_shared_memory() {
+    extern __shared__ char shared_memory[];
+    return shared_memory + -static_cast<unsigned>(__cvta_generic_to_shared(shared_memory)) % swizzle_alignment;
+}
 
 /// Copies 16 bytes to shared memory. If they are not `wanted`, writes zeros and does not touch `source`.
 template <bool keep_in_l1>
@@ -76,24 +93,62 @@ __device__ __forceinline__ unsigned long long matrix_descriptor(unsigned address
     return (address & 0x3FFFF) >> 4 | 1ULL << 16 | (block_bytes >> 4) << 32 | swizzle_128 << 62;
 }
 
-/// Starts sums[64 x filters] += a[64 x 16] * b[16 x filters], by four warps, straight from shared memory.
-template <int filters>
-__device__ __forceinline__ void warpgroup_multiply_add(float (&sums)[filters / 8][4], unsigned a, unsigned b) {
-    if constexpr (filters == 32) {
+__device__ __forceinline__ void begin_warpgroup_products() {
+    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+}
+
+__device__ __forceinline__ void commit_warpgroup_products() {
+    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+/// Starts sums[64 x columns] += a[64 x 16] * b[16 x columns], by four warps, straight from shared memory.
+template <int columns>
+__device__ __forceinline__ void warpgroup_multiply_add(float (&sums)[columns / 8][4], unsigned long long a,
+                                                       unsigned long long b) {
+    if constexpr (columns == 16) {
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16 {%0,%1,%2,%3,%4,%5,%6,%7}, %8, %9, 1, 1, 1, 0, 0;"
+            : FOLLOWSPOT_SUMS_4(sums, 0), FOLLOWSPOT_SUMS_4(sums, 1)
+            : "l"(a), "l"(b));
+    } else if constexpr (columns == 48) {
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16 "
+            "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
+            "%16,%17,%18,%19,%20,%21,%22,%23}, %24, %25, 1, 1, 1, 0, 0;"
+            : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_4(sums, 4), FOLLOWSPOT_SUMS_4(sums, 5)
+            : "l"(a), "l"(b));
+    } else if constexpr (columns == 32) {
         asm volatile(
             "wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16 "
             "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15}, %16, %17, 1, 1, 1, 0, 0;"
             : FOLLOWSPOT_SUMS_16(sums, 0)
-            : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
-    } else if constexpr (filters == 64) {
+            : "l"(a), "l"(b));
+    } else if constexpr (columns == 64) {
         asm volatile(
             "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 "
             "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
             "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31}, %32, %33, 1, 1, 1, 0, 0;"
             : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4)
-            : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
+            : "l"(a), "l"(b));
+    } else if constexpr (columns == 88) {
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n88k16.f32.f16.f16 "
+            "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
+            "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"
+            "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43}, %44, %45, 1, 1, 1, 0, 0;"
+            : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4), FOLLOWSPOT_SUMS_4(sums, 8),
+              FOLLOWSPOT_SUMS_4(sums, 9), FOLLOWSPOT_SUMS_4(sums, 10)
+            : "l"(a), "l"(b));
+    } else if constexpr (columns == 96) {
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n96k16.f32.f16.f16 "
+            "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
+            "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"
+            "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47}, %48, %49, 1, 1, 1, 0, 0;"
+            : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4), FOLLOWSPOT_SUMS_16(sums, 8)
+            : "l"(a), "l"(b));
     } else {
-        static_assert(filters == 128);
+        static_assert(columns == 128);
         asm volatile(
             "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
             "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
@@ -102,8 +157,42 @@ __device__ __forceinline__ void warpgroup_multiply_add(float (&sums)[filters / 8
             "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63}, %64, %65, 1, 1, 1, 0, 0;"
             : FOLLOWSPOT_SUMS_16(sums, 0), FOLLOWSPOT_SUMS_16(sums, 4), FOLLOWSPOT_SUMS_16(sums, 8),
               FOLLOWSPOT_SUMS_16(sums, 12)
-            : "l"(matrix_descriptor(a)), "l"(matrix_descriptor(b)));
+            : "l"(a), "l"(b));
     }
+}
+
+/// Sets up a barrier for one use. Other threads may wait on it after the block has next synchronised.
+__device__ __forceinline__ void expect_bulk_copy(unsigned barrier, int bytes) {
+    asm volatile(
+        "mbarrier.init.shared::cta.b64 [%0], 1;"
+        "fence.mbarrier_init.release.cluster;"
+        "fence.proxy.async.shared::cta;"
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier),
+        "r"(bytes)
+        : "memory");
+}
+
+__device__ __forceinline__ void copy_in_bulk(unsigned to, const void* from, int bytes, unsigned barrier) {
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
+                 "l"(from), "r"(bytes), "r"(barrier)
+                 : "memory");
+}
+
+__device__ __forceinline__ void await_bulk_copy(unsigned barrier) {
+    asm volatile(
+        "{ .reg .pred done;"
+        "again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], 0;"
+        "@!done bra again; }" ::"r"(barrier)
+        : "memory");
+}
+
+/// Stores a warp's sums[16 x 8] as halves, with a column in each row of memory. Lanes 0 to 7 say where the columns'
+/// upper halves go, and lanes 8 to 15 the lower.
+__device__ __forceinline__ void store_transposed(unsigned to, const float (&sums)[4]) {
+    const __half2 upper = __floats2half2_rn(sums[0], sums[1]), lower = __floats2half2_rn(sums[2], sums[3]);
+    asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1,%2};" ::"r"(to),
+                 "r"(reinterpret_cast<const unsigned&>(upper)), "r"(reinterpret_cast<const unsigned&>(lower))
+                 : "memory");
 }
 
 #endif
@@ -125,7 +214,16 @@ __device__ __forceinline__ void await_warpgroup() {
 // The blocks along z form a cluster, if there are several.
 
 __device__ __forceinline__ void synchronise_cluster() {
-#if __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
+    // The usual barrier also waits until the whole GPU can see this thread's stores.
+    if (gridDim.z > 1) {
+        asm volatile(
+            "fence.release.sync_restrict::shared::cta.cluster;"
+            "barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::
+                : "memory");
+        return;
+    }
+#elif __CUDA_ARCH__ >= 900
     if (gridDim.z > 1) return cooperative_groups::this_cluster().sync();
 #endif
     __syncthreads();

@@ -1,6 +1,7 @@
 #include "detect/cuda/tuner.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.h"
 #include "detect/cuda/choices.h"
@@ -9,22 +10,25 @@
 namespace followspot {
 namespace {
 
-constexpr int first_with_clusters = 90;
+constexpr int first_with_clusters = 90, largest_cluster = 8;
 constexpr Duration unknown_cost = 500us;
 // Launching a graph costs some microseconds, so a short kernel is repeated until that matters little.
 constexpr Duration trial_length = 80us;
 constexpr int most_repeats = 16;
 
-int block_count(const LayerArgs& layer, ConvChoice choice) {
-    const ConvTile& tile = conv_tiles()[choice.tile];
-    return divide_up(layer.pixels.end, tile.pixels) * divide_up(layer.out.channels, tile.filters) * choice.split;
-}
+// A layer that is repeated on its own finds its weights in L2, and never shares a multiprocessor with its real
+// neighbours. So in a short network, the layers that count try their best few variants again in place.
+constexpr Duration short_network = 2ms;
+constexpr double share_that_counts = 0.04;
+constexpr std::size_t finalists_of_each_kind = 4;
 
 /// Leaves out what cannot win, to keep the first load short.
 bool is_promising(const LayerArgs& layer, ConvChoice choice, int multiprocessors) {
     const ConvTile& tile = conv_tiles()[choice.tile];
-    const int blocks = block_count(layer, choice);
+    const int blocks = tile.demand(layer, choice.split).blocks;
+    if (tile.kind == ConvTile::Kind::direct) return true;
     if (tile.filters >= 2 * round_up(layer.out.channels, 16)) return false;
+    if (tile.kind == ConvTile::Kind::patch) return blocks * 12 >= multiprocessors;
     if (choice.split > 1)
         return blocks <= 2 * multiprocessors && blocks * 4 >= multiprocessors &&
                ConvOrder(layer.size, layer.in.channels).steps() >= 3 * choice.split;
@@ -49,7 +53,8 @@ public:
           timer_(queue.stream, options.turn),
           cache_(options.cache_folder, cache_owner(device, features)) {}
 
-    TunedStep tune(std::size_t step) {
+    /// The variants worth keeping, fastest first.
+    std::vector<TunedStep> finalists(std::size_t step) const {
         // A large layer is tried on a part that still fills the GPU several times, so that no trial is long.
         constexpr int outputs_per_multiprocessor = 1 << 17;
         LayerArgs sample = network_.args(step);
@@ -64,24 +69,36 @@ public:
         const std::string name = network_.describe(step);
         const auto cached =
             std::ranges::find(choices, cache_.find(name), [](ConvChoice choice) { return describe(choice); });
-        TunedStep best{cached != choices.end() ? *cached : choices[0]};
-        best.time = measure(step, sample.pixels, best.choice, measure(step, sample.pixels, best.choice, unknown_cost));
-        if (has_variants && cached == choices.end()) {
-            std::vector<std::size_t> others;
-            for (std::size_t index = 1; index < choices.size(); ++index) {
-                if (is_promising(sample, choices[index], device_.multiprocessors)) others.push_back(index);
-            }
-            const TimedVariant fastest = fastest_variant({0, best.time}, others, [&](std::size_t index) {
-                return measure(step, sample.pixels, choices[index], best.time);
-            });
-            best = {choices[fastest.index], fastest.time};
-            cache_.put(name, describe(best.choice));
+        const auto first = static_cast<std::size_t>(cached != choices.end() ? cached - choices.begin() : 0);
+        const Duration usual =
+            measure(step, sample.pixels, choices[first], measure(step, sample.pixels, choices[first], unknown_cost));
+        std::vector<std::size_t> others;
+        for (std::size_t index = 1; cached == choices.end() && index < choices.size(); ++index) {
+            if (is_promising(sample, choices[index], device_.multiprocessors)) others.push_back(index);
         }
-        best.time = scaled(best.time, 1.0 * pixels / sample.pixels.end);
-        return best;
+        const auto time_of = [&](std::size_t index) { return measure(step, sample.pixels, choices[index], usual); };
+
+        std::vector<TunedStep> kept;
+        std::map<ConvTile::Kind, std::size_t> counts;
+        const std::vector<TimedVariant> ranked = ranked_variants({first, usual}, others, time_of);
+        for (const auto& [index, time] : ranked) {
+            if (time < 1.5 * ranked[0].time &&
+                counts[conv_tiles()[choices[index].tile].kind]++ < finalists_of_each_kind)
+                kept.push_back({choices[index], scaled(time, 1.0 * pixels / sample.pixels.end)});
+        }
+        return kept;
     }
 
-    void save() const { cache_.save(); }
+    /// The time of all the steps, one after another.
+    Duration measure_in_place(std::span<const TunedStep* const> steps, Duration expected) const {
+        const GraphExec graph = capture(queue_.stream, [&] {
+            for (std::size_t step = 1; step < steps.size(); ++step)
+                network_.launch_step(queue_, step, network_.args(step).pixels, steps[step]->choice);
+        });
+        return timer_.time(graph, expected, 5);
+    }
+
+    TuningCache& cache() { return cache_; }
 
 private:
     Duration measure(std::size_t step, PixelRange pixels, ConvChoice choice, Duration expected) const {
@@ -125,9 +142,12 @@ std::vector<ConvChoice> possible_choices(const LayerArgs& layer, const CudaDevic
               most_split = features.architecture >= first_with_clusters ? steps : 1;
     for (int index = 0; index < std::ssize(conv_tiles()); ++index) {
         const ConvTile& tile = conv_tiles()[index];
-        if (tile.shared_bytes(steps) > device.shared_memory_bytes || (tile.warpgroup && !features.warpgroup)) continue;
-        for (const int split : {1, 2, 3, 4, 5, 6, 8}) {
-            if (split <= most_split) choices.push_back({index, split});
+        const bool needs_hopper = tile.kind == ConvTile::Kind::warpgroup || tile.kind == ConvTile::Kind::patch;
+        if (needs_hopper && !features.warpgroup) continue;
+        for (int split = 1; split <= std::min(most_split, largest_cluster); ++split) {
+            const ConvDemand demand = tile.demand(layer, split);
+            if (demand.blocks > 0 && demand.shared_bytes <= device.shared_memory_bytes)
+                choices.push_back({index, split});
         }
     }
     if (choices.empty())
@@ -138,22 +158,50 @@ std::vector<ConvChoice> possible_choices(const LayerArgs& layer, const CudaDevic
 
 std::string describe(ConvChoice choice) {
     const ConvTile& tile = conv_tiles()[choice.tile];
-    return text(tile.warpgroup ? "wgmma " : "mma ", tile.pixels, "x", tile.filters, ", ", tile.threads, " threads, ",
-                tile.stages, " stages, split ", choice.split);
+    constexpr std::array kinds{"mma ", "wgmma ", "patch ", "direct "};
+    return text(kinds.at(static_cast<std::size_t>(tile.kind)), tile.pixels, "x", tile.filters, ", ", tile.threads,
+                " threads, ", tile.stages, " stages, split ", choice.split);
 }
 
 std::vector<TunedStep> tune(const DeviceNetwork& network, const Queue& queue, const CudaDevice& device,
                             const KernelFeatures& features, const CudaOptions& options) {
     StepTuner tuner(network, queue, device, features, options);
-    std::map<std::string, TunedStep> seen;
-    std::vector<TunedStep> steps(1);
+    struct Layer {
+        std::vector<TunedStep> finalists;  ///< The chosen one is first.
+        int count = 0;
+    };
+    std::map<std::string, Layer> layers;
+    const TunedStep input;
+    std::vector steps{&input};
+    Duration total{};
     for (std::size_t step = 1; step < network.plan().steps.size(); ++step) {
-        const auto [entry, is_new] = seen.try_emplace(network.describe(step));
-        if (is_new) entry->second = tuner.tune(step);
-        steps.push_back(entry->second);
+        Layer& layer = layers[network.describe(step)];
+        if (layer.count++ == 0) layer.finalists = tuner.finalists(step);
+        steps.push_back(layer.finalists.data());
+        total += steps.back()->time;
     }
-    tuner.save();
-    return steps;
+    // Neighbours must fit a multiprocessor together, so one layer's choice can change the best for another.
+    constexpr int rounds = 2;
+    for (int round = 0; round < rounds && total < short_network; ++round) {
+        for (auto& [name, layer] : layers) {
+            std::vector<TunedStep>& finalists = layer.finalists;
+            if (finalists.size() == 1 || layer.count * finalists[0].time < share_that_counts * total) continue;
+            Duration best = tuner.measure_in_place(steps, 2 * total);
+            for (TunedStep& other : std::span(finalists).subspan(1)) {
+                std::swap(finalists[0], other);
+                const Duration time = tuner.measure_in_place(steps, 2 * total);
+                if (time >= best) std::swap(finalists[0], other);
+                best = std::min(best, time);
+            }
+        }
+    }
+    for (const auto& [name, layer] : layers) {
+        if (queue.half) tuner.cache().put(name, describe(layer.finalists[0].choice));
+    }
+    tuner.cache().save();
+    std::vector<TunedStep> chosen(steps.size());
+    std::ranges::transform(steps, chosen.begin(), [](const TunedStep* step) { return *step; });
+    return chosen;
 }
 
 }  // namespace followspot

@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <random>
+#include <utility>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -28,8 +29,7 @@ std::optional<std::string> TuningCache::find(const std::string& layer) const {
 }
 
 void TuningCache::put(const std::string& layer, const std::string& choice) {
-    choices_[layer] = choice;
-    changed_ = true;
+    if (std::exchange(choices_[layer], choice) != choice) changed_ = true;
 }
 
 void TuningCache::save() const {

@@ -24,9 +24,11 @@ TEST(CudaChoices, ARefusedVariantIsPassedOverButAFailedGpuIsNot) {
         return index == 3 ? 5us : 20us;
     };
     const std::array<std::size_t, 4> others{1, 2, 3, 4};
-    EXPECT_EQ(fastest_variant({0, 10us}, others, measure).index, 3);
+    std::vector<std::size_t> order;
+    for (const TimedVariant& variant : ranked_variants({0, 10us}, others, measure)) order.push_back(variant.index);
+    EXPECT_THAT(order, testing::ElementsAre(3, 0, 1, 4));
     is_broken = true;
-    EXPECT_EQ(error_from([&] { fastest_variant({0, 10us}, others, measure); }), "an illegal address");
+    EXPECT_EQ(error_from([&] { ranked_variants({0, 10us}, others, measure); }), "an illegal address");
 }
 
 }  // namespace

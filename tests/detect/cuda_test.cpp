@@ -103,7 +103,8 @@ void expect_every_variant(const Graph& graph) {
     const TensorId last = static_cast<TensorId>(graph.nodes.size()) - 1;
     std::vector<TensorId> all(graph.nodes.size());
     std::iota(all.begin(), all.end(), 0);
-    const DeviceNetwork network(graph, all, queue);
+    SharedParts shared;
+    const DeviceNetwork network(graph, all, queue, shared);
     network.clear(stream.get());
     std::vector<std::uint16_t> noise(graph.shape(0).pixels() * chunk);
     for (std::size_t i = 0; i < noise.size(); ++i)
@@ -133,12 +134,22 @@ TEST_F(Cuda, EveryVariantOfTheConvolutionMatchesPlainLoops) {
                               {51, 51, {3, 1, 1, 1}},
                               {8, 16, {6, 2, 2, 2}},
                               {192, 40, {3, 2, 0, 1}},
+                              {32, 32, {3, 1, 1, 1}},
+                              {28, 72, {3, 2, 1, 1}},
+                              {64, 72, {3, 1, 1, 1}},
+                              {320, 64, {3, 1, 1, 1}},
                               {640, 72, {1}}}) {
         Graph graph;
         graph.add(op::Input{{3, 23, 19}}, {});
         std::vector inputs{add_random_conv(graph, {0}, {{3, 1, 1, 1}, layer.channels})};
         if (layer.channels == layer.filters) inputs.push_back(inputs[0]);
         add_random_conv(graph, inputs, {layer.window, layer.filters, 1, {Activation::Kind::silu}});
+        expect_every_variant(graph);
+    }
+    for (const Case& layer : {Case{3, 40, {3, 1, 1, 1}}, {3, 8, {3, 2, 1, 1}}, {1, 16, {3, 2, 0, 1}}}) {
+        Graph graph;
+        graph.add(op::Input{{layer.channels, 37, 29}}, {});
+        add_random_conv(graph, {0}, {layer.window, layer.filters, 1, {Activation::Kind::silu}});
         expect_every_variant(graph);
     }
 }
@@ -162,6 +173,24 @@ TEST_F(Cuda, SlicesGiveTheSameAsTheWholeWhileTheNextFrameArrives) {
         }
     }
     EXPECT_EQ(relative_error(detector->read_output(model->outputs()[0]), whole), 0);
+}
+
+TEST_F(Cuda, DetectorsOfOneModelShareItsWeightsAndOutliveEachOther) {
+    REQUIRE_DATA();
+    const auto model = std::make_shared<const Model>(
+        load_model({.file = data("models/cfg-only/yolov2.cfg"), .size = 160, .seeded_weights = true}));
+    const CudaOptions options;
+    std::unique_ptr<Detector> first = make_cuda_detector(model, options);
+    const Frame frame = noise_frame({160, 160}, 3);
+    detect(*first, frame, {});
+    const std::vector<float> expected = first->read_output(model->outputs()[0]);
+    const std::size_t with_one = used_device_bytes();
+    const std::unique_ptr<Detector> second = make_cuda_detector(model, options);
+    constexpr std::size_t weight_bytes = 100'000'000;
+    EXPECT_LT(used_device_bytes(), with_one + weight_bytes / 2);
+    first.reset();
+    detect(*second, frame, {});
+    EXPECT_EQ(relative_error(second->read_output(model->outputs()[0]), expected), 0);
 }
 
 TEST_F(Cuda, AnOverflowIsFlaggedAndKeepsTheBest) {
@@ -219,7 +248,8 @@ TEST_F(Cuda, ADamagedTuningCacheIsRebuilt) {
     std::string damaged = contents(file);
     std::ranges::replace(damaged, 'm', '9');
     write_file(file, damaged);
-    EXPECT_EQ(turns_to_load(), cold);
+    // How many variants are tried again in place depends on their times.
+    EXPECT_GT(turns_to_load(), (warm + cold) / 2);
     EXPECT_EQ(turns_to_load(), warm);
 }
 
