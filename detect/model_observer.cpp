@@ -149,12 +149,14 @@ private:
         }
 
         SlotLease slot;
-        const TimePoint next = when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] {
+        TimePoint next = when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] {
             if (links_->slot_writer != nullptr)
                 slot = links_->slot_writer->fill(detector().result(), detector().device_result());
             next_slice_ = 0;
         });
-        if (next_slice_ > 0) return next;
+        if (next_slice_ > 0 && status_.gives_masks) return next;
+        // Only masks are drawn from the slot, so other detections do not wait for a draw to end.
+        if (std::exchange(next_slice_, 0) > 0) next = now;
         Observation observation = observation_with(std::move(slot));
         if (!close_ups_) {
             deliver(std::move(observation));
