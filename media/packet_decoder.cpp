@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <future>
 #include <opencv2/imgproc.hpp>
 
 #include "core/error.h"
@@ -45,14 +46,56 @@ int demosaic_code(std::string_view format) {
     fail("its Bayer pattern is not known");
 }
 
+/// From any of GStreamer's raw formats to RGB or grey, with each side divided by `shrink`.
+class RawConverter {
+public:
+    RawConverter(const Packet& packet, int shrink, unsigned threads)
+        : caps_(gst_caps_ref(gst_sample_get_caps(packet.raw.get()))), shrink_(shrink) {
+        if (gst_video_info_from_caps(&from_, caps_.get()) == 0) fail("it does not deliver video");
+        gst_video_info_set_interlaced_format(
+            &to_, GST_VIDEO_INFO_IS_GRAY(&from_) ? GST_VIDEO_FORMAT_GRAY8 : GST_VIDEO_FORMAT_RGB, from_.interlace_mode,
+            std::max(from_.width / shrink, 1), std::max(from_.height / shrink, 1));
+        to_.fps_n = from_.fps_n;
+        to_.fps_d = from_.fps_d;
+        // Two taps are what a network's own resizing takes from a whole frame, and the rows between are never read.
+        converter_.reset(gst_video_converter_new(
+            &from_, &to_,
+            gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_THREADS, G_TYPE_UINT, threads,
+                              GST_VIDEO_CONVERTER_OPT_RESAMPLER_METHOD, GST_TYPE_VIDEO_RESAMPLER_METHOD,
+                              GST_VIDEO_RESAMPLER_METHOD_LINEAR, GST_VIDEO_RESAMPLER_OPT_MAX_TAPS, G_TYPE_INT, 2,
+                              GST_VIDEO_CONVERTER_OPT_CHROMA_MODE, GST_TYPE_VIDEO_CHROMA_MODE,
+                              shrink > 1 ? GST_VIDEO_CHROMA_MODE_NONE : GST_VIDEO_CHROMA_MODE_FULL, nullptr)));
+        if (!converter_) fail("its format, ", packet.format, ", cannot be converted");
+    }
+
+    bool suits(const Packet& packet, int shrink) const {
+        return shrink == shrink_ && gst_caps_is_equal(caps_.get(), gst_sample_get_caps(packet.raw.get())) != 0;
+    }
+
+    Frame convert(const Packet& packet, PixelPool& pool) {
+        const PixelPool::Buffer pixels = pool.take(to_.size);
+        const MiniOwner<GstBuffer> buffer(
+            gst_buffer_new_wrapped_full({}, pixels.get(), to_.size, 0, to_.size, nullptr, nullptr));
+        const MappedFrame in(from_, gst_sample_get_buffer(packet.raw.get())), out(to_, buffer.get(), GST_MAP_WRITE);
+        GstVideoFrame target = out.frame;
+        gst_video_converter_frame(converter_.get(), &in.frame, &target);
+        return {{to_.width, to_.height}, GST_VIDEO_INFO_IS_GRAY(&to_) ? 1 : 3, to_.stride[0], pixels};
+    }
+
+private:
+    MiniOwner<GstCaps> caps_;
+    int shrink_;
+    GstVideoInfo from_{}, to_{};
+    std::unique_ptr<GstVideoConverter, decltype(&gst_video_converter_free)> converter_{nullptr,
+                                                                                       gst_video_converter_free};
+};
+
 }  // namespace
 
 struct PacketDecoder::State {
     JpegDecoder jpeg;
-    PixelPool pool;
-    MiniOwner<GstCaps> converted_caps;
-    std::unique_ptr<GstVideoConverter, decltype(&gst_video_converter_free)> converter{nullptr,
-                                                                                      gst_video_converter_free};
+    PixelPool pool, whole_pool;
+    std::optional<RawConverter> converter;
     unsigned bits_seen = 0;
     cv::Mat narrowed;
 
@@ -99,30 +142,21 @@ struct PacketDecoder::State {
         return frame;
     }
 
-    Frame from_other_raw(const Packet& packet) {
-        GstCaps* caps = gst_sample_get_caps(packet.raw.get());
-        GstVideoInfo from, to;
-        if (gst_video_info_from_caps(&from, caps) == 0) fail("it does not deliver video");
-        const bool is_grey = GST_VIDEO_INFO_IS_GRAY(&from);
-        gst_video_info_set_interlaced_format(&to, is_grey ? GST_VIDEO_FORMAT_GRAY8 : GST_VIDEO_FORMAT_RGB,
-                                             from.interlace_mode, from.width, from.height);
-        to.fps_n = from.fps_n;
-        to.fps_d = from.fps_d;
-        if (!converter || gst_caps_is_equal(converted_caps.get(), caps) == 0) {
-            const unsigned threads = 1 + JpegDecoder::spare_threads() / 2;
-            converter.reset(gst_video_converter_new(
-                &from, &to,
-                gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_THREADS, G_TYPE_UINT, threads, nullptr)));
-            converted_caps.reset(gst_caps_ref(caps));
-            if (!converter) fail("its format, ", packet.format, ", cannot be converted");
-        }
-        const auto [frame, image] = blank(packet.size, is_grey ? 1 : 3);
-        const MiniOwner<GstBuffer> buffer(
-            gst_buffer_new_wrapped_full({}, image.data, to.size, 0, to.size, nullptr, nullptr));
-        const MappedFrame in(from, gst_sample_get_buffer(packet.raw.get())), out(to, buffer.get(), GST_MAP_WRITE);
-        GstVideoFrame target = out.frame;
-        gst_video_converter_frame(converter.get(), &in.frame, &target);
-        return frame;
+    Frame from_other_raw(const Packet& packet, const ImageNeed& need) {
+        const int shrink = shrink_for(need, packet.size);
+        if (!converter || !converter->suits(packet, shrink))
+            converter.emplace(packet, shrink, 1 + JpegDecoder::spare_threads() / 2);
+        Frame picture = converter->convert(packet, pool);
+        if (shrink == 1) return picture;
+        const std::shared_future<Frame> whole = std::async(
+            std::launch::deferred,
+            [packet, pool = whole_pool]() mutable { return RawConverter(packet, 1, 1).convert(packet, pool); });
+        const Affine to_frame{
+            {}, {1.0 * packet.size.width / picture.size.width, 0}, {0, 1.0 * packet.size.height / picture.size.height}};
+        return {.size = packet.size,
+                .channels = picture.channels,
+                .reduced = std::make_shared<const Reduction>(
+                    Reduction{picture, to_frame, [whole] { return std::shared_future(whole).get(); }})};
     }
 
     /// Interlaced MJPEG has a JPEG for each field, and the first is stretched over the frame.
@@ -141,7 +175,7 @@ struct PacketDecoder::State {
         const GstStructure* caps = gst_caps_get_structure(gst_sample_get_caps(packet.raw.get()), 0);
         if (gst_structure_has_name(caps, "video/x-bayer") != 0) return from_bayer(packet);
         if (packet.format.starts_with("GRAY16")) return from_deep_grey(packet);
-        if (packet.format != "RGB" && packet.format != "GRAY8") return from_other_raw(packet);
+        if (packet.format != "RGB" && packet.format != "GRAY8") return from_other_raw(packet, need);
         double nominal_fps = 0;
         return frame_of(packet.raw.get(), nominal_fps);
     }

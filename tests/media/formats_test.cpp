@@ -201,6 +201,21 @@ TEST(RawFormats, ColourComesAsRgbWhateverItsLayout) {
     }
 }
 
+TEST(RawFormats, ASmallNetworkGetsASmallPictureOfTheSamePlaces) {
+    for (const char* format : {"YUY2", "NV12", "UYVY", "BGRx", "I420"}) {
+        const std::unique_ptr<Source> source = open_video(
+            {text("gst:videotestsrc is-live=true pattern=ball ! video/x-raw,width=642,height=482,format=", format)},
+            {});
+        source->set_need({.needs = {{{160, 160}}}});
+        next_of(*source);  // The first was decoded as the source opened.
+        const Frame frame = next_of(*source), whole = in_full_detail(frame);
+        ASSERT_EQ(picture_of(frame).size, (Size{160, 120})) << format;
+        ASSERT_EQ(whole.size, (Size{642, 482})) << format;
+        const Vec2 ball = frame.reduced->to_frame(centre_of_light(picture_of(frame)).value());
+        EXPECT_LT((ball - centre_of_light(whole).value()).length(), 1) << format;
+    }
+}
+
 /// A source of one frame with these bytes.
 Frame frame_from(const Scratch& scratch, const std::string& bytes, const std::string& caps) {
     return next_of(*open_video({text("gst:multifilesrc loop=true location=", scratch.write("frame", bytes),
