@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "render/prepared.h"
+#include "world/joint_placer.h"
 
 namespace followspot {
 namespace {
@@ -24,11 +25,17 @@ std::array<float, 2> floats_of(Vec2 point) {
 }
 
 /// The step is short, or the velocity of a swinging limb would be that of a later moment.
-Vec2 velocity_on(const Path& path, Duration ahead) {
-    constexpr Duration step = 5ms;
-    ahead = std::max(ahead, Duration::zero());
-    return (path.at(ahead + step) - path.at(ahead)) * (1 / to_seconds(step));
-}
+class VelocityReading {
+public:
+    explicit VelocityReading(Duration ahead) : from_(ahead), to_(std::max(ahead, Duration::zero()) + step) {}
+
+    Vec2 of(const Path& path) const { return (to_.of(path) - from_.of(path)) * (1 / to_seconds(step)); }
+
+private:
+    static constexpr Duration step = 5ms;
+
+    PathReading from_, to_;
+};
 
 }  // namespace
 
@@ -105,10 +112,13 @@ void ObjectTable::follow(std::size_t place, const Track& track, const Affine& ma
 
 void ObjectTable::place_joints(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction) {
     gpu.joint_count = std::min(track.pose.size(), gpu.joints.size());
+    if (gpu.joint_count == 0) return;
+    const JointPlacer placer(track, photon, prediction);
+    const VelocityReading velocity(photon - track.pose_sighting.seen);
     for (std::size_t i = 0; i < gpu.joint_count; ++i) {
-        const JointPlacement joint = place(track, track.pose[i], photon, prediction);
+        const JointPlacement joint = placer(track.pose[i]);
         gpu.joints[i] = {static_cast<float>(joint.place.x), static_cast<float>(joint.place.y), joint.confidence};
-        gpu.joint_velocities[i] = floats_of(velocity_on(track.pose[i].path, photon - track.pose_sighting.seen));
+        gpu.joint_velocities[i] = floats_of(velocity.of(track.pose[i].path));
     }
 }
 
@@ -122,7 +132,7 @@ void ObjectTable::place_silhouette(GpuObject& gpu, const Track& track, TimePoint
     };
     const Box area = moved(silhouette.area);
     gpu.detection = -1;
-    gpu.drift = floats_of(velocity_on(silhouette.drift, photon - silhouette.exposure));
+    gpu.drift = floats_of(VelocityReading(photon - silhouette.exposure).of(silhouette.drift));
     gpu.bend_s = static_cast<float>(placed.bend_s);
     gpu.reach = moved(silhouette.bounds, 2 * silhouette.fastest_flow * placed.bend_s);
     gpu.field = {area.x0, area.y0, static_cast<float>(silhouette.size.width),

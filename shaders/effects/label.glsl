@@ -27,22 +27,27 @@ layout(std430, binding = 4) readonly buffer GlyphTable {
     Glyph glyphs[];
 };
 
-Glyph glyph_at(int object, int index) {
-    int line = min(objects[object].class_id, glyphs.length() / layer.element_count - 1);
-    Glyph glyph = glyphs[line * layer.element_count + index];
+Glyph glyph_at(int index, uint number) {
+    Glyph glyph = glyphs[index];
     if (glyph.cell >= -1) return glyph;
-    uint number = objects[object].id;
     for (int power = -2; power > glyph.cell; --power) number /= 10u;
     return number == 0 && glyph.cell < -2 ? glyph : digits[number % 10u];
 }
 
 void main() {
     int object = object_index();
-    Glyph glyph = glyph_at(object, quad_index());
+    int line = min(objects[object].class_id, glyphs.length() / layer.element_count - 1) * layer.element_count;
+    uint number = objects[object].id;
+    Glyph glyph = glyph_at(line + quad_index(), number);
+    // Every line is as long as the longest, so most quads are empty.
+    if (glyph.cell < 0) {
+        set_position(vec2(0.0), false);
+        return;
+    }
     float start = 0.0, total = 0.0;
     for (int index = 0; index < layer.element_count; ++index) {
         if (index == quad_index()) start = total;
-        total += glyph_at(object, index).advance;
+        total += glyph_at(line + index, number).advance;
     }
 
     vec4 centre = vec4(0.5 * output_extent() * (1.0 + OFFSET), 0.0, 1.0);
@@ -55,7 +60,7 @@ void main() {
     atlas_coord = vec3(0.5 + 0.5 * quad_corner(), glyph.cell);
     tint = object_tint();
     tint.a *= fade_gain(centre.w);
-    set_position(centre.xy + (local + vec2(start - 0.5 * total, -0.5)) * HEIGHT, glyph.cell >= 0 && centre.w > 0.0);
+    set_position(centre.xy + (local + vec2(start - 0.5 * total, -0.5)) * HEIGHT, centre.w > 0.0);
 }
 
 #else
