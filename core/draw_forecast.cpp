@@ -7,7 +7,7 @@ namespace followspot {
 namespace {
 
 // A larger margin survives a later wake-up; all of it is latency that prediction has to cover.
-constexpr Duration margin = 800us;
+constexpr Duration margin = 900us;
 // The median of the peaks of such spans is near the 99th percentile at a projector's rates.
 constexpr Duration span = 500ms;
 constexpr Duration first_fear = 15s, longest_fear = 2min;

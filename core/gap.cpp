@@ -11,7 +11,8 @@ Gap common_gap(std::span<const Gap> gaps, TimePoint now) {
     for (const Gap& gap : gaps) {
         if (gap.close == TimePoint()) continue;
         if (gap.open >= newest.open) newest = gap;
-        if (now > gap.next_open + late_periods * (gap.next_open - gap.open)) continue;
+        const bool opens = gap.open < gap.next_open;
+        if (opens && now > gap.next_open + late_periods * (gap.next_open - gap.open)) continue;
         if (common.close == TimePoint()) common = gap;
         common.open = std::max(common.open, gap.open);
         if (gap.close < common.close) {

@@ -34,7 +34,14 @@ Pacer::Pacer(Duration software_period, bool has_swap)
 
 Duration Pacer::lead() const {
     if (wary_ || mode_ == PaceMode::after_swap || mode_ == PaceMode::probing) return period_;
-    return std::min(period_, draws_.allowance() + (has_vsync() ? swap_margin : 0us) + miss_margin_);
+    return std::min(period_, draws_.allowance() + (has_vsync() ? swap_margin : 0us) + miss_margin_ +
+                                 (has_reserve_ ? reserve() : 0us));
+}
+
+void Pacer::keep_reserve(TimePoint now) {
+    // Enough for the forecast to have seen the heaviest frames of the new look.
+    constexpr int frames = 8;
+    reserve_until_ = std::max(reserve_until_, now + frames * period_);
 }
 
 void Pacer::look_for_vsync() {
@@ -57,7 +64,8 @@ FramePlan Pacer::plan(TimePoint now) {
 std::optional<Gap> Pacer::drawn(TimePoint now) {
     draw_end_ = now;
     const Duration draw = std::min(now - plan_.wake, 2 * period_);
-    draws_.add(draw, period_, now, wary_ || mode_ == PaceMode::probing);
+    has_reserve_ = now < reserve_until_;
+    draws_.add(draw, period_, now, wary_ || has_reserve_ || mode_ == PaceMode::probing);
     usual_draw_ = blend(usual_draw_, draw, 0.25);
     miss_margin_ = blend(miss_margin_, Duration::zero(), ratio(period_, margin_memory));
     // Other work on the GPU would blur what the probe measures, so its gap never opens.
@@ -66,7 +74,7 @@ std::optional<Gap> Pacer::drawn(TimePoint now) {
 
     const TimePoint vblank = tick_at_or_after(now);
     const TimePoint wake = vblank + period_ - lead();
-    return Gap{now, wake, wake + usual_draw_, vblank, has_vsync() && now < avoid_vblank_until_};
+    return Gap{now, wake - switch_time, wake + usual_draw_, vblank, has_vsync() && now < avoid_vblank_until_};
 }
 
 Presentation Pacer::swapped(TimePoint swap_start, TimePoint swap_end) {
@@ -80,7 +88,8 @@ Presentation Pacer::swapped(TimePoint swap_start, TimePoint swap_end) {
 }
 
 Presentation Pacer::present_on_tick() {
-    if (!presented_) return {.time = *(presented_ = draw_end_)};
+    // Outputs of one rate tick together, so that their draws leave one long gap and not several short ones.
+    if (!presented_) return {.time = *(presented_ = draw_end_ - draw_end_.time_since_epoch() % period_ + period_)};
     const TimePoint before = *presented_;
     presented_ = tick_at_or_after(draw_end_);
     return {*presented_, *presented_ - before, static_cast<int>((*presented_ - before) / period_) - 1};

@@ -15,6 +15,9 @@ enum class PaceMode {
     after_swap  ///< Swap times cannot be trusted, or misses recur: drawing starts straight after each swap.
 };
 
+/// The GPU takes up to this long to switch from CUDA to OpenGL, so the renderer claims it this long before it wakes.
+inline constexpr Duration switch_time = 300us;
+
 struct FramePlan {
     TimePoint wake;
     TimePoint vblank;
@@ -44,6 +47,14 @@ public:
     /// While something may hold up a draw, frames wake as early as they can. Set it between `plan` and `drawn`.
     void set_wary(bool wary) { wary_ = wary; }
 
+    /// The look may get much heavier at any moment, so for a short while frames wake earlier by `reserve`.
+    void keep_reserve(TimePoint now);
+    Duration reserve() const { return period_ / 3; }
+    bool has_reserve() const { return has_reserve_ || lead() == period_; }
+
+    /// Drawing starts now, before the planned wake.
+    void wake_early(TimePoint now) { plan_.wake = now; }
+
     /// The display or its mode has changed.
     void look_for_vsync();
 
@@ -71,7 +82,8 @@ private:
     TimePoint draw_end_;
 
     DrawForecast draws_;  ///< From the planned wake.
-    bool wary_ = false;
+    bool wary_ = false, has_reserve_ = false;
+    TimePoint reserve_until_;
     Duration usual_draw_{};
     Duration miss_margin_{};  ///< What misses have shown that the display needs besides the draw.
 

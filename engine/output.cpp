@@ -22,6 +22,12 @@ Frame small_copy(const Frame& whole) {
     return copy;
 }
 
+/// The start of a gap is always free, however short the gap is. So is all time with no forecast, or a stalled renderer.
+bool is_draw_near(const Gap& gap, TimePoint now) {
+    constexpr Duration upload_time = 3ms, gap_start = 1500us, stall = 50ms;
+    return gap.open < now - gap_start && now > gap.close - upload_time && now < gap.next_open + stall;
+}
+
 }  // namespace
 
 Output::Output(GlSystem& gl, const OutputSetup& setup, OutputLinks links)
@@ -46,9 +52,10 @@ void Output::start(const OutputSetup& setup, bool in_software) {
         looks_.emplace(LoaderOptions{size_, links_.notify, links_.state_folder, index_ == 0, setup.render.area});
         looks_->offer(setup.look_set);
         looks_->get_ready(in_software);
-        repeat([this] {
-            std::this_thread::sleep_for(2ms);
-            looks_->step(Clock::now());
+        repeat([&] {
+            std::this_thread::sleep_for(in_software ? 2ms : 1ms);
+            const TimePoint now = Clock::now();
+            looks_->step(now, !in_software && is_draw_near(links_.gaps.read(), now));
         });
         looks_.reset();
     });

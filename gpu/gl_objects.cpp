@@ -97,8 +97,8 @@ GlObject make_compute_program(std::initializer_list<std::string_view> parts) {
 
 RenderTarget::RenderTarget(Size target_size) : RenderTarget(target_size, GL_RGBA8) {}
 
-RenderTarget::RenderTarget(Size target_size, unsigned format)
-    : size(target_size), texture(make_texture(size, format)), framebuffer(make_framebuffer()) {
+RenderTarget::RenderTarget(Size target_size, unsigned texel_format)
+    : size(target_size), format(texel_format), texture(make_texture(size, format)), framebuffer(make_framebuffer()) {
     glNamedFramebufferTexture(framebuffer.name(), GL_COLOR_ATTACHMENT0, texture.name(), 0);
     if (glCheckNamedFramebufferStatus(framebuffer.name(), GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
         fail("OpenGL cannot draw a picture of ", size.width, "x", size.height);

@@ -57,12 +57,13 @@ GlObject make_compute_program(std::initializer_list<std::string_view> parts);
 /// A picture to draw into, of 8-bit RGBA unless it is given another format.
 struct RenderTarget {
     explicit RenderTarget(Size size);
-    RenderTarget(Size size, unsigned format);
+    RenderTarget(Size size, unsigned texel_format);
 
     /// Makes it what is drawn into, all of it.
     void bind() const;
 
     Size size;
+    unsigned format;
     GlObject texture;
     GlObject framebuffer;
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "gpu/cuda_interop.h"
+#include "gpu/software_turn.h"
 
 namespace followspot {
 namespace {
@@ -64,6 +65,7 @@ SlotLease InteropRing::fill(const DetectionBlock& host, const DetectionBlock* de
     } else {
         if (cuda_) cuda_->give_back();
         const DetectionBlock& whole = device != nullptr && host.has_masks != 0 ? cuda_->download(device, bytes) : host;
+        const SoftwareTurn turn(SoftwareTurn::Among::outputs);
         glNamedBufferSubData(buffers_[next_].name(), 0, static_cast<GLsizeiptr>(bytes), &whole);
         finish_gl(Clock::now());
     }

@@ -3,6 +3,7 @@
 #include <glad/gl.h>
 
 #include "core/error.h"
+#include "render/effect_programs.h"
 #include "render/warp/lens_block.h"
 
 namespace followspot {
@@ -12,7 +13,7 @@ constexpr unsigned binding = 3;
 /// Each costs every pixel a little. A crowd's others are blended as if they lay on the floor.
 constexpr std::size_t max_raised = 32;
 
-/// As in blend.frag.
+/// As in blend.comp.
 struct BeamBlock {
     LensBlock lens;
     Floats area, light;
@@ -35,9 +36,8 @@ Size reduced(Size output) {
 EdgeBlend::EdgeBlend(Size output)
     : output_(output),
       shares_(reduced(output), GL_RG16F),
-      program_(make_program({glsl("screen.vert")},
-                            {text("#define MAX_BEAMS ", max_outputs, "\n#define MAX_RAISED ", max_raised, "\n"),
-                             Warp::glsl(), glsl("blend.frag")})) {}
+      program_(make_compute_program({text("#define MAX_BEAMS ", max_outputs, "\n#define MAX_RAISED ", max_raised, "\n"),
+                                     Warp::glsl(), glsl("blend.comp")})) {}
 
 bool EdgeBlend::draw(const Venue& venue, std::size_t projector, ObjectTable& objects) const {
     const Beam& own = venue.beams[projector];
@@ -68,10 +68,9 @@ bool EdgeBlend::draw(const Venue& venue, std::size_t projector, ObjectTable& obj
     block.grid = {pixels.x / output_.width, pixels.y / output_.height, (1 - pixels.x) / 2 / output_.width,
                   (1 - pixels.y) / 2 / output_.height};
     objects.uploads().bind_uniforms(binding, bytes_of(block));
-    shares_.bind();
     glUseProgram(program_.name());
-    glDisable(GL_BLEND);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
+    glBindImageTexture(0, shares_.texture.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, shares_.format);
+    dispatch_over(shares_.size);
     glBindTextureUnit(1, shares_.texture.name());
     return true;
 }

@@ -10,7 +10,7 @@ class EdgeBlend {
 public:
     explicit EdgeBlend(Size output);
 
-    /// Leaves the shares in texture unit 1, for master.frag. False, with nothing done, if this projector is blended
+    /// Leaves the shares in texture unit 1, for master.glsl. False, with nothing done, if this projector is blended
     /// with no other. Allocates nothing, and does not wait for the GPU.
     bool draw(const Venue& venue, std::size_t projector, ObjectTable& objects) const;
 

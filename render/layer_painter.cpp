@@ -26,11 +26,6 @@ void use_blend(Blend blend, bool is_apart = false) {
                         is_apart ? GL_ONE : GL_ZERO, is_apart ? GL_ONE_MINUS_SRC_ALPHA : GL_ONE);
 }
 
-void clear(const RenderTarget& target) {
-    constexpr std::array<float, 4> zero{};
-    glClearNamedFramebufferfv(target.framebuffer.name(), GL_COLOR, 0, zero.data());
-}
-
 bool stays_still(LayerShape shape) {
     return shape == LayerShape::output || shape == LayerShape::pin;
 }
@@ -79,7 +74,7 @@ void LayerPainter::begin_frame(double detail, std::optional<Duration> cue_age) {
 }
 
 void LayerPainter::draw(const PreparedLook& look, Duration elapsed, const RenderTarget& canvas) {
-    glClearNamedFramebufferfv(canvas.framebuffer.name(), GL_COLOR, 0, look.background.data());
+    post_.fill(look.background, canvas);
     for (const PreparedLayer& layer : look.layers) draw(layer, elapsed, canvas);
 }
 
@@ -183,7 +178,7 @@ void LayerPainter::draw_effect(const Effect& effect, const RenderTarget& canvas)
 void LayerPainter::draw_coverage(const PreparedLayer& layer) {
     const LayerUniforms whole_layer = uniforms_;
     if (uniforms_.shape == LayerShape::pin) keep_one_shape(layer, objects_.objects(), uniforms_);
-    clear(coverage_);
+    post_.fill({}, coverage_);
     coverage_.bind();
     use_blend(Blend::lighten);
     draw_shapes(coverage_program_);
@@ -252,7 +247,7 @@ void LayerPainter::draw_on_stage(const PreparedLayer& layer, const RenderTarget&
     const Size part = reduced(canvas.size, detail_);
     if (is_apart) {
         if (!reduced_) reduced_.emplace(canvas.size, GL_RGBA16F);
-        clear(*reduced_);
+        post_.fill({}, *reduced_);
         reduced_->bind();
         glViewport(0, 0, part.width, part.height);
         uniforms_.detail = static_cast<float>(detail_);

@@ -82,6 +82,7 @@ public:
 
     Guarded<Inbox> inbox;
     std::atomic<bool> busy = false;
+    std::atomic<std::uint32_t> cue_count = 0;
     HangGuard guard;
     LoaderContext context;
     Mailbox<Prepared> prepared;
@@ -103,7 +104,7 @@ private:
     std::set<std::string> reported_;
     LookSet look_set_{.looks = {}};
     std::vector<LookEntry> looks_;
-    std::uint32_t last_id_ = 0, current_id_ = 0;
+    std::uint32_t last_id_ = 0, current_id_ = 0, published_id_ = 0;
     std::map<std::string, std::weak_ptr<Asset>> assets_;
     std::map<std::string, std::weak_ptr<Playback>> playbacks_;  ///< By `continuity_key`.
     std::shared_ptr<const KeepOut> keep_out_;
@@ -245,6 +246,10 @@ void LookLoader::State::publish() {
         if (draft.current == nullptr || entry.look.name == look_set_.look) draft.current = entry.prepared.get();
         if (!look_set_.idle_look.empty() && entry.look.name == look_set_.idle_look) draft.idle = entry.prepared.get();
     }
+    const std::uint32_t id = draft.current != nullptr ? draft.current->id : 0;
+    const std::uint32_t count = draft.cue_count = cue_count + (std::exchange(published_id_, id) != id ? 1 : 0);
+    // In this order, the renderer cannot take a new cue without having heard of it.
+    cue_count = count;
     prepared.publish();
     // The render thread has released this slot, so its content is freed here.
     prepared.draft() = {};
@@ -326,7 +331,8 @@ bool LookLoader::is_loading() const {
     return state_->inbox.with([](const Inbox& box) { return box.loading; });
 }
 
-void LookLoader::step(TimePoint now) {
+void LookLoader::step(TimePoint now, bool draw_is_near) {
+    state_->context.may_upload_video = !draw_is_near;
     try {
         state_->step(now);
     } catch (const std::exception& error) {
@@ -355,6 +361,10 @@ void LookLoader::get_ready(bool in_software) {
 
 bool LookLoader::is_busy() const {
     return state_->busy;
+}
+
+std::uint32_t LookLoader::cue_count() const {
+    return state_->cue_count;
 }
 
 std::uint64_t LookLoader::video_frames() const {

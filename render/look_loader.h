@@ -44,7 +44,8 @@ public:
     bool is_loading() const;
 
     /// Loads what was offered, reloads files that have changed, and uploads video frames. Never throws.
-    void step(TimePoint now);
+    /// Those frames can wait, so give `draw_is_near` while their work on the GPU would hold up a draw.
+    void step(TimePoint now, bool draw_is_near = false);
 
     /// Offers and steps until all is loaded, for callers that draw on the same thread. From then on each step
     /// waits for video frames, so that such a run is the same every time.
@@ -55,6 +56,9 @@ public:
 
     /// Any thread; never waits. A driver may keep other contexts waiting while a file is being loaded.
     bool is_busy() const;
+
+    /// Any thread; never waits. How often the current look has become another.
+    std::uint32_t cue_count() const;
 
     /// Any thread. How many frames of video have been uploaded.
     std::uint64_t video_frames() const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gpu/software_turn.h"
 #include "render/blend.h"
 #include "render/fader.h"
 #include "render/layer_painter.h"
@@ -12,9 +13,15 @@
 namespace followspot {
 namespace {
 
-void make_black(const RenderTarget& picture) {
-    constexpr std::array<float, 4> black{0, 0, 0, 1};
-    glClearNamedFramebufferfv(picture.framebuffer.name(), GL_COLOR, 0, black.data());
+constexpr std::array<float, 4> black{0, 0, 0, 1};
+
+PreparedLook look_of_outlines() {
+    PreparedLook look;
+    for (const char* content : {"spot", "glow"}) {
+        look.layers.push_back(prepare_layer({.shape = "mask", .content = content}, {}, {}));
+        look.layers.back().playback = std::make_shared<Playback>();
+    }
+    return look;
 }
 
 }  // namespace
@@ -33,10 +40,11 @@ struct Painter::Parts {
     GlObject vertex_array = make_vertex_array();
     ObjectTable table;
     Fader fader;
-    PostProcessor post;
+    PostProcessor post{!draws_in_software()};
     LayerPainter layers;
     EdgeBlend edges;
     PatternPainter patterns;
+    RenderTarget dot{{1, 1}};
 };
 
 Painter::Painter(Size size, LookLoader& looks, std::size_t projector, const Box& area)
@@ -46,9 +54,9 @@ Painter::Painter(Size size, LookLoader& looks, std::size_t projector, const Box&
       target_(size),
       parts_(std::make_unique<Parts>(size, looks.guard(), projector, area)) {
     // In software it would add seconds to a first start, and frames are not promised there.
-    if (!std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe")) warm_up();
-    make_black(parts_->canvas);
-    make_black(target_);
+    if (!draws_in_software()) warm_up();
+    parts_->post.fill(black, parts_->canvas);
+    parts_->post.fill(black, target_);
     finish_gl(Clock::now());
 }
 
@@ -69,9 +77,20 @@ void Painter::warm_up() {
         world->tracks.back().id = id;
         world->tracks.back().silhouette = largest;
     }
-    parts_->table.update({world, std::make_shared<const DetectionSlot>(DetectionSlot{slot.name(), 1})},
-                         TimePoint() + 1s, {});
+    const RenderInput lit{world, std::make_shared<const DetectionSlot>(DetectionSlot{slot.name(), 1})};
+    parts_->table.update(lit, TimePoint() + 1s, {});
     parts_->layers.warm_up(parts_->canvas);
+
+    // NVIDIA's driver also stalls once more after some frames with new silhouettes.
+    constexpr int frames = 40;
+    const PreparedLook outlines = look_of_outlines();
+    for (int frame = 0; frame < frames && !draws_in_software(); ++frame) {
+        largest->exposure += 1ms;
+        parts_->table.update(lit, TimePoint() + 1s, {});
+        parts_->layers.begin_frame(1);
+        parts_->layers.draw(outlines, {}, parts_->canvas);
+        finish_gl(Clock::now());
+    }
     parts_->table.clear();
     parts_->post.test_card(parts_->spare, area_);
     parts_->post.mix(parts_->spare, 0.5, parts_->canvas);
@@ -104,9 +123,11 @@ void Painter::Parts::draw_looks(const Prepared& prepared, TimePoint photon, Dura
     }
 }
 
-void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& state) {
-    const Prepared& prepared = looks_.newest();
+void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& state, bool keep_looks) {
+    if (!keep_looks || prepared_ == nullptr) prepared_ = &looks_.newest();
+    const Prepared& prepared = *prepared_;
     const Master& master = state.master;
+    is_resting_ = master.blackout || master.freeze || master.test_card || state.pattern.kind != Pattern::Kind::none;
     const Duration elapsed = std::max(photon - last_photon_.value_or(photon), Duration::zero());
     last_photon_ = photon;
     looks_.guard().frame_begins();
@@ -118,7 +139,7 @@ void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& 
     if (!calibrating) parts_->draw_looks(prepared, photon, elapsed, state);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);
     if (master.blackout) {
-        make_black(target_);
+        parts_->post.fill(black, target_);
         return;
     }
 
@@ -133,6 +154,20 @@ void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& 
     }
     if (load_rounds_ > 0) parts_->post.load(load_rounds_, state.detail, target_);
     if (prepared.keep_out) parts_->post.keep_out(*prepared.keep_out, target_);
+}
+
+bool Painter::has_new_cue() const {
+    return prepared_ != nullptr && looks_.cue_count() != prepared_->cue_count;
+}
+
+bool Painter::may_get_busier() const {
+    return is_resting_ || has_new_cue() ||
+           (prepared_ != nullptr && prepared_->idle != nullptr && parts_->table.is_empty());
+}
+
+void Painter::claim_gpu() const {
+    glClearNamedFramebufferfv(parts_->dot.framebuffer.name(), GL_COLOR, 0, black.data());
+    glFlush();
 }
 
 void Painter::finished() const {

@@ -15,8 +15,18 @@ public:
     ~Painter();
 
     /// Puts the look on the tracks, where they will be at `photon`. Allocates nothing, and does not wait for the GPU,
-    /// which must have finished the picture before.
-    void draw(const RenderInput& lit, TimePoint photon, const RenderState& state = {});
+    /// which must have finished the picture before. With `keep_looks`, changes to the looks wait for a later picture.
+    void draw(const RenderInput& lit, TimePoint photon, const RenderState& state = {}, bool keep_looks = false);
+
+    /// A cue is ready that has not been drawn yet.
+    bool has_new_cue() const;
+
+    /// The next picture may take far longer than the last: a cue is due, a blackout may end, or the idle look may give
+    /// way.
+    bool may_get_busier() const;
+
+    /// Has the GPU switch to this context now, so that the next draw need not wait for that. It does not wait.
+    void claim_gpu() const;
 
     /// Says that the GPU has finished the picture. If that takes long, the shaders in it are blamed.
     void finished() const;
@@ -47,6 +57,8 @@ private:
     Box area_;
     RenderTarget target_;
     std::unique_ptr<Parts> parts_;
+    const Prepared* prepared_ = nullptr;
+    bool is_resting_ = false;
     std::optional<TimePoint> last_photon_;
     float load_rounds_ = 0;
 };

@@ -2,11 +2,34 @@
 
 #include <glad/gl.h>
 
+#include "core/error.h"
+
 namespace followspot {
 namespace {
 
 GlObject fullscreen_program(std::string_view fragment) {
     return make_program({glsl("screen.vert")}, {glsl(fragment)});
+}
+
+constexpr Size work_group{32, 8};
+
+GlObject pixel_program(std::string_view file, std::string_view definitions = "") {
+    return make_compute_program({text("#define COMPUTE\nlayout(local_size_x = ", work_group.width,
+                                      ", local_size_y = ", work_group.height, ") in;\n"),
+                                 definitions, glsl(file)});
+}
+
+GlObject master_program(bool uses_compute, std::string_view definitions) {
+    return uses_compute ? pixel_program("master.glsl", definitions)
+                        : make_program({glsl("screen.vert")}, {definitions, glsl("master.glsl")});
+}
+
+void write_every_pixel(const RenderTarget& target) {
+    glBindImageTexture(0, target.texture.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, target.format);
+    glDispatchCompute((target.size.width + work_group.width - 1) / work_group.width,
+                      (target.size.height + work_group.height - 1) / work_group.height, 1);
+    glMemoryBarrier(GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
+                    GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 
 void begin_pass(const GlObject& program, const RenderTarget& target) {
@@ -31,9 +54,11 @@ void draw_fullscreen() {
 
 }  // namespace
 
-PostProcessor::PostProcessor()
-    : master_(fullscreen_program("master.frag")),
-      blended_master_(make_program({glsl("screen.vert")}, {"#define BLENDED\n", glsl("master.frag")})),
+PostProcessor::PostProcessor(bool uses_compute)
+    : uses_compute_(uses_compute),
+      fill_(uses_compute ? pixel_program("fill.comp") : GlObject()),
+      master_(master_program(uses_compute, "")),
+      blended_master_(master_program(uses_compute, "#define BLENDED\n")),
       copy_(fullscreen_program("copy.frag")),
       enlarge_(fullscreen_program("enlarge.frag")),
       test_card_(fullscreen_program("test_card.frag")),
@@ -58,7 +83,17 @@ void PostProcessor::encode(const RenderTarget& canvas, const Master& master, con
     glBindTextureUnit(0, canvas.texture.name());
     glUniform3f(0, static_cast<float>(std::pow(master.search_light, 2.2)), static_cast<float>(dimmer),
                 static_cast<float>(1 / master.gamma));
-    draw_fullscreen();
+    uses_compute_ ? write_every_pixel(target) : draw_fullscreen();
+}
+
+void PostProcessor::fill(const std::array<float, 4>& colour, const RenderTarget& target) const {
+    if (!uses_compute_) {
+        glClearNamedFramebufferfv(target.framebuffer.name(), GL_COLOR, 0, colour.data());
+        return;
+    }
+    glUseProgram(fill_.name());
+    glUniform4fv(0, 1, colour.data());
+    write_every_pixel(target);
 }
 
 void PostProcessor::mix(const RenderTarget& canvas, double weight, const RenderTarget& target) const {

@@ -8,7 +8,11 @@ namespace followspot {
 /// Render thread; none allocates or waits.
 class PostProcessor {
 public:
-    PostProcessor();
+    /// A GPU with few raster units spends 0.3 ms on any pass over 1080p, and hardly any on a compute pass. In software
+    /// it is the other way round. So `fill` and `encode` can be either.
+    explicit PostProcessor(bool uses_compute);
+
+    void fill(const std::array<float, 4>& colour, const RenderTarget& target) const;
 
     /// From linear light to dithered 8 bits, with the search light, the dimmer and gamma. With `blended` it
     /// gives only this projector's share, and `EdgeBlend` must have drawn that.
@@ -36,7 +40,8 @@ public:
     void load(float rounds, double detail, const RenderTarget& target) const;
 
 private:
-    GlObject master_, blended_master_, copy_, enlarge_, test_card_, keep_out_, load_;
+    bool uses_compute_;
+    GlObject fill_, master_, blended_master_, copy_, enlarge_, test_card_, keep_out_, load_;
 };
 
 }  // namespace followspot

@@ -97,6 +97,7 @@ struct Prepared {
     Duration idle_after{};
     std::shared_ptr<const KeepOut> keep_out;
     std::shared_ptr<const ImageTexture> overlay;
+    std::uint32_t cue_count = 0;  ///< The loader's, when this was made.
 };
 
 /// Sets everything but `media` and `playback`. Warns of a class that the model lacks; throws for an invalid field.

@@ -1,17 +1,24 @@
 #include "render/render_loop.h"
 
 #include "core/wait.h"
+#include "gpu/software_turn.h"
 
 namespace followspot {
 
 RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, const RenderLinks& links)
     : output_(output),
       options_(options),
+      in_software_(draws_in_software()),
       links_(links),
       painter_(options.size, links.looks, options.projector, options.area),
       readback_(links.projections, options.size),
       pacer_(from_seconds(1 / (options.rate_hz > 0 ? options.rate_hz : software_rate_hz)), output.has_window()) {
     painter_.set_load(options.load_rounds);
+    const SoftwareTurn turn(SoftwareTurn::Among::outputs);
+    // Drivers are slow at the first use of anything.
+    for (const bool whole : {false, true}) readback_.start(painter_.target(), whole);
+    finish_gl(Clock::now());
+    pacer_.keep_reserve(Clock::now() + 1s);
 }
 
 void RenderLoop::follow_display() {
@@ -22,10 +29,35 @@ void RenderLoop::follow_display() {
     pacer_.look_for_vsync();
 }
 
+/// A new cue may take far longer to draw than the lead allows for. One that is ready in good time is drawn early, and
+/// for one that comes later this returns false.
+bool RenderLoop::wait_for_wake(TimePoint wake) {
+    const bool has_reserve = pacer_.has_reserve();
+    if (!has_reserve) {
+        std::this_thread::sleep_until(wake - pacer_.reserve());
+        if (painter_.has_new_cue()) {
+            const TimePoint now = std::min(wake, Clock::now());
+            links_.gaps.post({.open = now, .close = now, .next_open = wake});
+            pacer_.wake_early(now);
+            return true;
+        }
+    }
+    // With several outputs, each further claim would be one more switch.
+    if (options_.projector == 0 && !in_software_ && Clock::now() < wake) {
+        sleep_precisely_until(wake - switch_time);
+        painter_.claim_gpu();
+    }
+    sleep_precisely_until(wake);
+    return has_reserve || !painter_.has_new_cue();
+}
+
 void RenderLoop::step() {
     follow_display();
     const FramePlan plan = pacer_.plan(Clock::now());
-    sleep_precisely_until(plan.wake);
+    const bool takes_new_looks = wait_for_wake(plan.wake);
+    std::optional<SoftwareTurn> turn;
+    if (in_software_) turn.emplace(SoftwareTurn::Among::outputs);
+    const bool had_new_cue = painter_.has_new_cue();
     FrameRecord record{.wake = Clock::now(), .lead = pacer_.lead(), .nominal_hz = refresh_hz_};
 
     const RenderState& state = links_.state.read();
@@ -36,14 +68,16 @@ void RenderLoop::step() {
     if (lit.world->exposure != TimePoint()) record.age = photon - lit.world->exposure;
     record.exposure = lit.world->exposure;
     // A frame stays lit for its whole period, so it is right for the middle of that.
-    painter_.draw(lit, photon + pacer_.period() / 2, state);
+    painter_.draw(lit, photon + pacer_.period() / 2, state, !takes_new_looks);
     if (output_.has_window()) painter_.show(output_.window_size());
     if (copied) readback_.start(painter_.target(), state.video || state.copy == RenderState::Copy::whole);
     finish_gl(record.wake + last_draw_);
     painter_.finished();
+    turn.reset();
     record.draw_end = Clock::now();
     last_draw_ = record.draw_end - record.wake;
     pacer_.set_wary(links_.looks.is_busy());
+    if (had_new_cue || painter_.may_get_busier()) pacer_.keep_reserve(record.draw_end);
     links_.gaps.post(pacer_.drawn(record.draw_end).value_or(Gap()));
 
     const TimePoint swap_start = Clock::now();

@@ -27,7 +27,7 @@ struct RenderLinks {
 };
 
 /// The render thread's work. It never waits for another thread, and after its start it neither allocates, locks nor
-/// logs. Made, stepped and destroyed with the output's context current.
+/// logs; only in software do outputs take turns. Made, stepped and destroyed with the output's context current.
 class RenderLoop {
 public:
     RenderLoop(GlContext& output, const RenderOptions& options, const RenderLinks& links);
@@ -39,9 +39,11 @@ public:
 
 private:
     void follow_display();
+    bool wait_for_wake(TimePoint wake);
 
     GlContext& output_;
     RenderOptions options_;
+    bool in_software_;
     RenderLinks links_;
     Painter painter_;
     Readback readback_;

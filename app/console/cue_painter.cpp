@@ -1,6 +1,7 @@
 #include "app/console/cue_painter.h"
 
 #include "gpu/software_gl.h"
+#include "gpu/software_turn.h"
 #include "render/painter.h"
 
 namespace followspot {
@@ -24,7 +25,13 @@ LookLoader& CuePainter::loader() {
     return parts_->loader;
 }
 
+void CuePainter::load() {
+    const SoftwareTurn turn(SoftwareTurn::Among::previews);
+    parts_->loader.step(Clock::now());
+}
+
 Frame CuePainter::draw(const RenderInput& lit, TimePoint photon) {
+    const SoftwareTurn turn(SoftwareTurn::Among::previews);
     parts_->painter.draw(lit, photon);
     return parts_->painter.read_picture();
 }

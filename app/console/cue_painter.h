@@ -21,6 +21,9 @@ public:
     Size size() const { return size_; }
     LookLoader& loader();
 
+    /// One step of the loader.
+    void load();
+
     Frame draw(const RenderInput& lit, TimePoint photon);
 
 private:

@@ -43,7 +43,7 @@ void Preview::step(std::optional<CuePainter>& painter, std::optional<LookSet>& l
     constexpr Duration longest_rest = 250ms;
     std::this_thread::sleep_for(10ms);
     const std::optional<Request> request = request_.with([](auto& waiting) { return std::exchange(waiting, {}); });
-    if (painter) painter->loader().step(Clock::now());
+    if (painter) painter->load();
     if (!request) return;
     if (!painter || painter->size() != preview_size(request->output)) {
         loaded.reset();
@@ -51,7 +51,7 @@ void Preview::step(std::optional<CuePainter>& painter, std::optional<LookSet>& l
     }
     if (std::exchange(loaded, request->look_set) != loaded) {
         painter->loader().offer(request->look_set);
-        painter->loader().step(Clock::now());
+        painter->load();
     }
     const TimePoint start = Clock::now();
     Frame picture = painter->draw({without_slot(*request->world)}, start);

@@ -5,7 +5,6 @@
 
 #include "app/console/cue_painter.h"
 #include "app/console/widgets.h"
-#include "gpu/interop_ring.h"
 #include "render/look_loader.h"
 #include "show/effect.h"
 #include "sim/synthetic_dancers.h"
@@ -98,19 +97,16 @@ void Thumbnails::step(std::optional<CuePainter>& painter, TimePoint& photon) {
     LookLoader& loader = painter->loader();
     loader.offer({.looks = {job->look}, .class_names = {"person"}});
     for (const TimePoint end = Clock::now() + patience; loader.is_loading() && Clock::now() < end;) {
-        loader.step(Clock::now());
+        painter->load();
         std::this_thread::sleep_for(2ms);
     }
     static const SyntheticDancers dancers(2, camera);
-    const auto block = std::make_unique<DetectionBlock>();
     const auto world = std::make_shared<WorldState>();
-    InteropRing ring;
     // What the last look left behind has gone by then.
     photon += 1min;
     painter->draw({}, photon);
     for (int frame = 0; frame < frames; ++frame) {
         photon += interval;
-        dancers.detect(to_seconds(frame * interval), *block);
         dancers.track(to_seconds(frame * interval), photon, *world);
         dancers.outline(to_seconds(frame * interval), *world);
         // They dance on the spot, and many looks show only what moves. So they are carried in from the left, in an arc.
@@ -119,12 +115,12 @@ void Thumbnails::step(std::optional<CuePainter>& painter, TimePoint& photon) {
         placing = {{0.27 - 0.6 * to_go, 0.15 + 0.5 * to_go * (1 - 2 * to_go)},
                    Vec2{0.7 / camera.width, 0},
                    Vec2{0, 0.7 / camera.height}};
-        job->picture = painter->draw({world, ring.fill(*block, nullptr)}, photon);
-        loader.step(Clock::now());
+        job->picture = painter->draw({world}, photon);
+        painter->load();
     }
     // A clip that is no longer shown need not stay open.
     loader.offer({.looks = {{.name = "none"}}});
-    loader.step(Clock::now());
+    painter->load();
     done_.with([&](std::deque<Job>& jobs) { jobs.push_back(std::move(*job)); });
 }
 

@@ -28,6 +28,7 @@ struct LoaderContext {
     GlObject video_program;
     int open_clips = 0;
     std::atomic<std::uint64_t> video_frames = 0;  ///< Uploaded so far.
+    bool may_upload_video = true;
     bool plays_sound = false;
     std::string sound_device;
     std::shared_ptr<SoundMixer> sound;  ///< Null until a clip has some.

@@ -2,6 +2,8 @@
 
 #include <glad/gl.h>
 
+#include "gpu/software_turn.h"
+
 namespace followspot {
 namespace {
 
@@ -73,14 +75,15 @@ void FrameFeeder::feed() {
         const std::optional<TimedFrame> next = player_->take(travel_ + frame_lead, context_.is_stepped);
         failed_ = !next && !has_frame_ && player_->has_ended();
         if (!next) return;
+        const SoftwareTurn turn(SoftwareTurn::Among::outputs);
         clip_.uploader.upload(next->frame, slot.image);
         ++context_.video_frames;
         slot.start = next->start;
         uploading_ = &slot;
         fence_ = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
         glFlush();
+        if (context_.is_stepped || draws_in_software()) finish_upload(true);
         if (!context_.is_stepped) return;
-        finish_upload(true);
     }
 }
 
@@ -110,7 +113,7 @@ void FrameFeeder::update(TimePoint now, bool stands_by) {
             }
         }
         if (is_wanted && !player_ && !failed_) open();
-        if (player_) feed();
+        if (player_ && context_.may_upload_video) feed();
     } catch (const std::exception& error) {
         context_.notify(Severity::warning, error.what());
         failed_ = true;

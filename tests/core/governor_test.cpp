@@ -23,7 +23,7 @@ TEST(Governor, NeverDelaysADrawAndUsesMostOfEachGap) {
             SCOPED_TRACE(testing::Message() << hz << " Hz, drawing " << draw_share);
             EXPECT_EQ(result.missed, 0);
             EXPECT_LE(result.longest_wait, 0us);
-            const double free_ms = 20 * hz * (1000 * (1 - draw_share) / hz - 0.65);
+            const double free_ms = 20 * hz * (1000 * (1 - draw_share) / hz - 0.65 - to_ms(switch_time));
             EXPECT_GT(result.inferences * 15, free_ms);
         }
     }

@@ -49,6 +49,34 @@ TEST(Pacer, WhileItIsWaryItWakesAWholePeriodAheadAndStillMissesNothing) {
     EXPECT_LT(rig.pacer.lead(), usual + 500us);
 }
 
+TEST(Pacer, WithAReserveALookThatIsSuddenlyHeavierMissesNothing) {
+    for (const bool warned : {false, true}) {
+        PacingRig rig;
+        rig.draw = 1ms;
+        rig.run(20s);
+        const Duration usual = rig.pacer.lead();
+        if (warned) rig.pacer.keep_reserve(rig.now());
+        rig.run(1ms);
+        rig.draw = 4ms;
+        EXPECT_EQ(rig.run(3s).missed > 0, !warned);
+        rig.draw = 1ms;
+        rig.run(20s);
+        if (warned) {
+            EXPECT_LT(rig.pacer.lead(), usual + 500us);
+        }
+    }
+}
+
+TEST(Pacer, OutputsOnTheSoftwareClockTickTogetherWheneverTheyStart) {
+    const auto first_tick = [](TimePoint start) {
+        Pacer pacer(8ms, false);
+        pacer.plan(start);
+        pacer.drawn(start + 1ms);
+        return pacer.swapped(start + 1ms, start + 1ms).time;
+    };
+    EXPECT_EQ((first_tick(TimePoint() + 1h + 21ms) - first_tick(TimePoint() + 1h + 2ms)) % 8ms, 0ms);
+}
+
 TEST(Pacer, DoesNotTakeASlowSwapForVsync) {
     for (const Duration swap_time : {50us, 3000us, 7300us}) {
         PacingRig rig;

@@ -41,6 +41,7 @@ struct PacingRig {
         Duration longest_latency{};  ///< From wake to that vblank.
     };
     Result run(Duration length);
+    TimePoint now() const { return now_; }
 
     Pacer pacer{from_seconds(1.0 / 120), true};
     std::optional<Governor> governor;

@@ -1,8 +1,11 @@
+#include <glad/gl.h>
+
 #include <numeric>
 #include <random>
 #include <set>
 
 #include "render/keep_out.h"
+#include "render/post_processor.h"
 #include "tests/render/render_fixture.h"
 
 namespace followspot::test {
@@ -37,6 +40,44 @@ TEST_F(Mastering, LayersBlendInLinearLight) {
     EXPECT_NEAR(blended("normal"), shown(0.125 + 0.2), 1);
     EXPECT_NEAR(blended("multiply"), shown(0.25 * 0.7), 1);
     EXPECT_NEAR(blended("lighten"), shown(0.25), 1);
+}
+
+TEST_F(Mastering, ThePainterWarnsOfHeavierFramesAndCanHoldACueBack) {
+    look_set.looks = {wash("white", {1, 1, 1, 1}), wash("black", {0, 0, 0, 1})};
+    look_set.looks[1].fade_s = 0;
+    cue("white");
+    next();
+    EXPECT_FALSE(painter->may_get_busier());
+    cue("black");
+    EXPECT_TRUE(painter->has_new_cue());
+    painter->draw(lit, now += period, state, true);
+    EXPECT_GT(lit_pixels(painter->read_picture()), 0);
+    EXPECT_TRUE(painter->may_get_busier());
+    EXPECT_EQ(lit_pixels(next()), 0);
+    EXPECT_FALSE(painter->may_get_busier());
+
+    look_set.looks[1].background = {0.5, 0, 0, 1};
+    load();
+    EXPECT_FALSE(painter->has_new_cue());
+    state.master.blackout = true;
+    next();
+    EXPECT_TRUE(painter->may_get_busier());
+}
+
+TEST_F(Mastering, ComputePassesGiveTheSamePictureAsDrawnOnes) {
+    const GlObject vertex_array = make_vertex_array();
+    glBindVertexArray(vertex_array.name());
+    const auto picture = [](bool uses_compute) {
+        const PostProcessor post(uses_compute);
+        const RenderTarget canvas({101, 67}, GL_RGBA16F), card(canvas.size, GL_RGBA16F), output(canvas.size);
+        post.fill({0.125, 0.5, 0.25, 1}, canvas);
+        post.test_card(card, {0, 0, 1, 1});
+        post.mix(card, 0.5, canvas);
+        post.encode(canvas, {.dimmer = 0.7}, output);
+        return read_picture(output, 3);
+    };
+    EXPECT_EQ(lit_pixels(picture(true)), 101 * 67);
+    EXPECT_TRUE(same_pixels(picture(true), picture(false)));
 }
 
 TEST_F(Mastering, DitherGivesTheLevelsBetweenAndLeavesBlackAlone) {

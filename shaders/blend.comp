@@ -1,7 +1,8 @@
 // Shares light between projectors where they overlap: a gain and an offset, from the light that should land at a place
 // to the part of its range that this projector must give. The block is Block in render/blend.cpp.
 
-out vec2 gain_and_offset;
+layout(local_size_x = 8, local_size_y = 8) in;  // As for dispatch_over.
+layout(binding = 0) writeonly uniform image2D gains_and_offsets;
 
 struct Beam {
     WarpLens lens;
@@ -49,7 +50,7 @@ vec2 share_on(vec4 plane, vec2 place, vec3 ray) {
 }
 
 void main() {
-    vec2 place = gl_FragCoord.xy * blend.grid.xy + blend.grid.zw;
+    vec2 place = (vec2(gl_GlobalInvocationID.xy) + 0.5) * blend.grid.xy + blend.grid.zw;
     place.y = 1.0 - place.y;
     vec3 ray = blend.surface.xyz != vec3(0.0) ? warp_ray(blend.own_lens, place) : vec3(0.0);
     vec2 share = share_on(blend.surface, place, ray);
@@ -65,5 +66,6 @@ void main() {
         object = i;
     }
     if (nearest < none) share.x = mix(share_on(blend.planes[object], place, ray).x, share.x, smoothstep(whole, none, nearest));
-    gain_and_offset = share.x * vec2(blend.levels.x - blend.levels.y, blend.levels.y - share.y) / blend.levels.z;
+    vec2 gain_and_offset = share.x * vec2(blend.levels.x - blend.levels.y, blend.levels.y - share.y) / blend.levels.z;
+    imageStore(gains_and_offsets, ivec2(gl_GlobalInvocationID.xy), vec4(gain_and_offset, 0.0, 0.0));
 }
