@@ -29,7 +29,7 @@ std::vector<std::uint8_t> mask_of(const Figure& figure) {
 }
 
 Vec2 within(const Box& box, Vec2 point) {
-    return Vec2{box.x0, box.y0} + point * box.height();
+    return {box.x0 + point.x * box.width() / box_aspect, box.y0 + point.y * box.height()};
 }
 
 /// The centre of one of the cells of a square grid over `area`, in the figure's units.
@@ -61,8 +61,9 @@ void draw_silhouette(Silhouette& silhouette, const Box& box, double phase) {
 
 }  // namespace
 
-SyntheticDancers::SyntheticDancers(int count, Size image)
+SyntheticDancers::SyntheticDancers(int count, Size image, Build build)
     : count_(count),
+      build_(build),
       image_(image),
       columns_(std::min(count, static_cast<int>(std::ceil(std::sqrt(1.0 * count * image.width / image.height))))),
       masks_(mask_count) {
@@ -72,10 +73,14 @@ SyntheticDancers::SyntheticDancers(int count, Size image)
 Box SyntheticDancers::box_of(int dancer, double seconds) const {
     const int rows = (count_ + columns_ - 1) / columns_, row = dancer / columns_;
     const Vec2 cell{1.0 * image_.width / columns_, 1.0 * image_.height / rows};
-    const double height = std::min(0.75 * cell.y, 0.95 * cell.x / box_aspect), phase = 2.5 * seconds + 0.9 * dancer;
+    const bool is_slim = build_ == Build::slim;
+    const double aspect = is_slim ? 0.7 : box_aspect, sway = is_slim ? 0.24 : 0.16,
+                 phase = 2.5 * seconds + 0.9 * dancer;
+    const double height =
+        is_slim ? 0.66 * std::min(cell.y, cell.x / aspect) : std::min(0.75 * cell.y, 0.95 * cell.x / aspect);
     return box_around(
-        {(dancer % columns_ + 0.5 + 0.16 * std::sin(phase)) * cell.x, (row + 0.5 + 0.1 * std::cos(phase)) * cell.y},
-        {height * box_aspect, height});
+        {(dancer % columns_ + 0.5 + sway * std::sin(phase)) * cell.x, (row + 0.5 + 0.1 * std::cos(phase)) * cell.y},
+        {height * aspect, height});
 }
 
 void SyntheticDancers::detect(double seconds, DetectionBlock& block) const {

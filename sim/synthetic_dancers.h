@@ -10,7 +10,10 @@ namespace followspot {
 /// number.
 class SyntheticDancers {
 public:
-    SyntheticDancers(int count, Size image);
+    /// The slim ones are the load that `bench looks` has in every release. They cannot be outlined.
+    enum class Build { natural, slim };
+
+    SyntheticDancers(int count, Size image, Build build = Build::natural);
 
     void detect(double seconds, DetectionBlock& block) const;
 
@@ -24,6 +27,7 @@ private:
     Box box_of(int dancer, double seconds) const;
 
     int count_;
+    Build build_;
     Size image_;
     int columns_;
     std::vector<std::vector<std::uint8_t>> masks_;  ///< At even steps through the dance.

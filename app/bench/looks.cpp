@@ -12,6 +12,7 @@ namespace followspot {
 namespace {
 
 namespace fs = std::filesystem;
+using Build = SyntheticDancers::Build;
 
 constexpr double default_seconds = 3;
 constexpr int company = 8, crowd = 32;
@@ -27,34 +28,48 @@ Calibration bench_calibration(Size output) {
     return {lens(camera, -0.1), lens(output, 0)};
 }
 
-/// With the dancers long enough on stage to have left their trails and filled the air. A company has silhouettes, as
-/// in a dance piece. Frames are one step of the simulations apart, so each pays for one; at 120 Hz only half do.
-Summary draw_times(Painter& painter, TimePoint& photon, int dancers, const RenderState& state = {}) {
-    constexpr int warm_frames = 20, timed_frames = 31;
-    const SyntheticDancers synthetic(dancers, camera);
-    const auto block = std::make_unique<DetectionBlock>();
-    const auto world = std::make_shared<WorldState>();
-    world->venue = std::make_shared<const Venue>(make_venue(bench_calibration(painter.target().size)));
-    // Long enough for the table to forget the dancers before.
-    painter.draw({world}, photon += 10s);
-    InteropRing ring;
-    std::vector<double> times;
-    const TimePoint entrance = photon;
-    for (int frame = 0; frame < warm_frames + timed_frames; ++frame) {
-        photon += frame < warm_frames ? 100ms : Duration(1s) / steps_per_s;
-        const double seconds = to_seconds(photon - entrance);
-        synthetic.detect(seconds, *block);
-        synthetic.track(seconds, photon, *world);
-        if (dancers == company) synthetic.outline(seconds, *world);
-        const RenderInput lit{world, ring.fill(*block, nullptr)};
-        const TimePoint start = Clock::now();
-        painter.draw(lit, photon, state);
-        finish_gl(Clock::now());
-        painter.finished();
-        if (frame >= warm_frames) times.push_back(to_ms(Clock::now() - start));
+/// Dancers who are long enough on stage to have left their trails and filled the air. A company has silhouettes, as in
+/// a dance piece. Frames are one step of the simulations apart, so each pays for one; at 120 Hz only half do.
+class Dance {
+public:
+    /// Making the tracks takes so long that the GPU would lower its clock between frames, so it is done here.
+    Dance(int dancers, Size output) : dancers_(dancers, camera, dancers == company ? Build::natural : Build::slim) {
+        WorldState world;
+        world.venue = std::make_shared<const Venue>(make_venue(bench_calibration(output)));
+        TimePoint photon = entrance;
+        for (int frame = 0; frame < warm_frames + timed_frames; ++frame) {
+            photon += frame < warm_frames ? 100ms : Duration(1s) / steps_per_s;
+            dancers_.track(to_seconds(photon - entrance), photon, world);
+            if (dancers == company) dancers_.outline(to_seconds(photon - entrance), world);
+            worlds_.push_back(std::make_shared<const WorldState>(world));
+        }
     }
-    return summarise_samples(times);
-}
+
+    Summary draw_times(Painter& painter, const RenderState& state = {}) const {
+        // Long enough for the table to forget the dancers before.
+        painter.draw({}, entrance + 20s);
+        const auto block = std::make_unique<DetectionBlock>();
+        InteropRing ring;
+        std::vector<double> times;
+        for (const SharedWorld& world : worlds_) {
+            dancers_.detect(to_seconds(world->exposure - entrance), *block);
+            const RenderInput lit{world, ring.fill(*block, nullptr)};
+            const TimePoint start = Clock::now();
+            painter.draw(lit, world->exposure, state);
+            finish_gl(Clock::now());
+            painter.finished();
+            times.push_back(to_ms(Clock::now() - start));
+        }
+        return summarise_samples({times.begin() + warm_frames, times.end()});
+    }
+
+private:
+    static constexpr int warm_frames = 20, timed_frames = 31;
+    static constexpr TimePoint entrance = TimePoint() + 10s;
+
+    SyntheticDancers dancers_;
+    std::vector<SharedWorld> worlds_;
+};
 
 /// Runs the network, and then reports the made-up dancers, whose masks and poses it could not have found.
 class WithDancers final : public Detector {
@@ -73,7 +88,7 @@ public:
 
 private:
     std::unique_ptr<Detector> real_;
-    SyntheticDancers synthetic_{crowd, camera};
+    SyntheticDancers synthetic_{crowd, camera, Build::slim};
     std::unique_ptr<DetectionBlock> block_ = std::make_unique<DetectionBlock>();
     TimePoint start_ = Clock::now();
 };
@@ -174,8 +189,10 @@ void count_changes(BenchShow& show, const BenchFiles& files, const Settings& set
     show.cut_to(looks[0]);
     show.look_set.looks = looks;
     for (Look& look : show.look_set.looks) look.fade_s = 0.25;
-    add("(cross-fading)", show.count(static_cast<int>(looks.size()), [&](int i) {
-        show.look_set.look = looks[(i + 1) % looks.size()].name;
+    // In the usual time each fade ends before the next begins, and they reach through the whole list.
+    constexpr int fades = 9;
+    add("(cross-fading)", show.count(fades, [&](int i) {
+        show.look_set.look = looks[(i + 1) * (looks.size() - 1) / fades].name;
         show.offer();
     }));
     show.cut_to(looks[0]);
@@ -233,16 +250,17 @@ void bench_looks(const Settings& settings, const BenchOptions& options, const No
         const CurrentContext current(*context);
         LookLoader loader({size, quietly(notify)});
         Painter painter(size, loader);
-        TimePoint photon;
+        std::map<int, Dance> dances;
+        for (const int dancers : {1, company, crowd, max_tracks}) dances.try_emplace(dancers, dancers, size);
         for (const Look& look : looks) {
             loader.load({.looks = {look}, .class_names = output.look_set.class_names}, Clock::now());
             Json row{{"look", look.name}};
-            for (const int dancers : {1, company, crowd, max_tracks}) {
-                const Summary times = draw_times(painter, photon, dancers);
+            for (const auto& [dancers, dance] : dances) {
+                const Summary times = dance.draw_times(painter);
                 row["draw_ms"][text(dancers)] = rounded(times.p50_ms);
                 if (dancers == company) row["slowest_8_ms"] = rounded(times.max_ms);
             }
-            row["half_detail_8_ms"] = rounded(draw_times(painter, photon, company, {.detail = 0.5}).p50_ms);
+            row["half_detail_8_ms"] = rounded(dances.at(company).draw_times(painter, {.detail = 0.5}).p50_ms);
             rows.push_back(row);
         }
     }

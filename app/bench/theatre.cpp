@@ -122,6 +122,7 @@ void time_commands(const Settings& settings, Duration length, const Notify& noti
     show.settings.midi.patch = "cc 1: blackout";
     LiveShow live(show, headless(true), notify);
     wait_for_change(live, Clock::now(), true);
+    std::this_thread::sleep_for(3s);  // The pacer starts with a long lead.
     const auto add = [&](const char* name, const std::function<void(bool lit)>& send) {
         result["rows"].push_back(row_of(name, live, length, [&](bool lit) {
             const TimePoint sent = Clock::now();
