@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <opencv2/core.hpp>
 #include <tuple>
 
 #include "calibrate/bundle.h"
@@ -14,24 +15,43 @@ namespace {
 /// Lenses are let go of little by little, or they would bend to make up for poses that are still far off.
 constexpr Bundle::Effort placing{16, 10, 10}, settling{32, 15, 3}, loosening{32, 20, 0.5}, finishing{400, 15, 0.5};
 
-/// The matches on a surface lie close together in both images, and wrongly decoded ones do not.
-void drop_lone_matches(std::vector<Match>& matches, Size camera, Size projector) {
-    constexpr int least_company = 5;
-    const auto cell_of = [&](const Match& match) {
-        const auto cell = [](double pixel, Size size, int across) {
-            return static_cast<int>(pixel * across / size.width);
-        };
-        return std::array{cell(match.camera.x, camera, 40), cell(match.camera.y, camera, 40),
-                          cell(match.projector.x, projector, 16), cell(match.projector.y, projector, 16)};
-    };
-    std::map<std::array<int, 4>, int> counts;
-    for (const Match& match : matches) ++counts[cell_of(match)];
-    std::erase_if(matches, [&](const Match& match) { return counts[cell_of(match)] < least_company; });
+/// Whether they could lie on one small, flat surface. Someone who walks through the patterns leaves patches in which a
+/// bit is wrong, and that mirrors them or scrambles them. No surface that is both lit and seen does either.
+bool is_surface(std::span<const Match> patch, const SortedView& view) {
+    constexpr std::size_t least_matches = 5;
+    if (patch.size() < least_matches) return false;
+    cv::Mat_<double> from, to, map;
+    for (const Match& match : patch) {
+        from.push_back(cv::Mat(cv::Matx13d(match.camera.x, match.camera.y, 1)));
+        to.push_back(cv::Mat(cv::Matx12d(match.projector.x, match.projector.y)));
+    }
+    cv::solve(from, to, map, cv::DECOMP_SVD);
+    const Affine floor = Affine::near(patch.front().camera, [&](Vec2 pixel) { return view.plane.map(pixel, {}); });
+    const double area = map(0, 0) * map(1, 1) - map(0, 1) * map(1, 0);
+    const double floor_area = floor.per_x.x * floor.per_y.y - floor.per_x.y * floor.per_y.x;
+    return area / floor_area > 0.2 && cv::norm(from * map - to) < view.tolerance_px / 2 * std::sqrt(patch.size());
+}
+
+std::vector<Match> raised_matches(const Matches& matches, const SortedView& view) {
+    constexpr double clearly_off = 3;
+    const auto cell = [](double pixel, Size size, int across) { return static_cast<int>(pixel * across / size.width); };
+    std::map<std::array<int, 4>, std::vector<Match>> patches;
+    for (const Match& match : subsample(matches.points, 40000)) {
+        if (reprojection_error_px(view.plane, match) <= clearly_off * view.tolerance_px) continue;
+        patches[{cell(match.camera.x, matches.camera, 40), cell(match.camera.y, matches.camera, 40),
+                 cell(match.projector.x, matches.projector, 16), cell(match.projector.y, matches.projector, 16)}]
+            .push_back(match);
+    }
+    std::vector<Match> raised;
+    for (const auto& [place, patch] : patches) {
+        if (is_surface(patch, view)) raised.insert(raised.end(), patch.begin(), patch.end());
+    }
+    return raised;
 }
 
 /// The views in which a floor was found.
 std::vector<SortedView> sort_views(std::span<const SharedView> views) {
-    constexpr double least_floor_share = 0.2, clearly_off = 3;
+    constexpr double least_floor_share = 0.2;
     std::vector<SortedView> sorted;
     for (const SharedView& view : views) {
         catch_refusal([&](CalibrationResult&) {
@@ -40,11 +60,7 @@ std::vector<SortedView> sort_views(std::span<const SharedView> views) {
             SortedView own{view.camera, view.projector, plane, split.tolerance_px,
                            find_inliers(split.tolerance_px, plane, split.training)};
             own.held_out = find_inliers(split.tolerance_px, plane, split.held_out);
-            std::ranges::copy_if(subsample(view.matches.points, 40000), std::back_inserter(own.raised),
-                                 [&](const Match& match) {
-                                     return reprojection_error_px(plane, match) > clearly_off * split.tolerance_px;
-                                 });
-            drop_lone_matches(own.raised, split.camera, split.projector);
+            own.raised = raised_matches(view.matches, own);
             check_not_collinear(own.floor, split.camera, split.projector);
             if (static_cast<double>(own.floor.size()) >= least_floor_share * static_cast<double>(split.training.size()))
                 sorted.push_back(std::move(own));
