@@ -190,19 +190,22 @@ DelayMeasurement PatternCapture::measure_delay(double progress_fraction) {
     constexpr Duration max_duration = 8s, target_uncertainty = 1500us, least_gain = 50us;
     constexpr int min_swaps = 12;
     const TimePoint start = last_frame_.exposure;
+    bool is_done = false;
     for (int swap = 1, next_fit = min_swaps;; ++swap) {
-        rig_.progress(progress_fraction * ratio(last_frame_.exposure - start, max_duration),
+        rig_.progress(progress_fraction * std::min(1.0, ratio(last_frame_.exposure - start, max_duration)),
                       "Measuring the projector's delay");
         // So that the swaps fall at every phase of the camera's frames.
         rig_.idle(scaled(frame_interval_, std::fmod(swap * std::numbers::phi, 1)));
         swap_stripes();
         const bool is_last = last_frame_.exposure >= start + max_duration;
-        if (!is_last && swap < next_fit) continue;
-        const Duration before = std::exchange(delay_, estimate_delay()).uncertainty;
-        // A camera that keeps step sees the same at every swap.
-        const bool is_stuck = swap > min_swaps && abs(before - delay_.uncertainty) < least_gain;
-        if (is_last || is_stuck || delay_.uncertainty <= target_uncertainty) return delay_;
-        next_fit *= 2;
+        if (!is_done && (is_last || swap >= next_fit)) {
+            const Duration before = std::exchange(delay_, estimate_delay()).uncertainty;
+            // A camera that keeps step sees the same at every swap.
+            const bool is_stuck = swap > min_swaps && abs(before - delay_.uncertainty) < least_gain;
+            is_done = is_last || is_stuck || delay_.uncertainty <= target_uncertainty;
+            next_fit *= 2;
+        }
+        if (!rig_.any_camera(!is_done)) return delay_;
     }
 }
 
@@ -212,7 +215,7 @@ void PatternCapture::dim_if_clipped() {
     while (stripes_.level * step > min_level) {
         const std::vector<int>& bright = probe_pixels_[stripes_.inverse ? 1 : 0];
         const auto is_clipped = [&](int pixel) { return last_frame_.pixels.get()[pixel] >= clipped; };
-        if (2 * std::ranges::count_if(bright, is_clipped) < std::ssize(bright)) return;
+        if (!rig_.any_camera(2 * std::ranges::count_if(bright, is_clipped) >= std::ssize(bright))) return;
         stripes_.level *= step;
         stripes_.inverse = !stripes_.inverse;
         capture(stripes_);

@@ -7,6 +7,9 @@
 
 namespace followspot {
 
+/// Half a refresh of the slowest projector, which is the most that a camera in step with it leaves open.
+inline constexpr Duration max_delay_uncertainty = 22ms;
+
 /// Synchronises camera captures with projected patterns, whatever the projector's delay. Every call blocks.
 class PatternCapture {
 public:

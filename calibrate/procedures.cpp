@@ -9,9 +9,6 @@
 namespace followspot {
 namespace {
 
-/// Half a refresh of the slowest projector, which is the most that a camera in step with it leaves open.
-constexpr Duration max_delay_uncertainty = 22ms;
-
 /// Turns a Refusal during the capture into a rejected result, as the solvers do with theirs.
 CalibrationResult with_capture(Rig& rig, const std::function<CalibrationResult(PatternCapture&)>& procedure) {
     try {
@@ -136,17 +133,6 @@ BoardView capture_board(Rig& rig, const Chessboard& board) {
     PatternCapture capture(rig);
     const Matches matches = capture.capture_gray_codes(0);
     return find_board(capture.capture({Pattern::Kind::flat}), matches, board);
-}
-
-std::optional<ViewCapture> capture_view(Rig& rig) {
-    try {
-        PatternCapture capture(rig);
-        const DelayMeasurement delay = capture.measure_delay(0);
-        return ViewCapture{capture.capture_gray_codes(0),
-                           delay.uncertainty <= max_delay_uncertainty ? std::optional(delay) : std::nullopt};
-    } catch (const Refusal&) {
-        return std::nullopt;
-    }
 }
 
 DelayMeasurement measure_delay(Rig& rig) {

@@ -18,14 +18,6 @@ CalibrationResult calibrate_raised(Rig& rig, const Calibration& floor, const Rai
 /// One pose for `solve_lenses`. Throws a Refusal if the chessboard is not found.
 BoardView capture_board(Rig& rig, const Chessboard& board);
 
-struct ViewCapture {
-    Matches matches;
-    std::optional<DelayMeasurement> delay;  ///< If it could be measured closely enough.
-};
-
-/// One view for `solve_venue`. Nothing if this camera cannot read this projector's patterns.
-std::optional<ViewCapture> capture_view(Rig& rig);
-
 /// Needs no calibration. Throws a Refusal if the camera does not see the projector's light.
 DelayMeasurement measure_delay(Rig& rig);
 

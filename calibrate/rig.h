@@ -31,6 +31,9 @@ public:
     /// The camera's, if it is known.
     virtual std::optional<Duration> exposure_time() const { return std::nullopt; }
 
+    /// Whether any of the cameras that watch the patterns together wishes something. Each must ask at the same step.
+    virtual bool any_camera(bool wishes) { return wishes; }
+
     virtual void idle(Duration time) { std::this_thread::sleep_for(time); }
 
     /// `fraction` runs from 0 to 1, and `activity` is shown to the operator.

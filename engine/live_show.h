@@ -47,7 +47,8 @@ public:
     Frame output_picture() const { return engine_.projections()->at(TimePoint::max()); }
 
     /// For another thread to calibrate with. The outputs are not restarted while it lives, and it must go before this
-    /// does. `progress` is called on that thread, also while it waits, and may throw to cancel.
+    /// does. `progress` is called on that thread, also while it waits, and may throw to cancel. While one lives, that
+    /// thread may make more.
     std::unique_ptr<Rig> make_rig(RigProgress progress = {}, std::size_t camera = 0, std::size_t output = 0);
 
     /// Ends the show, after which the engine's status is final. Returns each output's last frame.

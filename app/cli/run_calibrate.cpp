@@ -88,18 +88,9 @@ CalibrationResult run_procedure(Rig& rig, const CalibrateOptions& options, const
 CalibrationResult live(const Show& show, const CalibrateOptions& options, const std::optional<Calibration>& previous,
                        const Notify& notify) {
     ShowRun run(with_nothing_to_follow(show.settings), {.headless = options.headless}, notify);
-    std::atomic<bool> cancelled = false;
-    const std::unique_ptr<Rig> rig =
-        run.live().make_rig([&, said = std::string()](double, const std::string& doing) mutable {
-            if (cancelled) fail("the calibration was cancelled");
-            if (std::exchange(said, doing) != doing) notify(Severity::info, doing);
-        });
-    std::future<CalibrationResult> result =
-        std::async(std::launch::async, [&] { return run_procedure(*rig, options, previous); });
-    while (result.wait_for(10ms) != std::future_status::ready) {
-        if (!run.step()) cancelled = true;
-    }
-    return result.get();
+    CalibrationResult result;
+    run.with_rig([&](Rig& rig) { result = run_procedure(rig, options, previous); });
+    return result;
 }
 
 void conclude(const CalibrationResult& result, const fs::path& output, bool json) {

@@ -1,9 +1,5 @@
 #include "app/cli/run_rig_check.h"
 
-#include <atomic>
-#include <future>
-#include <utility>
-
 #include "app/kiosk/doctor.h"
 #include "app/run/result_file.h"
 #include "app/run/show_run.h"
@@ -19,17 +15,8 @@ void run_rig_check(const RigCheckOptions& options, const Overrides& overrides, b
 
     ShowRun run(document.saved(), {.headless = options.headless}, notify);
     const auto check = rig_check(run.live(), options.seconds > 0 ? from_seconds(options.seconds) : default_rig_watch);
-    std::atomic<bool> cancelled = false;
-    const std::unique_ptr<Rig> rig =
-        run.live().make_rig([&, said = std::string()](double, const std::string& doing) mutable {
-            if (cancelled) fail("the check was cancelled");
-            if (std::exchange(said, doing) != doing) notify(Severity::info, doing);
-        });
-    std::future<RigReport> result = std::async(std::launch::async, [&] { return check(*rig); });
-    while (result.wait_for(10ms) != std::future_status::ready) {
-        if (!run.step()) cancelled = true;
-    }
-    const RigReport report = result.get();
+    RigReport report;
+    run.with_rig([&](Rig& rig) { report = check(rig); });
     print_findings(report.findings, json);
     save_rig_report(file, report, options.pictures);
     notify(Severity::info, text("saved as ", file.string(), ", which you can attach to a bug report"));

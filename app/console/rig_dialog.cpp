@@ -113,14 +113,8 @@ private:
 }  // namespace
 
 QWidget* make_rig_check_button(ConsoleModel& console) {
-    QPushButton* open = button("Check the rig...", "Measure vsync, missed frames, the camera and the delay", [] {});
-    QObject::connect(open, &QPushButton::clicked, open, [open, &console] {
-        auto* dialog = open->window()->findChild<QDialog*>("Rig check");
-        if (dialog == nullptr || !dialog->isVisible()) dialog = new RigDialog(console, open->window());
-        dialog->show();
-        dialog->raise();
-    });
-    return open;
+    return dialog_button("Check the rig...", "Measure vsync, missed frames, the camera and the delay",
+                         [&console](QWidget* window) { return new RigDialog(console, window); });
 }
 
 }  // namespace followspot

@@ -42,11 +42,25 @@ std::string whole_path(const fs::path& file) {
     return file.empty() ? "" : fs::absolute(file).lexically_normal().string();
 }
 
+/// Those that were made since the last save.
+void keep_calibrations_beside(const fs::path& show_file, Settings& settings) {
+    const auto keep = [&](std::string& calibration, const std::string& device) {
+        if (fs::path(calibration).parent_path() != own_folder("calibrations")) return;
+        const std::string beside = fs::path(show_file).replace_extension(text(".calibration", device, ".toml"));
+        save_file(beside, read_toml_text(calibration));
+        calibration = beside;
+    };
+    for (std::size_t index = 0; index < settings.outputs.size(); ++index)
+        keep(settings.outputs[index].calibration, index > 0 ? text("-output-", index + 1) : "");
+    for (std::size_t index = 1; index < settings.cameras.size(); ++index)
+        keep(settings.cameras[index].calibration, text("-camera-", index + 1));
+}
+
 }  // namespace
 
-fs::path new_calibration_file() {
+fs::path new_calibration_file(const std::string& device) {
     return own_folder("calibrations") /
-           (QDateTime::currentDateTime().toString("yyyy-MM-dd-HHmmss-zzz").toStdString() + ".toml");
+           text(QDateTime::currentDateTime().toString("yyyy-MM-dd-HHmmss-zzz ").toStdString(), device, ".toml");
 }
 
 ShowFiles::ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner& banner, Banner& missing_files)
@@ -161,12 +175,7 @@ void ShowFiles::save_as(const std::function<void()>& then) {
 void ShowFiles::write(const fs::path& file, const std::function<void()>& then) {
     const bool written = console_.attempt([&] {
         Show show = console_.show();
-        if (std::string& calibration = show.settings.outputs[0].calibration;
-            fs::path(calibration).parent_path() == own_folder("calibrations")) {
-            const std::string beside = fs::path(whole_path(file)).replace_extension(".calibration.toml");
-            save_file(beside, read_toml_text(calibration));
-            calibration = beside;
-        }
+        keep_calibrations_beside(whole_path(file), show.settings);
         keep_props_beside(file, whole_path(file) != whole_path(console_.document().file()), show.settings);
         console_.document().save_as(show, file);
         console_.apply(show);

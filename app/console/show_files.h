@@ -56,6 +56,6 @@ private:
 };
 
 /// Where a new calibration waits until the show is saved, which puts it beside the show's file.
-std::filesystem::path new_calibration_file();
+std::filesystem::path new_calibration_file(const std::string& device = "output 1");
 
 }  // namespace followspot

@@ -4,6 +4,7 @@
 
 #include "app/console/form.h"
 #include "app/console/panels.h"
+#include "app/console/venue_dialog.h"
 #include "app/console/venue_plan.h"
 #include "app/console/widgets.h"
 #include "show/devices.h"
@@ -83,8 +84,9 @@ QWidget* make_venue_panel(ConsoleModel& console) {
     buttons->setLayout(row_of(
         {add("camera", &Settings::cameras, max_cameras), add("output", &Settings::outputs, max_outputs), remove}));
     buttons->layout()->setContentsMargins({});
-    return column_of({make_venue_plan(console), plain_label("Devices", "heading"), buttons, devices, form,
-                      plain_label("Surfaces", "heading"), new Form(console, {"venue.surfaces"})});
+    return column_of({make_venue_plan(console), make_venue_calibration_button(console),
+                      plain_label("Devices", "heading"), buttons, devices, form, plain_label("Surfaces", "heading"),
+                      new Form(console, {"venue.surfaces"})});
 }
 
 }  // namespace followspot

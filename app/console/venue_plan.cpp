@@ -48,9 +48,8 @@ protected:
         const WorldState& world = *snapshot.status.world;
         if (world.venue->cameras.front().known != Calibration::Known::space) {
             painter.setPen(theme::faint);
-            painter.drawText(
-                rect().adjusted(8, 8, -8, -8), Qt::AlignCenter | Qt::TextWordWrap,
-                "The plan needs a calibration in metres. Save the show, and run\nfollowspot calibrate SHOW --venue");
+            painter.drawText(rect().adjusted(8, 8, -8, -8), Qt::AlignCenter | Qt::TextWordWrap,
+                             "The plan needs a calibration in metres. Press Calibrate the venue.");
             return;
         }
         const std::vector<Item> all = items(snapshot);

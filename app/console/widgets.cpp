@@ -115,6 +115,17 @@ QPushButton* button(const QString& words, const QString& help, std::function<voi
     return made;
 }
 
+QPushButton* dialog_button(const QString& words, const QString& help, std::function<QWidget*(QWidget* window)> make) {
+    QPushButton* open = button(words, help, [] {});
+    QObject::connect(open, &QPushButton::clicked, open,
+                     [open, make = std::move(make), dialog = QPointer<QWidget>()]() mutable {
+                         if (dialog.isNull() || !dialog->isVisible()) dialog = make(open->window());
+                         dialog->show();
+                         dialog->raise();
+                     });
+    return open;
+}
+
 QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets) {
     auto* row = new QHBoxLayout;
     row->setContentsMargins({});

@@ -37,6 +37,9 @@ QString without_mnemonics(QString words);
 
 QPushButton* button(const QString& words, const QString& help, std::function<void()> pressed);
 
+/// Opens the dialog that `make` gives for the window, or raises the one that is open.
+QPushButton* dialog_button(const QString& words, const QString& help, std::function<QWidget*(QWidget* window)> make);
+
 /// Side by side. A null stands for a stretch.
 QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets);
 

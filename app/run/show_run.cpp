@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <csignal>
+#include <future>
+#include <utility>
 
 #include "app/run/json.h"
 #include "app/run/result_file.h"
@@ -85,6 +87,21 @@ void ShowRun::start_recording(LiveOptions& how) {
 
 bool ShowRun::step() {
     return live_->poll() && !interrupted;
+}
+
+void ShowRun::with_rig(const std::function<void(Rig&)>& work) {
+    std::atomic<bool> cancelled = false;
+    const std::unique_ptr<Rig> rig =
+        live().make_rig([&, said = std::string()](double, const std::string& doing) mutable {
+            if (cancelled) fail("it was cancelled");
+            if (std::exchange(said, doing) != doing) notify_(Severity::info, doing);
+        });
+    std::future<void> done = std::async(std::launch::async, work, std::ref(*rig));
+    while (done.wait_for(10ms) != std::future_status::ready) {
+        if (!step()) cancelled = true;
+    }
+    done.get();
+    if (cancelled) fail("it was cancelled");
 }
 
 std::string ShowRun::report() {

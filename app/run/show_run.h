@@ -21,6 +21,10 @@ public:
     /// Call it about a hundred times a second. False once the show should end, also after SIGINT or SIGTERM.
     bool step();
 
+    /// Runs `work` on another thread, and steps the show and tells of its progress meanwhile. Throws what it throws, or
+    /// if the show was ended.
+    void with_rig(const std::function<void(Rig&)>& work);
+
     /// The run so far, as JSON.
     std::string report();
 
