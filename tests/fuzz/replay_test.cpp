@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/fuzz/importers.h"
+#include "tests/fuzz/protocols.h"
 #include "tests/support/files.h"
 #include "tests/support/onnx_builder.h"
 
@@ -13,6 +14,15 @@ TEST(Fuzz, EveryKeptInputIsImportedOrRefused) {
     int count = 0;
     for (const auto& entry : std::filesystem::directory_iterator(FOLLOWSPOT_SOURCE "/tests/fuzz/inputs")) {
         EXPECT_NO_THROW(try_importing(contents(entry.path()))) << entry.path();
+        ++count;
+    }
+    EXPECT_GT(count, 0);
+}
+
+TEST(Fuzz, EveryKeptRunOfPacketsIsTakenOrRefused) {
+    int count = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(FOLLOWSPOT_SOURCE "/tests/fuzz/packets")) {
+        EXPECT_NO_THROW(try_receiving(contents(entry.path()))) << entry.path();
         ++count;
     }
     EXPECT_GT(count, 0);
