@@ -37,7 +37,7 @@ TEST_F(Console, AVenueIsCalibratedTapedAndSavedWithTheShow) {
     Program::type_into(program.shown<QWidget>("Length"), fixed((second - first).length(), 3));
     program.photograph("venue-calibration", accept.window());
     program.click("Accept");
-    program.choose_in_menu({"File", "Save as"});
+    program.choose_in_menu({"File", "Save as..."});
     program.choose_file(scratch.path("venue.toml"));
     ASSERT_TRUE(program.soon([&] { return std::filesystem::exists(scratch.path("venue.toml")); }));
 
