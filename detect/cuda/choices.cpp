@@ -1,6 +1,7 @@
 #include "detect/cuda/choices.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.h"
 
@@ -24,7 +25,7 @@ std::vector<TimedVariant> ranked_variants(TimedVariant first, std::span<const st
             measure(first.index);
         }
     }
-    std::ranges::stable_sort(ranked, {}, &TimedVariant::time);
+    std::ranges::sort(ranked, {}, [](const TimedVariant& variant) { return std::pair(variant.time, variant.index); });
     return ranked;
 }
 
