@@ -25,6 +25,27 @@ std::optional<DisplayInfo> ProjectorChoice::choose(std::span<const DisplayInfo> 
     return chosen;
 }
 
+std::vector<std::optional<DisplayInfo>> further_projectors(std::span<const DisplayInfo> displays,
+                                                           const DisplayInfo* first,
+                                                           std::vector<std::string> settings) {
+    std::vector<std::optional<DisplayInfo>> projectors(settings.size());
+    std::vector<DisplayInfo> all_on(displays.begin(), displays.end());
+    for (DisplayInfo& display : all_on) display.on = true;
+    settings.insert(settings.begin(), first != nullptr ? first->connector : std::string(no_display));
+    try {
+        settings = assign_displays(all_on, std::move(settings), true);
+    } catch (const Error&) {
+        return projectors;  // The engine says what is wrong.
+    }
+    for (std::size_t index = 0; index < projectors.size(); ++index) {
+        const std::string& name = settings[index + 1];
+        if (name == window_display || name == no_display) continue;
+        if (const std::optional<DisplayInfo> found = pick_projector(all_on, name))
+            projectors[index] = *std::ranges::find(displays, found->connector, &DisplayInfo::connector);
+    }
+    return projectors;
+}
+
 std::vector<std::string> switch_on_command(const DisplayInfo& projector, std::span<const DisplayInfo> displays,
                                            double rate_hz, bool bare) {
     const DisplayInfo* rightmost = nullptr;

@@ -19,6 +19,11 @@ private:
     std::string setting_, held_, said_;
 };
 
+/// The displays of the second output and on, from their settings. Each may be off. Nothing for one that is unplugged or
+/// needs none, and for all if two name the same.
+std::vector<std::optional<DisplayInfo>> further_projectors(std::span<const DisplayInfo> displays,
+                                                           const DisplayInfo* first, std::vector<std::string> settings);
+
 /// The xrandr command that switches the projector on beside the other displays, as a desktop would; empty if there is
 /// nothing to do. On a `bare` server it also sets `rate_hz`, or the fastest rate for zero, and ends mirroring.
 std::vector<std::string> switch_on_command(const DisplayInfo& projector, std::span<const DisplayInfo> displays,

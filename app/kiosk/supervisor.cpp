@@ -17,13 +17,15 @@
 #include "app/kiosk/watchdog.h"
 #include "app/run/log.h"
 #include "core/descriptor.h"
+#include "core/gap.h"
 #include "gpu/backdrop.h"
+#include "show/devices.h"
 #include "show/user_folders.h"
 
 namespace followspot {
 namespace {
 
-constexpr Duration time_to_finish = 4s, feeding_interval = 500ms, xrandr_interval = 10s;
+constexpr Duration time_to_finish = 4s, feeding_interval = 500ms, xrandr_interval = 10s, time_to_switch = 2s;
 
 /// The log is written by a thread of its own.
 constexpr Duration time_to_log = 3s;
@@ -95,32 +97,49 @@ private:
         const std::optional<DisplayInfo> chosen = choice_.choose(displays, show_.settings.outputs[0].display);
         projector_ = chosen && chosen->on ? chosen : std::nullopt;
         backdrop_->follow(projector_, now);
-        const bool is_new = std::exchange(last_chosen_, chosen) != chosen;
-        if (chosen && (is_new || (!projector_ && now >= next_xrandr_))) switch_on(*chosen, displays, now);
+        std::vector<std::optional<DisplayInfo>> all =
+            further_projectors(displays, chosen ? &*chosen : nullptr, further_displays(show_.settings));
+        all.insert(all.begin(), chosen);
+        spare_displays_ = 0;
+        for (std::size_t output = 0; output < all.size(); ++output) {
+            const std::optional<DisplayInfo>& display = all[output];
+            switch_on(output, display, displays, now);
+            if (output > 0 && display && display->on && show_.settings.outputs[output].display.empty())
+                ++spare_displays_;
+        }
         if (!projector_) {
             watchdog_.excuse(now);
             feed_systemd(now);  // No restart would bring it back.
-        } else if (engine_ &&
-                   (projector_->connector != command_.connector.data() || projector_->size != engine_size_)) {
+        } else if (engine_ && (projector_->connector != command_.connector.data() || projector_->size != engine_size_ ||
+                               spare_displays_ > engine_spare_displays_)) {
             notify_(Severity::info, "restarting the engine for this display");
             stop_engine();
         }
     }
 
-    void switch_on(const DisplayInfo& display, std::span<const DisplayInfo> displays, TimePoint now) {
-        next_xrandr_ = now + xrandr_interval;
+    /// One display at a time, since each is placed beside those that are on.
+    void switch_on(std::size_t output, const std::optional<DisplayInfo>& display, std::span<const DisplayInfo> displays,
+                   TimePoint now) {
+        if (output != last_switched_ && now < others_may_switch_) return;
+        const bool is_new = std::exchange(last_seen_[output], display) != display;
+        if (!display || !(is_new || (!display->on && now >= next_xrandr_[output]))) return;
+        next_xrandr_[output] = now + xrandr_interval;
         std::vector<std::string> words =
-            switch_on_command(display, displays, show_.settings.outputs[0].rate_hz, !has_window_manager());
+            switch_on_command(*display, displays, show_.settings.outputs[output].rate_hz, !has_window_manager());
+        if (words.empty()) return;
+        last_switched_ = output;
+        others_may_switch_ = now + time_to_switch;
         std::vector<char*> arguments(words.size() + 1);
         std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-        if (!words.empty() && g_spawn_async(nullptr, arguments.data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr,
-                                            nullptr, nullptr) == FALSE)
+        if (g_spawn_async(nullptr, arguments.data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr, nullptr,
+                          nullptr) == FALSE)
             notify_(Severity::warning, "xrandr is needed to set the projector's mode; install x11-xserver-utils");
     }
 
     void start_engine() {
         put_text(command_.connector, projector_->connector);
         engine_size_ = projector_->size;
+        engine_spare_displays_ = spare_displays_;
         command_.seconds = seconds_ > 0 ? std::max(seconds_ - output_s_, 1e-3) : 0;
         command_.false_starts = watchdog_.false_starts();
         answered_ = false;
@@ -190,11 +209,16 @@ private:
     KioskShow& file_;
     double seconds_, output_s_ = 0;
     Notify notify_;
-    Show show_;  ///< Of which it uses the display and the rate.
+    Show show_;  ///< Of which it uses the displays and their rates.
 
     std::optional<Backdrop> backdrop_;
     ProjectorChoice choice_{notify_};
-    std::optional<DisplayInfo> last_chosen_, projector_;  ///< The latter only while it is on.
+    std::optional<DisplayInfo> projector_;  ///< The first output's, while it is on.
+    std::array<std::optional<DisplayInfo>, max_outputs> last_seen_;
+    std::array<TimePoint, max_outputs> next_xrandr_;
+    std::size_t last_switched_ = 0;
+    /// Those that further outputs have without naming them. An engine deals them out only as it starts.
+    int spare_displays_ = 0, engine_spare_displays_ = 0;
 
     Descriptor memory_{memfd_create("last good show", MFD_CLOEXEC)};
     std::optional<EngineProcess> engine_;
@@ -208,7 +232,7 @@ private:
 
     HourTally tally_;
     decltype(this_hour()) hour_ = this_hour();
-    TimePoint start_at_, next_feeding_, next_xrandr_;
+    TimePoint start_at_, next_feeding_, others_may_switch_;
 };
 
 Notify open_log_file(const Notify& notify) {

@@ -112,6 +112,15 @@ TEST(Displays, TheKioskTakesALateProjectorAndThenWaitsForIt) {
     EXPECT_EQ(choice.choose(Displays{laptop}, "HDMI-1"), std::nullopt);
 }
 
+TEST(Displays, TheKioskFindsFurtherProjectorsThoughTheyAreOff) {
+    const DisplayInfo named{.connector = "DP-1", .on = false}, spare{.connector = "DP-2", .on = false};
+    const Displays all{beamer, spare, named};
+    EXPECT_THAT(further_projectors(all, &beamer, {"", "none", "dp-1", "DP-9", ""}),
+                ElementsAre(spare, std::nullopt, named, std::nullopt, std::nullopt));
+    EXPECT_THAT(further_projectors(Displays{named}, nullptr, {"DP-1"}), ElementsAre(named));
+    EXPECT_THAT(further_projectors(all, &beamer, {"HDMI-1"}), ElementsAre(std::nullopt));
+}
+
 TEST(Displays, TheKioskSwitchesAProjectorOnAtItsRate) {
     DisplayInfo late = beamer;
     late.fastest_hz = 120;

@@ -115,6 +115,15 @@ protected:
     std::optional<Background> manager, kiosk;
 };
 
+TEST_F(Kiosk, ItSwitchesOnTheDisplayOfAFurtherOutput) {
+    const auto is_on = [] { return run_program({"xrandr"}).out.find("320x180+0+0") != std::string::npos; };
+    run_program({"xrandr", "--fb", "320x180", "--output", "screen", "--off"});
+    ASSERT_FALSE(is_on());
+    scratch.write("show.toml", "format = 1\n[[outputs]]\ndisplay = 'HDMI-9'\n[[outputs]]\ndisplay = 'screen'\n");
+    kiosk.emplace(command({}), scratch.path("out"));
+    EXPECT_TRUE(eventually(is_on));
+}
+
 class KioskAnywhere : public Kiosk, public testing::WithParamInterface<bool> {
 protected:
     void SetUp() override {
