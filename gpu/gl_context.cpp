@@ -3,6 +3,7 @@
 #include <glad/gl.h>
 
 #include "core/error.h"
+#include "gpu/software_turn.h"
 
 namespace followspot {
 
@@ -18,6 +19,10 @@ std::string describe_gl_error(unsigned error) {
     if (error == GL_OUT_OF_MEMORY) return "the GPU is out of memory";
     if (error == GL_CONTEXT_LOST) return "the driver has reset the GPU";
     return text("OpenGL reports error 0x", std::hex, error);
+}
+
+bool GlSystem::draws_in_software() const {
+    return is_software_renderer(renderer_);
 }
 
 void GlSystem::start(GlContext& root, Loader loader) {

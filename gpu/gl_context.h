@@ -86,9 +86,7 @@ public:
     /// What draws, as OpenGL names it.
     const std::string& renderer() const { return renderer_; }
     const std::string& version() const { return version_; }  ///< Of OpenGL and its driver.
-    virtual bool draws_in_software() const {
-        return renderer_.starts_with("llvmpipe") || renderer_.starts_with("softpipe");
-    }
+    virtual bool draws_in_software() const;
 
 protected:
     using Loader = void (*(*)(const char*))();

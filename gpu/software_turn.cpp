@@ -5,12 +5,15 @@
 #include <array>
 #include <condition_variable>
 #include <mutex>
-#include <string_view>
 
 namespace followspot {
 
+bool is_software_renderer(std::string_view name) {
+    return name.starts_with("llvmpipe") || name.starts_with("softpipe");
+}
+
 bool draws_in_software() {
-    return std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe");
+    return is_software_renderer(reinterpret_cast<const char*>(glGetString(GL_RENDERER)));
 }
 
 struct SoftwareTurn::Line {

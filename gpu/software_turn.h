@@ -1,8 +1,13 @@
 #pragma once
 
+#include <string_view>
+
 namespace followspot {
 
-/// Whether the calling thread's context is Mesa's software renderer.
+/// Whether this is the name of Mesa's software renderer.
+bool is_software_renderer(std::string_view name);
+
+/// The same for the calling thread's context.
 bool draws_in_software();
 
 /// That renderer, as Debian 12 has it, looks through all contexts' unfinished pictures with no lock, and now and then
