@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
+#include <utility>
+
+#include "world/blend.h"
 
 namespace followspot {
 namespace {
@@ -29,6 +32,31 @@ cv::Mat3f on_grid(const Frame& picture) {
     return cells;
 }
 
+bool shares_view(const Calibration& pair) {
+    constexpr int steps = 16, enough = 4;
+    const PinholeModel camera = pair.camera.resized({1, 1}), projector = pair.projector.resized({1, 1});
+    int seen = 0;
+    for (int row = 0; row < steps; ++row) {
+        for (int column = 0; column < steps; ++column) {
+            const Vec2 lit{(column + 0.5) / steps, (row + 0.5) / steps};
+            seen += Box{0, 0, 1, 1}.contains(transfer(projector, camera, lit, Surface())) ? 1 : 0;
+        }
+    }
+    return seen >= enough;
+}
+
+/// Where two projectors light the floor, the camera cannot tell whose light is off.
+void FloorViewer::find_overlaps(const std::shared_ptr<const Venue>& venue) {
+    if (std::exchange(world_venue_, venue) == venue) return;
+    is_alone_ = cv::Mat1b(grid, 255);
+    // The world may not have heard of a new output yet.
+    for (int y = 0; y < grid.height && output_ < venue->projectors.size(); ++y) {
+        for (int x = 0; x < grid.width; ++x) {
+            if (is_in_overlap(*venue, output_, {(x + 0.5) / grid.width, (y + 0.5) / grid.height})) is_alone_(y, x) = 0;
+        }
+    }
+}
+
 void FloorViewer::find_places(const Frame& frame) {
     constexpr float nowhere = -1;
     const PinholeModel &camera = venue_.cameras.front().lens, &projector = venue_.projectors.front();
@@ -53,15 +81,15 @@ void FloorViewer::find_places(const Frame& frame) {
 
 /// From the projector, an object covers its own shadow, and the floor that it hides from the camera lies beside that.
 void FloorViewer::cover_objects(const Frame& frame, const WorldState& world, cv::Mat1b& is_floor) const {
+    const PinholeModel &camera = venue_.cameras.front().lens, projector = venue_.projectors.front().resized({1, 1});
     for (const Track& track : world.tracks) {
         const Box box = track.missed ? place(track, frame.exposure).box : track.measured;
         for (const Surface& surface : {Surface(), world.sightline(track).surface}) {
-            const Sightline sightline =
-                track.camera == 0 ? Sightline{venue_, 0, frame.framing, surface}
-                                  : Sightline{*world.venue, track.camera, world.framings[track.camera], surface};
             std::vector<cv::Point> outline;
             for (const Vec2 corner : Quad{{{box.x0, box.y0}, {box.x1, box.y0}, {box.x1, box.y1}, {box.x0, box.y1}}}) {
-                const Vec2 lit = sightline.to_output(corner);
+                const Vec2 seen = track.camera == camera_ ? Sightline{venue_, 0, frame.framing}.to_lens(corner)
+                                                          : camera.project(world.sightline(track).to_venue(corner));
+                const Vec2 lit = transfer(camera, projector, seen, surface);
                 outline.emplace_back(cvFloor(std::clamp(lit.x, -4.0, 5.0) * grid.width),
                                      cvFloor(std::clamp(lit.y, -4.0, 5.0) * grid.height));
             }
@@ -78,7 +106,8 @@ FloorView FloorViewer::view(const Frame& frame, const WorldState& world) {
     view_ = without_pixels(frame);
     const Frame& picture = picture_of(frame);
     const Affine to_picture = frame.reduced ? frame.reduced->to_frame.inverse() : Affine();
-    FloorView view{frame.exposure, {}, cv::Mat1b(grid, 255), rows_};
+    find_overlaps(world.venue);
+    FloorView view{frame.exposure, {}, is_alone_.clone(), rows_};
     cv::Mat1f light(places_.size(), dark);
     for (int y = 0; y < places_.rows; ++y) {
         for (int x = 0; x < places_.cols; ++x) {

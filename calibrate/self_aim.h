@@ -14,14 +14,17 @@ public:
     static constexpr Duration max_delay_correction = 30ms;
     static constexpr double max_shift = 0.015;  ///< Of the picture's width.
 
-    /// `calibration` and `delay` are without the correction, whether or not that is in use.
-    SelfAim(const Calibration& calibration, Duration delay, std::shared_ptr<ProjectionHistory> projections);
+    /// `calibration` and `delay` are without the correction, whether or not that is in use. It corrects one
+    /// output, from the first camera and those `further_cameras`, by their numbers, that see some of its light.
+    SelfAim(const Calibration& calibration, Duration delay, std::shared_ptr<ProjectionHistory> projections,
+            std::size_t output = 0, std::span<const std::optional<Calibration>> further_cameras = {});
     SelfAim(const SelfAim&) = delete;
     SelfAim& operator=(const SelfAim&) = delete;
     ~SelfAim();
 
-    /// `frame` is the one that `world` was last updated with. It looks at a few each second, for some milliseconds.
-    void watch(const Frame& frame, const WorldState& world);
+    /// `frame` is the camera's last that `world` was updated with. It looks at a few each second, for some
+    /// milliseconds.
+    void watch(const Frame& frame, const WorldState& world, std::size_t camera = 0);
 
     const SelfAimStatus& status() const { return status_; }
 

@@ -55,7 +55,7 @@ void FloorModel::find_places(std::size_t camera) {
     places_.assign(venue_->projectors.size(), {});
     for (std::size_t output = 0; output < places_.size(); ++output) {
         const Beam& beam = venue_->beams[output];
-        if (output > 0 && beam.overlap == Beam::Overlap::none) continue;
+        if (beam.brightness == 0) continue;
         for (int row = 0; row < seen_.rows; ++row) {
             for (int column = 0; column < seen_.cols; ++column)
                 places_[output].push_back(

@@ -1,7 +1,5 @@
 #include "engine/calibration_selector.h"
 
-#include "calibrate/solvers.h"
-
 namespace followspot {
 
 void CalibrationSelector::fit(const Settings& settings, const Sizes& sizes) {
@@ -23,10 +21,11 @@ void CalibrationSelector::fit(const Settings& settings, const Sizes& sizes) {
     for (std::size_t camera = 1; camera < stored_cameras.size(); ++camera) {
         const std::optional<Calibration>& own = stored_cameras[camera];
         try {
-            if (own && !own->maps()) fail("it has lens data but no place yet");
-            if (own) cameras_in_use_[camera] = rescale_calibration(*own, sizes.cameras[camera], {});
+            if (own)
+                cameras_in_use_[camera] =
+                    fitted_camera_calibration(*own, settings.cameras[camera], sizes.cameras[camera]);
         } catch (const Error& error) {
-            camera_problem_ = text(settings.cameras[camera].calibration, ": ", error.what());
+            camera_problem_ = error.what();
         }
     }
 }

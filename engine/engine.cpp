@@ -4,6 +4,7 @@
 
 #include "engine/self_aim_thread.h"
 #include "io/remote_world.h"
+#include "render/shared_simulation.h"
 
 namespace followspot {
 
@@ -43,7 +44,10 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
         further_telemetry_.clear();
         while (further_telemetry_.size() + 1 < setups.size())
             further_telemetry_.emplace_back(TelemetryOptions{.warm_up = warm_up_}, notify_);
-        for (const OutputSetup& setup : setups) {
+        const Size common = setups.front().state.common_view.size;
+        const auto shared = common.width > 0 ? std::make_shared<SharedStates>(common) : nullptr;
+        for (OutputSetup setup : setups) {
+            setup.render.shared = shared;
             const std::size_t index = outputs_.size();
             const OutputLinks links{turns_.gaps[index], telemetry(index).frames, projections_, state_folder, notify_};
             mailboxes.push_back(&outputs_.emplace_back(gl, setup, links).world());
@@ -150,7 +154,7 @@ EngineStatus Engine::status() {
                         telemetry_.statistics(),
                         tracking_.failure(),
                         telemetry_.recent_gl_error()};
-    status.self_aim = self_aim_->status();
+    status.self_aim = self_aim_->status(0);
     for (std::size_t index = 0; index < outputs_.size() && status.output_failure.empty(); ++index) {
         const std::string cause = outputs_[index].failure();
         if (!cause.empty())
@@ -158,7 +162,8 @@ EngineStatus Engine::status() {
     }
     for (std::size_t index = 0; index <= further_telemetry_.size(); ++index)
         status.outputs.push_back({index == 0 ? status.run : telemetry(index).statistics(),
-                                  index < outputs_.size() && outputs_[index].context().is_away()});
+                                  index < outputs_.size() && outputs_[index].context().is_away(),
+                                  self_aim_->status(index)});
     return status;
 }
 

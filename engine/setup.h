@@ -35,6 +35,10 @@ EngineOptions engine_options(const Settings& settings, const Calibrations& calib
 OutputSetup output_setup(const Show& show, std::size_t index, const Calibrations& calibrations,
                          const GlCapabilities& graphics);
 
+/// The same for every output, with what they have in common.
+std::vector<OutputSetup> output_setups(const Show& show, const Calibrations& calibrations,
+                                       const GlCapabilities& graphics);
+
 /// Blocks until there is a first frame, or throws.
 std::unique_ptr<Source> open_source(const CameraSettings& camera, const Notify& notify,
                                     const std::stop_token& cancelled = {});
@@ -45,6 +49,9 @@ std::optional<Calibration> load_calibration(const Settings& settings, std::size_
 /// The same for a camera. The first has none of its own, since every output's is against it.
 std::optional<Calibration> load_camera_calibration(const Settings& settings, std::size_t camera,
                                                    const Simulator* simulator);
+
+/// For a further camera, rescaled to its size if that is known. Throws, naming the file, if it cannot serve it.
+Calibration fitted_camera_calibration(const Calibration& calibration, const CameraSettings& camera, Size size);
 
 /// Rescaled to this camera, if its size is known, and this output. Throws, naming the file, if it cannot serve them.
 Calibration fitted_calibration(const Calibration& calibration, const Settings& settings, std::size_t output,

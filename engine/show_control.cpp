@@ -213,6 +213,7 @@ bool ShowControl::step(TimePoint now) {
     }
     next_check_ = now + (reconciler_->is_busy() ? check_interval / 5 : check_interval);
     check_outputs(now);
+    changed = check_absences() || changed;
     if (check_classes() || changed || sizes() != fitted_sizes_ || engine_.self_aim().has_news()) apply_settings();
     // The camera, the output and the calibration of another show arrive one after the other.
     if (!restart_settings_ && std::ranges::none_of(reconciler_->pending(), &PendingChange::is_loading)) {
@@ -292,9 +293,8 @@ CalibrationSelector::Sizes ShowControl::sizes() const {
 
 std::vector<OutputSetup> ShowControl::output_setups(const Show& show) const {
     const ClassTable classes(observers_classes_);
-    std::vector<OutputSetup> setups;
-    for (std::size_t index = 0; index < show.settings.outputs.size(); ++index) {
-        OutputSetup& setup = setups.emplace_back(output_setup(show, index, calibrations_.in_use(), graphics_));
+    std::vector<OutputSetup> setups = followspot::output_setups(show, calibrations_.in_use(), graphics_);
+    for (OutputSetup& setup : setups) {
         setup.state.clocks = sync_.clocks();
         if (show.settings.outputs.size() > 1) setup.state.cue_start = cue_start_;
         setup.look_set.class_names = *classes.names();
@@ -315,10 +315,17 @@ void ShowControl::apply_settings() {
     calibrations_.fit(settings, fitted_sizes_);
     std::vector<OutputSetup> setups = output_setups(show);
     EngineOptions options = engine_options(settings, calibrations_.in_use(), calibrations_.cameras_in_use());
-    RenderState& first = setups.front().state;
-    apply_correction(engine_.self_aim().configure(settings.outputs.front().self_aim, calibrations_.in_use().front(),
-                                                  first.light_delay),
-                     first, options.tracking);
+    common_picture_ = setups.front().state.common_view.size;
+    Venue venue = *options.tracking.venue;
+    engine_.self_aim().keep_outputs(setups.size());
+    for (std::size_t index = 0; index < setups.size(); ++index) {
+        RenderState& state = setups[index].state;
+        const SelfAimSetup aim{settings.outputs[index].self_aim, calibrations_.in_use()[index],
+                               calibrations_.cameras_in_use(), setups[index].render.area, state.light_delay};
+        apply_correction(engine_.self_aim().configure(index, aim), state, venue.projectors[index]);
+        if (away_[index]) venue.beams[index].brightness = 0;
+    }
+    options.tracking.venue = std::make_shared<const Venue>(std::move(venue));
     for (std::size_t index = 0; index < engine_.output_count(); ++index) {
         Output& output = engine_.output(index);
         output.use_video(videos_[index], settings.outputs[index].matte);
@@ -351,14 +358,32 @@ std::string ShowControl::outputs_key(const Settings& settings) const {
                        output_paths);
 }
 
+/// True if a projector has gone or come back.
+bool ShowControl::check_absences() {
+    const std::bitset<max_outputs> before = std::exchange(away_, {});
+    for (std::size_t index = 0; engine_.output_count() > 1 && index < engine_.output_count(); ++index) {
+        away_[index] = engine_.output(index).context().is_away();
+        if (away_[index] && !before[index])
+            notify_(Severity::warning, text("projector ", index + 1, " is unplugged or off; the others go on"));
+    }
+    return away_ != before;
+}
+
+/// Shared simulations keep the shape that they were made with, so a venue that is calibrated anew may stretch them.
+bool ShowControl::has_new_common_shape() const {
+    constexpr double most_stretch = 1.1;
+    const Size due = common_picture_, open = open_common_picture_;
+    if (calibrations_.preview || !calibrations_.problem().empty() ||
+        std::ranges::any_of(reconciler_->pending(), &PendingChange::is_loading))
+        return false;
+    if (due.width == 0 || open.width == 0) return due != open;
+    const double stretch = 1.0 * due.width * open.height / due.height / open.width;
+    return std::max(stretch, 1 / stretch) > most_stretch;
+}
+
 void ShowControl::check_outputs(TimePoint now) {
     const Settings& running = reconciler_->running();
     const Settings trial = with_values_of(running, document_.settings, output_paths);
-    for (std::size_t index = 0; running.outputs.size() > 1 && index < engine_.output_count(); ++index) {
-        warn_of(last_absences_[index], engine_.output(index).context().is_away()
-                                           ? text("projector ", index + 1, " is unplugged or off; the others go on")
-                                           : "");
-    }
     if (outputs_key(trial) != refused_key_) refused_key_.clear();
     const Settings& due = refused_key_.empty() ? trial : running;
     const bool lost = engine_.output_count() == 0 || engine_.is_lost();
@@ -366,7 +391,7 @@ void ShowControl::check_outputs(TimePoint now) {
     const bool source_is_opening = std::ranges::any_of(reconciler_->pending(), [&](const PendingChange& change) {
         return change.is_loading() && is_simulated(running) != is_simulated(document_.settings);
     });
-    const bool differs = outputs_key(due) != open_key_;
+    const bool differs = outputs_key(due) != open_key_ || has_new_common_shape();
     if (now >= outputs_retry_at_ && (lost || (differs && !source_is_opening))) {
         restart_settings_ = due;
         return;
@@ -386,6 +411,7 @@ void ShowControl::open_outputs(GlSystem& gl, const Settings& settings) {
         apply_settings();
         const std::vector<OutputSetup> setups = output_setups(running_show());
         engine_.open_outputs(gl, setups, state_folder());
+        open_common_picture_ = setups.front().state.common_view.size;
         look_sets_.clear();
         for (const OutputSetup& setup : setups) look_sets_.push_back(setup.look_set);
         // The setups lack self-aim's correction.

@@ -86,6 +86,8 @@ private:
     std::vector<OutputSetup> output_setups(const Show& show) const;
 
     void check_outputs(TimePoint now);
+    bool check_absences();
+    bool has_new_common_shape() const;
     bool check_classes();
     bool check_quality(TimePoint now);
     void use_parts();
@@ -123,7 +125,8 @@ private:
     std::vector<ClassNames> observers_classes_;
     std::string last_size_mismatch_, last_unmet_need_, last_output_problem_, last_midi_problem_;
     std::vector<std::string> setting_problems_;
-    std::array<std::string, max_outputs> last_absences_;
+    std::bitset<max_outputs> away_;              ///< Those whose displays are unplugged or off.
+    Size common_picture_, open_common_picture_;  ///< As it is due, and as the outputs were opened with it.
 
     std::string open_key_, refused_key_;
     PendingChange refusal_;

@@ -23,6 +23,7 @@ struct CameraStatus {
 struct OutputStatus {
     RunStatistics run;
     bool is_away = false;  ///< Its display is unplugged or off.
+    SelfAimStatus self_aim;
 };
 
 struct EngineStatus {
@@ -33,7 +34,7 @@ struct EngineStatus {
     RunStatistics run;
     std::string tracking_failure, output_failure;  ///< Within the last second.
     SelfAimStatus self_aim;
-    std::vector<OutputStatus> outputs;  ///< `run` is the first's.
+    std::vector<OutputStatus> outputs;  ///< `run` and `self_aim` are the first's.
 
     const ObserverReport& first_observer() const { return cameras.front().observers.front(); }
 

@@ -113,15 +113,25 @@ void Tracking::refine_corners(Observation& observation) const {
     if (observation.keypoint_count != std::tuple_size_v<Quad>) return;
     const TimePoint exposure = observation.frame.exposure;
     const bool knows_light = options_.drop_ghosts && options_.venue->cameras[observation.camera].calibrated;
+    std::vector<std::pair<std::size_t, Frame>> shown;
+    const Venue& venue = *world_->venue;
+    for (std::size_t projector = 0; projector < venue.projectors.size(); ++projector) {
+        if (venue.beams[projector].brightness > 0) shown.emplace_back(projector, projections_->at(exposure, projector));
+    }
     const auto known_of = [&](const Detection& detection) -> KnownCard {
         const auto own = std::ranges::find_if(world_->tracks, [&](const Track& track) {
             return track.camera == observation.camera && track.corners.known && !track.is_prop &&
                    track.measured.contains(detection.box.centre());
         });
         if (own == world_->tracks.end()) return {};
-        const auto own_light = [sightline = world_->sightline(*own), shown = projections_->at(exposure)](Vec2 pixel) {
-            const std::uint8_t* beam = pixel_at(shown, sightline.to_output(pixel));
-            return beam != nullptr ? linear_light(*std::max_element(beam, beam + 3)) : 0;
+        const auto own_light = [sightline = world_->sightline(*own), &shown](Vec2 pixel) {
+            float light = 0;
+            for (const auto& [projector, picture] : shown) {
+                const std::uint8_t* beam = pixel_at(
+                    picture, sightline.venue.beams[projector].in_output(sightline.to_output(pixel, projector)));
+                light += beam != nullptr ? linear_light(*std::max_element(beam, beam + 3)) : 0;
+            }
+            return light;
         };
         return {place(*own, exposure + own->row_delay).corners, knows_light ? OwnLight(own_light) : nullptr};
     };

@@ -95,6 +95,11 @@ GlObject make_compute_program(std::initializer_list<std::string_view> parts) {
     return link({compile(GL_COMPUTE_SHADER, parts)});
 }
 
+void dispatch_groups(Size grid, Size group, unsigned barriers) {
+    glDispatchCompute((grid.width + group.width - 1) / group.width, (grid.height + group.height - 1) / group.height, 1);
+    glMemoryBarrier(barriers);
+}
+
 RenderTarget::RenderTarget(Size target_size) : RenderTarget(target_size, GL_RGBA8) {}
 
 RenderTarget::RenderTarget(Size target_size, unsigned texel_format)

@@ -54,6 +54,10 @@ GlObject make_program(std::initializer_list<std::string_view> vertex, std::initi
 
 GlObject make_compute_program(std::initializer_list<std::string_view> parts);
 
+/// Runs the current compute program, whose work groups have this size, on every cell of a grid. Later work can read
+/// what it wrote in the ways that `barriers` name.
+void dispatch_groups(Size grid, Size group, unsigned barriers);
+
 /// A picture to draw into, of 8-bit RGBA unless it is given another format.
 struct RenderTarget {
     explicit RenderTarget(Size size);

@@ -19,12 +19,23 @@ struct BeamBlock {
     Floats area, light;
 };
 
+struct WallBlock {
+    Floats plane, across, up;
+};
+
 struct Block {
     LensBlock own_lens;
     Floats surface, levels, counts, grid;
     std::array<BeamBlock, max_outputs> beams;
     std::array<Floats, max_raised> boxes, planes;
+    std::array<WallBlock, Walls::most> walls;
 };
+
+/// Gives 0 at a wall's corner and 1 at the other end of this side.
+Floats share_along(const Wall& wall, Vec3 side) {
+    const Vec3 per_m = side * (1 / side.dot(side));
+    return {per_m.x, per_m.y, per_m.z, -per_m.dot(wall.corner)};
+}
 
 Size reduced(Size output) {
     return {std::max(std::min(output.width, 240), output.width / 4),
@@ -36,12 +47,13 @@ Size reduced(Size output) {
 EdgeBlend::EdgeBlend(Size output)
     : output_(output),
       shares_(reduced(output), GL_RG16F),
-      program_(make_compute_program({text("#define MAX_BEAMS ", max_outputs, "\n#define MAX_RAISED ", max_raised, "\n"),
+      program_(make_compute_program({text("#define MAX_BEAMS ", max_outputs, "\n#define MAX_RAISED ", max_raised,
+                                          "\n#define MAX_WALLS ", Walls::most, "\n"),
                                      Warp::glsl(), glsl("blend.comp")})) {}
 
-bool EdgeBlend::draw(const Venue& venue, std::size_t projector, ObjectTable& objects) const {
+bool EdgeBlend::draw(const Venue& venue, const Walls& walls, std::size_t projector, ObjectTable& objects) const {
     const Beam& own = venue.beams[projector];
-    if (own.overlap == Beam::Overlap::none) return false;
+    if (own.overlap == Beam::Overlap::none || own.brightness == 0) return false;
     const bool by_lens = own.overlap == Beam::Overlap::by_lens;
     Block block{ray_block(venue.projectors[projector]),
                 by_lens ? Floats(Surface()) : Floats(),
@@ -50,7 +62,7 @@ bool EdgeBlend::draw(const Venue& venue, std::size_t projector, ObjectTable& obj
     for (std::size_t step = 0; step < venue.projectors.size(); ++step) {
         const std::size_t index = (projector + step) % venue.projectors.size();
         const Beam& beam = venue.beams[index];
-        if (beam.overlap != own.overlap) continue;
+        if (beam.overlap != own.overlap || beam.brightness == 0) continue;
         block.beams[beams++] = {projection_block(venue.projectors[index]),
                                 {beam.area.x0, beam.area.y0, beam.area.width(), beam.area.height()},
                                 {beam.own_black, 0, 0, 0}};
@@ -62,7 +74,11 @@ bool EdgeBlend::draw(const Venue& venue, std::size_t projector, ObjectTable& obj
         block.boxes[raised] = {object.position.x, object.position.y, half.x, half.y};
         block.planes[raised++] = Floats(object.surface.value_or(venue.surfaces.front()));
     }
-    block.counts = Floats(static_cast<double>(beams), static_cast<double>(raised), 0, 0);
+    std::ranges::transform(walls.all(), block.walls.begin(), [](const Wall& wall) {
+        return WallBlock{Floats(wall.plane()), share_along(wall, wall.along), share_along(wall, wall.up)};
+    });
+    block.counts = Floats(static_cast<double>(beams), static_cast<double>(raised),
+                          by_lens ? static_cast<double>(walls.count) : 0, 0);
     const auto step = [](int pixels, int texels) { return (pixels - 1.0) / std::max(texels - 1, 1); };
     const Vec2 pixels{step(output_.width, shares_.size.width), step(output_.height, shares_.size.height)};
     block.grid = {pixels.x / output_.width, pixels.y / output_.height, (1 - pixels.x) / 2 / output_.width,

@@ -12,7 +12,7 @@ public:
 
     /// Leaves the shares in texture unit 1, for master.glsl. False, with nothing done, if this projector is blended
     /// with no other. Allocates nothing, and does not wait for the GPU.
-    bool draw(const Venue& venue, std::size_t projector, ObjectTable& objects) const;
+    bool draw(const Venue& venue, const Walls& walls, std::size_t projector, ObjectTable& objects) const;
 
 private:
     Size output_;

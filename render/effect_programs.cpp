@@ -11,7 +11,7 @@ namespace followspot {
 namespace {
 
 /// As in stage.glsl.
-constexpr int group_side = 8;
+constexpr Size work_group{8, 8};
 
 std::string prelude_of(const Effect& effect) {
     const std::string_view functions = effect.takes_stage()                         ? glsl("stage.glsl")
@@ -27,8 +27,10 @@ std::size_t place_of(const Effect& effect) {
 
 }  // namespace
 
-GlObject make_effect_program(const Effect& effect) {
-    const std::string prelude = prelude_of(effect);
+GlObject make_effect_program(const Effect& effect, bool from_common_view) {
+    const std::string prelude =
+        (from_common_view ? text("#define COMMON_VIEW\n#define VIEW_CELLS ", view_cells, "\n") : "") +
+        prelude_of(effect);
     return about(std::string(effect.file), [&] {
         return make_program({"#define VERTEX\n#define VARYING out\n", prelude, effect.glsl},
                             {"#define VARYING in\n", prelude, effect.glsl});
@@ -36,13 +38,13 @@ GlObject make_effect_program(const Effect& effect) {
 }
 
 void dispatch_over(Size grid) {
-    glDispatchCompute((grid.width + group_side - 1) / group_side, (grid.height + group_side - 1) / group_side, 1);
-    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
+    dispatch_groups(grid, work_group,
+                    GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
 }
 
-const GlObject& EffectPrograms::drawing(const Effect& effect) {
-    GlObject& program = drawing_[place_of(effect)];
-    if (program.name() == 0) program = make_effect_program(effect);
+const GlObject& EffectPrograms::drawing(const Effect& effect, bool from_common_view) {
+    GlObject& program = drawing_[place_of(effect)][from_common_view ? 1 : 0];
+    if (program.name() == 0) program = make_effect_program(effect, from_common_view);
     return program;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/error.h"
 #include "render/selection.h"
 
 namespace followspot {
@@ -26,10 +27,6 @@ void use_blend(Blend blend, bool is_apart = false) {
                         is_apart ? GL_ONE : GL_ZERO, is_apart ? GL_ONE_MINUS_SRC_ALPHA : GL_ONE);
 }
 
-bool stays_still(LayerShape shape) {
-    return shape == LayerShape::output || shape == LayerShape::pin;
-}
-
 void advance(Playback& playback, double cycle_hz, Duration elapsed) {
     playback.time += elapsed;
     double whole = 0;
@@ -39,28 +36,34 @@ void advance(Playback& playback, double cycle_hz, Duration elapsed) {
 
 }  // namespace
 
-LayerPainter::LayerPainter(Size size, ObjectTable& table, const PostProcessor& post, HangGuard& guard)
+LayerPainter::LayerPainter(Size size, ObjectTable& table, const PostProcessor& post, HangGuard& guard,
+                           SharedSimulation* shared)
     : objects_(table),
       post_(post),
       guard_(guard),
       coverage_program_(make_coverage_program()),
       coverage_(size, GL_R8),
       layers_below_(size),
-      simulations_(table.picture()) {
+      simulations_(table.picture()),
+      shared_(shared),
+      shapes_(table) {
     shader_objects_.reserve(max_objects);
 }
 
-void LayerPainter::warm_up(const RenderTarget& canvas) {
+void LayerPainter::warm_up(const RenderTarget& canvas, const std::function<void()>& next_frame) {
     const GlObject empty_glyph_table = make_buffer(2 * sizeof(float) * max_glyphs);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, empty_glyph_table.name());
     objects_.use_masks();
-    simulations_.make_all();
+    shared_ != nullptr ? shared_->make_all() : simulations_.make_all();
     for (const Effect& effect : effects()) {
         PreparedLayer layer = prepare_layer({.inverse = true, .content = std::string(effect.name)}, {}, {});
         layer.playback = std::make_shared<Playback>();
+        // Apart from other outputs' layers, so that this one takes the steps itself.
+        layer.identity = std::hash<std::string>()(text(effect.name, this));
         for (const double detail : {1.0, 0.5}) {
             begin_frame(detail);
-            draw(layer, Duration(1s) / steps_per_s, canvas);
+            draw(layer, simulation_step, canvas);
+            if (shared_ != nullptr && effect.is_simulated()) next_frame();
         }
         if (!effect.takes_stage()) draw_effect(effect, canvas);
     }
@@ -78,6 +81,10 @@ void LayerPainter::draw(const PreparedLook& look, Duration elapsed, const Render
     for (const PreparedLayer& layer : look.layers) draw(layer, elapsed, canvas);
 }
 
+void LayerPainter::end_frame() {
+    if (shared_ != nullptr) shared_->step(programs_);
+}
+
 void LayerPainter::gather_for_shader(const Shader& shader) {
     shader_objects_.clear();
     for (const std::uint32_t entry : std::span(uniforms_.selected).first(uniforms_.selected_count)) {
@@ -85,7 +92,7 @@ void LayerPainter::gather_for_shader(const Shader& shader) {
         shader_objects_.push_back({object.position, object.velocity, object.size,
                                    to_seconds(object.age % shader_time_period), static_cast<int>(object.id)});
     }
-    if (shader.reads_bodies()) draw_bodies(true);
+    if (shader.reads_bodies()) shapes_.draw_bodies(true);
 }
 
 ShaderOutput LayerPainter::run_shader(const PreparedLayer& layer, const RenderTarget& canvas) {
@@ -132,47 +139,17 @@ bool LayerPainter::bind_media(const PreparedLayer& layer, const RenderTarget& ca
     return layer.effect->media == Effect::Media::none;
 }
 
-void LayerPainter::upload_uniforms() const {
-    objects_.uploads().bind_uniforms(1, bytes_of(uniforms_));
-}
-
-int LayerPainter::shape_count() const {
-    if (uniforms_.shape == LayerShape::between) return std::max(uniforms_.selected_count - 1, 0);
-    return uniforms_.selected_count * uniforms_.limb_count;
-}
-
-void LayerPainter::draw_shapes(const GlObject& program) {
-    // Cells this small follow a wide lens to well under a pixel. The budget bounds the cost of a crowd.
-    constexpr double cells_per_height = 16, max_cells = 24, cell_budget = 8192;
-    const int shapes = shape_count();
-    if (shapes == 0) return;
-    if (uniforms_.shape == LayerShape::mask) objects_.use_masks();
-    const double wanted =
-        std::ceil(cells_per_height * largest_size_ * uniforms_.scale * std::max(uniforms_.stretch, 1.0F));
-    const bool warped = objects_.is_warped() && !stays_still(uniforms_.shape) && uniforms_.shape != LayerShape::between;
-    const int cells =
-        warped ? std::max(1, static_cast<int>(std::min({max_cells, std::sqrt(cell_budget / shapes), wanted}))) : 1;
-    const int element_count = std::exchange(uniforms_.element_count, cells);
-    upload_uniforms();
-    uniforms_.element_count = element_count;
-    glBindVertexArray(vertex_array_.name());
-    glUseProgram(program.name());
-    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, cells * (2 * cells + 4), shapes);
-}
-
 void LayerPainter::draw_effect(const Effect& effect, const RenderTarget& canvas) {
     const GlObject& program = programs_.drawing(effect);
     canvas.bind();
     use_blend(uniforms_.blend);
     glBindTextureUnit(2, coverage_.texture.name());
     if (effect.geometry != Geometry::quads) {
-        draw_shapes(program);
+        shapes_.draw(program);
         return;
     }
-    upload_uniforms();
-    glBindVertexArray(vertex_array_.name());
-    glUseProgram(program.name());
-    glDrawArraysInstanced(GL_TRIANGLES, 0, 6 * uniforms_.element_count, shape_count());
+    shapes_.use(program);
+    glDrawArraysInstanced(GL_TRIANGLES, 0, 6 * uniforms_.element_count, shapes_.count());
 }
 
 void LayerPainter::draw_coverage(const PreparedLayer& layer) {
@@ -181,23 +158,8 @@ void LayerPainter::draw_coverage(const PreparedLayer& layer) {
     post_.fill({}, coverage_);
     coverage_.bind();
     use_blend(Blend::lighten);
-    draw_shapes(coverage_program_);
+    shapes_.draw(coverage_program_);
     uniforms_ = whole_layer;
-}
-
-/// Leaves the field and the layer's uniforms bound. A shape that stays still is no body, so masks take its place.
-void LayerPainter::draw_bodies(bool everywhere) {
-    if (!bodies_) bodies_.emplace(objects_.picture());
-    const LayerShape shape = uniforms_.shape;
-    if (stays_still(shape)) uniforms_.shape = LayerShape::mask;
-    const GlObject& program = bodies_->begin();
-    glEnable(GL_DEPTH_TEST);
-    draw_shapes(program);
-    glDisable(GL_DEPTH_TEST);
-    uniforms_.shape = shape;
-    upload_uniforms();
-    if (everywhere) bodies_->extend();
-    bodies_->use();
 }
 
 void LayerPainter::draw_on_shapes(const PreparedLayer& layer, const RenderTarget& canvas) {
@@ -210,7 +172,7 @@ void LayerPainter::draw_on_shapes(const PreparedLayer& layer, const RenderTarget
     if (layer.media.shader) gather_for_shader(*layer.media.shader);
     if (is_one_shape) keep_one_shape(layer, objects_.objects(), uniforms_);
     if (fills_the_rest) uniforms_.shape = LayerShape::output;
-    if (shape_count() == 0) return;
+    if (shapes_.count() == 0) return;
     // Objects with playheads of their own have a texture each, and so are drawn one at a time.
     const bool is_apart =
         layer.media.video && layer.media.video->is_per_object() && uniforms_.shape != LayerShape::between;
@@ -221,15 +183,20 @@ void LayerPainter::draw_on_shapes(const PreparedLayer& layer, const RenderTarget
     }
 }
 
-/// False if there is no room for its state.
+/// False if it has no state to draw.
 bool LayerPainter::simulate(const PreparedLayer& layer) {
+    if (shared_ != nullptr) {
+        const std::optional<Duration> since_step = shared_->use(layer, frame_, objects_);
+        uniforms_.since_step_s = static_cast<float>(to_seconds(since_step.value_or(0s)));
+        return since_step.has_value();
+    }
     Simulation* simulation = simulations_.for_layer(layer, frame_);
     if (simulation == nullptr) return false;
     const Effect& effect = *layer.effect;
     const Duration time = layer.playback->time;
     if (simulation->is_due(time)) {
-        draw_bodies(effect.far_field);
-        simulation->advance(time, effect, uniforms_.element_count, programs_, objects_.uploads());
+        shapes_.draw_bodies(effect.far_field);
+        simulation->advance(time, {effect, uniforms_.element_count, programs_, objects_.uploads()});
     }
     uniforms_.since_step_s = static_cast<float>(to_seconds(simulation->since_step(time)));
     simulation->use();
@@ -239,7 +206,7 @@ bool LayerPainter::simulate(const PreparedLayer& layer) {
 void LayerPainter::draw_on_stage(const PreparedLayer& layer, const RenderTarget& canvas) {
     const Effect& effect = *layer.effect;
     if (!effect.is_simulated()) {
-        draw_bodies(effect.far_field);
+        shapes_.draw_bodies(effect.far_field);
     } else if (!simulate(layer)) {
         return;
     }
@@ -257,11 +224,11 @@ void LayerPainter::draw_on_stage(const PreparedLayer& layer, const RenderTarget&
         canvas.bind();
     }
     use_blend(uniforms_.blend, is_apart);
-    upload_uniforms();
+    const bool is_shared = shared_ != nullptr && effect.is_simulated();
+    const int screen_vertices = is_shared ? 6 * view_cells * view_cells : 3;
     glBindTextureUnit(2, coverage_.texture.name());
-    glBindVertexArray(vertex_array_.name());
-    glUseProgram(programs_.drawing(effect).name());
-    glDrawArrays(GL_TRIANGLES, 0, effect.geometry == Geometry::screen ? 3 : 6 * uniforms_.element_count);
+    shapes_.use(programs_.drawing(effect, is_shared));
+    glDrawArrays(GL_TRIANGLES, 0, effect.geometry == Geometry::screen ? screen_vertices : 6 * uniforms_.element_count);
     if (!is_apart) return;
     use_blend(uniforms_.blend);
     post_.enlarge(*reduced_, part, is_inverse, canvas);
@@ -272,10 +239,7 @@ void LayerPainter::draw(const PreparedLayer& layer, Duration elapsed, const Rend
     if (playback.frame == 0) elapsed = cue_age_.value_or(elapsed);
     if (std::exchange(playback.frame, frame_) == frame_) elapsed = {};
     advance(playback, layer.cycle_hz, elapsed);
-    uniforms_ = layer.uniforms;
-    uniforms_.cycle = playback.cycle;
-    uniforms_.phase = static_cast<float>(playback.phase);
-    largest_size_ = select_objects(layer, objects_.objects(), elapsed, uniforms_);
+    shapes_.begin(layer, playback.fades, elapsed);
     if (layer.media.video)
         layer.media.video->follow(objects_.objects(), std::span(uniforms_.selected).first(uniforms_.selected_count));
     if (uniforms_.opacity == 0) return;

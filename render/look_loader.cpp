@@ -82,7 +82,7 @@ public:
 
     Guarded<Inbox> inbox;
     std::atomic<bool> busy = false;
-    std::atomic<std::uint32_t> cue_count = 0;
+    std::atomic<std::uint32_t> published_id = 0;
     HangGuard guard;
     LoaderContext context;
     Mailbox<Prepared> prepared;
@@ -104,7 +104,7 @@ private:
     std::set<std::string> reported_;
     LookSet look_set_{.looks = {}};
     std::vector<LookEntry> looks_;
-    std::uint32_t last_id_ = 0, current_id_ = 0, published_id_ = 0;
+    std::uint32_t last_id_ = 0, current_id_ = 0;
     std::map<std::string, std::weak_ptr<Asset>> assets_;
     std::map<std::string, std::weak_ptr<Playback>> playbacks_;  ///< By `continuity_key`.
     std::shared_ptr<const KeepOut> keep_out_;
@@ -226,6 +226,8 @@ std::shared_ptr<const PreparedLook> LookLoader::State::prepare(LookEntry& entry)
             if (layer_entry.asset) layer.media = layer_entry.asset->media_for(look.layers[i]);
             if (layer_entry.previous_asset) layer.media = layer_entry.previous_asset->media();
             layer.playback = layer_entry.playback;
+            layer.identity = std::hash<std::string>()(
+                layer_entry.continuity.empty() ? text(look.name, "\n", i, layer.effect->name) : layer_entry.continuity);
             if (look.layers[i].enabled) result.layers.push_back(std::move(layer));
         } catch (const Error& error) {
             const std::string layer =
@@ -246,10 +248,8 @@ void LookLoader::State::publish() {
         if (draft.current == nullptr || entry.look.name == look_set_.look) draft.current = entry.prepared.get();
         if (!look_set_.idle_look.empty() && entry.look.name == look_set_.idle_look) draft.idle = entry.prepared.get();
     }
-    const std::uint32_t id = draft.current != nullptr ? draft.current->id : 0;
-    const std::uint32_t count = draft.cue_count = cue_count + (std::exchange(published_id_, id) != id ? 1 : 0);
     // In this order, the renderer cannot take a new cue without having heard of it.
-    cue_count = count;
+    published_id = draft.current_id();
     prepared.publish();
     // The render thread has released this slot, so its content is freed here.
     prepared.draft() = {};
@@ -363,8 +363,8 @@ bool LookLoader::is_busy() const {
     return state_->busy;
 }
 
-std::uint32_t LookLoader::cue_count() const {
-    return state_->cue_count;
+std::uint32_t LookLoader::current_id() const {
+    return state_->published_id;
 }
 
 std::uint64_t LookLoader::video_frames() const {

@@ -57,8 +57,8 @@ public:
     /// Any thread; never waits. A driver may keep other contexts waiting while a file is being loaded.
     bool is_busy() const;
 
-    /// Any thread; never waits. How often the current look has become another.
-    std::uint32_t cue_count() const;
+    /// Any thread; never waits. The `id` of the current look.
+    std::uint32_t current_id() const;
 
     /// Any thread. How many frames of video have been uploaded.
     std::uint64_t video_frames() const;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "render/prepared.h"
+#include "render/warp/lens_block.h"
 #include "world/joint_placer.h"
 
 namespace followspot {
@@ -80,11 +81,10 @@ std::uint32_t ObjectTable::free_gel(std::size_t place, std::uint32_t id) const {
     return gel;
 }
 
-void ObjectTable::follow(std::size_t place, const Track& track, const Affine& map, const Placement& placed,
-                         Vec2 velocity, Duration elapsed) {
+void ObjectTable::follow(std::size_t place, const Track& track, const Affine& map, double aspect,
+                         const Placement& placed, Vec2 velocity, Duration elapsed) {
     ScreenObject& object = objects_[place];
     GpuObject& gpu = gpu_objects_[place];
-    const double aspect = 1.0 * output_.width / output_.height;
     const Vec2 across = map.per_x * placed.box.width(), down = map.per_y * placed.box.height();
     object.id = gpu.id = track.id;
     if (gpu.born != 0) gpu.gel = free_gel(place, track.id);
@@ -153,7 +153,7 @@ void ObjectTable::name(std::size_t place, const Performer* performer, Duration e
     tint[3] = 2;
 }
 
-void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elapsed) {
+void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elapsed, const CommonView* view) {
     const WorldState& world = *lit.world;
     uploads_.begin_frame();
     for (std::size_t i = 0; i < objects_.size(); ++i) {
@@ -171,11 +171,19 @@ void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elap
         const Placement placed = place(track, photon, world.prediction);
         Sightline sightline = world.sightline(track);
         sightline.surface = placed.surface.value_or(sightline.surface);
+        // Zones and sizes are those of the projector that lights it, as for its other layers.
+        const LightSource source = view != nullptr
+                                       ? light_source(*world.venue, *view, sightline.to_venue(placed.box.centre()))
+                                       : LightSource{projector_};
+        const Size picture =
+            view != nullptr && view->is_fitted ? world.venue->projectors[source.projector].size : output_;
+        gpu_objects_[index].light_source = Floats(source.position).values;
         const Affine map =
-            Affine::near(placed.box.centre(), [&](Vec2 pixel) { return sightline.to_output(pixel, projector_); });
+            Affine::near(placed.box.centre(), [&](Vec2 pixel) { return sightline.to_output(pixel, source.projector); });
         const Duration ahead = photon - track.seen;
         const Vec2 step = track.path.at(ahead + Path::step) - track.path.at(ahead);
-        follow(index, track, map, placed, step * (1 / to_seconds(Path::step)), elapsed);
+        follow(index, track, map, 1.0 * picture.width / picture.height, placed, step * (1 / to_seconds(Path::step)),
+               elapsed);
         place_joints(gpu_objects_[index], track, photon, world.prediction);
         place_silhouette(gpu_objects_[index], track, photon, world.prediction);
         name(index, world.performer(track), elapsed);
@@ -200,7 +208,8 @@ void ObjectTable::update(const RenderInput& lit, TimePoint photon, Duration elap
     const DetectionSlot slot = lit.slot ? *lit.slot : DetectionSlot{empty_slot_.name()};
     sequence_ = slot.sequence;
     warped_ = std::ranges::any_of(world.venue->cameras, &VenueCamera::calibrated);
-    Warp::use(uploads_, *world.venue, world.framings, projector_);
+    view != nullptr ? Warp::use(uploads_, *world.venue, world.framings, *view)
+                    : Warp::use(uploads_, *world.venue, world.framings, projector_);
     // Binding the slot anew is what makes another context's writes to it visible here.
     const std::array buffers{slot.buffer, object_buffer_.name(), memories_.name(), history_.name()};
     glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, buffers.size(), buffers.data());

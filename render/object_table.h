@@ -17,8 +17,9 @@ public:
     /// `output` is the size of the whole picture, of which `area` is drawn.
     explicit ObjectTable(Size output, std::size_t projector = 0, const Box& area = {0, 0, 1, 1});
 
-    /// Moves everything to where it is at `photon`, and binds what the layers' shaders read.
-    void update(const RenderInput& lit, TimePoint photon, Duration elapsed);
+    /// Moves everything to where it is at `photon`, and binds what the layers' shaders read. With a `view` that
+    /// takes the projector's place, and each object is where its shadow falls.
+    void update(const RenderInput& lit, TimePoint photon, Duration elapsed, const CommonView* view = nullptr);
 
     /// Binds the outlines of the masks and silhouettes to texture units 1, 3 and 4. They are only worked out and
     /// uploaded while a layer asks for them. The world of the last `update` must still live.
@@ -47,6 +48,7 @@ private:
     struct GpuObject {
         Box box;
         std::array<float, 4> surface;
+        std::array<float, 4> light_source;
         std::array<float, 4> performer_tint;
         std::array<std::array<float, 2>, 4> corners;
         float speed, age_s, opacity;
@@ -76,8 +78,8 @@ private:
 
     std::size_t make_room();
     std::uint32_t free_gel(std::size_t place, std::uint32_t id) const;
-    void follow(std::size_t place, const Track& track, const Affine& map, const Placement& placed, Vec2 velocity,
-                Duration elapsed);
+    void follow(std::size_t place, const Track& track, const Affine& map, double aspect, const Placement& placed,
+                Vec2 velocity, Duration elapsed);
     static void place_joints(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction);
     void place_silhouette(GpuObject& gpu, const Track& track, TimePoint photon, const Prediction& prediction);
     void name(std::size_t place, const Performer* performer, Duration elapsed);

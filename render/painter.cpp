@@ -15,23 +15,15 @@ namespace {
 
 constexpr std::array<float, 4> black{0, 0, 0, 1};
 
-PreparedLook look_of_outlines() {
-    PreparedLook look;
-    for (const char* content : {"spot", "glow"}) {
-        look.layers.push_back(prepare_layer({.shape = "mask", .content = content}, {}, {}));
-        look.layers.back().playback = std::make_shared<Playback>();
-    }
-    return look;
-}
-
 }  // namespace
 
 struct Painter::Parts {
-    Parts(Size size, HangGuard& guard, std::size_t projector, const Box& area)
+    Parts(Size size, HangGuard& guard, std::size_t projector, const Box& area, std::shared_ptr<SharedStates> states)
         : canvas(size, GL_RGBA16F),
           spare(size, GL_RGBA16F),
           table(picture_size(size, area), projector, area),
-          layers(size, table, post, guard),
+          shared(states ? std::make_unique<SharedSimulation>(std::move(states), projector) : nullptr),
+          layers(size, table, post, guard, shared.get()),
           edges(size) {}
 
     void draw_looks(const Prepared& prepared, TimePoint photon, Duration elapsed, const RenderState& state);
@@ -41,18 +33,20 @@ struct Painter::Parts {
     ObjectTable table;
     Fader fader;
     PostProcessor post{!draws_in_software()};
+    std::unique_ptr<SharedSimulation> shared;  ///< May be null.
     LayerPainter layers;
     EdgeBlend edges;
     PatternPainter patterns;
     RenderTarget dot{{1, 1}};
 };
 
-Painter::Painter(Size size, LookLoader& looks, std::size_t projector, const Box& area)
+Painter::Painter(Size size, LookLoader& looks, std::size_t projector, const Box& area,
+                 std::shared_ptr<SharedStates> shared)
     : looks_(looks),
       projector_(projector),
       area_(area),
       target_(size),
-      parts_(std::make_unique<Parts>(size, looks.guard(), projector, area)) {
+      parts_(std::make_unique<Parts>(size, looks.guard(), projector, area, std::move(shared))) {
     // In software it would add seconds to a first start, and frames are not promised there.
     if (!draws_in_software()) warm_up();
     parts_->post.fill(black, parts_->canvas);
@@ -78,26 +72,27 @@ void Painter::warm_up() {
         world->tracks.back().silhouette = largest;
     }
     const RenderInput lit{world, std::make_shared<const DetectionSlot>(DetectionSlot{slot.name(), 1})};
-    parts_->table.update(lit, TimePoint() + 1s, {});
-    parts_->layers.warm_up(parts_->canvas);
-
-    // NVIDIA's driver also stalls once more after some frames with new silhouettes.
-    constexpr int frames = 40;
-    const PreparedLook outlines = look_of_outlines();
-    for (int frame = 0; frame < frames && !draws_in_software(); ++frame) {
-        largest->exposure += 1ms;
-        parts_->table.update(lit, TimePoint() + 1s, {});
-        parts_->layers.begin_frame(1);
-        parts_->layers.draw(outlines, {}, parts_->canvas);
+    const CommonView view;
+    TimePoint photon = TimePoint() + 1s;
+    const auto begin_frame = [&] {
+        photon += simulation_step;
+        parts_->table.update(lit, photon, {});
+        if (parts_->shared) parts_->shared->begin_frame(lit, photon, view);
+    };
+    begin_frame();
+    parts_->layers.warm_up(parts_->canvas, [&] {
+        parts_->layers.end_frame();
         finish_gl(Clock::now());
-    }
+        begin_frame();
+    });
+    if (parts_->shared) parts_->shared->forget_objects();
     parts_->table.clear();
     parts_->post.test_card(parts_->spare, area_);
     parts_->post.mix(parts_->spare, 0.5, parts_->canvas);
     parts_->post.encode(parts_->canvas, {}, target_);
     Venue blended = make_venue();
-    blended.beams[projector_].overlap = Beam::Overlap::by_area;
-    parts_->post.encode(parts_->canvas, {}, target_, parts_->edges.draw(blended, projector_, parts_->table));
+    blended.beams[projector_] = {Beam::Overlap::by_area};
+    parts_->post.encode(parts_->canvas, {}, target_, parts_->edges.draw(blended, {}, projector_, parts_->table));
     parts_->post.keep_out({make_buffer(sizeof(Box)), 1}, target_);
     parts_->post.load(1, 1, target_);
 }
@@ -121,6 +116,7 @@ void Painter::Parts::draw_looks(const Prepared& prepared, TimePoint photon, Dura
         if (drawn > 0) post.mix(spare, share.weight / (drawn + share.weight), canvas);
         drawn += share.weight;
     }
+    layers.end_frame();
 }
 
 void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& state, bool keep_looks) {
@@ -135,6 +131,7 @@ void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& 
     parts_->post.rebind_shaders(parts_->spare);
 
     parts_->table.update(lit, photon, elapsed);
+    if (parts_->shared) parts_->shared->begin_frame(lit, photon, state.common_view);
     const bool calibrating = state.pattern.kind != Pattern::Kind::none;
     if (!calibrating) parts_->draw_looks(prepared, photon, elapsed, state);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);
@@ -149,7 +146,7 @@ void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& 
     } else {
         if (master.test_card) parts_->post.test_card(parts_->spare, area_);
         parts_->post.encode(master.test_card ? parts_->spare : parts_->canvas, master, target_,
-                            parts_->edges.draw(*lit.world->venue, projector_, parts_->table));
+                            parts_->edges.draw(*lit.world->venue, state.walls, projector_, parts_->table));
         if (prepared.overlay) parts_->post.overlay(*prepared.overlay, target_);
     }
     if (load_rounds_ > 0) parts_->post.load(load_rounds_, state.detail, target_);
@@ -157,7 +154,7 @@ void Painter::draw(const RenderInput& lit, TimePoint photon, const RenderState& 
 }
 
 bool Painter::has_new_cue() const {
-    return prepared_ != nullptr && looks_.cue_count() != prepared_->cue_count;
+    return prepared_ != nullptr && looks_.current_id() != prepared_->current_id();
 }
 
 bool Painter::may_get_busier() const {
@@ -172,6 +169,7 @@ void Painter::claim_gpu() const {
 
 void Painter::finished() const {
     looks_.guard().frame_ends();
+    if (parts_->shared) parts_->shared->finished();
 }
 
 void Painter::show(Size window) const {

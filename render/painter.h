@@ -5,11 +5,15 @@
 
 namespace followspot {
 
+struct SharedStates;
+
 /// Draws the projector's picture off screen. It belongs to the context that was current when it was made.
 class Painter {
 public:
-    /// It draws this area of the picture of one of the venue's projectors.
-    Painter(Size size, LookLoader& looks, std::size_t projector = 0, const Box& area = {0, 0, 1, 1});
+    /// It draws this area of the picture of one of the venue's projectors. Painters with the same `shared` run
+    /// each simulation once between them, in the render state's common view. Make one after the other.
+    Painter(Size size, LookLoader& looks, std::size_t projector = 0, const Box& area = {0, 0, 1, 1},
+            std::shared_ptr<SharedStates> shared = {});
     Painter(const Painter&) = delete;
     Painter& operator=(const Painter&) = delete;
     ~Painter();
@@ -28,7 +32,8 @@ public:
     /// Has the GPU switch to this context now, so that the next draw need not wait for that. It does not wait.
     void claim_gpu() const;
 
-    /// Says that the GPU has finished the picture. If that takes long, the shaders in it are blamed.
+    /// Says that the GPU has finished the picture. If that takes long, the shaders in it are blamed. Other outputs
+    /// get the steps that it took.
     void finished() const;
 
     /// Adds this much invisible fragment work to every picture, for the benchmarks.

@@ -26,10 +26,9 @@ GlObject master_program(bool uses_compute, std::string_view definitions) {
 
 void write_every_pixel(const RenderTarget& target) {
     glBindImageTexture(0, target.texture.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, target.format);
-    glDispatchCompute((target.size.width + work_group.width - 1) / work_group.width,
-                      (target.size.height + work_group.height - 1) / work_group.height, 1);
-    glMemoryBarrier(GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
-                    GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+    dispatch_groups(target.size, work_group,
+                    GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
+                        GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 
 void begin_pass(const GlObject& program, const RenderTarget& target) {

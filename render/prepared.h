@@ -51,6 +51,13 @@ struct ObjectFilter {
     bool matches(const ScreenObject& object) const;
 };
 
+/// How far each object of a table has faded into a layer.
+struct ObjectFade {
+    std::uint64_t serial = 0;
+    double level = 0;
+};
+using ObjectFades = std::array<ObjectFade, max_objects>;
+
 /// A layer's animation state. Render thread only. It is kept when the layer is edited.
 struct Playback {
     Duration time{};
@@ -60,12 +67,14 @@ struct Playback {
 
     std::uint64_t frame = 0;  ///< The last that it was drawn in. Two looks in a cross-fade may both have the layer.
     std::uint64_t simulation_ticket = 0;
+    ObjectFades fades;
 
-    struct ObjectFade {
-        std::uint64_t serial = 0;
-        double level = 0;
-    };
-    std::array<ObjectFade, max_objects> fades;
+    /// For a simulation that the outputs share.
+    struct Shared {
+        std::uint64_t frame = 0;         ///< The last that it was drawn in.
+        std::int64_t earliest_step = 0;  ///< Any before this is from an earlier run of the layer.
+        ObjectFades fades;               ///< Of the objects in the common view.
+    } shared;
 };
 
 struct PreparedLayer {
@@ -75,6 +84,7 @@ struct PreparedLayer {
     double cycle_hz = 0;
     LayerMedia media;
     std::shared_ptr<Playback> playback;
+    std::uint64_t identity = 0;  ///< The same on every output, and in every look that carries the layer on.
 };
 
 struct PreparedLook {
@@ -97,10 +107,12 @@ struct Prepared {
     Duration idle_after{};
     std::shared_ptr<const KeepOut> keep_out;
     std::shared_ptr<const ImageTexture> overlay;
-    std::uint32_t cue_count = 0;  ///< The loader's, when this was made.
+
+    std::uint32_t current_id() const { return current != nullptr ? current->id : 0; }
 };
 
-/// Sets everything but `media` and `playback`. Warns of a class that the model lacks; throws for an invalid field.
+/// Sets everything but `media`, `playback` and `identity`. Warns of a class that the model lacks; throws for an invalid
+/// field.
 PreparedLayer prepare_layer(const Layer& layer, std::span<const std::string> class_names, const Notify& notify);
 
 std::array<float, 4> linear_colour(std::span<const double> display_colour);

@@ -10,7 +10,7 @@ RenderLoop::RenderLoop(GlContext& output, const RenderOptions& options, const Re
       options_(options),
       in_software_(draws_in_software()),
       links_(links),
-      painter_(options.size, links.looks, options.projector, options.area),
+      painter_(options.size, links.looks, options.projector, options.area, options.shared),
       readback_(links.projections, options.size),
       pacer_(from_seconds(1 / (options.rate_hz > 0 ? options.rate_hz : software_rate_hz)), output.has_window()) {
     painter_.set_load(options.load_rounds);

@@ -13,8 +13,9 @@ struct RenderOptions {
     Size size;
     double rate_hz = 0;  ///< Zero: the display's refresh, or 120 on the software clock.
     float load_rounds = 0;
-    std::size_t projector = 0;  ///< Its place in the venue.
-    Box area{0, 0, 1, 1};       ///< Of the whole picture.
+    std::size_t projector = 0;             ///< Its place in the venue.
+    Box area{0, 0, 1, 1};                  ///< Of the whole picture.
+    std::shared_ptr<SharedStates> shared;  ///< Null if it runs simulations of its own.
 };
 
 struct RenderLinks {

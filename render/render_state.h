@@ -3,6 +3,7 @@
 // What the rest of the program tells the renderer.
 
 #include "show/look.h"
+#include "world/common_view.h"
 #include "world/pattern.h"
 #include "world/world_state.h"
 
@@ -16,6 +17,16 @@ struct Master {
     bool freeze = false;
     bool test_card = false;
     double dimmer_gamma = 2.2;  ///< Blended outputs must dim alike, whatever their own gammas.
+};
+
+/// The venue's named walls, on which overlaps lie elsewhere than on the floor.
+struct Walls {
+    static constexpr std::size_t most = 8;
+
+    std::array<Wall, most> items{};
+    std::size_t count = 0;
+
+    std::span<const Wall> all() const { return std::span(items).first(count); }
 };
 
 /// What takes effect with the next frame. It reaches the render thread through a mailbox, and owns no memory.
@@ -33,7 +44,9 @@ struct RenderState {
     ShowClocks clocks;  ///< That clips chase.
     /// With several outputs: when the cue began. Their effects count from it, however long each took to load them.
     std::optional<TimePoint> cue_start;
-    bool video = false;  ///< Each frame is read back whole, to be sent as video.
+    bool video = false;      ///< Each frame is read back whole, to be sent as video.
+    CommonView common_view;  ///< For an output that shares its simulations.
+    Walls walls;
 };
 
 /// In pixels: the whole picture of which an output of this size shows an area.

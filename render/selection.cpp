@@ -19,8 +19,8 @@ std::uint32_t visibility_of(std::uint32_t entry, std::span<const ScreenObject> o
 
 }  // namespace
 
-double select_objects(const PreparedLayer& layer, std::span<const ScreenObject> objects, Duration elapsed,
-                      LayerUniforms& uniforms) {
+double select_objects(const PreparedLayer& layer, std::span<const ScreenObject> objects, ObjectFades& fades,
+                      Duration elapsed, LayerUniforms& uniforms) {
     const bool is_chain = uniforms.shape == LayerShape::between;
     const bool keeps_lost = layer.effect->outlives_object && !is_chain;
     double largest_size = 0;
@@ -29,7 +29,7 @@ double select_objects(const PreparedLayer& layer, std::span<const ScreenObject> 
         const ScreenObject& object = objects[index];
         if (object.serial == 0) continue;
         // An object that enters or leaves the filter fades, as it does when it is found or lost.
-        Playback::ObjectFade& fade = layer.playback->fades[index];
+        ObjectFade& fade = fades[index];
         const Duration length = layer.filter.matches_name(object) ? fade_time : lost_name_fade;
         const double change = std::exchange(fade.serial, object.serial) == object.serial ? ratio(elapsed, length) : 1;
         fade.level = std::clamp(fade.level + (layer.filter.matches(object) ? change : -change), 0.0, 1.0);

@@ -7,8 +7,8 @@ namespace followspot {
 /// Fills in `uniforms.selected` with the objects that a layer lights now, and moves their fades on. For the shape
 /// between they are in the order of the layer's performers, and otherwise of their entrances. Returns the longest side
 /// of any, in output heights. Allocates nothing.
-double select_objects(const PreparedLayer& layer, std::span<const ScreenObject> objects, Duration elapsed,
-                      LayerUniforms& uniforms);
+double select_objects(const PreparedLayer& layer, std::span<const ScreenObject> objects, ObjectFades& fades,
+                      Duration elapsed, LayerUniforms& uniforms);
 
 /// Puts the most visible of the selected objects first.
 void lead_with_strongest(std::span<const ScreenObject> objects, LayerUniforms& uniforms);

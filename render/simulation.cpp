@@ -9,12 +9,12 @@
 namespace followspot {
 namespace {
 
-constexpr Duration step = Duration(1s) / steps_per_s;
-constexpr int max_steps_per_frame = 6;
+constexpr std::array grid_rows{108, 270, 540};
+constexpr std::array<GLenum, 3> grid_formats{GL_RGBA32F, GL_RGBA32F, GL_RGBA16F};
 
 // As in stage.glsl and simulate.comp.
 constexpr GLuint first_grid_unit = 5, particles_binding = 5, step_binding = 3;
-constexpr std::size_t particle_bytes = 48;
+constexpr std::size_t all_particle_bytes = 48UL * max_particles;
 constexpr int particle_row = 64;
 struct alignas(16) StepUniforms {
     std::int32_t job;
@@ -24,66 +24,81 @@ struct alignas(16) StepUniforms {
 
 }  // namespace
 
-Simulation::Grid::Grid(Size output, int rows, unsigned texel_format)
-    : size(grid_size(output, rows)),
-      format(texel_format),
-      textures{make_texture(size, format), make_texture(size, format)} {
-    // A driver gets a texture's memory at its first use, which must not be in a show.
-    for (const GlObject& texture : textures) glClearTexImage(texture.name(), 0, GL_RGBA, GL_FLOAT, nullptr);
-}
-
-Simulation::Simulation(Size output)
-    : grids_{Grid(output, 108, GL_RGBA32F), Grid(output, 270, GL_RGBA32F), Grid(output, 540, GL_RGBA16F)},
-      particles_(make_buffer(max_particles * particle_bytes)) {}
-
-void Simulation::restart(Duration time) {
-    start_ = time;
-    last_step_ = 0;
-    glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
-    for (const Grid& grid : grids_) glClearTexImage(grid.textures[0].name(), 0, GL_RGBA, GL_FLOAT, nullptr);
-    glClearNamedBufferData(particles_.name(), GL_R32F, GL_RED, GL_FLOAT, nullptr);
-}
-
 /// A step may be taken a little early. Otherwise the frames of a 60 Hz display, which fall right on the steps, would
 /// take none or two as their times jitter.
-std::int64_t Simulation::last_step_at(Duration time) const {
-    return (time - start_ + step / 4) / step;
+std::int64_t last_step_after(Duration time) {
+    return (time + simulation_step / 4) / simulation_step;
 }
 
-Duration Simulation::since_step(Duration time) const {
-    return time - start_ - last_step_ * step;
-}
-
-void Simulation::advance(Duration time, const Effect& effect, int particles, EffectPrograms& programs,
-                         UploadRing& uploads) {
-    const auto run = [&](int part, int job, Size cells) {
-        use();
-        glUseProgram(programs.stepping(effect, part).name());
-        const StepUniforms uniforms{job, static_cast<std::uint32_t>(last_step_),
-                                    static_cast<float>(to_seconds(since_step(time)))};
-        uploads.bind_uniforms(step_binding, bytes_of(uniforms));
-        dispatch_over(cells);
-    };
-    const std::int64_t due = last_step_at(time);
-    for (last_step_ = std::max(last_step_, due - max_steps_per_frame); last_step_ < due;) {
-        ++last_step_;
-        for (int index = 0; index < std::ssize(grids_); ++index) {
-            Grid& grid = grids_[index];
-            for (int pass = 0; pass < effect.passes[index]; ++pass) {
-                glBindImageTexture(0, grid.textures[1].name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, grid.format);
-                run(index, pass, grid.size);
-                std::swap(grid.textures[0], grid.textures[1]);
-            }
-        }
-        if (effect.geometry == Effect::Geometry::particles)
-            run(EffectPrograms::particles_part, particle_row,
-                {particle_row, (particles + particle_row - 1) / particle_row});
+SimulationGrids::SimulationGrids(Size picture) {
+    for (std::size_t index = 0; index < textures.size(); ++index) {
+        sizes[index] = grid_size(picture, grid_rows[index]);
+        textures[index] = make_texture(sizes[index], grid_formats[index]);
+        // A driver gets a texture's memory at its first use, which must not be in a show.
+        glClearTexImage(textures[index].name(), 0, GL_RGBA, GL_FLOAT, nullptr);
     }
 }
 
-void Simulation::use() const {
-    for (GLuint unit = first_grid_unit; const Grid& grid : grids_) glBindTextureUnit(unit++, grid.textures[0].name());
+SimulationState::SimulationState(Size picture) : grids_(picture), particles_(make_buffer(all_particle_bytes)) {}
+
+void SimulationState::clear() {
+    steps = 0;
+    glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+    for (const GlObject& texture : grids_.textures) glClearTexImage(texture.name(), 0, GL_RGBA, GL_FLOAT, nullptr);
+    glClearNamedBufferData(particles_.name(), GL_R32F, GL_RED, GL_FLOAT, nullptr);
+}
+
+void SimulationState::copy(const SimulationState& other, const Effect& effect) {
+    steps = other.steps;
+    // Either may have been written by another context, which counts here only once it is bound.
+    use();
+    other.use();
+    for (std::size_t index = 0; index < grids_.textures.size(); ++index) {
+        if (effect.passes[index] == 0) continue;
+        glCopyImageSubData(other.grids_.textures[index].name(), GL_TEXTURE_2D, 0, 0, 0, 0,
+                           grids_.textures[index].name(), GL_TEXTURE_2D, 0, 0, 0, 0, grids_.sizes[index].width,
+                           grids_.sizes[index].height, 1);
+    }
+    if (effect.geometry == Effect::Geometry::particles)
+        glCopyNamedBufferSubData(other.particles_.name(), particles_.name(), 0, 0, all_particle_bytes);
+}
+
+void SimulationState::step(const StepTools& tools, Duration lag, SimulationGrids& spare) {
+    const auto run = [&](int part, int job, Size cells) {
+        use();
+        glUseProgram(tools.programs.stepping(tools.effect, part).name());
+        const StepUniforms uniforms{job, static_cast<std::uint32_t>(steps), static_cast<float>(to_seconds(lag))};
+        tools.uploads.bind_uniforms(step_binding, bytes_of(uniforms));
+        dispatch_over(cells);
+    };
+    ++steps;
+    for (int index = 0; index < std::ssize(grids_.textures); ++index) {
+        for (int pass = 0; pass < tools.effect.passes[index]; ++pass) {
+            glBindImageTexture(0, spare.textures[index].name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, grid_formats[index]);
+            run(index, pass, grids_.sizes[index]);
+            std::swap(grids_.textures[index], spare.textures[index]);
+        }
+    }
+    if (tools.effect.geometry == Effect::Geometry::particles)
+        run(EffectPrograms::particles_part, particle_row,
+            {particle_row, (tools.particles + particle_row - 1) / particle_row});
+}
+
+void SimulationState::use() const {
+    for (GLuint unit = first_grid_unit; const GlObject& texture : grids_.textures)
+        glBindTextureUnit(unit++, texture.name());
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, particles_binding, particles_.name());
+}
+
+void Simulation::restart(Duration time) {
+    start_ = time;
+    state_.clear();
+}
+
+void Simulation::advance(Duration time, const StepTools& tools) {
+    const std::int64_t due = last_step_after(time - start_);
+    state_.steps = std::max(state_.steps, due - max_steps_per_frame);
+    while (state_.steps < due) state_.step(tools, since_step(time) - simulation_step, spare_);
 }
 
 void SimulationPool::make_all() {

@@ -7,43 +7,75 @@
 
 namespace followspot {
 
-/// The state of one simulated layer, on the GPU: three grids and a list of particles. It moves in fixed steps of its
-/// layer's clock, so it does not depend on the refresh rate.
+inline constexpr Duration simulation_step = Duration(1s) / steps_per_s;
+/// After a frame that took very long the rest are skipped, since catching up would make the next frame late too.
+inline constexpr int max_steps_per_frame = 6;
+
+/// The number of the last step that is due this long after step zero.
+std::int64_t last_step_after(Duration time);
+
+/// The coarse, medium and fine grid over a picture.
+struct SimulationGrids {
+    explicit SimulationGrids(Size picture);
+
+    std::array<Size, 3> sizes;
+    std::array<GlObject, 3> textures;
+};
+
+/// What a step is taken with, besides the layer's uniforms and the body field, which must be bound.
+struct StepTools {
+    const Effect& effect;
+    int particles;
+    EffectPrograms& programs;
+    UploadRing& uploads;
+};
+
+/// One simulated layer after some step, on the GPU: three grids and a list of particles.
+class SimulationState {
+public:
+    explicit SimulationState(Size picture);
+
+    void clear();
+    /// Takes over the parts that the effect uses.
+    void copy(const SimulationState& other, const Effect& effect);
+
+    /// Takes a step that is `lag` before the bodies' moment. It exchanges textures with `spare`.
+    void step(const StepTools& tools, Duration lag, SimulationGrids& spare);
+
+    /// Binds it where stage.glsl reads it.
+    void use() const;
+
+    std::int64_t steps = 0;  ///< Since it was cleared.
+
+private:
+    SimulationGrids grids_;
+    GlObject particles_;
+};
+
+/// A simulated layer of an output that is alone. It moves in fixed steps of its layer's clock, so it does not depend on
+/// the refresh rate.
 class Simulation {
 public:
-    explicit Simulation(Size output);
+    explicit Simulation(Size output) : state_(output), spare_(output) {}
 
     /// Makes all its state zero, at this time of its layer's clock.
     void restart(Duration time);
 
     /// True if `advance` would take a step.
-    bool is_due(Duration time) const { return last_step_at(time) > last_step_; }
+    bool is_due(Duration time) const { return last_step_after(time - start_) > state_.steps; }
 
-    /// Takes the steps that are due, with the layer's uniforms and the body field bound. After a frame that took very
-    /// long it skips some, since catching up would make the next frame late too.
-    void advance(Duration time, const Effect& effect, int particles, EffectPrograms& programs, UploadRing& uploads);
+    /// Takes the steps that are due.
+    void advance(Duration time, const StepTools& tools);
 
     /// How far drawing must carry the state on. It is negative just after a step that was taken early.
-    Duration since_step(Duration time) const;
+    Duration since_step(Duration time) const { return time - start_ - state_.steps * simulation_step; }
 
-    /// Binds the state where stage.glsl reads it.
-    void use() const;
+    void use() const { state_.use(); }
 
 private:
-    struct Grid {
-        Grid(Size output, int rows, unsigned texel_format);
-
-        Size size;
-        unsigned format;
-        std::array<GlObject, 2> textures;  ///< The newest first.
-    };
-
-    std::int64_t last_step_at(Duration time) const;
-
-    std::array<Grid, 3> grids_;
-    GlObject particles_;
+    SimulationState state_;
+    SimulationGrids spare_;
     Duration start_{};
-    std::int64_t last_step_ = 0;
 };
 
 /// Lends simulations to the layers that are being drawn, so that a show's memory does not grow with its cues. A layer

@@ -10,15 +10,21 @@ struct Beam {
     vec4 light;  // What it gives for black.
 };
 
+struct Wall {
+    vec4 plane;
+    vec4 across, up;  // A point's product with each runs from 0 to 1 over the wall.
+};
+
 layout(std140, binding = 3) uniform Blend {
     WarpLens own_lens;
     vec4 surface;  // The floor. All zero if overlaps go by area.
     vec4 levels;  // The white and the black of all together, and this projector's range.
-    vec4 counts;  // Of the beams and the objects.
+    vec4 counts;  // Of the beams, the objects and the walls.
     vec4 grid;  // Scales and then shifts the coordinates of this small picture to the output's, from 0 to 1.
     Beam beams[MAX_BEAMS];  // This projector's is the first.
     vec4 boxes[MAX_RAISED];  // Of objects that are not on the surface: the centre, then the half-sizes.
     vec4 planes[MAX_RAISED];
+    Wall walls[MAX_WALLS];
 } blend;
 
 // Falls to zero at the picture's edges, and so does its slope: the eye sees a kink as a band.
@@ -49,11 +55,30 @@ vec2 share_on(vec4 plane, vec2 place, vec3 ray) {
     return vec2(sum > 0.0 ? own / sum : 1.0, black);
 }
 
+// The nearest wall that a ray meets, or else the floor.
+vec4 plane_hit(vec3 ray) {
+    // The shares change in one step at a wall's edge, which must lie outside a picture that is pinned to it.
+    const float reach = 0.53;
+    vec3 origin = blend.own_lens.position.xyz;
+    vec4 hit = blend.surface;
+    float nearest = 1e9;
+    for (int i = 0; i < int(blend.counts.z); ++i) {
+        Wall wall = blend.walls[i];
+        float throw_m = (wall.plane.w - dot(wall.plane.xyz, origin)) / dot(wall.plane.xyz, ray);
+        vec4 point = vec4(origin + ray * throw_m, 1.0);
+        vec2 off_centre = abs(vec2(dot(wall.across, point), dot(wall.up, point)) - 0.5);
+        if (!(throw_m > 0.0 && throw_m < nearest && point.z > 0.0 && max(off_centre.x, off_centre.y) < reach)) continue;
+        nearest = throw_m;
+        hit = wall.plane;
+    }
+    return hit;
+}
+
 void main() {
     vec2 place = (vec2(gl_GlobalInvocationID.xy) + 0.5) * blend.grid.xy + blend.grid.zw;
     place.y = 1.0 - place.y;
     vec3 ray = blend.surface.xyz != vec3(0.0) ? warp_ray(blend.own_lens, place) : vec3(0.0);
-    vec2 share = share_on(blend.surface, place, ray);
+    vec2 share = share_on(plane_hit(ray), place, ray);
 
     // The beams overlap elsewhere on a raised object than on the floor behind it.
     const float whole = 1.25, none = 1.75;

@@ -40,7 +40,7 @@ uint hash(uint bits) {
 }
 
 // The height of a pixel as it is drawn, in output heights.
-float pixel_height() { return 1.0 / (moment.output_px.y * layer.detail); }
+float pixel_height() { return 1.0 / (picture_px().y * layer.detail); }
 
 uint entry_at(int selection) { return layer.selected[selection / 4][selection % 4]; }
 int object_at(int selection) { return int(entry_at(selection) & 0xffffu); }
@@ -132,6 +132,9 @@ vec2 quad_corner() { return vec2((0x32 >> gl_VertexID % 6) & 1, (0x2c >> gl_Vert
 
 // `position` is in output heights from the top left. An invisible quad is degenerate, so it costs no fragments.
 void set_position(vec2 position, bool visible) {
+#ifdef COMMON_VIEW
+    position = warp_transfer(common_view.from_view, common_view.to_own, position / output_extent(), common_view.plane) * output_extent();
+#endif
     vec2 clip = (2.0 * position / output_extent() - 1.0) * vec2(1.0, -1.0);
 #ifndef WHOLE_PICTURE
     clip = clip * moment.window.xy + moment.window.zw;

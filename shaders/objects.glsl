@@ -1,10 +1,11 @@
 // The objects on stage: the layouts of GpuObject and Moment in render/object_table.h.
 // Places in the output are in output heights from its top left corner. For an output that shows only an area,
-// "output" means the whole picture.
+// "output" means the whole picture. For a simulation that outputs share, it means their common view.
 
 struct GpuObject {
     vec4 box;  // In camera pixels, where it will be when the light lands.
     vec4 surface;
+    vec4 light_source;  // On the stage. Only for the common view.
     vec4 performer_tint;  // Linear light, then its share, which is whole from 1 up.
     vec2 corners[4];
     float speed;
@@ -51,9 +52,24 @@ layout(std430, binding = 3) ACCESS buffer History { vec4 history[]; };
 
 const float joint_share = 0.05;  // A keypoint's radius, in diagonals of its box.
 
-vec2 output_extent() { return vec2(moment.output_px.x / moment.output_px.y, 1.0); }
+#ifdef COMMON_VIEW
+// For drawing from it: ViewBlock in render/shared_simulation.cpp.
+layout(std140, binding = 4) uniform View {
+    WarpLens from_view, to_view, from_own, to_own;
+    vec4 plane;
+    vec2 picture_px;  // The view's size in this output's pixels.
+} common_view;
 
-vec2 on_stage(int object, vec2 pixel) { return to_output(objects[object].camera, pixel, objects[object].surface) * output_extent(); }
+vec2 picture_px() { return common_view.picture_px; }
+#else
+vec2 picture_px() { return moment.output_px; }
+#endif
+
+vec2 output_extent() { return vec2(picture_px().x / picture_px().y, 1.0); }
+
+vec2 on_stage(int object, vec2 pixel) {
+    return to_output(objects[object].camera, pixel, objects[object].surface, objects[object].light_source.xyz) * output_extent();
+}
 
 int history_index(int object, int anchor, uint tick) {
     return (anchor * MAX_OBJECTS + object) * HISTORY_TICKS + int(tick % uint(HISTORY_TICKS));

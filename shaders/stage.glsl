@@ -9,7 +9,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(std140, binding = 3) uniform Step {
     int step_job;  // The pass, or how many particles are in a row.
     uint step_number;  // From 1.
-    float step_lag_s;  // How long before the bodies' moment the step is.
+    float step_lag_s;  // How long before the bodies' moment the step is. A shared one is taken ahead of it.
 };
 #define STATE_ACCESS
 #else
@@ -115,11 +115,19 @@ float decay(float seconds) { return exp(-step_s / seconds); }
 
 #elif defined(VERTEX)
 
-// For the geometry "screen": one triangle over the output. Returns its vertex's place.
+// For the geometry "screen": one triangle over the output, or a mesh that follows the common view. Returns its
+// vertex's place.
 vec2 set_screen_vertex() {
+#ifdef COMMON_VIEW
+    vec2 cell = vec2(quad_index() % VIEW_CELLS, quad_index() / VIEW_CELLS);
+    gl_Position = vec4((2.0 * cell + 1.0 + quad_corner()) / float(VIEW_CELLS) - 1.0, 0.0, 1.0);
+    vec2 own = 0.5 + vec2(0.5, -0.5) * (gl_Position.xy - moment.window.zw) / moment.window.xy;
+    return warp_transfer(common_view.from_own, common_view.to_view, own, common_view.plane) * output_extent();
+#else
     vec2 place = 2.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1) * output_extent();
     set_position(place, true);
     return place;
+#endif
 }
 
 // For the geometry "particles": this quad's particle, carried on to the moment when the light lands.

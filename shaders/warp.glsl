@@ -17,6 +17,7 @@ struct WarpCamera {
 
 layout(std140, binding = 2) uniform Warp {
     WarpLens projector;
+    vec4 common_plane;  // All zero unless `projector` is the common view.
     WarpCamera cameras[8];
 } warp;
 
@@ -89,11 +90,22 @@ vec2 warp_place(WarpLens lens, vec3 direction) {
     return (warp_distorted(lens, held) + (ideal - held)) * lens.scale.xy + lens.scale.zw;
 }
 
+// From one lens's picture, over a plane, to another's.
+vec2 warp_transfer(WarpLens from, WarpLens to, vec2 place, vec4 plane) {
+    return warp_place(to, warp_toward(from.position.xyz, warp_ray(from, place), plane, to.position.xyz));
+}
+
 // From the pixels of the image that detection sees to the output, from 0 to 1 with y down. `surface` is a track's.
-vec2 to_output(int camera, vec2 pixel, vec4 surface) {
+// The common view has a point where its shadow from `light_source` falls.
+vec2 to_output(int camera, vec2 pixel, vec4 surface, vec3 light_source) {
     vec2 sensor = (warp.cameras[camera].framing * vec3(pixel, 1.0)).xy;
     if (warp.cameras[camera].own_surface.z == 0.0) return sensor;
     if (surface.xyz == vec3(0.0)) surface = warp.cameras[camera].own_surface;
     WarpLens lens = warp.cameras[camera].lens;
-    return warp_place(warp.projector, warp_toward(lens.position.xyz, warp_ray(lens, sensor), surface, warp.projector.position.xyz));
+    bool is_common = warp.common_plane.xyz != vec3(0.0);
+    vec3 viewpoint = warp.projector.position.xyz;
+    vec3 direction = warp_toward(lens.position.xyz, warp_ray(lens, sensor), surface, is_common ? light_source : viewpoint);
+    return warp_place(warp.projector, is_common ? warp_toward(light_source, direction, warp.common_plane, viewpoint) : direction);
 }
+
+vec2 to_output(int camera, vec2 pixel, vec4 surface) { return to_output(camera, pixel, surface, warp.projector.position.xyz); }

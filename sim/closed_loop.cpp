@@ -61,7 +61,9 @@ void ClosedLoop::observe(Frame frame) {
     if (self_aim_->status().correction == before) return;
     TrackingOptions tracking = options_.tracking;
     output_.state.light_delay = set_delay_;
-    apply_correction(self_aim_->status().correction, output_.state, tracking);
+    Venue venue = *tracking.venue;
+    apply_correction(self_aim_->status().correction, output_.state, venue.projectors.front());
+    tracking.venue = std::make_shared<const Venue>(std::move(venue));
     tracking_->configure(tracking);
 }
 

@@ -4,6 +4,7 @@
 #include "show/devices.h"
 #include "sim/stage_calibration.h"
 #include "sim/venue_scene.h"
+#include "world/blend.h"
 
 namespace followspot {
 namespace {
@@ -36,12 +37,7 @@ PinholeModel projector_of(const Settings& settings, const Scene& scene, std::siz
     if (scene.mounting == Mounting::venue)
         return output.matte && index > 0 ? PinholeModel() : venue_lenses(settings, 0, index).projector;
     if (index > 0 && (output.matte || output.area.empty())) return {};
-    PinholeModel lens = true_lenses(scene).projector;
-    const Box area = area_of(output);
-    lens.centre = lens.centre - Vec2{1.0 * area.x0 * lens.size.width, 1.0 * area.y0 * lens.size.height};
-    lens.size = {static_cast<int>(std::lround(1.0 * area.width() * lens.size.width)),
-                 static_cast<int>(std::lround(1.0 * area.height() * lens.size.height))};
-    return lens;
+    return cropped(true_lenses(scene).projector, area_of(output));
 }
 
 std::unique_ptr<Source> open(const Settings& settings, std::size_t camera,

@@ -6,19 +6,23 @@
 namespace followspot {
 namespace {
 
+/// Whether another projector's light falls on the floor where this one has a place of its output.
+bool also_lights(const Venue& venue, std::size_t other, std::size_t projector, Vec2 place) {
+    const Beam& own = venue.beams[projector];
+    const Vec2 there = own.overlap == Beam::Overlap::by_area
+                           ? own.in_picture(place)
+                           : transfer(venue.projectors[projector].resized({1, 1}),
+                                      venue.projectors[other].resized({1, 1}), place, Surface());
+    return Box{0, 0, 1, 1}.contains(venue.beams[other].in_output(there));
+}
+
 /// What all projectors of its kind give for black, at a place in the output of one.
 double black_at(const Venue& venue, std::size_t projector, Vec2 place) {
-    const Beam& own = venue.beams[projector];
-    const PinholeModel& lens = venue.projectors[projector];
     double sum = 0;
     for (std::size_t other = 0; other < venue.projectors.size(); ++other) {
         const Beam& beam = venue.beams[other];
-        if (beam.overlap != own.overlap || beam.own_black == 0) continue;
-        const Vec2 there =
-            own.overlap == Beam::Overlap::by_area
-                ? beam.in_output(own.in_picture(place))
-                : transfer(lens.resized({1, 1}), venue.projectors[other].resized({1, 1}), place, Surface());
-        if (other == projector || Box{0, 0, 1, 1}.contains(there)) sum += beam.own_black;
+        if (beam.overlap != venue.beams[projector].overlap || beam.own_black == 0) continue;
+        if (other == projector || also_lights(venue, other, projector, place)) sum += beam.own_black;
     }
     return sum;
 }
@@ -43,11 +47,26 @@ std::size_t main_projector(const Venue& venue, std::size_t camera) {
     double least = INFINITY;
     for (std::size_t projector = 0; projector < venue.projectors.size(); ++projector) {
         const Beam& beam = venue.beams[projector];
-        if (beam.overlap == Beam::Overlap::none) continue;
+        if (beam.brightness == 0) continue;
         const double apart = (beam.in_output(sightline.to_output({0.5, 0.5}, projector)) - Vec2{0.5, 0.5}).length();
         if (apart < least) std::tie(least, best) = std::pair(apart, projector);
     }
     return best;
+}
+
+PinholeModel cropped(PinholeModel lens, const Box& area) {
+    lens.centre = lens.centre - Vec2{1.0 * area.x0 * lens.size.width, 1.0 * area.y0 * lens.size.height};
+    lens.size = {static_cast<int>(std::lround(1.0 * area.width() * lens.size.width)),
+                 static_cast<int>(std::lround(1.0 * area.height() * lens.size.height))};
+    return lens;
+}
+
+bool is_in_overlap(const Venue& venue, std::size_t projector, Vec2 place) {
+    for (std::size_t other = 0; other < venue.projectors.size(); ++other) {
+        if (other != projector && venue.beams[other].brightness > 0 && also_lights(venue, other, projector, place))
+            return true;
+    }
+    return false;
 }
 
 void level_beams(Venue& venue) {

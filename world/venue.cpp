@@ -60,6 +60,7 @@ Venue make_venue(std::span<const View> views, std::span<const std::optional<Cali
 Venue make_venue(const std::optional<Calibration>& calibration) {
     Venue venue = make_venue(std::array{View()}, std::array{calibration});
     venue.projectors.resize(max_outputs, over_unit_plane({}));
+    for (Beam& beam : std::span(venue.beams).subspan(1)) beam.brightness = 0;
     return venue;
 }
 

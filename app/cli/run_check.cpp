@@ -5,7 +5,6 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/run_channels.h"
-#include "calibrate/solvers.h"
 #include "core/text.h"
 #include "engine/layer_needs.h"
 #include "engine/observer_table.h"
@@ -97,7 +96,7 @@ Venue check_calibrations(const Settings& settings, const ShowParts& parts, Probl
                            [&] { sizes[camera] = source->next().value_or(Frame()).size; });
         if (const std::optional<Calibration>& own = parts.camera_calibrations[camera])
             problems.check(device_path("camera.calibration", camera),
-                           [&] { rescale_calibration(*own, sizes[camera], {}); });
+                           [&] { fitted_camera_calibration(*own, settings.cameras[camera], sizes[camera]); });
     }
     for (std::size_t output = 0; output < settings.outputs.size(); ++output) {
         if (const std::optional<Calibration>& own = parts.calibrations[output])

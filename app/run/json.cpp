@@ -1,6 +1,16 @@
 #include "app/run/json.h"
 
 namespace followspot {
+namespace {
+
+Json self_aim_json(const SelfAimStatus& status) {
+    return {{"state", name_of(status.state)},
+            {"delay_ms", rounded(to_ms(status.correction.delay))},
+            {"x_px", rounded(status.correction.shift_px.x)},
+            {"y_px", rounded(status.correction.shift_px.y)}};
+}
+
+}  // namespace
 
 std::string json_text(const Json& json, int indent) {
     return json.dump(indent, ' ', false, Json::error_handler_t::replace);
@@ -53,13 +63,10 @@ Json report_json(const EngineStatus& status, const GlSystem& gl) {
                    {"damaged_frames", status.cameras.front().source.damaged_frames},
                    {"stale_frames", status.cameras.front().source.stale_frames},
                    {"dropped_records", status.run.dropped_records}});
-    const AimCorrection& correction = status.self_aim.correction;
-    report["self_aim"] = {{"state", name_of(status.self_aim.state)},
-                          {"delay_ms", rounded(to_ms(correction.delay))},
-                          {"x_px", rounded(correction.shift_px.x)},
-                          {"y_px", rounded(correction.shift_px.y)}};
+    report["self_aim"] = self_aim_json(status.self_aim);
     for (const OutputStatus& output : status.outputs)
-        report["outputs"].push_back({{"frames", frames_json(output.run.frames, output.run.missed)}});
+        report["outputs"].push_back({{"frames", frames_json(output.run.frames, output.run.missed)},
+                                     {"self_aim", self_aim_json(output.self_aim)}});
     for (const CameraStatus& camera : status.cameras)
         report["cameras"].push_back({{"source_fps", rounded(camera.source.fps)}, {"problem", camera.source.problem}});
     return report;

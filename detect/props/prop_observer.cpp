@@ -13,6 +13,7 @@
 #include "detect/props/shape_tracker.h"
 #include "show/prop_view.h"
 #include "show/props.h"
+#include "world/blend.h"
 
 namespace followspot {
 namespace {
@@ -68,9 +69,12 @@ ProjectedLight PropObserver::light_on(std::size_t index, const Frame& frame, con
     Sightline sightline{*links.venue, links.camera, frame.framing};
     const VenueCamera& camera = links.venue->cameras[links.camera];
     if (planes_) sightline.surface = planes_->at(static_cast<int>(index), frame.exposure).value_or(sightline.surface);
+    const std::size_t projector = main_projector(*links.venue, links.camera);
     // A search may outlast the links' hold on the venue.
-    return {projections_ && camera.calibrated ? projections_->at(frame.exposure) : Frame(),
-            [sightline, venue = links.venue](Vec2 pixel) { return sightline.to_output(pixel); }};
+    return {projections_ && camera.calibrated ? projections_->at(frame.exposure, projector) : Frame(),
+            [sightline, projector, venue = links.venue](Vec2 pixel) {
+                return venue->beams[projector].in_output(sightline.to_output(pixel, projector));
+            }};
 }
 
 std::optional<PropMatch> PropObserver::find(std::size_t index, const Frame& frame, const ProjectedLight& light) {

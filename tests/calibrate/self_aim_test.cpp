@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "sim/venue_scene.h"
 #include "tests/calibrate/truth.h"
 
 namespace followspot::test {
@@ -21,10 +22,27 @@ StageOptions webcam_stage(const std::string& scene = "sway") {
     return stage;
 }
 
+constexpr Size size{160, 120};
+
+Frame pool_at(Vec2 centre, double radius, TimePoint vblank) {
+    constexpr double feather = 8;
+    std::vector<std::uint8_t> pixels(3L * size.width * size.height);
+    std::uint8_t* pixel = pixels.data();
+    for (int y = 0; y < size.height; ++y) {
+        for (int x = 0; x < size.width; ++x, pixel += 3) {
+            const double dx = x + 0.5 - centre.x, dy = y + 0.5 - centre.y, squared = dx * dx + dy * dy;
+            if (squared > radius * radius) continue;
+            const double depth = (radius - std::sqrt(squared)) / feather;
+            pixel[0] = pixel[1] = static_cast<std::uint8_t>(depth < 1 ? 255 * depth : 255);
+        }
+    }
+    Frame picture = make_frame(size, 3, std::move(pixels));
+    picture.exposure = vblank;
+    return picture;
+}
+
 /// A pool of light on a card that is tracked perfectly. Only the frames that self-aim looks at are exposed.
 SelfAimStatus run(const StageOptions& options, Duration trim, Duration length, double refresh_hz = 120) {
-    constexpr Size size{160, 120};
-    constexpr double radius = 34, feather = 8;
     const Duration refresh = from_seconds(1 / refresh_hz);
     const Calibration& known = options.lenses.value();
     const auto projections = std::make_shared<ProjectionHistory>();
@@ -37,19 +55,7 @@ SelfAimStatus run(const StageOptions& options, Duration trim, Duration length, d
             const AimCorrection correction = aim.status().correction;
             const Vec3 card = stage.props_at(vblank + true_delay + trim + correction.delay + refresh / 2).at(0).centre;
             const Vec2 centre = corrected(known, {}, correction).projector.resized(size).project(card);
-            std::vector<std::uint8_t> pixels(3L * size.width * size.height);
-            std::uint8_t* pixel = pixels.data();
-            for (int y = 0; y < size.height; ++y) {
-                for (int x = 0; x < size.width; ++x, pixel += 3) {
-                    const double dx = x + 0.5 - centre.x, dy = y + 0.5 - centre.y, squared = dx * dx + dy * dy;
-                    if (squared > radius * radius) continue;
-                    const double depth = (radius - std::sqrt(squared)) / feather;
-                    pixel[0] = pixel[1] = static_cast<std::uint8_t>(depth < 1 ? 255 * depth : 255);
-                }
-            }
-            Frame picture = make_frame(size, 3, std::move(pixels));
-            picture.exposure = vblank;
-            projections->add(std::move(picture));
+            projections->add(pool_at(centre, 34, vblank));
         }
         const Frame frame = apply_view({}, stage.camera_frame(exposure));
         Quad corners;
@@ -64,6 +70,62 @@ SelfAimStatus run(const StageOptions& options, Duration trim, Duration length, d
     }
     std::cout << describe(aim.status()) << '\n';
     return aim.status();
+}
+
+/// Three cameras over two projectors, of which the second has been knocked and has a wrong delay. Each projector
+/// sweeps a pool of light over its part of the bare floor and into the overlap.
+std::array<SelfAimStatus, 2> run_venue(Vec2 knock_px, Duration trim, std::optional<std::size_t> infrared_camera) {
+    constexpr Duration refresh = Duration(1s) / 120;
+    const std::vector known{venue_projector(0, 2), venue_projector(1, 2)};
+    std::vector<PinholeModel> truth = known;
+    truth[1].centre = truth[1].centre + knock_px;
+    const auto projections = std::make_shared<ProjectionHistory>();
+    std::vector<Stage> stages;
+    std::vector<std::optional<Calibration>> cameras;
+    for (std::size_t camera = 0; camera < 3; ++camera) {
+        StageOptions options = webcam_stage();
+        options.scene.props_at = [](double) { return std::vector<StageObject>(); };
+        options.lenses = {.camera = venue_camera(camera, 3).resized({240, 180}),
+                          .projector = known[0],
+                          .readout = options.exposure.readout};
+        options.projectors = truth;
+        options.infrared = camera == infrared_camera;
+        cameras.push_back(options.lenses);
+        stages.emplace_back(options, projections, TimePoint());
+    }
+    std::vector<std::optional<Calibration>> outputs{cameras[0], cameras[0]};
+    outputs[1].value().projector = known[1];
+    std::array aims{SelfAim(outputs[0].value(), true_delay, projections, 0, cameras),
+                    SelfAim(outputs[1].value(), true_delay + trim, projections, 1, cameras)};
+    const WorldState world{.venue = std::make_shared<const Venue>(make_venue(std::vector<View>(3), outputs, cameras))};
+    TimePoint vblank;
+    for (TimePoint exposure; exposure < TimePoint(20s); exposure += 151ms) {
+        for (; vblank < exposure + 20ms; vblank += refresh) {
+            const double seconds = to_seconds(vblank.time_since_epoch());
+            for (const std::size_t output : {0, 1}) {
+                const Vec3 pool{(output == 0 ? -2 : 2) + 1.6 * std::sin(2.1 * seconds), 0.9 * std::sin(3.3 * seconds),
+                                0};
+                projections->add(pool_at(known[output].resized(size).project(pool), 20, vblank), {}, output);
+            }
+        }
+        for (std::size_t camera = 0; camera < stages.size(); ++camera) {
+            const Frame frame = apply_view({}, stages[camera].camera_frame(exposure));
+            for (SelfAim& aim : aims) aim.watch(frame, world, camera);
+        }
+    }
+    for (const SelfAim& aim : aims) std::cout << describe(aim.status()) << '\n';
+    return {aims[0].status(), aims[1].status()};
+}
+
+TEST(SelfAim, CorrectsOnlyTheProjectorOfAVenueThatIsOffFromTheCamerasThatSeeIt) {
+    constexpr Vec2 knock_px{4, -3};
+    for (const std::optional<std::size_t> infrared : {std::optional<std::size_t>(), std::optional<std::size_t>(1)}) {
+        const auto [right, knocked] = run_venue(knock_px, 10ms, infrared);
+        EXPECT_EQ(right.state, on_target);
+        EXPECT_EQ(right.correction, AimCorrection());
+        EXPECT_NEAR(to_ms(knocked.correction.delay), -10, 2);
+        EXPECT_LT((knocked.correction.shift_px - knock_px).length(), 1);
+    }
 }
 
 TEST(SelfAim, TellsAWrongDelayFromABumpAndCorrectsBoth) {

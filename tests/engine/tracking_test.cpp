@@ -4,6 +4,8 @@
 
 #include "engine/observer_table.h"
 #include "engine/setup.h"
+#include "sim/stage.h"
+#include "sim/venue_scene.h"
 
 namespace followspot::test {
 namespace {
@@ -73,6 +75,55 @@ TEST_F(Learning, OurOwnLightIsStillKnownForAGhostAfterAChangeOfSettings) {
     configure();
     for (int frame = 0; frame < 20; ++frame) see(floor_with(spot, 2), {spot});
     EXPECT_EQ(tracking.tracks_seen(), 1);
+}
+
+/// How many tracks the second camera makes of a spot that the second projector throws on the bare floor.
+std::size_t ghosts_in_venue(const std::function<void(Settings&)>& change) {
+    const std::array projectors{venue_projector(0, 2), venue_projector(1, 2)};
+    const std::array cameras{venue_camera(0, 2).resized(size), venue_camera(1, 2).resized(size)};
+    Settings settings{
+        .cameras = {{.source = "left"}, {.source = "right"}},
+        .outputs = {{.calibration = "left", .brightness = 3000}, {.calibration = "right", .brightness = 3000}}};
+    change(settings);
+    const auto projections = std::make_shared<ProjectionHistory>();
+    Tracking tracking(projections);
+    tracking.configure(engine_options(settings,
+                                      {Calibration{cameras[0], projectors[0]}, Calibration{cameras[0], projectors[1]}},
+                                      {std::nullopt, Calibration{cameras[1], projectors[0]}})
+                           .tracking);
+    Stage stage({.scene = {[](double) { return std::vector<StageObject>(); }},
+                 .lenses = Calibration{cameras[1], projectors[0]},
+                 .projectors = {projectors[0], projectors[1]}},
+                projections, {});
+    const Vec3 spot{3, 0, 0};
+    const ClassNames names = make_class_names({"ball"});
+    TimePoint now = TimePoint() + 1h;
+    const auto watch = [&](const std::vector<Detection>& detections) {
+        for (int frame = 0; frame < 20; ++frame) {
+            Observation observation{apply_view({}, stage.camera_frame(now += 20ms)), names, detections};
+            observation.camera = 1;
+            observation.observer = observer_number(1, 0);
+            observation.may_be_own_light = true;
+            tracking.take(std::move(observation), now);
+        }
+    };
+    watch({});
+    const Box lit = box_around(projectors[1].resized(size).project(spot), {30, 30});
+    std::vector<std::uint8_t> beam;
+    for (int y = 0; y < size.height; ++y) {
+        for (int x = 0; x < size.width; ++x) beam.insert(beam.end(), 4, lit.contains({x + 0.5, y + 0.5}) ? 255 : 0);
+    }
+    Frame shown = make_frame(size, 4, beam);
+    shown.exposure = now + 1ms;
+    projections->add(shown, {}, 1);
+    watch({{box_around(cameras[1].project(spot), {18, 14}), 0.9F}});
+    return tracking.world(now)->tracks.size();
+}
+
+TEST(Ghosts, AFurtherCameraKnowsTheLightOfAFurtherProjectorWhetherThatIsBlendedOrStacked) {
+    EXPECT_EQ(ghosts_in_venue([](Settings&) {}), 0);
+    EXPECT_EQ(ghosts_in_venue([](Settings& settings) { settings.outputs[1].blend = false; }), 0);
+    EXPECT_EQ(ghosts_in_venue([](Settings& settings) { settings.drop_ghosts = false; }), 1);
 }
 
 TEST_F(Learning, APropHasItsClassNumberBeforeASlowModelReportsAndIsFollowedWhateverIsListed) {

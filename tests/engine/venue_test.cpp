@@ -1,6 +1,7 @@
 // Running shows with several outputs and cameras.
 
 #include "media/still.h"
+#include "show/calibration_file.h"
 #include "show/show_file.h"
 #include "sim/venue_scene.h"
 #include "tests/engine/live_fixture.h"
@@ -112,6 +113,147 @@ TEST(Blending, CalibratedOutputsFindTheirOverlapAndPinALayerToTheFloorAcrossIt) 
         EXPECT_NEAR(share(0, point) + share(1, point), std::abs(point.x) < 3 ? 1 : 0, 0.03) << point.x;
     }
     EXPECT_GT(std::min(share(0, {}), share(1, {})), 0.1);
+}
+
+TEST(Blending, AnOverlapOnANamedWallAddsUpToOne) {
+    const Scratch scratch;
+    Show show = plain_show(2, 1);
+    show.settings.surfaces = "Screen: wall -4,6,4,6,0.5,3";
+    std::vector<PinholeModel> lenses;
+    for (OutputSettings& output : show.settings.outputs) {
+        const double x = lenses.empty() ? -2 : 2;
+        output.size = {320, 240};
+        PinholeModel& lens = lenses.emplace_back(
+            PinholeModel{.size = output.size, .focal = {340, 340}, .centre = {160, 120}, .position = {x, 0, 2.5}});
+        lens.aim_at({x, 6, 1.8}, {0, 0, 1});
+        output.calibration = scratch.path(text(lenses.size(), ".toml"));
+        save_calibration(output.calibration, {venue_camera(0, 1), lens});
+    }
+    const std::vector<Frame> pictures = last_pictures(show);
+    const auto share = [&](std::size_t index, Vec3 point) {
+        return light_of(pictures[index], show.settings.outputs[index], lenses[index].resized({1, 1}).project(point));
+    };
+    for (const double height_m : {0.55, 1.8, 2.95}) {
+        for (int step = -39; step <= 39; ++step) {
+            const Vec3 point{0.1 * step, 6, height_m};
+            EXPECT_NEAR(share(0, point) + share(1, point), 1, 0.03) << point.x << ' ' << height_m;
+        }
+        EXPECT_NEAR(share(0, {0, 6, height_m}), 0.5, 0.03);
+    }
+}
+
+/// The first output's display, which a test can unplug, or hang as a driver may.
+struct Plug {
+    std::atomic<bool> is_out = false, hangs = false;
+};
+
+class PluggedContext final : public GlContext {
+public:
+    PluggedContext(std::unique_ptr<GlContext> real, const Plug& plug) : real_(std::move(real)), plug_(plug) {}
+
+    void make_current() override { real_->make_current(); }
+    void release() override { real_->release(); }
+    bool is_away() const override { return plug_.is_out; }
+    bool is_lost() const override {
+        while (plug_.hangs) std::this_thread::sleep_for(1ms);
+        return false;
+    }
+
+private:
+    std::unique_ptr<GlContext> real_;
+    const Plug& plug_;
+};
+
+class PluggedSystem final : public GlSystem {
+public:
+    explicit PluggedSystem(const Plug& plug) : plug_(plug) {}
+
+    std::unique_ptr<GlContext> make_hidden_context() override { return real_->make_hidden_context(); }
+    std::unique_ptr<GlContext> make_output(Size size, std::size_t output) override {
+        std::unique_ptr<GlContext> context = real_->make_output(size, output);
+        return output == 0 ? std::make_unique<PluggedContext>(std::move(context), plug_) : std::move(context);
+    }
+    bool draws_in_software() const override { return real_->draws_in_software(); }
+
+private:
+    std::unique_ptr<GlSystem> real_ = make_headless_gl();
+    const Plug& plug_;
+};
+
+class FailingProjector : public testing::Test {
+protected:
+    void start(const Show& show) {
+        live.emplace(
+            show,
+            LiveOptions{headless_options(), [this](const Settings&) { return std::make_unique<PluggedSystem>(plug); }},
+            messages.notify());
+    }
+    void TearDown() override { plug.hangs = false; }
+
+    Frame second_picture() { return live->engine().projections()->at(TimePoint::max(), 1); }
+
+    Plug plug;
+    Messages messages;
+    std::optional<LiveShow> live;
+};
+
+TEST_F(FailingProjector, TheOtherTakesOverItsShareOfTheOverlapAndGivesItBack) {
+    const Show show = overlapping(1);
+    start(show);
+    const auto comes_to_share = [&](double wanted) {
+        return run_until(*live, [&] {
+            const Frame picture = second_picture();
+            return picture.pixels &&
+                   std::abs(light_of(picture, show.settings.outputs[1], {1 / 6.0, 0.5}) - wanted) < 0.03;
+        });
+    };
+    EXPECT_TRUE(comes_to_share(0.5));
+    plug.is_out = true;
+    EXPECT_TRUE(comes_to_share(1));
+    EXPECT_THAT(messages.all.copy(), HasSubstr("projector 1 is unplugged or off"));
+    plug.is_out = false;
+    EXPECT_TRUE(comes_to_share(0.5));
+}
+
+TEST_F(FailingProjector, RainGoesOnFallingOnTheOtherWhileItHangs) {
+    Show show = overlapping(0);
+    show.looks[0].layers = {{.content = "rain", .parameters = {{"count", 300.0}, {"size", 0.01}}}};
+    start(show);
+    std::optional<Vec2> last;
+    const auto moves = [&](int times) {
+        return run_until(*live, [&] {
+            const Frame picture = second_picture();
+            const std::optional<Vec2> now = picture.pixels ? centre_of_light(picture) : std::nullopt;
+            if (now && (*now - last.value_or(Vec2())).length() > 3) {
+                last = now;
+                --times;
+            }
+            return times == 0;
+        });
+    };
+    ASSERT_TRUE(moves(5));
+    plug.hangs = true;
+    EXPECT_TRUE(moves(20));
+}
+
+TEST(SeveralOutputs, EachHasItsOwnSelfAim) {
+    Show show = plain_show(3, 0);
+    show.settings.cameras = {{}, {}};
+    show.settings.scene = venue_scene;
+    show.settings.sim_camera_hz = 2;
+    show.settings.outputs[2].self_aim = true;
+    Messages messages;
+    LiveShow live(show, headless_options(), messages.notify());
+    const auto has_states = [&](const std::vector<std::string>& wanted) {
+        return run_until(live, [&] {
+            return std::ranges::equal(live.engine().status().outputs, wanted, {},
+                                      [](const OutputStatus& output) { return name_of(output.self_aim.state); });
+        });
+    };
+    EXPECT_TRUE(has_states({"off", "off", "waiting"}));
+    live.execute(SetValue{"outputs.2.self_aim", true});
+    live.execute(SetValue{"outputs.3.self_aim", false});
+    EXPECT_TRUE(has_states({"off", "waiting", "off"}));
 }
 
 class Devices : public LiveFixture {
