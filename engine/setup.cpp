@@ -77,9 +77,9 @@ CommonView common_view_of(const Settings& settings, const Calibrations& calibrat
         const OutputSettings& output = settings.outputs[index];
         const std::optional<Calibration>& calibration = calibrations[index];
         if (output.matte) continue;
-        if (calibration && has_own_lens(settings, index)) lenses[index] = calibration->projector;
         view.projectors[index] = calibration.has_value() == first.has_value();
         const Size picture = picture_size(graphics.size_of(output, index), area_of(output));
+        if (calibration && has_own_lens(settings, index)) lenses[index] = calibration->projector.resized(picture);
         if (picture.height > view.size.height) view.size = picture;
     }
     if (std::ranges::count_if(lenses, [](const auto& lens) { return lens.has_value(); }) > 1)
