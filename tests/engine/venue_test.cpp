@@ -236,6 +236,31 @@ TEST_F(FailingProjector, RainGoesOnFallingOnTheOtherWhileItHangs) {
     EXPECT_TRUE(moves(20));
 }
 
+TEST(SeveralOutputs, TheyStartAgainWhenTheirSharedEffectsMustChangeShapeButNotForATrim) {
+    const Scratch scratch;
+    Show show = plain_show(2, 0);
+    for (OutputSettings& output : show.settings.outputs) output.size = {128, 96};
+    Messages messages;
+    int starts = 0;
+    const auto count_starts = [&](const Settings&) {
+        ++starts;
+        return make_headless_gl();
+    };
+    LiveShow live(show, {headless_options(), count_starts}, messages.notify());
+    EditShow edit{live.show(), live.show()};
+    for (const std::size_t index : {0, 1}) {
+        const std::string file = edit.after.settings.outputs[index].calibration = scratch.path(text(index, ".toml"));
+        save_calibration(file, {venue_camera(0, 1), venue_projector(index, 2)});
+    }
+    live.execute(edit);
+    ASSERT_TRUE(run_until(live, [&] { return starts == 2 && live.control()->is_settled(); })) << messages.all.copy();
+    live.execute(SetValue{"outputs.2.trim_scale", 1.2});
+    ASSERT_TRUE(run_until(live, [&] {
+        return live.control()->running.outputs[1].trim_scale > 1 && live.engine().status().run.frames.count > 20;
+    }));
+    EXPECT_EQ(starts, 2);
+}
+
 TEST(SeveralOutputs, EachHasItsOwnSelfAim) {
     Show show = plain_show(3, 0);
     show.settings.cameras = {{}, {}};

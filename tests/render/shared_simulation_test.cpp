@@ -3,6 +3,7 @@
 #include "render/shared_simulation.h"
 
 #include <glad/gl.h>
+#include <gmock/gmock.h>
 
 #include <set>
 #include <thread>
@@ -254,6 +255,23 @@ TEST_F(SharedEffects, TheyOutlastABlackoutButStartAfreshWhenTheirLookComesBack) 
     cue("trial");
     run(2);
     EXPECT_LT(lit_pixels(projectors[0].picture), 0.1 * lit);
+}
+
+TEST_F(SharedEffects, AWarmUpMakesEveryPlaceAndLeavesNoTrace) {
+    const auto after_a_while = [&](bool warms_up) {
+        now = TimePoint() + 1h;
+        open_by_area("embers");
+        for (Projector& projector : projectors) {
+            const CurrentContext current(*projector.context);
+            if (warms_up) projector.painter->warm_up();
+        }
+        run(20);
+        return projectors[1].picture;
+    };
+    const Frame cold = after_a_while(false);
+    EXPECT_GT(lit_pixels(cold), 50);
+    EXPECT_TRUE(same_pixels(after_a_while(true), cold));
+    EXPECT_THAT(states.lock()->states, testing::Each(testing::Optional(testing::_)));
 }
 
 TEST(StepLedger, AHeldStepIsNeverWrittenOverWhileThreadsRace) {

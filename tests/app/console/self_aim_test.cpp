@@ -19,6 +19,8 @@ TEST_F(Console, SelfAimSaysThatItNeedsACalibrationAndHasNothingToAccept) {
     program.console.set("output.self_aim", true);
     EXPECT_TRUE(says("until the rig is calibrated"));
     EXPECT_FALSE(box->findChild<QAbstractButton*>("Accept the correction")->isEnabled());
+    program.console.edit("the outputs", [](Show& show) { show.settings.outputs.push_back({.size = {160, 120}}); });
+    EXPECT_TRUE(says("calibrated.\nOutput 2: Self-aim is off"));
 }
 
 }  // namespace
