@@ -27,8 +27,8 @@ struct Beam {
     enum class Overlap { none, by_area, by_lens };
 
     Overlap overlap = Overlap::none;
-    Box area{0, 0, 1, 1};  ///< The part that it shows of the picture that its lens stands for.
-    double brightness = 1;
+    Box area{0, 0, 1, 1};         ///< The part that it shows of the picture that its lens stands for.
+    double brightness = 1;        ///< Zero if it gives the stage no light, as when it is unplugged.
     double own_black = 0;         ///< What it gives when it is sent black.
     double white = 1, black = 0;  ///< What those that are blended should give together, everywhere.
 
