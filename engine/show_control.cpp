@@ -52,7 +52,7 @@ ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine
     : engine_(engine), notify_(std::move(notify)), options_(options), graphics_(gl), sync_(notify_) {
     player_.open(show.looks, show.current_look(), Clock::now());
     want(show);
-    reconciler_.emplace(document_.settings,
+    reconciler_.emplace(document_->settings,
                         RecipeContext{engine.turns(), engine.projections(), notify_, options.simulator,
                                       graphics_.in_software, options.previews, false, options.wrap_source},
                         options.wait_for_devices, [this](const Settings& settings, const Calibrations& stored) {
@@ -68,7 +68,7 @@ ShowControl::ShowControl(const Show& show, const ControlOptions& options, Engine
         calibrations_.fit(reconciler_->running(), sizes());
         if (!calibrations_.problem().empty()) fail(calibrations_.problem());
     }
-    open_outputs(gl, document_.settings);
+    open_outputs(gl, document_->settings);
     // Loading has taken some of the first cue's time.
     player_.open(show.looks, show.current_look(), Clock::now());
 }
@@ -80,16 +80,17 @@ ShowControl::~ShowControl() {
     videos_.clear();
 }
 
-void ShowControl::want(const Show& show) {
-    if (show.performers != document_.performers)
+void ShowControl::want(Show show) {
+    if (show.performers != document_->performers)
         engine_.change_casting([cast = show.performers](Casting& casting) { casting.set_cast(cast); });
-    document_ = without_live_state(show);
-    if (!shared_document_ || *shared_document_ != document_) {
-        shared_document_ = std::make_shared<const Show>(document_);
-        drawn_cues_ = cues_as_drawn(document_.looks);
+    const LiveState live = live_state_of(show);
+    show = without_live_state(std::move(show));
+    if (*document_ != show) {
+        document_ = std::make_shared<const Show>(show);
+        drawn_cues_ = cues_as_drawn(show.looks);
         sync_.take_edit(drawn_cues_, player_);
     }
-    wanted_ = show;
+    wanted_ = with_live_state(std::move(show), live);
     take_live_state(Clock::now());
 }
 
@@ -123,7 +124,7 @@ bool ShowControl::play(const Command& command, TimePoint now) {
 }
 
 void ShowControl::assign(const AssignPerformer& assignment) {
-    const std::size_t performer = place_in_cast(document_.performers, assignment.name);
+    const std::size_t performer = place_in_cast(document_->performers, assignment.name);
     // Only tracking knows whether the object is still there.
     engine_.change_casting([performer, assignment, notify = notify_](Casting& casting) {
         if (!casting.assign(performer, assignment.id))
@@ -153,7 +154,7 @@ void ShowControl::carry_out(const Command& command) {
     if (const auto* ask = std::get_if<AskHealth>(&command)) return ask->answer(health());
     const TimePoint now = Clock::now();
     if (play(command, now)) return;
-    Show show = wanted_;
+    Show show = std::holds_alternative<OpenShow>(command) ? Show{.looks = {}} : wanted_;
     const ShaderInputs inputs = std::bind_front(&ShowControl::shader_inputs, this);
     const auto place_of = [&](const std::string& name) { return place_in_cast(show.performers, name); };
     std::visit(Overloaded{[&](const SetValue& set) { control_at(show, set.path, inputs).assign(set.value); },
@@ -185,7 +186,7 @@ void ShowControl::carry_out(const Command& command) {
         player_.take_edit(wanted_.looks, show.looks);
         if (show.current_look() != player_.state().running) player_.jump(show.looks, show.current_look(), now);
     }
-    want(show);
+    want(std::move(show));
 }
 
 bool ShowControl::step(TimePoint now) {
@@ -207,7 +208,7 @@ bool ShowControl::step(TimePoint now) {
     if (!dirty_ && now < next_check_) return false;
     bool changed = std::exchange(dirty_, false);
     changed = check_quality(now) || changed;
-    if (reconciler_->update(adaptive_.adapted(document_.settings), !refused_key_.empty(), now)) {
+    if (reconciler_->update(adaptive_.adapted(document_->settings), !refused_key_.empty(), now)) {
         use_parts();
         changed = true;
     }
@@ -226,7 +227,7 @@ bool ShowControl::step(TimePoint now) {
 }
 
 bool ShowControl::check_quality(TimePoint now) {
-    const Settings &wanted = document_.settings, &running = reconciler_->running();
+    const Settings &wanted = document_->settings, &running = reconciler_->running();
     const OutputSettings& output = wanted.outputs.front();
     // Software rendering promises no frame, and another model starts at its own size.
     const bool enabled = output.adaptive && output.governor && !graphics_.in_software &&
@@ -260,7 +261,7 @@ bool ShowControl::check_classes() {
 }
 
 Show ShowControl::running_show() const {
-    Show show = with_live_state({reconciler_->running(), {}, document_.performers}, live_);
+    Show show = with_live_state({reconciler_->running(), {}, document_->performers}, live_);
     const std::vector<Look>& cues = drawn_cues_;
     const std::size_t on_stage = sync_.on_stage(player_);
     std::vector<std::size_t> places = player_.places_to_load();
@@ -383,13 +384,13 @@ bool ShowControl::has_new_common_shape() const {
 
 void ShowControl::check_outputs(TimePoint now) {
     const Settings& running = reconciler_->running();
-    const Settings trial = with_values_of(running, document_.settings, output_paths);
+    const Settings trial = with_values_of(running, document_->settings, output_paths);
     if (outputs_key(trial) != refused_key_) refused_key_.clear();
     const Settings& due = refused_key_.empty() ? trial : running;
     const bool lost = engine_.output_count() == 0 || engine_.is_lost();
     // The simulated stage has its own size and rate, so a source that is opening may change what is due.
     const bool source_is_opening = std::ranges::any_of(reconciler_->pending(), [&](const PendingChange& change) {
-        return change.is_loading() && is_simulated(running) != is_simulated(document_.settings);
+        return change.is_loading() && is_simulated(running) != is_simulated(document_->settings);
     });
     const bool differs = outputs_key(due) != open_key_ || has_new_common_shape();
     if (now >= outputs_retry_at_ && (lost || (differs && !source_is_opening))) {
@@ -466,10 +467,10 @@ ShowHealth ShowControl::health() const {
         if (!status.output_failure.empty()) return "projector: " + status.output_failure;
         if (!status.failed_camera().empty()) return status.failed_camera();
         if (const std::string& cause = status.cameras.front().source.problem; !cause.empty()) return "camera: " + cause;
-        if (to_seconds(status.longest_silence()) > document_.settings.watchdog_s) return "detector: it has stopped";
+        if (to_seconds(status.longest_silence()) > document_->settings.watchdog_s) return "detector: it has stopped";
         return status.detection_failure().empty() ? "" : "detector: " + status.detection_failure();
     };
-    const std::vector<Look>& cues = document_.looks;
+    const std::vector<Look>& cues = document_->looks;
     const CueState& state = player_.state();
     return {rate,
             std::min(rate, fps(to_ms(timing.slowest_in_minute))),
@@ -481,13 +482,18 @@ ShowHealth ShowControl::health() const {
 }
 
 ControlStatus ShowControl::status() const {
-    ControlStatus status{
-        shared_document_,       live_,
-        player_.state(),        with_live_state({reconciler_->running(), {}}, live_).settings,
-        reconciler_->pending(), calibrations_.stored,
-        calibrations_.in_use(), calibrations_.problem(),
-        fitted_sizes_.outputs,  engine_.output_count() > 0 ? engine_.output().state().light_delay : Duration(),
-        restart_settings_,      adaptive_.quality()};
+    ControlStatus status{document_,
+                         live_,
+                         player_.state(),
+                         with_live_state({reconciler_->running(), {}}, live_).settings,
+                         reconciler_->pending(),
+                         calibrations_.stored,
+                         calibrations_.in_use(),
+                         calibrations_.problem(),
+                         fitted_sizes_.outputs,
+                         engine_.output_count() > 0 ? engine_.output().state().light_delay : Duration(),
+                         restart_settings_,
+                         adaptive_.quality()};
     status.connections = connections_of(reconciler_->parts());
     if (!refused_key_.empty() && refused_key_ != open_key_) status.pending.push_back(refusal_);
     return status;

@@ -76,7 +76,7 @@ public:
 private:
     bool play(const Command& command, TimePoint now);
     void take_live_state(TimePoint now);
-    void want(const Show& show);
+    void want(Show show);
     void send_midi(const SendMidi& message);
     bool synchronise(TimePoint now);
     void assign(const AssignPerformer& assignment);
@@ -100,10 +100,9 @@ private:
     ControlOptions options_;
     GlCapabilities graphics_;
 
-    Show document_;  ///< With no live state.
+    std::shared_ptr<const Show> document_ = std::make_shared<const Show>(Show{.looks = {}});  ///< With no live state.
     LiveState live_, applied_live_;
-    Show wanted_;  ///< The two together.
-    std::shared_ptr<const Show> shared_document_;
+    Show wanted_;                   ///< The two together.
     std::vector<Look> drawn_cues_;  ///< The document's, as the renderer needs them.
     CuePlayer player_;
     CueSync sync_;

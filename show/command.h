@@ -64,9 +64,10 @@ struct SwapPerformers {
     std::string first, second;
 };
 
-/// Aims the first output through this in place of the show's calibration, until it is given nothing.
+/// Aims one output through this in place of the show's calibration, until it is given nothing.
 struct TryCalibration {
     std::optional<Calibration> calibration;
+    std::size_t output = 0;
 };
 
 struct ShowHealth {

@@ -13,15 +13,15 @@ namespace followspot {
 class History {
 public:
     /// Edits of one name in quick succession, such as a slider's, become one.
-    void record(const std::string& what, Show before, Show after, TimePoint now);
+    void record(const std::string& what, const Show& before, const Show& after, TimePoint now);
 
     /// Empty if there is none.
     std::string next_undo() const { return done_.empty() ? "" : done_.back().what; }
     std::string next_redo() const { return undone_.empty() ? "" : undone_.back().what; }
 
     /// They throw, and take no step, if that would remove the cue that is on stage.
-    Show undo(Show current) { return step(done_, undone_, std::move(current)); }
-    Show redo(Show current) { return step(undone_, done_, std::move(current)); }
+    Show undo(const Show& current) { return step(done_, undone_, current); }
+    Show redo(const Show& current) { return step(undone_, done_, current); }
 
 private:
     /// Versions share the looks that they have in common, so a step costs little however long the list is.
@@ -36,8 +36,8 @@ private:
         Version from, to;
     };
 
-    static Version version_of(Show show, const Version* similar);
-    Show step(std::deque<Edit>& source, std::deque<Edit>& sink, Show current);
+    static Version version_of(const Show& show, const Version* similar);
+    Show step(std::deque<Edit>& source, std::deque<Edit>& sink, const Show& current);
 
     std::deque<Edit> done_, undone_;
     std::optional<TimePoint> last_edit_;

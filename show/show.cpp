@@ -155,11 +155,15 @@ Control control_at(Show& show, std::string_view path, const ShaderInputs& inputs
 
 std::string merge(const Show& base, const Show& theirs, Show& mine) {
     std::string both;
-    const auto take = [&](const std::string& name, const auto& old, const auto& edited, const auto& own) {
-        if (edited != old && own != old && own != edited && !is_live(name)) both += (both.empty() ? "" : ", ") + name;
-        return edited != old ? edited : own;
+    const auto is_edited = [&](const std::string& name, const auto& old, const auto& edited, const auto& own) {
+        if (edited == old) return false;
+        if (own != old && own != edited && !is_live(name)) both += (both.empty() ? "" : ", ") + name;
+        return true;
     };
-    const Show own = mine;
+    const auto take = [&](const std::string& name, const auto& old, const auto& edited, const auto& own) {
+        return is_edited(name, old, edited, own) ? edited : own;
+    };
+    const std::string own_cue = mine.settings.look;
     Settings before = base.settings, after = theirs.settings;
     // Once a device has been added or removed, there is no telling which of the others is which.
     const auto take_list = [&](const char* name, auto& old, auto& edited, auto& list) {
@@ -171,11 +175,13 @@ std::string merge(const Show& base, const Show& theirs, Show& mine) {
     for (const PlacedSetting* setting : settings_in(mine.settings))
         setting->store(mine.settings,
                        take(setting->path, setting->get(before), setting->get(after), setting->get(mine.settings)));
-    mine.looks = take("the looks", base.looks, theirs.looks, mine.looks);
+    const bool other_looks = is_edited("the looks", base.looks, theirs.looks, mine.looks);
     mine.performers = take("the performers", base.performers, theirs.performers, mine.performers);
     const bool other_cue =
         theirs.settings.look != base.settings.look && theirs.settings.look != cue_among(theirs.looks, base);
-    mine.settings.look = cue_among(mine.looks, other_cue ? theirs : own);
+    mine.settings.look = own_cue;
+    mine.settings.look = cue_among(other_looks ? theirs.looks : mine.looks, other_cue ? theirs : mine);
+    if (other_looks) mine.looks = theirs.looks;
     if (std::ranges::count(mine.looks, mine.settings.idle_look, &Look::name) == 0) mine.settings.idle_look.clear();
     return both;
 }

@@ -100,6 +100,15 @@ void ShowDocument::save(const Show& current, bool overwrite) {
 }
 
 void ShowDocument::save_as(const Show& current, const std::filesystem::path& file) {
+    save_draft(draft(current, file));
+}
+
+void ShowDocument::save_draft(ShowDocument draft) {
+    save_file(draft.file_, draft.text_);
+    *this = std::move(draft);
+}
+
+ShowDocument ShowDocument::draft(const Show& current, const std::filesystem::path& file) const {
     Show stored = with_live_state_of(current, in_file_);
     Show saved = with_live_state_of(current, saved_);
     // A show that opens with its first cue goes on doing so, whichever that now is.
@@ -122,17 +131,15 @@ void ShowDocument::save_as(const Show& current, const std::filesystem::path& fil
     std::string content = about(file.string(), [&] { return show_text(stored, file.parent_path(), text_); });
     // What could not be opened again must not replace what can.
     about(file.string() + " was not saved", [&] { parse_show(content, file.parent_path()); });
-    save_file(file, content);
-    file_ = file;
-    overrides_ = std::move(kept);
-    in_file_ = std::move(stored);
-    saved_ = std::move(saved);
-    opening_.reset();
     // A flag's look may have been renamed since, and must still be found when the file is read again.
-    for (auto& [path, value] : overrides_) value = find_setting(path)->get(saved_.settings);
-    text_ = last_seen_ = std::move(content);
-    settled_ = true;
-    conflict_.clear();
+    for (auto& [path, value] : kept) value = find_setting(path)->get(saved.settings);
+    ShowDocument next({}, {}, notify_);
+    next.file_ = file;
+    next.overrides_ = std::move(kept);
+    next.in_file_ = std::move(stored);
+    next.saved_ = std::move(saved);
+    next.text_ = next.last_seen_ = std::move(content);
+    return next;
 }
 
 }  // namespace followspot

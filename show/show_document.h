@@ -54,6 +54,11 @@ public:
     void save(const Show& current, bool overwrite = false);
     void save_as(const Show& current, const std::filesystem::path& file);
 
+    /// The two halves of `save_as`. The first is slow for a long show and writes nothing, so another thread can do it
+    /// on a copy. The second writes the file, and then becomes the draft.
+    ShowDocument draft(const Show& current, const std::filesystem::path& file) const;
+    void save_draft(ShowDocument draft);
+
 private:
     void adopt(std::string content);
     Show parsed(const std::string& content) const;

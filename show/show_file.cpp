@@ -289,7 +289,7 @@ std::string show_text(const Show& show, const fs::path& folder, std::string_view
     if (show.looks != built_in_looks() || old.table("looks") != nullptr) {
         for (const Look& look : show.looks) root.tables.push_back(look_table(look, base));
     }
-    return write_toml(root, old_text);
+    return write_toml(root, old_text, old);
 }
 
 }  // namespace followspot

@@ -65,6 +65,9 @@ TomlTable read_toml(const std::filesystem::path& file, std::string_view what, in
 /// Text that parses to `wanted`, made from `old_text` with the fewest changes: its comments and order stay.
 std::string write_toml(const TomlTable& wanted, std::string_view old_text = {});
 
+/// The same, for one who has parsed `old_text` already.
+std::string write_toml(const TomlTable& wanted, std::string_view old_text, const TomlTable& old);
+
 /// Replaces a file so that a crash or a full disk leaves the old one or the new one, and keeps the old one as
 /// FILE.bak. Throws, naming the file and the cause.
 void save_file(const std::filesystem::path& file, std::string_view content);

@@ -251,12 +251,22 @@ private:
     std::set<std::size_t> starts_{text_.size()};
 };
 
+/// With the line ends and the BOM of the old text.
+std::string in_style_of(std::string_view old_text, std::string_view plain) {
+    std::string result(old_text.starts_with(utf8_bom) ? utf8_bom : "");
+    const bool windows = old_text.find("\r\n") != std::string_view::npos;
+    for (const char letter : plain) {
+        if (letter == '\n' && windows) result += '\r';
+        result += letter;
+    }
+    return result;
+}
+
 /// Nothing for a text so unusual that patching it would change what it says.
-std::optional<std::string> try_patch(const TomlTable& wanted, std::string_view old_text) {
+std::optional<std::string> try_patch(const TomlTable& wanted, std::string_view old_text, const TomlTable& old) {
     try {
         const std::string plain = plain_text(old_text);
-        const TomlTable old = parse_toml(plain);
-        std::string result = Patcher(plain, old).patched(old, wanted, "");
+        std::string result = in_style_of(old_text, Patcher(plain, old).patched(old, wanted, ""));
         return agrees(parse_toml(result), wanted, true) ? std::optional(result) : std::nullopt;
     } catch (const Error&) {
         return std::nullopt;
@@ -265,13 +275,22 @@ std::optional<std::string> try_patch(const TomlTable& wanted, std::string_view o
 
 }  // namespace
 
-std::string write_toml(const TomlTable& wanted, std::string_view old_text) {
-    const std::string plain = try_patch(wanted, old_text).value_or(fresh(wanted, ""));
-    std::string result(old_text.starts_with(utf8_bom) ? utf8_bom : "");
-    const bool windows = old_text.find("\r\n") != std::string_view::npos;
-    for (const char letter : plain) result += letter == '\n' && windows ? "\r\n" : std::string(1, letter);
+std::string write_toml(const TomlTable& wanted, std::string_view old_text, const TomlTable& old) {
+    if (std::optional<std::string> patched = try_patch(wanted, old_text, old)) return std::move(*patched);
+    std::string result = in_style_of(old_text, fresh(wanted, ""));
     about("it could not be read again", [&] { parse_toml(result); });
     return result;
+}
+
+std::string write_toml(const TomlTable& wanted, std::string_view old_text) {
+    TomlTable old;
+    try {
+        old = parse_toml(old_text);
+    } catch (const Error&) {
+        // A broken text has nothing to keep.
+        old_text = {};
+    }
+    return write_toml(wanted, old_text, old);
 }
 
 }  // namespace followspot

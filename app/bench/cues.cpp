@@ -6,16 +6,25 @@ namespace followspot {
 
 void bench_cues(const BenchOptions& options, const Notify& notify) {
     Json result{{"cpu", processor_name()}};
+    std::vector<std::string> columns;
     for (const std::size_t cues : {100, 1000, 5000}) {
         const CueTimings timings = time_cue_list(cues, quietly(notify));
-        result["rows"].push_back({{"cues", cues},
-                                  {"read_ms", rounded(timings.read_ms, 1)},
-                                  {"open_ms", rounded(timings.open_ms, 1)},
-                                  {"scroll_ms", rounded(timings.scroll_ms, 2)},
-                                  {"go_ms", rounded(timings.go_ms, 2)},
-                                  {"edit_ms", rounded(timings.edit_ms, 1)}});
+        Json row{{"cues", cues}};
+        columns = {"cues"};
+        for (const auto& [name, timing] : {std::pair{"read", timings.read},
+                                           {"open", timings.open},
+                                           {"scroll", timings.scroll},
+                                           {"go", timings.go},
+                                           {"edit", timings.edit},
+                                           {"undo", timings.undo},
+                                           {"autosave", timings.autosave},
+                                           {"save", timings.save}}) {
+            row[columns.emplace_back(text(name, "_ms"))] = rounded(timing.ms, 2);
+            row[text(name, "_cpu_ms")] = rounded(timing.cpu_ms, 2);
+        }
+        result["rows"].push_back(row);
     }
-    print_result(result, options.json, {"cues", "read_ms", "open_ms", "scroll_ms", "go_ms", "edit_ms"});
+    print_result(result, options.json, columns);
 }
 
 }  // namespace followspot

@@ -25,6 +25,10 @@ ConsoleModel::~ConsoleModel() {
     wait_for_background();
 }
 
+std::shared_ptr<const Show> ConsoleModel::shared_show() const {
+    return status_->document;
+}
+
 const CueState& ConsoleModel::cues() const {
     return status_->cues;
 }
@@ -100,8 +104,8 @@ bool ConsoleModel::set(const std::string& path, const Value& value) {
     return edit(path, [&](Show& changed) { control_at(changed, path, shader_inputs()).assign(value); });
 }
 
-void ConsoleModel::apply(const Show& changed) {
-    live_.execute(EditShow{show(), changed});
+void ConsoleModel::apply(Show changed) {
+    live_.execute(EditShow{show(), std::move(changed)});
     announce();
 }
 
@@ -126,9 +130,9 @@ void ConsoleModel::redo() {
     });
 }
 
-void ConsoleModel::replace(const Show& other) {
+void ConsoleModel::replace(Show other) {
     history_ = {};
-    live_.execute(OpenShow{other});
+    live_.execute(OpenShow{std::move(other)});
     take_status();
     select(cues().running, 0);
 }
@@ -209,9 +213,9 @@ void ConsoleModel::refresh() {
     for (Listeners* listeners : {&show_listeners_, &playback_listeners_, &snapshot_listeners_})
         std::erase_if(*listeners, [](const auto& listener) { return listener.first.isNull(); });
     pass_on(take_status());
-    if (const std::optional<Show> edited = show_mode_ ? std::nullopt : document_.poll(show(), Clock::now(), false)) {
+    if (std::optional<Show> edited = show_mode_ ? std::nullopt : document_.poll(show(), Clock::now(), false)) {
         history_.record("the edit on disk", show(), *edited, clock());
-        apply(*edited);
+        apply(std::move(*edited));
     }
     snapshot_ = take_snapshot(live_);
     thumbnails_->collect();

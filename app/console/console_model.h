@@ -27,6 +27,8 @@ public:
 
     /// As it was last announced.
     const Show& show() const { return announced_; }
+    /// The same with no live state, for another thread. It never changes.
+    std::shared_ptr<const Show> shared_show() const;
     const CueState& cues() const;
     /// Counts the changes to the show, but for those of its live state.
     std::uint64_t revision() const { return revision_; }
@@ -64,10 +66,10 @@ public:
     void redo();
 
     /// Makes the changes from `show()` to this, as no step of undo.
-    void apply(const Show& changed);
+    void apply(Show changed);
 
     /// Runs another show, with no history. A blackout holds, and a lock ends.
-    void replace(const Show& other);
+    void replace(Show other);
 
     /// For live state, which is no step of undo. If the command is wrong, says why.
     bool execute(Command command);

@@ -3,9 +3,13 @@
 #include <QApplication>
 #include <QScrollBar>
 #include <QTableView>
+#include <QTemporaryDir>
+#include <ctime>
 
 #include "app/console/main_window.h"
+#include "app/console/widgets.h"
 #include "core/statistics.h"
+#include "core/text.h"
 #include "engine/live_show.h"
 #include "show/cues.h"
 #include "show/show_file.h"
@@ -34,21 +38,43 @@ std::string long_show_text(std::size_t cues) {
     return show_text(show, ".");
 }
 
-double median_ms(int rounds, const std::function<void(int)>& work) {
-    std::vector<double> times;
+double thread_cpu_ms() {
+    timespec used{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return to_ms(std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec));
+}
+
+/// `prepare` is not timed, and neither is the wait for what `work` leaves to the background.
+Timing median_of(int rounds, const std::function<void(int)>& work, const std::function<void(int)>& prepare = {}) {
+    std::vector<double> times, cpu_times;
     for (int round = 0; round < rounds; ++round) {
+        if (prepare) prepare(round);
+        QApplication::processEvents();
+        const double cpu_start_ms = thread_cpu_ms();
         const TimePoint start = Clock::now();
         work(round);
-        QApplication::processEvents();
-        times.push_back(to_ms(Clock::now() - start));
+        const TimePoint left = Clock::now();
+        wait_for_background();
+        const Duration waited = Clock::now() - left;
+        // The first takes the background's result, and the second paints it.
+        for (int turn = 0; turn < 2; ++turn) QApplication::processEvents();
+        times.push_back(to_ms(Clock::now() - start - waited));
+        cpu_times.push_back(thread_cpu_ms() - cpu_start_ms);
     }
-    return summarise_samples(times).p50_ms;
+    return {summarise_samples(times).p50_ms, summarise_samples(cpu_times).p50_ms};
 }
 
 }  // namespace
 
 CueTimings time_cue_list(std::size_t cues, const Notify& notify) {
-    constexpr int rounds = 31;
+    constexpr int rounds = 31, slow_rounds = 5;
+    // The operator's own recent files and recovery files are left alone. A process looks its folders up only once.
+    static const QTemporaryDir folder;
+    for (const char* name : {"XDG_CONFIG_HOME", "XDG_STATE_HOME"}) qputenv(name, QFile::encodeName(folder.path()));
+    const std::string long_file = folder.filePath("long.toml").toStdString(),
+                      short_file = folder.filePath("short.toml").toStdString(), content = long_show_text(cues);
+    write_file(long_file, content);
+    write_file(short_file, long_show_text(1));
     setenv("QT_QPA_PLATFORM", "offscreen", 1);
     qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
     const std::shared_ptr<void> qt = start_qt();
@@ -66,23 +92,29 @@ CueTimings time_cue_list(std::size_t cues, const Notify& notify) {
     QApplication::processEvents();
 
     CueTimings timings;
-    const std::string content = long_show_text(cues);
-    Show show;
-    timings.read_ms = median_ms(1, [&](int) { show = parse_show(content, "."); });
-    // With nothing unsaved, no recovery file is written meanwhile.
-    document = ShowDocument({}, {}, notify, show);
-    timings.open_ms = median_ms(1, [&](int) { console.replace(show); });
+    ShowFiles& files = window.files();
+    timings.read = median_of(slow_rounds, [&](int) { parse_show(content, "."); });
+    timings.open = median_of(
+        slow_rounds, [&](int) { files.open(long_file); },
+        [&](int) { median_of(1, [&](int) { files.open(short_file); }); });
+    if (console.show().looks.size() != cues) fail("the show did not open");
     QScrollBar& bar = *window.findChild<QTableView*>("Cue list")->verticalScrollBar();
-    timings.scroll_ms =
-        median_ms(rounds, [&](int round) { bar.setValue(bar.maximum() * (round * 7 % rounds) / rounds); });
+    timings.scroll = median_of(rounds, [&](int round) { bar.setValue(bar.maximum() * (round * 7 % rounds) / rounds); });
     console.execute(GoToCue{static_cast<long>(cues) - rounds - 1});
     bar.setValue(static_cast<int>(console.cues().running));
-    timings.go_ms = median_ms(rounds, [&](int) { window.press("Space"); });
+    timings.go = median_of(rounds, [&](int) { window.press("Space"); });
     if (console.cues().running != cues - 1) fail("GO did not reach the last cue");
-    timings.edit_ms = median_ms(9, [&](int round) {
-        console.set("looks.Cue 1.fade_s", 2.0 + round);
-        document = ShowDocument({}, {}, notify, console.show());
-    });
+    const auto edit = [&](int round) { console.set("looks.Cue 1.fade_s", 2.0 + round); };
+    timings.edit = median_of(rounds, edit);
+    timings.undo = median_of(rounds, [&](int) { window.press("Ctrl+Z"); });
+    const auto edit_afresh = [&](int round) {
+        files.discard_recovery();
+        edit(round);
+    };
+    timings.autosave = median_of(slow_rounds, [&](int) { files.keep_recovery(); }, edit_afresh);
+    timings.save = median_of(slow_rounds, [&](int) { window.press("Ctrl+S"); }, edit_afresh);
+    files.discard_recovery();
+    if (!document.is_saved(console.show())) fail("the show was not saved");
     return timings;
 }
 

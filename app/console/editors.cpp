@@ -6,6 +6,7 @@
 #include <QDoubleSpinBox>
 #include <QLineEdit>
 #include <QSlider>
+#include <QStringListModel>
 #include <map>
 
 #include "app/console/widgets.h"
@@ -106,13 +107,18 @@ Editor toggle_editor(const Send& send) {
 
 Editor choice_editor(const Parameter& parameter, const Send& send) {
     QComboBox* box = combo_box({});
+    const char* nothing = parameter.name == "output.sound_device" ? "the system's choice" : "none";
+    QStringList words;
     for (const std::string& choice : parameter.choices)
-        box->addItem(qtext(!choice.empty()                           ? choice
-                           : parameter.name == "output.sound_device" ? "the system's choice"
-                                                                     : "none"),
-                     qtext(choice));
-    QObject::connect(box, &QComboBox::activated, box, [=] { send(box->currentData().toString().toStdString()); });
-    return {box, [box](const Value& value) { box->setCurrentIndex(box->findData(qtext(value_text(value)))); }};
+        words << (choice.empty() ? nothing : QString::fromStdString(choice));
+    // A list of all cues would be slow to fill item by item.
+    box->setModel(new QStringListModel(words, box));
+    const auto choices = std::make_shared<const std::vector<std::string>>(parameter.choices);
+    QObject::connect(box, &QComboBox::activated, box, [=](int index) { send(choices->at(index)); });
+    return {box, [=](const Value& value) {
+                const auto found = std::ranges::find(*choices, value_text(value));
+                box->setCurrentIndex(found == choices->end() ? -1 : static_cast<int>(found - choices->begin()));
+            }};
 }
 
 Editor colour_editor(const Parameter& parameter, const Send& send) {

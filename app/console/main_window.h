@@ -22,6 +22,8 @@ public:
     /// Does what a key does here, for one that was pressed in the projector's window.
     void press(const std::string& key);
 
+    ShowFiles& files() const { return *files_; }
+
     /// Whether the operator has closed it, and has dealt with unsaved changes.
     bool has_ended() const { return ending_.has_value(); }
     ConsoleEnding ending() const { return ending_.value_or(ConsoleEnding::quit); }

@@ -18,11 +18,11 @@ QString missing_words(const std::vector<fs::path>& missing) {
 }
 
 void search(ConsoleModel& console, Banner& banner, const fs::path& folder) {
-    in_background(&banner, [&console, &banner, folder, show = console.show()]() -> std::function<void()> {
+    in_background(&banner, [&console, &banner, folder, show = console.shared_show()]() -> std::function<void()> {
         std::vector<fs::path> missing;
         FoundFiles found;
         console.attempt([&] {
-            missing = missing_files(show);
+            missing = missing_files(*show);
             found = search_for(missing, folder);
         });
         return [&console, &banner, folder, found, sought = missing.size()] {
@@ -38,9 +38,9 @@ void search(ConsoleModel& console, Banner& banner, const fs::path& folder) {
 
 void check_for_missing_files(ConsoleModel& console, Banner& banner) {
     banner.hide();
-    in_background(&banner, [&console, &banner, show = console.show()]() -> std::function<void()> {
+    in_background(&banner, [&console, &banner, show = console.shared_show()]() -> std::function<void()> {
         std::vector<fs::path> missing;
-        console.attempt([&] { missing = missing_files(show); });
+        console.attempt([&] { missing = missing_files(*show); });
         return [&console, &banner, missing] {
             if (missing.empty()) return;
             banner.offer(missing_words(missing),

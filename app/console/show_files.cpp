@@ -42,6 +42,10 @@ std::string whole_path(const fs::path& file) {
     return file.empty() ? "" : fs::absolute(file).lexically_normal().string();
 }
 
+Notify teller(const ConsoleModel& console) {
+    return std::bind_front(&ConsoleModel::tell, &console);
+}
+
 /// Those that were made since the last save.
 void keep_calibrations_beside(const fs::path& show_file, Settings& settings) {
     const auto keep = [&](std::string& calibration, const std::string& device) {
@@ -102,30 +106,63 @@ ShowFiles::ShowFiles(ConsoleModel& console, QWidget& window, QMenu& menu, Banner
 
 ShowFiles::~ShowFiles() = default;
 
+void ShowFiles::start_job(std::function<std::function<void()>()> work) {
+    is_busy_ = true;
+    in_background(this, [this, &console = console_, work = std::move(work)]() -> std::function<void()> {
+        std::function<void()> finish = [] {};
+        console.attempt([&] { finish = work(); });
+        return [this, finish] {
+            is_busy_ = false;
+            console_.attempt(finish);
+            for (const std::function<void()>& again : std::exchange(put_off_, {})) again();
+        };
+    });
+}
+
+bool ShowFiles::put_off(std::function<void()> again) {
+    if (is_busy_) put_off_.push_back(std::move(again));
+    return is_busy_;
+}
+
 void ShowFiles::when_saved(const std::function<void()>& then) {
+    if (put_off([=, this] { when_saved(then); })) return;
     if (console_.document().is_saved(console_.show())) return then();
     ask(&window_, "The show has changes that are not saved.",
         {{"&Save", [=, this] { save(then); }}, {"&Discard", then}});
 }
 
 void ShowFiles::when_on_disk(const std::function<void()>& then) {
+    if (put_off([=, this] { when_on_disk(then); })) return;
     const ShowDocument& document = console_.document();
     !document.file().empty() && document.is_saved(console_.show()) && !document.has_outside_edit() ? then()
                                                                                                    : save(then);
 }
 
 void ShowFiles::open(const std::string& file) {
-    when_saved([=, this] { console_.attempt([&] { start_with(file, empty_show()); }); });
+    when_saved([=, this] {
+        if (put_off([=, this] { open(file); })) return;
+        if (file.empty()) return void(console_.attempt([&] { start_untitled(empty_show()); }));
+        start_job([this, file, tell = teller(console_), revision = console_.revision()]() -> std::function<void()> {
+            const auto read = std::make_shared<ShowDocument>(file, Overrides(), tell);
+            return [=, this] {
+                if (console_.in_show_mode()) fail(file, " was not opened, because show mode is on");
+                // What was edited meanwhile must not be lost unasked.
+                if (console_.revision() != revision) return open(file);
+                start_with(std::move(*read));
+            };
+        });
+    });
 }
 
-void ShowFiles::start_with(const std::string& file, const Show& untitled) {
-    const Notify tell = [&console = console_](Severity severity, const std::string& words) {
-        console.tell(severity, words);
-    };
-    console_.document() = ShowDocument(file, {}, tell, untitled);
+void ShowFiles::start_with(ShowDocument document) {
+    console_.document() = std::move(document);
     console_.replace(console_.document().saved());
     note_recent();
     check_for_missing_files(console_, missing_files_);
+}
+
+void ShowFiles::start_untitled(const Show& show) {
+    start_with(ShowDocument({}, {}, teller(console_), show));
 }
 
 void ShowFiles::fill_examples(QMenu& menu) {
@@ -136,7 +173,7 @@ void ShowFiles::fill_examples(QMenu& menu) {
             // As a show with no file, so that saving it asks where.
             menu.addAction(without_mnemonics(example.completeBaseName()), this,
                            [this, file = example.filePath().toStdString()] {
-                               when_saved([=, this] { console_.attempt([&] { start_with({}, read_show(file)); }); });
+                               when_saved([=, this] { console_.attempt([&] { start_untitled(read_show(file)); }); });
                            });
         }
     });
@@ -145,7 +182,7 @@ void ShowFiles::fill_examples(QMenu& menu) {
 void ShowFiles::pack() {
     const fs::path file = whole_path(console_.document().file());
     const auto copy = [&console = console_, file](const std::string& folder) -> std::function<void()> {
-        const Notify tell = std::bind_front(&ConsoleModel::tell, &console);
+        const Notify tell = teller(console);
         tell(Severity::info, "packing the show into " + folder);
         console.attempt([&] { tell(Severity::info, "packed the show as " + pack_show(file, folder, tell).string()); });
         return {};
@@ -158,6 +195,7 @@ void ShowFiles::pack() {
 }
 
 void ShowFiles::save(const std::function<void()>& then) {
+    if (put_off([=, this] { save(then); })) return;
     const fs::path file = console_.document().file();
     if (file.empty()) return save_as(then);
     if (!console_.document().has_outside_edit()) return write(file, then);
@@ -173,26 +211,41 @@ void ShowFiles::save_as(const std::function<void()>& then) {
 }
 
 void ShowFiles::write(const fs::path& file, const std::function<void()>& then) {
-    const bool written = console_.attempt([&] {
+    if (put_off([=, this] { write(file, then); })) return;
+    console_.attempt([&] {
         Show show = console_.show();
         keep_calibrations_beside(whole_path(file), show.settings);
         keep_props_beside(file, whole_path(file) != whole_path(console_.document().file()), show.settings);
-        console_.document().save_as(show, file);
-        console_.apply(show);
-        console_.tell(Severity::info, "saved " + file.string());
-        std::string flags;
-        for (const auto& flag : console_.document().overrides()) flags += " " + find_setting(flag.first)->flag;
-        if (!flags.empty())
-            console_.tell(Severity::warning, "the show was saved without what these flags have set:" + flags);
-        for (const std::string& name : items_of(show.settings.props)) {
-            if (std::error_code error; !exists(prop_path(show.settings.props_folder, name), error))
-                console_.tell(Severity::warning,
-                              text("the show was saved without the file of the prop ", excerpt(name), "; put it at ",
-                                   prop_path(show.settings.props_folder, name).string()));
-        }
-        note_recent();
+        if (show.settings != console_.show().settings) console_.apply(show);
+        start_job([=, this, show = std::move(show), old = console_.document(),
+                   revision = console_.revision()]() -> std::function<void()> {
+            const auto draft = std::make_shared<ShowDocument>(old.draft(show, file));
+            return [=, this] {
+                console_.document().save_draft(std::move(*draft));
+                console_.announce();
+                report_saved();
+                note_recent();
+                // What follows may end the show, so an edit that was made meanwhile is saved too.
+                if (then) console_.revision() == revision ? then() : save(then);
+            };
+        });
     });
-    if (written && then) then();
+}
+
+void ShowFiles::report_saved() const {
+    const ShowDocument& document = console_.document();
+    const Settings& settings = document.saved().settings;
+    console_.tell(Severity::info, "saved " + document.file().string());
+    std::string flags;
+    for (const auto& flag : document.overrides()) flags += " " + find_setting(flag.first)->flag;
+    if (!flags.empty())
+        console_.tell(Severity::warning, "the show was saved without what these flags have set:" + flags);
+    for (const std::string& name : items_of(settings.props)) {
+        const fs::path file = prop_path(settings.props_folder, name);
+        if (std::error_code error; !exists(file, error))
+            console_.tell(Severity::warning, text("the show was saved without the file of the prop ", excerpt(name),
+                                                  "; put it at ", file.string()));
+    }
 }
 
 void ShowFiles::note_recent() {
@@ -229,9 +282,9 @@ void ShowFiles::keep_recovery() {
     if (std::exchange(kept_, console_.revision()) == console_.revision()) return;
     const std::string origin =
         QByteArray::fromStdString(whole_path(console_.document().file())).toPercentEncoding("/").toStdString();
-    keeping_ = std::async(std::launch::async, [this, origin, show = console_.show()] {
+    keeping_ = std::async(std::launch::async, [this, origin, show = console_.shared_show()] {
         console_.attempt(
-            [&] { save_file(recovery_, text(origin_mark, origin, "\n", show_text(show, recovery_.parent_path()))); });
+            [&] { save_file(recovery_, text(origin_mark, origin, "\n", show_text(*show, recovery_.parent_path()))); });
     });
 }
 
@@ -257,8 +310,8 @@ void ShowFiles::offer_recovery() {
             const std::string origin =
                 QByteArray::fromStdString(first.substr(origin_mark.size())).percentDecoded().toStdString();
             if (origin != whole_path(console_.document().file()) &&
-                !console_.attempt([&] { start_with(origin, empty_show()); }))
-                start_with({}, empty_show());
+                !console_.attempt([&] { start_with(ShowDocument(origin, {}, teller(console_), empty_show())); }))
+                start_untitled(empty_show());
             console_.edit("the recovery", [&](Show& show) { show = with_live_state_of(recovered, show); });
             keep_recovery();
             remove();
