@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/text.h"
 #include "media/content/sound_mixer.h"
 #include "show/effect.h"
 
@@ -49,11 +50,9 @@ bool Asset::reload_if_saved() {
 }
 
 std::uint64_t fingerprint_of(std::span<const std::filesystem::path> files) {
-    std::string metadata;
+    std::string metadata = saved_at(files);
     std::error_code missing;
-    for (const std::filesystem::path& file : files)
-        metadata += text(absolute(file, missing).lexically_normal(), file_size(file, missing), " ",
-                         last_write_time(file, missing).time_since_epoch().count());
+    for (const std::filesystem::path& file : files) metadata += text(absolute(file, missing).lexically_normal());
     return std::hash<std::string>()(metadata) | 1U;
 }
 
