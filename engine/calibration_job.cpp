@@ -4,11 +4,13 @@
 
 namespace followspot {
 
-CalibrationJob::CalibrationJob(LiveShow& live, std::function<CalibrationResult(Rig&)> procedure) {
-    std::unique_ptr<Rig> made = live.make_rig([this](double share, const std::string& doing) {
+CalibrationJob::CalibrationJob(LiveShow& live, std::function<CalibrationResult(Rig&)> procedure, std::size_t camera,
+                               std::size_t output) {
+    const auto report = [this](double share, const std::string& doing) {
         if (cancelled_) fail("It was cancelled.");
         progress_.with([&](Progress& shown) { shown = {share, doing}; });
-    });
+    };
+    std::unique_ptr<Rig> made = live.make_rig(report, camera, output);
     result_ = std::async(std::launch::async, [procedure = std::move(procedure), made = std::move(made)]() mutable {
         const std::unique_ptr<Rig> rig = std::move(made);
         try {

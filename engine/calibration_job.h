@@ -18,7 +18,8 @@ public:
         std::string doing;
     };
 
-    CalibrationJob(LiveShow& live, std::function<CalibrationResult(Rig&)> procedure);
+    CalibrationJob(LiveShow& live, std::function<CalibrationResult(Rig&)> procedure, std::size_t camera = 0,
+                   std::size_t output = 0);
     CalibrationJob(const CalibrationJob&) = delete;
     CalibrationJob& operator=(const CalibrationJob&) = delete;
     /// Cancels it, and waits.

@@ -8,7 +8,7 @@ void CalibrationSelector::fit(const Settings& settings, const Sizes& sizes) {
     problem_.clear();
     camera_problem_.clear();
     for (std::size_t output = 0; output < stored.size(); ++output) {
-        const std::optional<Calibration>& chosen = output == 0 && preview ? preview : stored[output];
+        const std::optional<Calibration>& chosen = output == previewed_output && preview ? preview : stored[output];
         try {
             if (chosen)
                 in_use_[output] =

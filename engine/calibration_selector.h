@@ -15,7 +15,8 @@ public:
     };
 
     Calibrations stored, stored_cameras;
-    std::optional<Calibration> preview;  ///< For the first output.
+    std::optional<Calibration> preview;
+    std::size_t previewed_output = 0;
 
     /// An output whose calibration does not fit goes without one.
     void fit(const Settings& settings, const Sizes& sizes);

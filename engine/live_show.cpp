@@ -83,16 +83,19 @@ void LiveShow::restart_outputs(const Settings& settings) {
     publish_status();
 }
 
-void LiveShow::set_overlay(const Frame& picture) {
-    if (engine_.output_count() > 0) engine_.output().looks().set_overlay(picture);
+void LiveShow::set_overlay(const Frame& picture, std::size_t output) {
+    if (output < engine_.output_count()) engine_.output(output).looks().set_overlay(picture);
 }
 
-void LiveShow::show_pattern(const Pattern& pattern) {
-    if (engine_.output_count() > 0) engine_.output().change_state([&](RenderState& state) { state.pattern = pattern; });
+void LiveShow::show_pattern(const Pattern& pattern, std::size_t output) {
+    const Pattern dark = pattern.kind == Pattern().kind ? pattern : Pattern{.kind = Pattern::Kind::flat, .level = 0};
+    for (std::size_t index = 0; index < engine_.output_count(); ++index)
+        engine_.output(index).change_state(
+            [&](RenderState& state) { state.pattern = index == output ? pattern : dark; });
 }
 
 std::unique_ptr<Rig> LiveShow::make_rig(RigProgress progress, std::size_t camera, std::size_t output) {
-    if (engine_.output_count() == 0) fail("the projector shows no frames");
+    if (output >= engine_.output_count()) fail("the projector shows no frames");
     return make_engine_rig(engine_, camera, output, is_simulated(control()->running), std::move(progress), rigs_);
 }
 

@@ -38,13 +38,15 @@ public:
     Engine& engine() { return engine_; }
     GlSystem& gl() { return *gl_; }
 
-    /// The next three concern the first output.
+    /// As the first output has loaded them.
     std::vector<Parameter> shader_inputs(const std::string& file) const { return control_->shader_inputs(file); }
-    void set_overlay(const Frame& picture);
-    void show_pattern(const Pattern& pattern);
 
-    /// The newest copy of the output; it has no pixels without `previews`.
-    Frame output_picture() const { return engine_.projections()->at(TimePoint::max()); }
+    /// These do nothing for an output that is not open. While one shows a pattern, the others are dark.
+    void set_overlay(const Frame& picture, std::size_t output = 0);
+    void show_pattern(const Pattern& pattern, std::size_t output = 0);
+
+    /// The newest copy of an output; it has no pixels without `previews`.
+    Frame output_picture(std::size_t output = 0) const { return engine_.projections()->at(TimePoint::max(), output); }
 
     /// For another thread to calibrate with. The outputs are not restarted while it lives, and it must go before this
     /// does. `progress` is called on that thread, also while it waits, and may throw to cancel. While one lives, that

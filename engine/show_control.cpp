@@ -177,7 +177,10 @@ void ShowControl::carry_out(const Command& command) {
                               engine_.change_casting([first = place_of(swap.first), second = place_of(swap.second)](
                                                          Casting& casting) { casting.swap(first, second); });
                           },
-                          [&](const TryCalibration& trial) { calibrations_.preview = trial.calibration; },
+                          [&](const TryCalibration& trial) {
+                              calibrations_.preview = trial.calibration;
+                              calibrations_.previewed_output = trial.output;
+                          },
                           [](const auto& /*dealt_with*/) {}},
                command);
     if (std::holds_alternative<OpenShow>(command)) {

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "engine/live_show.h"
 #include "engine/observer_table.h"
+#include "show/devices.h"
 
 namespace followspot {
 namespace {
@@ -14,7 +15,9 @@ using enum Health::Level;
 /// The first change to one of these settings that has failed.
 std::optional<Health> failed_change(const Snapshot& snapshot, std::initializer_list<std::string_view> starts) {
     for (const PendingChange& change : snapshot.pending) {
-        const auto is_about = [&](std::string_view start) { return change.setting.starts_with(start); };
+        const PlacedSetting* of_device = find_device_setting(change.setting.substr(0, change.setting.find(',')));
+        const std::string& name = of_device != nullptr ? of_device->name : change.setting;
+        const auto is_about = [&](std::string_view start) { return name.starts_with(start); };
         if (!change.cause.empty() && std::ranges::any_of(starts, is_about))
             return Health{doubtful, text("Not applied: ", change.setting, ": ", change.cause, ".")};
     }
@@ -32,6 +35,26 @@ bool is_too_dark(const Frame& frame) {
         }
     }
     return lit < enough_lit;
+}
+
+std::size_t find_worst_output(Engine& engine, const EngineStatus& status) {
+    if (status.outputs.size() == 1) return 0;
+    std::vector<OutputTiming> timings;
+    for (const OutputStatus& output : status.outputs) {
+        Telemetry& own = engine.telemetry(timings.size());
+        timings.push_back({output.run.period, own.recent(0s).slowest_in_minute, own.period().missed});
+    }
+    return worst_of(timings);
+}
+
+RecentTiming recent_timing(Engine& engine, std::size_t output) {
+    RecentTiming recent = engine.telemetry(output).recent(snapshot_history);
+    if (output == 0) return recent;
+    RecentTiming first = engine.telemetry().recent(0s);
+    recent.work = std::move(first.work);
+    recent.latency = first.latency;
+    recent.stages = std::move(first.stages);
+    return recent;
 }
 
 }  // namespace
@@ -53,13 +76,13 @@ Vec2 Snapshot::turned_to_sensor(Vec2 place) const {
 }
 
 Vec2 Snapshot::sensor_to_output(Vec2 place) const {
-    return Sightline{*status.world->venue}.to_output(place);
+    return beam().in_output(Sightline{*status.world->venue, devices.camera}.to_output(place, devices.output));
 }
 
 Vec2 Snapshot::output_to_sensor(Vec2 place) const {
     Venue backward = *status.world->venue;
-    std::swap(backward.cameras.front().lens, backward.projectors.front());
-    return Sightline{backward}.to_output(place);
+    std::swap(backward.cameras[devices.camera].lens, backward.projectors[devices.output]);
+    return Sightline{backward, devices.camera}.to_output(beam().in_picture(place), devices.output);
 }
 
 std::string Snapshot::name_of(const Track& track) const {
@@ -70,16 +93,32 @@ std::string Snapshot::name_of(const Track& track) const {
     return text(name, name.empty() ? "" : " ", track.id);
 }
 
-Snapshot take_snapshot(LiveShow& live) {
+std::size_t worst_of(std::span<const OutputTiming> outputs) {
+    const auto badness = [](const OutputTiming& one) {
+        const double periods = one.refresh_period > 0s ? ratio(one.slowest_in_minute, one.refresh_period) : 0;
+        return std::tuple(periods >= late_periods ? periods : 0, one.missed, one.slowest_in_minute);
+    };
+    return std::ranges::max_element(outputs, {}, badness) - outputs.begin();
+}
+
+Snapshot take_snapshot(LiveShow& live, DevicePair devices) {
     Engine& engine = live.engine();
     const std::shared_ptr<const ControlStatus> control = live.control();
-    return {engine.status(),
-            engine.telemetry().period(),
-            engine.telemetry().recent(snapshot_history),
-            engine.capture().sensor.get(),
-            live.output_picture(),
-            control->output_sizes.front(),
-            control->calibrations.front(),
+    EngineStatus status = engine.status();
+    const Venue& venue = *status.world->venue;
+    const std::size_t camera = std::min({devices.camera, status.cameras.size() - 1, venue.cameras.size() - 1});
+    const std::size_t output = std::min({devices.output, status.outputs.size() - 1, venue.projectors.size() - 1,
+                                         control->output_sizes.size() - 1, control->calibrations.size() - 1});
+    const std::size_t worst = find_worst_output(engine, status);
+    return {std::move(status),
+            worst,
+            engine.telemetry(worst).period(),
+            recent_timing(engine, worst),
+            {camera, output},
+            engine.capture(camera).sensor.get(),
+            live.output_picture(output),
+            control->output_sizes[output],
+            control->calibrations[output],
             control->light_delay,
             control->calibration_problem,
             control->pending,
@@ -92,8 +131,9 @@ Health camera_health(const Snapshot& snapshot) {
     const Frame& frame = snapshot.sensor;
     const std::optional<Health> failed =
         failed_change(snapshot, {"camera.source", "camera.size", "camera.rate", "camera.format", "sim."});
-    const auto is_opening = [](const PendingChange& change) {
-        return change.is_loading() && change.setting.find("camera.source") != std::string::npos;
+    const auto is_opening = [path =
+                                 device_path("camera.source", snapshot.devices.camera)](const PendingChange& change) {
+        return change.is_loading() && change.setting.find(path) != std::string::npos;
     };
     if (std::ranges::any_of(snapshot.pending, is_opening))
         return {doubtful, "Opening the new source. The old one runs until then."};
@@ -149,9 +189,10 @@ Health projector_health(const Snapshot& snapshot, const Settings& settings) {
     int missed = 0;
     for (const FrameRecord& frame : snapshot.recent.frames) missed += frame.presentation.missed;
     if (missed > 0)
-        return {doubtful, text(missed, " frames missed in the last ", to_seconds(snapshot_history),
-                               " s. See Timing for the cause.")};
-    const RunStatistics& run = snapshot.status.run;
+        return {doubtful, text(missed, missed == 1 ? " frame" : " frames", " missed",
+                               snapshot.status.outputs.size() > 1 ? text(" by output ", snapshot.worst_output + 1) : "",
+                               " in the last ", to_seconds(snapshot_history), " s. See Timing for the cause.")};
+    const RunStatistics& run = snapshot.status.outputs[snapshot.devices.output].run;
     return {good, text(snapshot.output_size.width, "x", snapshot.output_size.height, " at ",
                        fixed(fps(to_ms(run.period)), 1), " Hz, ", run.vsync ? "vsync" : "software clock")};
 }

@@ -10,11 +10,11 @@ namespace followspot {
 namespace {
 
 template <typename AnyShow>
-auto texts_of(AnyShow& show, AreaKind kind) {
+auto texts_of(AnyShow& show, AreaKind kind, std::size_t device) {
     std::vector<decltype(&show.settings.look)> texts;
-    if (kind == AreaKind::keep_out) texts.push_back(&show.settings.outputs.front().keep_out);
-    if (kind == AreaKind::ignore) texts.push_back(&show.settings.cameras.front().ignore);
-    if (kind == AreaKind::crop) texts.push_back(&show.settings.cameras.front().crop);
+    if (kind == AreaKind::keep_out) texts.push_back(&show.settings.outputs.at(device).keep_out);
+    if (kind == AreaKind::ignore) texts.push_back(&show.settings.cameras.at(device).ignore);
+    if (kind == AreaKind::crop) texts.push_back(&show.settings.cameras.at(device).crop);
     if (kind != AreaKind::zone) return texts;
     for (auto& look : show.looks) {
         for (auto& layer : look.layers) {
@@ -51,10 +51,10 @@ std::string named_areas_text(std::span<const NamedArea> areas) {
     return all;
 }
 
-std::vector<NamedArea> areas_in(const Show& show, AreaKind kind) {
+std::vector<NamedArea> areas_in(const Show& show, AreaKind kind, std::size_t device) {
     std::set<std::string_view> read;
     std::vector<NamedArea> all;
-    for (const std::string* areas : texts_of(show, kind)) {
+    for (const std::string* areas : texts_of(show, kind, device)) {
         if (!read.insert(*areas).second) continue;
         for (NamedArea& area : named_areas_of(*areas)) {
             if (std::ranges::find(all, area) == all.end()) all.push_back(std::move(area));
@@ -63,8 +63,9 @@ std::vector<NamedArea> areas_in(const Show& show, AreaKind kind) {
     return all;
 }
 
-void replace_area(Show& show, AreaKind kind, const NamedArea& old, const std::optional<NamedArea>& changed) {
-    for (std::string* written : texts_of(show, kind)) {
+void replace_area(Show& show, AreaKind kind, const NamedArea& old, const std::optional<NamedArea>& changed,
+                  std::size_t device) {
+    for (std::string* written : texts_of(show, kind, device)) {
         std::vector<NamedArea> areas = named_areas_of(*written);
         if (std::ranges::find(areas, old) == areas.end()) continue;
         if (changed) {
@@ -76,11 +77,11 @@ void replace_area(Show& show, AreaKind kind, const NamedArea& old, const std::op
     }
 }
 
-void add_area(Show& show, AreaKind kind, const Polygon& corners, Layer* layer) {
+void add_area(Show& show, AreaKind kind, const Polygon& corners, Layer* layer, std::size_t device) {
     if (kind == AreaKind::zone && layer == nullptr) fail("a zone belongs to a layer, so add one first");
-    std::string& written = kind == AreaKind::zone ? layer->zone : *texts_of(show, kind).front();
+    std::string& written = kind == AreaKind::zone ? layer->zone : *texts_of(show, kind, device).front();
     const char* stem = kind == AreaKind::zone ? "Zone " : kind == AreaKind::keep_out ? "Keep-out " : "Ignored ";
-    const std::vector<NamedArea> others = areas_in(show, kind);
+    const std::vector<NamedArea> others = areas_in(show, kind, device);
     int number = 1;
     while (std::ranges::count(others, text(stem, number), &NamedArea::name) > 0) ++number;
     std::vector<NamedArea> areas = named_areas_of(kind == AreaKind::crop ? "" : written);

@@ -60,9 +60,10 @@ struct Folder {
         return names_file(parameter, relative) ? relative : "./" + relative;
     }
 
+    /// The folder and the parameter must outlive the entry.
     TomlEntry entry(std::string key, const Parameter& parameter, const Value& value) const {
         const Value text = written(parameter, value);
-        return {std::move(key), text, value == parameter.fallback, [*this, parameter, text](const Value& old) {
+        return {std::move(key), text, value == parameter.fallback, [this, &parameter, text](const Value& old) {
                     return written(parameter, opened(parameter, parameter.checked(old))) == text;
                 }};
     }

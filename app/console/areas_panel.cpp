@@ -1,6 +1,7 @@
 #include <QHeaderView>
 #include <QTreeWidget>
 
+#include "app/console/device_choice.h"
 #include "app/console/panels.h"
 #include "app/console/track_view.h"
 #include "app/console/widgets.h"
@@ -21,7 +22,8 @@ QWidget* make_areas_panel(ConsoleModel& console) {
     const auto fill = [=, &console] {
         rows->clear();
         for (const AreaKind kind : area_kinds) {
-            for (const NamedArea& area : areas_in(console.show(), kind)) rows->emplace_back(kind, area);
+            for (const NamedArea& area : areas_in(console.show(), kind, device_with(console, kind)))
+                rows->emplace_back(kind, area);
         }
         const QSignalBlocker quiet(list);
         const int count = static_cast<int>(rows->size());
@@ -36,8 +38,8 @@ QWidget* make_areas_panel(ConsoleModel& console) {
             item.setData(0, Qt::DecorationRole, style_of(kind).colour);
         }
     };
-    console.on_show(list, [=, &console, revision = std::uint64_t{0}]() mutable {
-        if (std::exchange(revision, console.revision()) != console.revision()) fill();
+    console.on_show(list, [=, &console, read = std::pair<std::uint64_t, DevicePair>()]() mutable {
+        if (const std::pair now(console.revision(), console.devices()); std::exchange(read, now) != now) fill();
     });
 
     QObject::connect(list, &QTreeWidget::itemChanged, list, [=, &console](QTreeWidgetItem* item) {
@@ -47,7 +49,7 @@ QWidget* make_areas_panel(ConsoleModel& console) {
         const bool accepted = console.edit("the area's name", [&](Show& show) {
             if (!renamed.name.empty() && std::ranges::any_of(*rows, is_taken))
                 fail("another area is named ", excerpt(renamed.name));
-            replace_area(show, row.first, row.second, renamed);
+            replace_area(show, row.first, row.second, renamed, device_with(console, row.first));
         });
         if (!accepted) fill();
     });
@@ -59,7 +61,7 @@ QWidget* make_areas_panel(ConsoleModel& console) {
         console.edit("removing an area", [&](Show& show) {
             if (list->currentItem() == nullptr) fail("choose one in the list first");
             const auto& [kind, area] = rows->at(list->indexOfTopLevelItem(list->currentItem()));
-            replace_area(show, kind, area, std::nullopt);
+            replace_area(show, kind, area, std::nullopt, device_with(console, kind));
         });
     };
 
@@ -70,6 +72,7 @@ QWidget* make_areas_panel(ConsoleModel& console) {
         plain_label("Draw an area with the tools above the views. Layers can share a zone: choose it "
                     "under Objects in the Looks panel.",
                     "faint"));
+    column->addWidget(make_device_choices(console));
     column->addWidget(list, 1);
     column->addLayout(row_of({button("Rename", "Give this area a name of your own", rename),
                               button("Remove area", "Remove it wherever it is used", remove), nullptr}));

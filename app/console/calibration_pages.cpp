@@ -6,8 +6,10 @@
 
 #include "app/console/board_sheet.h"
 #include "app/console/calibration_wizard.h"
+#include "app/console/device_choice.h"
 #include "app/console/form.h"
 #include "app/console/panels.h"
+#include "app/console/venue_dialog.h"
 #include "app/console/widgets.h"
 #include "calibrate/lens_import.h"
 #include "calibrate/procedures.h"
@@ -28,6 +30,7 @@ struct Method {
     std::vector<Option> options;
     std::function<void()> start;
     bool needs_floor = false;
+    bool suits_any_camera = false;  ///< The others write an output's lenses, which are against the first camera.
 };
 
 QWidget* options_form(const std::vector<Option>& options) {
@@ -65,7 +68,7 @@ CalibrationResult imported(const std::string& file) {
 }  // namespace
 
 QWidget* CalibrationWizard::make_methods_page() {
-    const std::vector<Method> methods{
+    std::vector<Method> methods{
         {"Automatic",
          "Clear the floor and dim the room. Stripes are projected for about half a minute, and the delay is measured "
          "too.",
@@ -120,21 +123,39 @@ QWidget* CalibrationWizard::make_methods_page() {
         {"Measure the delay",
          "Measures the delay that prediction uses. Do this after changing the mode of the projector or camera.",
          {},
-         [this] { run([old = *present()](Rig& rig) { return measure_latency(rig, old); }); },
+         [this] { measure_the_delay(); },
+         true,
          true},
         {"Was it bumped?",
          "Checks in a few seconds whether the light still lands where it should. It changes nothing.",
          {},
          [this] { run([old = *present()](Rig& rig) { return check_alignment(rig, old); }); },
+         true,
          true},
         {"Import lenses", "Start from a lens file of OpenCV, ROS or procam-calibration.", {}, [this] {
              ask_for_file(this, "Import lenses", "Lens files (*.yml *.yaml *.xml *.ini *.json)", {},
                           [this](const std::string& file) { run([file](Rig&) { return imported(file); }); });
          }}};
 
+    if (const Settings& settings = console_.show().settings; settings.cameras.size() + settings.outputs.size() > 2) {
+        const auto open_venue = [this] {
+            make_venue_dialog(console_, parentWidget())->show();
+            close();
+        };
+        methods.insert(methods.begin(),
+                       {"The whole venue",
+                        "Calibrates all cameras and outputs together, or one that was moved, so that they agree. The "
+                        "other methods measure only the camera and the output that are chosen above.",
+                        {},
+                        open_venue,
+                        false,
+                        true});
+    }
+
     auto* list = new QWidget;
     auto* column = new QVBoxLayout(list);
     column->setContentsMargins({});
+    column->addWidget(make_device_choices(console_));
     auto* details = new QStackedWidget;
     QPushButton* start = button("&Start", "Run the chosen method", [=] { methods[details->currentIndex()].start(); });
     for (const Method& method : methods) {
@@ -146,10 +167,14 @@ QWidget* CalibrationWizard::make_methods_page() {
             if (chosen) details->setCurrentIndex(index);
         });
         column->addWidget(choice);
-        if (!method.needs_floor) continue;
-        set_help(choice, "Run the automatic calibration first");
         console_.on_snapshot(choice, [=, this] {
-            const bool possible = present() && present()->maps();
+            const char* obstacle = !method.suits_any_camera && devices_.camera > 0
+                                       ? "This works with camera 1. Calibrate other cameras with the whole venue"
+                                   : method.needs_floor && !(present() && present()->maps())
+                                       ? "Run the automatic calibration first"
+                                       : "";
+            const bool possible = *obstacle == '\0';
+            set_help(choice, obstacle);
             choice->setEnabled(possible);
             if (choice->isChecked() && !possible) list->findChild<QRadioButton*>()->setChecked(true);
         });
@@ -179,7 +204,7 @@ QWidget* CalibrationWizard::make_chessboard_page() {
     QLabel* rehearsal = plain_label(
         "This is a rehearsal: the simulated stage holds up a board, and moves it after each capture.", "faint");
     console_.on_show(rehearsal,
-                     [=, this] { rehearsal->setHidden(!console_.show().settings.cameras[0].is_simulated()); });
+                     [=, this] { rehearsal->setHidden(!console_.camera_in(console_.show()).is_simulated()); });
     return page_of(
         "Chessboard",
         column_of({plain_label(qtext(

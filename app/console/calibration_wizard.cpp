@@ -39,6 +39,7 @@ void draw_ring(QPainter& painter, QPointF centre, QColor colour) {
 CalibrationWizard::CalibrationWizard(ConsoleModel& console, QWidget* parent)
     : QDialog(parent),
       console_(console),
+      devices_(console.devices()),
       view_(new PictureView(console, PictureView::Of::camera)),
       pages_(new QStackedWidget),
       doing_(plain_label()),
@@ -59,6 +60,7 @@ CalibrationWizard::CalibrationWizard(ConsoleModel& console, QWidget* parent)
     setLayout(row_of({pages_, view_}));
     layout()->setContentsMargins(8, 8, 8, 8);
     resize(QSize(60, 32) * fontMetrics().height());
+    console.on_show(this, [this] { follow_devices(); });
     console.on_snapshot(this, [this] {
         follow_job();
         look_for_board();
@@ -74,20 +76,39 @@ CalibrationWizard::Page CalibrationWizard::page() const {
     return static_cast<Page>(pages_->currentIndex());
 }
 
-std::optional<Calibration> CalibrationWizard::present() const {
+std::optional<Calibration> CalibrationWizard::of_output() const {
     const std::shared_ptr<const ControlStatus> control = console_.live().control();
-    return control->calibrations[0] ? control->calibrations[0] : control->stored_calibrations[0];
+    const std::size_t output = devices_.output;
+    if (output >= control->calibrations.size()) return std::nullopt;
+    return control->calibrations[output] ? control->calibrations[output] : control->stored_calibrations[output];
+}
+
+std::optional<Calibration> CalibrationWizard::present() const {
+    std::optional<Calibration> pair = of_output();
+    if (!pair || devices_.camera == 0) return pair;
+    const std::vector<VenueCamera>& cameras = console_.snapshot().status.world->venue->cameras;
+    if (devices_.camera >= cameras.size() || !cameras[devices_.camera].calibrated) return std::nullopt;
+    pair->camera = cameras[devices_.camera].lens;
+    return pair;
+}
+
+/// Past the first page they change only if one is taken out of the show.
+void CalibrationWizard::follow_devices() {
+    if (std::exchange(devices_, console_.devices()) == console_.devices()) return;
+    job_.reset();
+    turn_to(Page::methods);
 }
 
 void CalibrationWizard::turn_to(Page page) {
     if (this->page() == Page::result && page != Page::result) console_.live().execute(TryCalibration());
     pages_->setCurrentIndex(static_cast<int>(page));
+    console_.hold_devices(page != Page::methods);
     view_->magnifies = page == Page::by_hand;
     view_->clicked = nullptr;
     if (page == Page::by_hand) view_->clicked = [this](Vec2 place) { match_cross(place); };
-    if (page != Page::running) rehearse(page == Page::chessboard && console_.show().settings.cameras[0].is_simulated());
+    if (page != Page::running) rehearse(page == Page::chessboard && console_.camera_in(console_.show()).is_simulated());
     view_->setCursor(page == Page::by_hand ? Qt::CrossCursor : Qt::ArrowCursor);
-    const Size output = console_.live().control()->output_sizes[0];
+    const Size output = console_.snapshot().output_size;
     Pattern pattern;
     if (page == Page::result && result_.calibration && overlay_->isChecked())
         pattern = cross_pattern(output, overlay_crosses);
@@ -97,14 +118,15 @@ void CalibrationWizard::turn_to(Page page) {
         pattern.highlighted = static_cast<int>(matched_.size());
         crosses_->setText(qtext("Cross ", matched_.size() + 1, " of ", cross_count_));
     }
-    console_.live().show_pattern(pattern);
+    console_.live().show_pattern(pattern, devices_.output);
     solve_->setEnabled(!job_ && views_->size() >= min_board_views);
 }
 
 void CalibrationWizard::run(const Procedure& procedure, const std::function<void(const CalibrationResult&)>& then) {
     turn_to(Page::running);
     after_job_ = then;
-    job_.emplace(console_.live(), procedure);
+    if (!console_.attempt([&] { job_.emplace(console_.live(), procedure, devices_.camera, devices_.output); }))
+        return turn_to(Page::methods);
     follow_job();
 }
 
@@ -145,6 +167,18 @@ void CalibrationWizard::look_for_board() {
                   });
 }
 
+void CalibrationWizard::measure_the_delay() {
+    run([old = of_output().value(), is_first_camera = devices_.camera == 0](Rig& rig) {
+        CalibrationResult result = measure_latency(rig, old);
+        if (result.calibration && !is_first_camera) {
+            // In an output's file these are the first camera's.
+            result.calibration->readout = old.readout;
+            result.calibration->exposure_time.reset();
+        }
+        return result;
+    });
+}
+
 void CalibrationWizard::capture_pose() {
     const auto capture = [views = views_, board = board()](Rig& rig) {
         if (views->size() == max_board_views) refuse("No more poses can be added. Press Solve.");
@@ -175,22 +209,23 @@ void CalibrationWizard::show_result(const CalibrationResult& result) {
     for (const std::string& advice : result.advice) details += advice + "\n\n";
     if (!result.map.empty())
         details +=
-            "Green is accurate, amber is close, and red is an obstacle or a miss. Where there is no colour, the "
-            "pattern "
-            "could not be read.";
+            "Green is accurate, amber is close, and red is an obstacle or a miss. Where there is no colour, "
+            "the pattern could not be read.";
     if (!result.accepted) details += "\n\nThe current calibration is kept.";
     details_->setText(qtext(trimmed(details)));
     accept_->setVisible(result.calibration.has_value());
     trial_->setVisible(maps);
     overlay_->setChecked(false);
+    overlay_->setHidden(devices_.camera > 0);
     turn_to(Page::result);
-    if (maps) console_.live().execute(TryCalibration{result.calibration});
+    if (maps) console_.live().execute(TryCalibration{result.calibration, devices_.output});
 }
 
 void CalibrationWizard::accept_result() {
     const bool saved = console_.edit("the calibration", [&](Show& show) {
-        show.settings.outputs[0].calibration = new_calibration_file();
-        save_calibration(show.settings.outputs[0].calibration, result_.calibration.value());
+        std::string& file = console_.output_in(show).calibration;
+        file = new_calibration_file(text("output ", devices_.output + 1));
+        save_calibration(file, result_.calibration.value());
     });
     if (saved) close();
 }

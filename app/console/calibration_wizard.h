@@ -36,6 +36,8 @@ private:
     void run(const Procedure& procedure, const std::function<void(const CalibrationResult&)>& then = {});
     void turn_to(Page page);
     void follow_job();
+    void follow_devices();
+    void measure_the_delay();
     void capture_pose();
     void look_for_board();
     void rehearse(bool on);
@@ -44,12 +46,15 @@ private:
     void accept_result();
     void mark(QPainter& painter) const;
 
-    /// What the show has, with lenses alone too.
+    /// The output's own, which is against the first camera. It may have lenses alone.
+    std::optional<Calibration> of_output() const;
+    /// The same between the chosen camera and output.
     std::optional<Calibration> present() const;
     Page page() const;
     Chessboard board() const;
 
     ConsoleModel& console_;
+    DevicePair devices_;
     PictureView* view_;
     QStackedWidget* pages_;
     QLabel *doing_, *poses_, *sighting_, *crosses_, *summary_, *details_;

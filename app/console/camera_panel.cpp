@@ -1,6 +1,7 @@
 #include <QComboBox>
 #include <QTimer>
 
+#include "app/console/device_choice.h"
 #include "app/console/form.h"
 #include "app/console/panels.h"
 #include "app/console/widgets.h"
@@ -39,22 +40,24 @@ QWidget* make_device_list(ConsoleModel& console, const Cameras& cameras) {
         Choices choices{{"The simulated stage", simulated_source}};
         for (const CameraInfo& camera : *cameras)
             choices.emplace_back(camera.name + (camera.problem.empty() ? "" : ": " + camera.problem), camera.identity);
-        const std::string& source = console.show().settings.cameras[0].source;
+        const std::string& source = console.camera_in(console.show()).source;
         const CameraInfo* camera = camera_of(cameras, source);
         show_choices(list, choices, {"The source below", camera != nullptr ? camera->identity : source});
     });
     QObject::connect(list, &QComboBox::activated, list, [=, &console] {
         console.edit("the camera", [&](Show& show) {
             const std::string source = list->currentData().toString().toStdString();
-            if (source != show.settings.cameras[0].source) {
+            if (source != console.camera_in(show).source) {
                 // Another camera may not have them.
-                show.settings.cameras[0].rate_hz = 0;
-                show.settings.cameras[0].format = CameraSettings().format;
+                console.camera_in(show).rate_hz = 0;
+                console.camera_in(show).format = CameraSettings().format;
             }
             // What was measured on the simulated stage says nothing of a real one.
-            if ((std::exchange(show.settings.cameras[0].source, source) == simulated_source) !=
+            if ((std::exchange(console.camera_in(show).source, source) == simulated_source) !=
                 (source == simulated_source))
-                show.settings.outputs[0].calibration.clear();
+                (console.devices().camera > 0 ? console.camera_in(show).calibration
+                                              : show.settings.outputs[0].calibration)
+                    .clear();
         });
     });
     look_for_cameras(console, list, cameras);
@@ -71,14 +74,14 @@ QWidget* make_mode_list(ConsoleModel& console, const Cameras& cameras, const cha
     QComboBox* list = combo_box(name);
     set_help(list, help);
     console.on_show(list, [=, &console] {
-        const CameraSettings& settings = console.show().settings.cameras[0];
+        const CameraSettings& settings = console.camera_in(console.show());
         const CameraInfo* camera = camera_of(cameras, settings.source);
         list->setHidden(camera == nullptr);
         if (camera != nullptr) fill(list, *camera, settings);
     });
     QObject::connect(list, &QComboBox::activated, list, [=, &console] {
         console.edit("the camera's mode", [&](Show& show) {
-            choose(show.settings.cameras[0], list->currentData().toString().toStdString());
+            choose(console.camera_in(show), list->currentData().toString().toStdString());
         });
     });
     return list;
@@ -134,23 +137,23 @@ std::vector<QWidget*> make_mode_lists(ConsoleModel& console, const Cameras& came
 }
 
 /// The stage has its own, and a camera those that it offers, with their ranges.
-std::vector<Control> source_controls(Show& show, const Cameras& cameras) {
-    std::vector<Control> controls{control_at(show, "camera.source")};
-    if (show.settings.cameras[0].is_simulated()) {
+std::vector<Control> source_controls(const ConsoleModel& console, Show& show, const Cameras& cameras) {
+    std::vector<Control> controls{control_at(show, console.chosen_path("camera.source"))};
+    if (console.camera_in(show).is_simulated()) {
         Parameter& scene = controls.emplace_back(control_at(show, "sim.scene")).parameter;
         scene.kind = Parameter::Kind::choice;
         scene.choices = items_of(scene_names, '|');
         if (std::ranges::count(scene.choices, show.settings.scene) == 0) scene.choices.push_back(show.settings.scene);
         for (const char* path : {"sim.delay_ms", "sim.infrared"}) controls.push_back(control_at(show, path));
     }
-    const CameraInfo* camera = camera_of(cameras, show.settings.cameras[0].source);
-    const std::string& source = show.settings.cameras[0].source;
+    const CameraInfo* camera = camera_of(cameras, console.camera_in(show).source);
+    const std::string& source = console.camera_in(show).source;
     const bool is_unlisted = camera == nullptr && (source.starts_with(camera_prefix) || source.starts_with("/dev/"));
     for (const char* path : {"camera.size", "camera.format", "camera.rate"}) {
-        if (is_unlisted) controls.push_back(control_at(show, path));
+        if (is_unlisted) controls.push_back(control_at(show, console.chosen_path(path)));
     }
     for (const char* key : {"exposure", "gain", "focus", "white_balance"}) {
-        Control control = control_at(show, text("camera.", key));
+        Control control = control_at(show, console.chosen_path(text("camera.", key)));
         if (camera == nullptr) {
             if (is_unlisted) controls.push_back(control);
         } else if (const auto offered = std::ranges::find(camera->controls, key, &ControlInfo::key);
@@ -172,10 +175,11 @@ QWidget* make_camera_panel(ConsoleModel& console) {
     state->setObjectName("Camera state");
     console.on_snapshot(state, [state, &console] { show_health(*state, camera_health(console.snapshot())); });
     const std::vector<QWidget*> mode = make_mode_lists(console, cameras);
-    return column_of({make_device_list(console, cameras), mode[0], mode[1], mode[2], state,
-                      new Form(console, [cameras](Show& show) { return source_controls(show, cameras); }),
-                      plain_label("The image", "heading"),
-                      new Form(console, {"camera.rotate", "camera.mirror", "camera.crop", "camera.ignore"})});
+    return column_of(
+        {make_camera_choice(console), make_device_list(console, cameras), mode[0], mode[1], mode[2], state,
+         new Form(console, [cameras, &console](Show& show) { return source_controls(console, show, cameras); }),
+         plain_label("The image", "heading"),
+         make_device_form(console, {"camera.rotate", "camera.mirror", "camera.crop", "camera.ignore"})});
 }
 
 }  // namespace followspot

@@ -7,6 +7,7 @@
 #include "engine/live_show.h"
 #include "render/shader/shader_file.h"
 #include "show/cues.h"
+#include "show/devices.h"
 
 namespace followspot {
 
@@ -31,10 +32,6 @@ std::shared_ptr<const Show> ConsoleModel::shared_show() const {
 
 const CueState& ConsoleModel::cues() const {
     return status_->cues;
-}
-
-Telemetry& ConsoleModel::telemetry() {
-    return live_.engine().telemetry();
 }
 
 ShaderInputs ConsoleModel::shader_inputs() const {
@@ -63,6 +60,18 @@ void ConsoleModel::select(std::size_t cue, std::size_t layer) {
     selected_cue_ = cue;
     selected_layer_ = layer;
     pass_on(News::show);
+}
+
+void ConsoleModel::choose(DevicePair devices) {
+    if (!holds_devices_) devices_ = devices;
+    snapshot_ = take_snapshot(live_, devices_);
+    pass_on(News::show);
+}
+
+std::string ConsoleModel::chosen_path(const std::string& path) const {
+    return device_path(path, path.starts_with("camera.")   ? devices_.camera
+                             : path.starts_with("output.") ? devices_.output
+                                                           : 0);
 }
 
 bool ConsoleModel::attempt(const std::function<void()>& work) const {
@@ -101,7 +110,10 @@ bool ConsoleModel::edit(const std::string& what, const std::function<void(Show&)
 
 bool ConsoleModel::set(const std::string& path, const Value& value) {
     if (is_live(path)) return execute(SetValue{path, value});
-    return edit(path, [&](Show& changed) { control_at(changed, path, shader_inputs()).assign(value); });
+    // The Edit menu names the step.
+    std::string name = path.substr(path.rfind('.') + 1);
+    std::ranges::replace(name, '_', ' ');
+    return edit("the " + name, [&](Show& changed) { control_at(changed, path, shader_inputs()).assign(value); });
 }
 
 void ConsoleModel::apply(Show changed) {
@@ -132,6 +144,7 @@ void ConsoleModel::redo() {
 
 void ConsoleModel::replace(Show other) {
     history_ = {};
+    devices_ = {};
     live_.execute(OpenShow{std::move(other)});
     take_status();
     select(cues().running, 0);
@@ -200,6 +213,8 @@ void ConsoleModel::pass_on(News news) {
     selected_cue_ = std::min(selected_cue_, announced_.looks.size() - 1);
     selected_layer_ =
         std::min(selected_layer_, std::max<std::size_t>(announced_.looks[selected_cue_].layers.size(), 1) - 1);
+    devices_ = {std::min(devices_.camera, announced_.settings.cameras.size() - 1),
+                std::min(devices_.output, announced_.settings.outputs.size() - 1)};
     if (news == News::show) call(show_listeners_);
     if (news != News::none) call(playback_listeners_);
 }
@@ -217,7 +232,7 @@ void ConsoleModel::refresh() {
         history_.record("the edit on disk", show(), *edited, clock());
         apply(std::move(*edited));
     }
-    snapshot_ = take_snapshot(live_);
+    snapshot_ = take_snapshot(live_, devices_);
     thumbnails_->collect();
     call(snapshot_listeners_);
     for (const MessageQueue::Message& message : messages_.take()) {

@@ -53,6 +53,25 @@ public:
         return selected_layer_ < layers.size() ? &layers[selected_layer_] : nullptr;
     }
 
+    /// The camera and the output that the operator works on. Choosing them changes nothing on stage.
+    DevicePair devices() const { return devices_; }
+    void choose(DevicePair devices);
+    /// While a calibration is under way, others cannot be chosen.
+    bool holds_devices() const { return holds_devices_; }
+    void hold_devices(bool on) { holds_devices_ = on; }
+
+    /// Their settings in this show, or in an edited copy of it.
+    template <typename AnyShow>
+    auto& camera_in(AnyShow& show) const {
+        return show.settings.cameras.at(devices_.camera);
+    }
+    template <typename AnyShow>
+    auto& output_in(AnyShow& show) const {
+        return show.settings.outputs.at(devices_.output);
+    }
+    /// From the path of a setting of the first camera or output to that of the chosen one.
+    std::string chosen_path(const std::string& path) const;
+
     /// Changes the document, as a step that can be undone, and never the live state. If `change` throws, or in show
     /// mode, says why and changes nothing.
     bool edit(const std::string& what, const std::function<void(Show&)>& change);
@@ -84,8 +103,6 @@ public:
     /// In show mode nothing edits the document, not even a change to its file.
     bool in_show_mode() const { return show_mode_; }
     void set_show_mode(bool on);
-
-    Telemetry& telemetry();
 
     /// For what is more than a setting: calibrating, and the identify card.
     LiveShow& live() { return live_; }
@@ -132,6 +149,8 @@ private:
     std::uint64_t revision_ = 1;
     Snapshot snapshot_;
     std::size_t selected_cue_ = 0, selected_layer_ = 0;
+    DevicePair devices_;
+    bool holds_devices_ = false;
     bool show_mode_ = false;
     std::optional<TimePoint> last_go_;
     std::unique_ptr<Thumbnails> thumbnails_;

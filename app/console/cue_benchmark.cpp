@@ -67,7 +67,7 @@ Timing median_of(int rounds, const std::function<void(int)>& work, const std::fu
 }  // namespace
 
 CueTimings time_cue_list(std::size_t cues, const Notify& notify) {
-    constexpr int rounds = 31, slow_rounds = 5;
+    constexpr int rounds = 31, slow_rounds = 3;
     // The operator's own recent files and recovery files are left alone. A process looks its folders up only once.
     static const QTemporaryDir folder;
     for (const char* name : {"XDG_CONFIG_HOME", "XDG_STATE_HOME"}) qputenv(name, QFile::encodeName(folder.path()));

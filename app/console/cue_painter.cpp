@@ -8,7 +8,9 @@ namespace followspot {
 
 struct CuePainter::Parts {
     // The output's loader reports what is wrong with a cue.
-    explicit Parts(Size size) : loader({size, [](Severity, const std::string&) {}}), painter(size, loader) {}
+    Parts(Size size, std::size_t projector, const Box& area)
+        : loader({.output = size, .notify = [](Severity, const std::string&) {}, .area = area}),
+          painter(size, loader, projector, area) {}
 
     std::unique_ptr<GlSystem> gl = make_software_gl();
     std::unique_ptr<GlContext> context = gl->make_hidden_context();
@@ -17,7 +19,8 @@ struct CuePainter::Parts {
     Painter painter;
 };
 
-CuePainter::CuePainter(Size size) : size_(size), parts_(std::make_unique<Parts>(size)) {}
+CuePainter::CuePainter(Size size, std::size_t projector, const Box& area)
+    : parts_(std::make_unique<Parts>(size, projector, area)) {}
 
 CuePainter::~CuePainter() = default;
 

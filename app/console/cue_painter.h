@@ -12,13 +12,12 @@ class LookLoader;
 /// lock or playing clip with the projector. Made, used and destroyed on one thread, which has no other context.
 class CuePainter {
 public:
-    /// Throws if there is no software OpenGL.
-    explicit CuePainter(Size size);
+    /// It draws this area of one projector's picture. Throws if there is no software OpenGL.
+    explicit CuePainter(Size size, std::size_t projector = 0, const Box& area = {0, 0, 1, 1});
     CuePainter(const CuePainter&) = delete;
     CuePainter& operator=(const CuePainter&) = delete;
     ~CuePainter();
 
-    Size size() const { return size_; }
     LookLoader& loader();
 
     /// One step of the loader.
@@ -29,7 +28,6 @@ public:
 private:
     struct Parts;
 
-    Size size_;
     std::unique_ptr<Parts> parts_;
 };
 

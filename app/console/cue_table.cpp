@@ -106,7 +106,7 @@ void CueTable::resizeEvent(QResizeEvent* event) {
     int room = viewport()->width();
     for (int column = 0; column < Column::column_count; ++column)
         room -= column == Column::name || column == Column::notes ? 0 : columnWidth(column);
-    setColumnWidth(Column::name, std::min(room / 2, 13 * fontMetrics().height()));
+    setColumnWidth(Column::name, std::min(room * 3 / 5, 15 * fontMetrics().height()));
 }
 
 std::vector<std::size_t> CueTable::selected_places() const {

@@ -170,16 +170,24 @@ void MainWindow::show_messages() {
     latest->setMinimumWidth(1);
     fixed_bar(*this, Qt::BottomToolBarArea, "Message line").addWidget(latest);
     auto* fading = new QTimer(this);
+    fading->setObjectName("Warning time");
     fading->setSingleShot(true);
-    connect(fading, &QTimer::timeout, latest, [latest] { set_role(latest, "faint"); });
+    // A warning is not pushed aside by good news, which waits for it.
+    const auto newest = std::make_shared<QString>();
+    const auto show_newest = [=](const char* role) {
+        latest->show_words(" " + *newest);
+        set_role(latest, role);
+    };
+    connect(fading, &QTimer::timeout, latest, [=] { show_newest("faint"); });
     console_.on_message([=](const MessageQueue::Message& message) {
-        const QString words = QTime::currentTime().toString("HH:mm:ss  ") + qtext(message.words);
-        const bool warns = message.severity == Severity::warning;
-        log->appendPlainText(words);
-        if (!warns && fading->isActive()) return;
-        latest->show_words(" " + words);
-        set_role(latest, warns ? "warning" : "faint");
-        if (warns) fading->start(15s);
+        *newest = QTime::currentTime().toString("HH:mm:ss  ") + as_sentence(qtext(message.words));
+        log->appendPlainText(*newest);
+        if (message.severity == Severity::warning) {
+            show_newest("warning");
+            fading->start(15s);
+        } else if (!fading->isActive()) {
+            show_newest("faint");
+        }
     });
 }
 
@@ -220,9 +228,13 @@ void MainWindow::calibrate() {
 void MainWindow::keep_off_the_projector() {
     const QList<QScreen*> screens = QGuiApplication::screens();
     if (screens.size() < 2) return;
-    const std::optional<DisplayInfo> projector =
-        pick_projector(list_displays(), console_.show().settings.outputs[0].display);
-    const auto is_free = [&](const QScreen* one) { return !projector || one->name() != qtext(projector->connector); };
+    const std::vector<DisplayInfo> displays = list_displays();
+    QStringList taken;
+    for (const OutputSettings& output : console_.show().settings.outputs) {
+        if (const std::optional<DisplayInfo> projector = pick_projector(displays, output.display))
+            taken << qtext(projector->connector);
+    }
+    const auto is_free = [&](const QScreen* one) { return !taken.contains(one->name()); };
     const auto free = std::ranges::find_if(screens, is_free);
     for (QWidget* window : QApplication::topLevelWidgets()) {
         if (free != screens.end() && !is_free(window->screen())) window->move((*free)->availableGeometry().topLeft());

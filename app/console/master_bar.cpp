@@ -51,7 +51,7 @@ void ask_for_cue(ConsoleModel& console, QWidget* parent) {
             set_role(answer, "");
             return place;
         } catch (const Error& error) {
-            answer->setText(error.what());
+            answer->setText(as_sentence(error.what()));
             set_role(answer, "bad");
             return std::nullopt;
         }
@@ -59,7 +59,11 @@ void ask_for_cue(ConsoleModel& console, QWidget* parent) {
     const auto act = [=, &console](bool at_once) {
         const std::optional<std::size_t> place = look_up();
         // Enter gives up the focus, and the number has to be typed again.
-        if (!place) return QTimer::singleShot(0, number, [number] { number->setFocus(); });
+        if (!place)
+            return QTimer::singleShot(0, number, [number] {
+                number->setFocus();
+                number->selectAll();
+            });
         console.execute(at_once ? Command(GoToCue{static_cast<long>(*place)}) : SetPlayhead{*place});
         dialog->close();
     };

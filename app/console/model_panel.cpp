@@ -2,6 +2,7 @@
 #include <QFormLayout>
 #include <QProgressBar>
 
+#include "app/console/device_choice.h"
 #include "app/console/form.h"
 #include "app/console/panels.h"
 #include "app/console/prop_edits.h"
@@ -9,6 +10,7 @@
 #include "core/text.h"
 #include "detect/store/model_store.h"
 #include "engine/observer_table.h"
+#include "show/devices.h"
 #include "show/user_folders.h"
 
 namespace followspot {
@@ -39,13 +41,15 @@ std::vector<Purpose> purposes() {
 void use_models(ConsoleModel& console, const std::vector<std::string>& models) {
     console.edit("the model", [&](Show& show) {
         if (show.settings.model != models.front()) choose_model(show.settings, models.front());
-        // Other observers stay, but for those that an earlier choice here has added.
-        std::vector<std::string> others = items_of(show.settings.cameras[0].observers);
-        std::erase_if(others, find_known_model);
-        others.insert(others.end(), models.begin() + 1, models.end());
-        std::string listed;
-        for (const std::string& name : others) listed += (listed.empty() ? "" : ", ") + name;
-        control_at(show, "camera.observers").assign(listed);
+        for (std::size_t camera = 0; camera < show.settings.cameras.size(); ++camera) {
+            // Other observers stay, but for those that an earlier choice here has added.
+            std::vector<std::string> others = items_of(show.settings.cameras[camera].observers);
+            std::erase_if(others, find_known_model);
+            others.insert(others.end(), models.begin() + 1, models.end());
+            std::string listed;
+            for (const std::string& name : others) listed += (listed.empty() ? "" : ", ") + name;
+            control_at(show, device_path("camera.observers", camera)).assign(listed);
+        }
     });
 }
 
@@ -178,13 +182,14 @@ QWidget* make_model_panel(ConsoleModel& console) {
         }
         state->setText(console.snapshot().is_loading_model() || lines.empty() ? "Loading..." : qtext(lines));
     });
-    return column_of(
-        {make_chooser(console), state, plain_label("What to light", "heading"), make_downloader(console),
-         plain_label("Detection", "heading"), new Form(console, {"detect.threshold", "model.backend", "track.classes"}),
-         make_class_picker(console),
-         advanced(new Form(console, {"camera.observers", "detect.iou", "detect.max", "detect.blob_level",
-                                     "model.precision", "model.cuda_device", "model.size", "model.resize",
-                                     "model.channel_order", "model.pixel_range", "model.weights", "model.names"}))});
+    return column_of({make_chooser(console), state, plain_label("What to light", "heading"), make_downloader(console),
+                      plain_label("Detection", "heading"),
+                      new Form(console, {"detect.threshold", "model.backend", "track.classes"}),
+                      make_class_picker(console),
+                      advanced(make_device_form(
+                          console, {"camera.observers", "detect.iou", "detect.max", "detect.blob_level",
+                                    "model.precision", "model.cuda_device", "model.size", "model.resize",
+                                    "model.channel_order", "model.pixel_range", "model.weights", "model.names"}))});
 }
 
 }  // namespace followspot

@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "app/console/device_choice.h"
 #include "app/console/magnifier.h"
 #include "app/console/theme.h"
 #include "app/console/widgets.h"
@@ -26,6 +27,11 @@ void PictureView::show_picture(Frame picture, const QString& problem) {
     problem_ = problem;
 }
 
+QString PictureView::title() const {
+    if (what_ == Of::camera) return qtext("Camera", camera_number(console_), " view");
+    return what_ == Of::output ? qtext("Projector output", output_number(console_)) : objectName();
+}
+
 const Frame& PictureView::picture() const {
     const Snapshot& snapshot = console_.snapshot();
     switch (what_) {
@@ -39,7 +45,7 @@ const Frame& PictureView::picture() const {
 QRectF PictureView::picture_area() const {
     const Size shape = what_ == Of::output ? console_.snapshot().output_size : picture().size;
     QSizeF sides(std::max(shape.width, 1), std::max(shape.height, 1));
-    if (what_ == Of::camera && std::stoi(console_.show().settings.cameras[0].rotate) % 180 != 0) sides.transpose();
+    if (what_ == Of::camera && std::stoi(console_.camera_in(console_.show()).rotate) % 180 != 0) sides.transpose();
     sides = sides.scaled(size(), Qt::KeepAspectRatio) * zoom_;
     const auto start = [](double view, double side, double middle) {
         return side <= view ? (view - side) / 2 : std::clamp(view / 2 - middle * side, view - side, 0.0);
@@ -97,7 +103,7 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
     if (!picture().pixels) {
         painter.setPen(theme::faint);
         painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
-                         objectName() + "\n" + (problem_.isEmpty() ? "Waiting for a picture" : problem_));
+                         title() + "\n" + (problem_.isEmpty() ? "Waiting for a picture" : problem_));
         return;
     }
     const QImage image = qimage_of(picture());
@@ -112,7 +118,7 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
     painter.drawRect(visible_area().adjusted(0, 0, -1, -1));
     painter.setRenderHint(QPainter::Antialiasing);
     // The marks' own tags stand at their top left.
-    draw_tag(painter, visible_area().bottomRight(), objectName() + (zoom_ > 1 ? qtext("  ", fixed(zoom_, 1), "×") : ""),
+    draw_tag(painter, visible_area().bottomRight(), title() + (zoom_ > 1 ? qtext("  ", fixed(zoom_, 1), "×") : ""),
              QColor(0, 0, 0, 150), theme::text, visible_area());
     if (mark) mark(painter);
     if (magnifies && underMouse()) draw_magnifier(painter, rect(), image, from_pixels, pointer_);

@@ -45,6 +45,7 @@ protected:
     QPointF pointer() const { return pointer_; }
 
 private:
+    QString title() const;
     QRectF picture_area() const;
     QTransform placing() const;
     void move_picture(QPointF shift);

@@ -24,13 +24,18 @@ SharedWorld without_slot(const WorldState& world) {
 
 }  // namespace
 
+struct Preview::Canvas {
+    std::optional<CuePainter> painter;
+    std::string made_for;
+    std::optional<LookSet> loaded;
+};
+
 void Preview::request(Request request) {
     request_.with([&](std::optional<Request>& waiting) { waiting = std::move(request); });
     if (thread_) return;
     thread_.emplace("preview", Worker::Urgency::background, [this](const Worker::Repeat& repeat) {
-        std::optional<CuePainter> painter;
-        std::optional<LookSet> loaded;
-        repeat([&] { step(painter, loaded); });
+        Canvas canvas;
+        repeat([&] { step(canvas); });
     });
 }
 
@@ -39,15 +44,20 @@ Frame Preview::picture_of(const std::string& cue) const {
     return name == cue ? picture : Frame();
 }
 
-void Preview::step(std::optional<CuePainter>& painter, std::optional<LookSet>& loaded) {
+void Preview::step(Canvas& canvas) {
+    auto& [painter, made_for, loaded] = canvas;
     constexpr Duration longest_rest = 250ms;
     std::this_thread::sleep_for(10ms);
     const std::optional<Request> request = request_.with([](auto& waiting) { return std::exchange(waiting, {}); });
     if (painter) painter->load();
     if (!request) return;
-    if (!painter || painter->size() != preview_size(request->output)) {
+    const Size size = preview_size(request->output);
+    const Box area = request->world->venue->beams[request->projector].area;
+    const std::string wanted = text(size.width, 'x', size.height, ' ', request->projector, ' ', area.x0, ',', area.y0,
+                                    ',', area.x1, ',', area.y1);
+    if (std::exchange(made_for, wanted) != wanted || !painter) {
         loaded.reset();
-        painter.emplace(preview_size(request->output));
+        painter.emplace(size, request->projector, area);
     }
     if (std::exchange(loaded, request->look_set) != loaded) {
         painter->loader().offer(request->look_set);

@@ -7,8 +7,6 @@
 
 namespace followspot {
 
-class CuePainter;
-
 /// One cue on the live tracks, small, drawn by a thread that yields to all others.
 class Preview {
 public:
@@ -16,6 +14,7 @@ public:
         LookSet look_set;
         SharedWorld world;
         Size output;  ///< Gives the picture its shape.
+        std::size_t projector = 0;
     };
 
     /// Asks for one picture, in place of any that has not been begun. Never waits.
@@ -26,7 +25,9 @@ public:
     std::string failure() const { return thread_ ? thread_->failure() : ""; }
 
 private:
-    void step(std::optional<CuePainter>& painter, std::optional<LookSet>& loaded);
+    struct Canvas;
+
+    void step(Canvas& canvas);
 
     Guarded<std::optional<Request>> request_;
     Guarded<std::pair<std::string, Frame>> picture_;  ///< With its cue's name.

@@ -2,6 +2,7 @@
 #include <QPainter>
 #include <QTimer>
 
+#include "app/console/device_choice.h"
 #include "app/console/form.h"
 #include "app/console/panels.h"
 #include "app/console/rig_dialog.h"
@@ -24,7 +25,7 @@ QWidget* make_display_list(ConsoleModel& console) {
         for (const DisplayInfo& display : *displays) {
             if (display.on) choices.emplace_back(describe(display), identity_of(display, *displays));
         }
-        const std::string& chosen = console.show().settings.outputs[0].display;
+        const std::string& chosen = console.output_in(console.show()).display;
         show_choices(list, choices, {chosen, chosen});
     };
     const auto look_again = [=, &console] {
@@ -46,7 +47,7 @@ QWidget* make_display_list(ConsoleModel& console) {
     console.on_show(list, fill);
     QObject::connect(list, &QComboBox::activated, list, [=, &console] {
         const std::string chosen = list->currentData().toString().toStdString();
-        const auto choose = [=, &console] { console.set("output.display", chosen); };
+        const auto choose = [=, &console] { console.set(console.chosen_path("output.display"), chosen); };
         const std::optional<DisplayInfo> display = pick_projector(*displays, chosen);
         if (!display || std::ranges::count(*displays, true, &DisplayInfo::on) > 1) return choose();
         fill();
@@ -56,12 +57,15 @@ QWidget* make_display_list(ConsoleModel& console) {
     return list;
 }
 
-Frame name_plate(const Snapshot& snapshot, const std::string& display) {
-    const Size output = snapshot.output_size;
+Frame name_plate(const ConsoleModel& console, std::size_t index, Size output) {
+    const std::vector<OutputSettings>& outputs = console.show().settings.outputs;
+    const std::string& display = outputs[index].display;
+    const Duration period = console.snapshot().status.outputs[index].run.period;
     QFont font;
     font.setPixelSize(std::max(10, output.height / 20));
-    const QString words = qtext("  ", display.empty() ? "Followspot" : display, "   ", output.width, "x", output.height,
-                                "   ", std::lround(fps(to_ms(snapshot.status.run.period))), " Hz  ");
+    const QString words = qtext("  ", outputs.size() > 1 ? text("Output ", index + 1, "   ") : "",
+                                display.empty() ? "Followspot" : display, "   ", output.width, "x", output.height,
+                                "   ", std::lround(fps(to_ms(period))), " Hz  ");
     QImage plate(QFontMetrics(font).size(Qt::TextSingleLine, words).boundedTo({output.width, output.height}),
                  QImage::Format_RGBX8888);
     plate.fill(Qt::black);
@@ -79,8 +83,11 @@ QWidget* make_identify_button(ConsoleModel& console) {
     console.on_show(identify, [identify, &console] {
         const Settings& settings = console.show().settings;
         identify->setChecked(settings.test_card);
-        console.live().set_overlay(settings.test_card ? name_plate(console.snapshot(), settings.outputs[0].display)
-                                                      : Frame());
+        const std::vector<Size> sizes = console.live().control()->output_sizes;
+        const std::size_t count =
+            std::min({sizes.size(), settings.outputs.size(), console.snapshot().status.outputs.size()});
+        for (std::size_t index = 0; index < count; ++index)
+            console.live().set_overlay(settings.test_card ? name_plate(console, index, sizes[index]) : Frame(), index);
     });
     return identify;
 }
@@ -92,10 +99,17 @@ QWidget* make_projector_panel(ConsoleModel& console) {
     console.on_snapshot(state, [state, &console] {
         show_health(*state, projector_health(console.snapshot(), console.show().settings));
     });
-    return column_of({make_display_list(console), state, make_identify_button(console), make_rig_check_button(console),
-                      new Form(console, {"output.size", "output.rate", "output.gamma", "output.keep_out",
-                                         "output.calibration", "output.delay_ms", "output.prime_offload"}),
-                      make_self_aim_box(console)});
+    QWidget *check = make_rig_check_button(console), *self_aim = make_self_aim_box(console);
+    QWidget* offload = advanced(new Form(console, {"output.prime_offload"}));
+    QWidget* panel =
+        column_of({make_output_choice(console), make_display_list(console), state, make_identify_button(console), check,
+                   make_device_form(console, {"output.size", "output.rate", "output.gamma", "output.keep_out",
+                                              "output.calibration", "output.delay_ms"}),
+                   self_aim, offload});
+    console.on_show(panel, [=, &console] {
+        for (QWidget* of_first : {check, offload, self_aim}) of_first->setHidden(console.devices().output > 0);
+    });
+    return panel;
 }
 
 }  // namespace followspot

@@ -1,3 +1,4 @@
+#include "app/console/device_choice.h"
 #include "app/console/panels.h"
 #include "app/console/widgets.h"
 
@@ -20,16 +21,19 @@ QWidget* make_status_lights(ConsoleModel& console) {
     QHBoxLayout* row = row_of({});
     lights->setLayout(row);
     row->setContentsMargins(4, 0, 4, 0);
-    const auto add = [&](const char* part, const std::function<Health()>& health) {
+    const auto add = [&](const char* part, const std::function<Health()>& health,
+                         std::string (*number)(const ConsoleModel&) = nullptr) {
         QLabel* lamp = plain_label(qtext("● ", part));
         lamp->setWordWrap(false);
         auto* words = new ShortLabel;
         words->setObjectName(qtext(part, " light"));
         row->addWidget(lamp);
         row->addWidget(words, 1);
-        console.on_snapshot(lights, [=] {
+        console.on_snapshot(lights, [=, &console] {
             const Health now = health();
             const bool good = now.level == Health::Level::good;
+            // A fault may be any device's, and its words say whose.
+            lamp->setText(qtext("● ", part, good && number != nullptr ? number(console) : ""));
             set_role(lamp, role_of(now));
             set_role(words, good ? "faint" : "");
             words->show_words(qtext(now.words));
@@ -37,9 +41,11 @@ QWidget* make_status_lights(ConsoleModel& console) {
             row->setStretchFactor(words, good ? 1 : 2);
         });
     };
-    add("Camera", [&console] { return camera_health(console.snapshot()); });
+    add("Camera", [&console] { return camera_health(console.snapshot()); }, camera_number);
     add("Detector", [&console] { return detector_health(console.snapshot()); });
-    add("Projector", [&console] { return projector_health(console.snapshot(), console.show().settings); });
+    add(
+        "Projector", [&console] { return projector_health(console.snapshot(), console.show().settings); },
+        output_number);
     return lights;
 }
 

@@ -127,7 +127,7 @@ QWidget* TeachDialog::make_controls() {
 }
 
 void TeachDialog::show_live_picture() {
-    const CameraSettings& camera = console_.show().settings.cameras[0];
+    const CameraSettings& camera = console_.camera_in(console_.show());
     const Frame& sensor = console_.snapshot().sensor;
     if (!frozen_ && sensor.pixels)
         picker_->show_picture(apply_view({std::stoi(camera.rotate) / 90, camera.mirror}, sensor));

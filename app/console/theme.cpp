@@ -15,6 +15,7 @@ QDockWidget::title { background: @panel; padding: 4px 8px; }
 QToolBar, QStatusBar { background: @panel; border: none; spacing: 6px; padding: 3px; }
 QStatusBar::item { border: none; }
 QMenuBar { background: @panel; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QTabWidget::pane { border: none; }
 QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab { color: @faint; background: transparent; padding: 5px 7px; border-bottom: 2px solid transparent; }

@@ -26,7 +26,7 @@ QPointF legend(QPainter& painter, QPointF at, const QString& words, QColor colou
 }  // namespace
 
 void draw_histogram(QPainter& painter, const QRectF& area, const Snapshot& snapshot) {
-    const double period_ms = to_ms(snapshot.status.run.period);
+    const double period_ms = to_ms(snapshot.refresh_period());
     if (period_ms <= 0) return;
     std::array<double, periods_shown * bars_per_period + 1> counts{};  // The last also holds all longer frames.
     for (const Tally& tally : snapshot.period.frame_times)

@@ -10,6 +10,7 @@
 #include "app/console/timing_charts.h"
 #include "app/console/widgets.h"
 #include "core/text.h"
+#include "engine/live_show.h"
 
 namespace followspot {
 namespace {
@@ -64,13 +65,17 @@ QWidget* make_figures(ConsoleModel& console) {
                                  const std::function<double(const Snapshot&)>& slowest_ms) {
         QLabel* value = add(0, column, name, [=](const Snapshot& now) { return rate_of(slowest_ms(now)); });
         console.on_snapshot(value, [=, &console] {
-            set_role(value, slowest_ms(console.snapshot()) < 1.5 * to_ms(console.snapshot().status.run.period) ? "good"
-                                                                                                               : "bad");
+            set_role(value, slowest_ms(console.snapshot()) < late_periods * to_ms(console.snapshot().refresh_period())
+                                ? "good"
+                                : "bad");
         });
     };
     QLabel* heading = plain_label();
     console.on_snapshot(heading, [=, &console] {
-        heading->setText(qtext("Minimum FPS; ", console.snapshot().period.missed, " missed"));
+        const Snapshot& now = console.snapshot();
+        heading->setText(qtext("Minimum FPS",
+                               now.status.outputs.size() > 1 ? text(" of output ", now.worst_output + 1) : "", "; ",
+                               now.period.missed, " missed"));
     });
     grid->addWidget(heading, 0, 0, 1, 3);
     add_minimum(0, "second", [](const Snapshot& now) { return to_ms(now.recent.slowest_in_second); });
@@ -142,8 +147,10 @@ QPushButton* export_button(ConsoleModel& console, QWidget* panel, const std::fun
                               [=, &console](const std::string& file) { console.attempt([&] { write(file); }); });
         });
     };
-    add("The last minute's frames as CSV...", "csv",
-        [&console](const std::string& file) { write_file(file, frames_csv(console.telemetry().recent(1min))); });
+    add("The last minute's frames as CSV...", "csv", [&console](const std::string& file) {
+        Telemetry& shown = console.live().engine().telemetry(console.snapshot().worst_output);
+        write_file(file, frames_csv(shown.recent(1min)));
+    });
     add("The report as JSON...", "json", [report](const std::string& file) { write_file(file, report()); });
     add("This panel as PNG...", "png", [panel](const std::string& file) {
         if (!panel->grab().save(qtext(file), "PNG")) fail(file, ": it cannot be written");
@@ -160,8 +167,11 @@ QWidget* make_timing_panel(ConsoleModel& console, const std::function<std::strin
     governor.widget->setProperty("text", "Governor");
     console.on_show(panel, [governor, &console] { governor.show(console.show().settings.outputs[0].governor); });
     QPushButton* reset = button("Reset", "Reset the minimum FPS, the lows and the worst frames", [&console] {
-        console.telemetry().take_period();
-        console.telemetry().forget_recent();
+        Engine& engine = console.live().engine();
+        for (std::size_t output = 0; output < engine.output_count(); ++output) {
+            engine.telemetry(output).take_period();
+            engine.telemetry(output).forget_recent();
+        }
     });
     auto* figures = new QVBoxLayout;
     figures->addWidget(make_figures(console));

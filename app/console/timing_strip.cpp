@@ -11,22 +11,26 @@
 namespace followspot {
 namespace {
 
-/// From this many refreshes on, a frame has missed one.
-constexpr double late_periods = 1.5;
-
 class TimingStrip : public QAbstractButton {
 public:
     explicit TimingStrip(ConsoleModel& console) : console_(console) {
         setObjectName("Timing strip");
         setAccessibleName("Timing");
-        set_help(this, "Frame times, and the rate of the slowest frame in the last minute. Click for the Timing panel");
+        set_help(this,
+                 "Frame times, and the rate of the slowest frame in the last minute, of the output that is doing "
+                 "worst. Click for the Timing panel");
         setCursor(Qt::PointingHandCursor);
-        setFixedSize(fontMetrics().horizontalAdvance("Min 000.0 FPS, 0000 missed") + 8 * fontMetrics().height(),
-                     3 * fontMetrics().height() / 2);
+        console.on_show(this, [this] {
+            const bool has_several = console_.show().settings.outputs.size() > 1;
+            const QString widest = qtext(has_several ? "Output 8: " : "", "Min 000.0 FPS, 0000 missed");
+            setFixedSize(fontMetrics().horizontalAdvance(widest) + 8 * fontMetrics().height(),
+                         3 * fontMetrics().height() / 2);
+        });
         console.on_snapshot(this, [this] {
             const Snapshot& now = console_.snapshot();
             const double slowest_ms = to_ms(now.recent.slowest_in_minute);
-            setText(qtext("Min ", slowest_ms > 0 ? fixed(fps(slowest_ms), 1) : "-", " FPS, ", now.period.missed,
+            setText(qtext(now.status.outputs.size() > 1 ? followspot::text("Output ", now.worst_output + 1, ": ") : "",
+                          "Min ", slowest_ms > 0 ? fixed(fps(slowest_ms), 1) : "-", " FPS, ", now.period.missed,
                           " missed"));
             update();
         });
@@ -39,8 +43,8 @@ protected:
         painter.fillRect(rect(), theme::well);
         const QRectF plot(4, 2, 7 * fontMetrics().height(), height() - 4);
         draw_bars(painter, plot, now);
-        painter.setPen(now.recent.slowest_in_minute < scaled(now.status.run.period, late_periods) ? theme::good
-                                                                                                  : theme::bad);
+        painter.setPen(now.recent.slowest_in_minute < scaled(now.refresh_period(), late_periods) ? theme::good
+                                                                                                 : theme::bad);
         painter.drawText(rect().adjusted(qRound(plot.right()) + 6, 0, 0, 0), Qt::AlignVCenter, text());
     }
 
@@ -48,7 +52,7 @@ private:
     /// On a logarithmic scale, so that a single late frame shows.
     static void draw_bars(QPainter& painter, const QRectF& plot, const Snapshot& now) {
         constexpr int per_period = 8, periods = 4;
-        const double period_ms = to_ms(now.status.run.period);
+        const double period_ms = to_ms(now.refresh_period());
         if (period_ms <= 0) return;
         std::array<double, per_period * periods + 1> counts{};
         for (const Tally& tally : now.period.frame_times)

@@ -4,6 +4,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "app/console/device_choice.h"
 #include "app/console/panels.h"
 #include "app/console/theme.h"
 #include "app/console/widgets.h"
@@ -22,10 +23,10 @@ bool is_near(QPointF a, QPointF b) {
     return QLineF(a, b).length() < grip_px;
 }
 
-/// The view is the first camera's, and a track may be another's.
-Vec2 in_first_camera(const Sightline& sightline, Vec2 pixel) {
-    if (sightline.camera == 0) return sightline.framing.to_sensor(pixel);
-    return sightline.venue.cameras[0].lens.resized({1, 1}).project(sightline.to_venue(pixel));
+/// A track may be another camera's than the view is.
+Vec2 in_camera(std::size_t camera, const Sightline& sightline, Vec2 pixel) {
+    if (sightline.camera == camera) return sightline.framing.to_sensor(pixel);
+    return sightline.venue.cameras[camera].lens.resized({1, 1}).project(sightline.to_venue(pixel));
 }
 
 }  // namespace
@@ -46,9 +47,10 @@ TrackView::TrackView(ConsoleModel& console, Of what) : PictureView(console, what
         if (this->what() == Of::camera) draw_tracks(painter);
     };
     console.on_show(this, [this, &console] {
-        if (std::exchange(revision_, console.revision()) == console.revision()) return;
-        std::ranges::transform(area_kinds, areas_.begin(),
-                               [&](AreaKind kind) { return areas_in(console.show(), kind); });
+        if (const std::pair now(console.revision(), console.devices()); std::exchange(read_, now) == now) return;
+        std::ranges::transform(area_kinds, areas_.begin(), [&](AreaKind kind) {
+            return areas_in(console.show(), kind, device_with(console, kind));
+        });
     });
 }
 
@@ -65,8 +67,9 @@ AreaKind TrackView::drawn_kind() const {
 }
 
 QPointF TrackView::area_point(AreaKind kind, Vec2 place) const {
-    if (is_in_output(kind) == (what() == Of::output)) return point_of(place);
     const Snapshot& snapshot = console().snapshot();
+    if (kind == AreaKind::zone) place = snapshot.beam().in_output(place);
+    if (is_in_output(kind) == (what() == Of::output)) return point_of(place);
     return point_of(what() == Of::output ? snapshot.sensor_to_output(place) : snapshot.output_to_sensor(place));
 }
 
@@ -75,6 +78,7 @@ Vec2 TrackView::area_place(QPointF point) const {
     const Snapshot& snapshot = console().snapshot();
     if (is_in_output(drawn_kind()) != (what() == Of::output))
         place = what() == Of::output ? snapshot.output_to_sensor(place) : snapshot.sensor_to_output(place);
+    if (drawn_kind() == AreaKind::zone) place = snapshot.beam().in_picture(place);
     return {std::clamp(place.x, 0.0, 1.0), std::clamp(place.y, 0.0, 1.0)};
 }
 
@@ -89,8 +93,9 @@ QPolygonF TrackView::outline(const Track& track, TimePoint time) const {
     const Sightline sightline = snapshot.status.world->sightline(track);
     QPolygonF points;
     for (const Vec2 corner : place(track, time).corners)
-        points << point_of(what() == Of::camera ? in_first_camera(sightline, corner)
-                                                : sightline.venue.beams[0].in_output(sightline.to_output(corner)));
+        points << point_of(what() == Of::camera
+                               ? in_camera(snapshot.devices.camera, sightline, corner)
+                               : snapshot.beam().in_output(sightline.to_output(corner, snapshot.devices.output)));
     return points;
 }
 
@@ -98,8 +103,9 @@ void TrackView::finish_draft() {
     Polygon drawn(draft_.size());
     std::ranges::transform(std::exchange(draft_, {}), drawn.begin(), [&](QPointF point) { return area_place(point); });
     if (drawn.size() < 3) return;
-    console().edit(text("the new ", style_of(drawn_kind()).name, " area"),
-                   [&](Show& show) { add_area(show, drawn_kind(), drawn, console().layer_in(show)); });
+    console().edit(text("the new ", style_of(drawn_kind()).name, " area"), [&](Show& show) {
+        add_area(show, drawn_kind(), drawn, console().layer_in(show), device_with(console(), drawn_kind()));
+    });
 }
 
 void TrackView::remove_area_at(QPointF point) {
@@ -109,7 +115,8 @@ void TrackView::remove_area_at(QPointF point) {
     };
     const auto hit = std::find_if(areas(kind).rbegin(), areas(kind).rend(), is_hit);
     if (hit != areas(kind).rend())
-        console().edit("removing an area", [&](Show& show) { replace_area(show, kind, *hit, std::nullopt); });
+        console().edit("removing an area",
+                       [&](Show& show) { replace_area(show, kind, *hit, std::nullopt, device_with(console(), kind)); });
 }
 
 std::uint32_t TrackView::track_at(QPointF point) const {
@@ -156,7 +163,9 @@ void TrackView::mouseMoveEvent(QMouseEvent* event) {
     if (held_->second >= old.corners.size()) return;
     NamedArea changed = old;
     changed.corners[held_->second] = area_place(pointer());
-    console().edit("moving a corner", [&](Show& show) { replace_area(show, drawn_kind(), old, changed); });
+    console().edit("moving a corner", [&](Show& show) {
+        replace_area(show, drawn_kind(), old, changed, device_with(console(), drawn_kind()));
+    });
 }
 
 void TrackView::mouseReleaseEvent(QMouseEvent* event) {
@@ -184,6 +193,7 @@ void TrackView::draw_areas(QPainter& painter) const {
         for (const NamedArea& area : areas(kind)) {
             const bool is_others = kind == AreaKind::zone && std::ranges::count(own_zones, area) == 0;
             const QPolygonF points = outline(kind, area.corners);
+            if (!points.boundingRect().intersects(visible_area())) continue;
             QColor wash = style.colour;
             wash.setAlpha(is_others || kind == AreaKind::crop ? 0 : 45);
             painter.setPen(QPen(style.colour, 1.5, is_others ? Qt::DotLine : Qt::SolidLine));
@@ -251,13 +261,15 @@ void TrackView::draw_tracks(QPainter& painter) const {
     const Snapshot& snapshot = console().snapshot();
     const TimePoint photon = snapshot.camera().frame.exposure + snapshot.recent.latency.age;
     for (const Track& track : snapshot.status.world->tracks) {
+        const QPolygonF seen = outline(track, snapshot.sensor.exposure), ahead = outline(track, photon);
+        // Its tag would cling to the edge of the view.
+        if (!seen.boundingRect().intersects(visible_area())) continue;
         const bool locked = track.id == snapshot.status.locked;
         const Performer* performer = snapshot.status.world->performer(track);
         const QColor own = performer != nullptr           ? qcolour_of(performer->colour)
                            : track.doubted_performer >= 0 ? theme::bad
                                                           : theme::accent;
         const QColor colour = track.missed ? theme::faint : locked ? theme::good : own;
-        const QPolygonF seen = outline(track, snapshot.sensor.exposure), ahead = outline(track, photon);
         if (snapshot.status.world->prediction.on) {
             painter.setPen(QPen(theme::cool, 1.2, Qt::DashLine));
             painter.drawPolygon(ahead);
@@ -265,7 +277,7 @@ void TrackView::draw_tracks(QPainter& painter) const {
         }
         painter.setPen(QPen(colour, 1.6));
         painter.drawPolygon(seen);
-        if (track.camera == 0) {
+        if (track.camera == snapshot.devices.camera) {
             draw_silhouette(painter, track);
             draw_pose(painter, track);
         }

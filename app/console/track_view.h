@@ -53,7 +53,7 @@ private:
     void draw_tracks(QPainter& painter) const;
 
     Tool tool_ = Tool::move;
-    std::uint64_t revision_ = 0;  ///< Of the show that the areas are from.
+    std::pair<std::uint64_t, DevicePair> read_;  ///< The show's revision and the devices that the areas are from.
     std::array<std::vector<NamedArea>, area_kinds.size()> areas_;
     QPolygonF draft_;
     std::optional<std::pair<std::size_t, std::size_t>> held_;  ///< The area and the corner that are being dragged.

@@ -1,7 +1,7 @@
 #include <QComboBox>
 #include <algorithm>
 
-#include "app/console/form.h"
+#include "app/console/device_choice.h"
 #include "app/console/panels.h"
 #include "app/console/widgets.h"
 #include "core/text.h"
@@ -37,27 +37,29 @@ std::string readout(const OutputSettings& trim, Size output) {
 }
 
 /// `corner` is negative for the whole picture.
-void nudge(Show& show, int corner, Vec2 shift_px, Size output) {
+void nudge(const ConsoleModel& console, Show& show, int corner, Vec2 shift_px) {
+    const Size output = console.snapshot().output_size;
     // So that a step there and back gives exactly zero.
     const auto step = [](double from, double px, int side) { return std::round((from + 100 * px / side) * 1e4) / 1e4; };
     const auto moved = [&](Vec2 from) {
         return Vec2{step(from.x, shift_px.x, output.width), step(from.y, shift_px.y, output.height)};
     };
-    const OutputSettings& trim = show.settings.outputs[0];
+    const OutputSettings& trim = console.output_in(show);
     if (corner < 0) {
         const Vec2 shift = moved({trim.trim_x, trim.trim_y});
-        control_at(show, "output.trim_x").assign(shift.x);
-        control_at(show, "output.trim_y").assign(shift.y);
+        control_at(show, console.chosen_path("output.trim_x")).assign(shift.x);
+        control_at(show, console.chosen_path("output.trim_y")).assign(shift.y);
         return;
     }
     Quad corners = corner_shifts(trim.trim_corners);
     corners.at(corner) = moved(corners.at(corner));
-    control_at(show, "output.trim_corners").assign(corner_shifts_text(corners));
+    control_at(show, console.chosen_path("output.trim_corners")).assign(corner_shifts_text(corners));
 }
 
-void reset_trim(Show& show) {
+void reset_trim(const ConsoleModel& console, Show& show) {
     for (const SettingDeclaration& setting : setting_declarations()) {
-        if (setting.name.starts_with("output.trim_")) setting.store(show.settings, setting.fallback);
+        if (setting.name.starts_with("output.trim_"))
+            control_at(show, console.chosen_path(setting.name)).assign(setting.fallback);
     }
 }
 
@@ -69,9 +71,7 @@ QWidget* make_trim_pad(ConsoleModel& console) {
     for (const char* corner : corner_names) target->addItem(qtext("The ", corner, " corner"));
     const auto arrow = [&](const char* name, Vec2 shift_px) {
         QPushButton* made = button(name, "Move the light by one projector pixel", [=, &console] {
-            console.edit("the trim", [&](Show& show) {
-                nudge(show, target->currentIndex() - 1, shift_px, console.snapshot().output_size);
-            });
+            console.edit("the trim", [&](Show& show) { nudge(console, show, target->currentIndex() - 1, shift_px); });
         });
         made->setAutoRepeat(true);
         set_role(made, "small");
@@ -79,10 +79,11 @@ QWidget* make_trim_pad(ConsoleModel& console) {
     };
     QLabel* words = plain_label();
     words->setObjectName("Trim readout");
-    QPushButton* reset =
-        button("Reset trim", "Take back all trim", [&console] { console.edit("resetting the trim", reset_trim); });
+    QPushButton* reset = button("Reset trim", "Take back all trim", [&console] {
+        console.edit("resetting the trim", std::bind_front(reset_trim, std::cref(console)));
+    });
     console.on_show(words, [=, &console] {
-        const std::string now = readout(console.show().settings.outputs[0], console.snapshot().output_size);
+        const std::string now = readout(console.output_in(console.show()), console.snapshot().output_size);
         const bool is_trimmed = now != readout({}, {});
         words->setText(qtext(now));
         set_role(words, is_trimmed ? "doubtful" : "faint");
@@ -102,8 +103,9 @@ QWidget* make_trim_pad(ConsoleModel& console) {
 
 QWidget* make_trim_panel(ConsoleModel& console) {
     return column_of({plain_label("Trim moves the light on the objects, and leaves the calibration as it is.", "faint"),
-                      new Form(console, {"output.trim_x", "output.trim_y", "output.trim_scale", "output.trim_turn_deg",
-                                         "output.trim_ms"}),
+                      make_output_choice(console),
+                      make_device_form(console, {"output.trim_x", "output.trim_y", "output.trim_scale",
+                                                 "output.trim_turn_deg", "output.trim_ms"}),
                       plain_label("Nudge", "heading"), make_trim_pad(console)});
 }
 

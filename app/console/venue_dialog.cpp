@@ -27,9 +27,9 @@ public:
         for (const Device device : devices_) which_->addItem(qtext("Only ", device.name(), ", which was moved"));
         state_->setObjectName("Venue verdict");
         state_->setText(
-            "Leave most of the floor bare, and stand some boxes of different heights in each projector's light. Dim "
-            "the "
-            "room, and keep everyone off the floor. Each projector shows stripes that flicker, for about ten seconds.");
+            "Leave most of the floor bare, and stand some boxes of different heights in each projector's light. "
+            "Dim the room, and keep everyone off the floor. Each projector shows stripes that flicker, for about ten "
+            "seconds.");
         length_->setObjectName("Length");
         length_->setRange(0, VenueCalibration::most_length_m);
         length_->setDecimals(3);
@@ -152,9 +152,15 @@ private:
 
 }  // namespace
 
+QWidget* make_venue_dialog(ConsoleModel& console, QWidget* parent) {
+    // Two would show their patterns at once.
+    auto* open = parent->findChild<QWidget*>("Venue calibration");
+    return open != nullptr && open->isVisible() ? open : new VenueDialog(console, parent);
+}
+
 QWidget* make_venue_calibration_button(ConsoleModel& console) {
     return dialog_button("Calibrate the venue...", "Find where all cameras and projectors hang, in metres",
-                         [&console](QWidget* window) { return new VenueDialog(console, window); });
+                         std::bind_front(make_venue_dialog, std::ref(console)));
 }
 
 }  // namespace followspot

@@ -6,7 +6,8 @@ namespace followspot {
 
 class ConsoleModel;
 
-/// Opens the dialog that calibrates all of a show's cameras and outputs together.
+/// Calibrates all of a show's cameras and outputs together.
+QWidget* make_venue_dialog(ConsoleModel& console, QWidget* parent);
 QWidget* make_venue_calibration_button(ConsoleModel& console);
 
 }  // namespace followspot

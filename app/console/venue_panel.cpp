@@ -44,9 +44,11 @@ QWidget* make_venue_panel(ConsoleModel& console) {
     QComboBox* devices = combo_box("Device");
     const auto chosen = std::make_shared<std::string>("cameras.1.");
     auto* form = new Form(console, [chosen](Show& show) { return controls_of(show, *chosen); });
-    QObject::connect(devices, &QComboBox::activated, form, [=] {
+    QObject::connect(devices, &QComboBox::activated, form, [=, &console](int place) {
         *chosen = devices->currentData().toString().toStdString();
-        form->follow();
+        const auto index = static_cast<std::size_t>(place), cameras = console.show().settings.cameras.size();
+        const DevicePair old = console.devices();
+        console.choose(index < cameras ? DevicePair{index, old.output} : DevicePair{old.camera, index - cameras});
     });
     const auto add = [&console, chosen](const char* kind, auto list, std::size_t most) {
         QPushButton* made = button(qtext("Add ", kind), qtext("Adds one more ", kind, " to the show"), [=, &console] {

@@ -1,5 +1,6 @@
 #include <QButtonGroup>
 
+#include "app/console/device_choice.h"
 #include "app/console/panels.h"
 #include "app/console/track_view.h"
 #include "app/console/widgets.h"
@@ -147,7 +148,7 @@ QWidget* make_views_panel(ConsoleModel& console) {
     hint->setFixedHeight(unlock->sizeHint().height());
     console.on_snapshot(panel, [=, &console] { unlock->setHidden(console.snapshot().status.locked == 0); });
     console.on_show(panel, [=, &console, mode = std::optional<bool>()]() mutable {
-        grid->set_first_wanted(console.show().settings.cameras[0].is_simulated());
+        grid->set_first_wanted(console.camera_in(console.show()).is_simulated());
         // A stray click during the show must find no tool in hand.
         if (std::exchange(mode, console.in_show_mode()) != mode) group->button(static_cast<int>(Tool::move))->click();
     });
@@ -156,7 +157,11 @@ QWidget* make_views_panel(ConsoleModel& console) {
     column->setContentsMargins({});
     column->setSpacing(1);
     column->addLayout(bar);
-    column->addLayout(row_of({hint, unlock}));
+    QWidget* choices = make_device_choices(console);
+    choices->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
+    QHBoxLayout* second = row_of({hint, unlock, choices});
+    second->setStretchFactor(hint, 1);
+    column->addLayout(second);
     column->addWidget(grid, 1);
     return panel;
 }

@@ -102,6 +102,13 @@ void set_help(QWidget* widget, const QString& words) {
     widget->setAccessibleDescription(words);
 }
 
+QString as_sentence(QString words) {
+    const QString first = words.section(' ', 0, 0);
+    if (!first.isEmpty() && std::ranges::all_of(first, [](QChar one) { return one.isLower(); }))
+        words[0] = words[0].toUpper();
+    return words;
+}
+
 QString without_mnemonics(QString words) {
     return words.replace('&', "&&");
 }

@@ -32,6 +32,9 @@ void set_role(QWidget* widget, const char* role);
 
 void set_help(QWidget* widget, const QString& words);
 
+/// With a capital, unless it starts with the name of a file or a setting.
+QString as_sentence(QString words);
+
 /// For the text of a button or a menu, where an ampersand would mark a key.
 QString without_mnemonics(QString words);
 

@@ -157,6 +157,59 @@ TEST_F(ConsoleCues, ShowModeLocksEveryEditAndAsksBeforeQuitting) {
     program.shown<QWidget>("Layers Add");
 }
 
+TEST_F(ConsoleCues, InShowModeThePreviewMovesOnWithThePlayhead) {
+    const auto heading = [&] { return program.shown<QLabel>("Blind or live").text().simplified().toStdString(); };
+    program.press(Qt::Key_E, Qt::ControlModifier);
+    EXPECT_EQ(heading(), "NEXT 2 b");
+    program.press(Qt::Key_Space);
+    EXPECT_EQ(heading(), "NEXT 3 c");
+    program.click_cue(4);
+    EXPECT_EQ(heading(), "BLIND 5 e");
+    program.press(Qt::Key_Space);
+    EXPECT_EQ(heading(), "NEXT 4 d");
+}
+
+TEST_F(ConsoleCues, GoodNewsFollowsAWarningOnTheMessageLine) {
+    const auto latest = [&] { return program.shown<QLabel>("Latest message").text().toStdString(); };
+    program.console.tell(Severity::warning, "clip.avi is missing");
+    program.console.tell(Severity::info, "saved the show");
+    EXPECT_THAT(latest(), HasSubstr(" clip.avi is missing"));
+    program.window.findChild<QTimer*>("Warning time")->start(0);
+    EXPECT_TRUE(program.soon([&] { return latest().ends_with(" Saved the show"); }));
+}
+
+TEST_F(ConsoleCues, GoWorksWhileAShowIsSavedAndAnEditMadeMeanwhileStaysUnsaved) {
+    program.console.set("looks.a.fade_s", 2.0);
+    program.window.press("Ctrl+S");
+    program.window.press("Space");
+    program.console.set("looks.a.fade_s", 3.0);
+    EXPECT_EQ(on_stage(), "2 b");
+    ASSERT_TRUE(program.soon([&] { return read_show(scratch.path("show.toml")).looks[0].fade_s == 2; }));
+    EXPECT_EQ(show.looks[0].fade_s, 3);
+    EXPECT_TRUE(program.window.isWindowModified());
+}
+
+TEST_F(ConsoleCues, QuittingWaitsForASaveThatIsUnderWay) {
+    program.console.set("looks.a.fade_s", 2.0);
+    program.window.press("Ctrl+S");
+    program.window.close();
+    ASSERT_TRUE(program.soon([&] { return program.window.has_ended(); }));
+    EXPECT_EQ(read_show(scratch.path("show.toml")).looks[0].fade_s, 2);
+}
+
+TEST_F(ConsoleCues, AShowThatIsStillBeingReadReplacesNeitherAnEditNorAPerformance) {
+    const std::string other = scratch.write("other.toml", "format = 1\n[[looks]]\nname = 'other'\n");
+    program.window.files().open(other);
+    program.console.set_show_mode(true);
+    EXPECT_TRUE(program.soon([&] { return program.told.all.copy().find("was not opened") != std::string::npos; }));
+    program.console.set_show_mode(false);
+    program.window.files().open(other);
+    program.console.set("looks.a.fade_s", 2.0);
+    program.click("Cancel");
+    EXPECT_EQ(show.looks.size(), 5);
+    EXPECT_EQ(show.looks[0].fade_s, 2);
+}
+
 TEST_F(ConsoleCues, TheKioskIsStartedWithTheShowSaved) {
     program.type_in_cell(0, Column::follow, "30");
     program.choose_in_menu({"Show", "Start the kiosk..."});

@@ -176,7 +176,7 @@ TEST_F(Console, UndoingAllOfAMonkeysEditsRestoresTheFileByteForByte) {
     EXPECT_GT(steps, 20);
     EXPECT_EQ(program.console.cues(), cues);
     program.window.press("Ctrl+S");
-    EXPECT_THAT(program.told.all.copy(), testing::HasSubstr("saved " + file));
+    EXPECT_TRUE(program.soon([&] { return program.told.all.copy().find("saved " + file) != std::string::npos; }));
     EXPECT_EQ(contents(file), commented_show());
 }
 

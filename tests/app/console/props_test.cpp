@@ -184,6 +184,7 @@ TEST_F(ConsoleProps, APropOfTagsIsPrintedAndSavedWithAShowThatHadNoFile) {
 
     program.window.press("Ctrl+S");
     program.choose_file(scratch.path("new.toml"));
+    ASSERT_TRUE(program.soon([&] { return fs::exists(scratch.path("new.toml")); }));
     const Settings saved = read_show(scratch.path("new.toml")).settings;
     EXPECT_EQ(saved.props_folder, scratch.path("new.props"));
     const Prop board = read_prop(saved, "board");
