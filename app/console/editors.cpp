@@ -25,6 +25,10 @@ std::pair<QString, QString> name_and_unit(const Parameter& parameter) {
     return {name.section('_', 0, -2), last == "hz" ? " Hz" : last == "deg" ? "°" : " " + last};
 }
 
+bool is_device_rate(const Parameter& parameter) {
+    return parameter.name == "output.rate" || parameter.name == "camera.rate";
+}
+
 QWidget* holding(std::initializer_list<QWidget*> widgets) {
     auto* holder = new QWidget;
     holder->setLayout(row_of(widgets));
@@ -46,7 +50,7 @@ QDoubleSpinBox* spin_box(const Parameter& parameter) {
     box->setButtonSymbols(QAbstractSpinBox::NoButtons);
     box->setMinimumWidth(box->fontMetrics().horizontalAdvance("000.0 mm") + 8);
     box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    const bool zero_is_auto = parameter.name == "output.rate" || parameter.name == "model.size";
+    const bool zero_is_auto = is_device_rate(parameter) || parameter.name == "model.size";
     if (zero_is_auto || (parameter.lowest == -1 && parameter.fallback == Value(-1.0)))
         box->setSpecialValueText(parameter.name == "follow_s" ? "none" : "auto");
     if (parameter.name == "output.trim_x" || parameter.name == "output.trim_y") box->setSuffix(" %");
@@ -64,7 +68,7 @@ Editor number_editor(const Parameter& parameter, const Send& send) {
     QDoubleSpinBox* box = spin_box(parameter);
     QObject::connect(box, &QDoubleSpinBox::valueChanged, box, send);
     const double lowest = parameter.lowest, span = parameter.highest - lowest;
-    if (span <= 0 || span > longest_slide || parameter.name == "output.rate" || parameter.name == "model.cuda_device")
+    if (span <= 0 || span > longest_slide || is_device_rate(parameter) || parameter.name == "model.cuda_device")
         return {box, [box](const Value& value) { show_number(box, std::get<double>(value)); }};
 
     // A default near the low end of a long range means that the fine steps are wanted there.

@@ -35,7 +35,7 @@ QString PictureView::title() const {
 const Frame& PictureView::picture() const {
     const Snapshot& snapshot = console_.snapshot();
     switch (what_) {
-        case Of::stage: return snapshot.camera().source.audience;
+        case Of::stage: return snapshot.status.cameras.front().source.audience;
         case Of::camera: return snapshot.sensor;
         case Of::output: return snapshot.output;
         default: return own_picture_;

@@ -71,11 +71,12 @@ QWidget* make_figures(ConsoleModel& console) {
         });
     };
     QLabel* heading = plain_label();
+    heading->setWordWrap(false);
     console.on_snapshot(heading, [=, &console] {
         const Snapshot& now = console.snapshot();
-        heading->setText(qtext("Minimum FPS",
-                               now.status.outputs.size() > 1 ? text(" of output ", now.worst_output + 1) : "", "; ",
-                               now.period.missed, " missed"));
+        heading->setText(
+            qtext(now.status.outputs.size() > 1 ? text("Output ", now.worst_output + 1, ": min") : "Minimum", " FPS; ",
+                  now.period.missed, " missed"));
     });
     grid->addWidget(heading, 0, 0, 1, 3);
     add_minimum(0, "second", [](const Snapshot& now) { return to_ms(now.recent.slowest_in_second); });

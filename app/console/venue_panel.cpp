@@ -23,9 +23,12 @@ Choices device_choices(const Settings& settings) {
     return choices;
 }
 
-std::vector<Control> controls_of(Show& show, std::string device) {
-    if (std::ranges::count(device_choices(show.settings), device, &Choices::value_type::second) == 0)
-        device = "cameras.1.";
+std::string chosen_device(const ConsoleModel& console, bool is_camera) {
+    const DevicePair devices = console.devices();
+    return is_camera ? text("cameras.", devices.camera + 1, '.') : text("outputs.", devices.output + 1, '.');
+}
+
+std::vector<Control> controls_of(Show& show, const std::string& device) {
     using Keys = std::vector<const char*>;
     const Keys keys = device == "cameras.1." ? Keys{"source", "size", "rate", "exposure", "gain", "ignore"}
                       : device.starts_with("cam")
@@ -42,24 +45,29 @@ std::vector<Control> controls_of(Show& show, std::string device) {
 
 QWidget* make_venue_panel(ConsoleModel& console) {
     QComboBox* devices = combo_box("Device");
-    const auto chosen = std::make_shared<std::string>("cameras.1.");
-    auto* form = new Form(console, [chosen](Show& show) { return controls_of(show, *chosen); });
+    // The list is on the console's chosen camera, or else on its chosen output.
+    const auto is_on_camera = std::make_shared<bool>(true);
+    const auto choose = [=, &console](bool is_camera, std::size_t index) {
+        *is_on_camera = is_camera;
+        DevicePair pair = console.devices();
+        (is_camera ? pair.camera : pair.output) = index;
+        console.choose(pair);
+    };
+    auto* form = new Form(
+        console, [=, &console](Show& show) { return controls_of(show, chosen_device(console, *is_on_camera)); });
     QObject::connect(devices, &QComboBox::activated, form, [=, &console](int place) {
-        *chosen = devices->currentData().toString().toStdString();
         const auto index = static_cast<std::size_t>(place), cameras = console.show().settings.cameras.size();
-        const DevicePair old = console.devices();
-        console.choose(index < cameras ? DevicePair{index, old.output} : DevicePair{old.camera, index - cameras});
+        index < cameras ? choose(true, index) : choose(false, index - cameras);
     });
-    const auto add = [&console, chosen](const char* kind, auto list, std::size_t most) {
-        QPushButton* made = button(qtext("Add ", kind), qtext("Adds one more ", kind, " to the show"), [=, &console] {
-            console.edit(text("the new ", kind), [&](Show& show) {
+    const auto add = [&console, choose](const std::string& kind, auto list, std::size_t most) {
+        return button(qtext("Add ", kind), qtext("Adds one more ", kind, " to the show"), [=, &console] {
+            const bool added = console.edit("the new " + kind, [&](Show& show) {
                 auto& all = show.settings.*list;
                 if (all.size() == most) fail("a show has at most ", most, ' ', kind, 's');
                 all.emplace_back();
-                *chosen = text(kind, "s.", all.size(), '.');
             });
+            if (added) choose(kind == "camera", (console.show().settings.*list).size() - 1);
         });
-        return made;
     };
     QPushButton* remove = button("Remove", "Takes the chosen device out of the show", [&console, devices] {
         console.edit("removing a device", [&](Show& show) {
@@ -75,12 +83,8 @@ QWidget* make_venue_panel(ConsoleModel& console) {
             }
         });
     });
-    console.on_show(devices, [&console, devices, chosen] {
-        const Choices choices = device_choices(console.show().settings);
-        const auto found = std::ranges::find(choices, *chosen, &Choices::value_type::second);
-        const Choices::value_type& current = found != choices.end() ? *found : choices.front();
-        *chosen = current.second;
-        show_choices(devices, choices, current);
+    console.on_show(devices, [=, &console] {
+        show_choices(devices, device_choices(console.show().settings), {"", chosen_device(console, *is_on_camera)});
     });
     auto* buttons = new QWidget;
     buttons->setLayout(row_of(

@@ -148,7 +148,7 @@ QWidget* make_views_panel(ConsoleModel& console) {
     hint->setFixedHeight(unlock->sizeHint().height());
     console.on_snapshot(panel, [=, &console] { unlock->setHidden(console.snapshot().status.locked == 0); });
     console.on_show(panel, [=, &console, mode = std::optional<bool>()]() mutable {
-        grid->set_first_wanted(console.camera_in(console.show()).is_simulated());
+        grid->set_first_wanted(console.show().settings.cameras[0].is_simulated());
         // A stray click during the show must find no tool in hand.
         if (std::exchange(mode, console.in_show_mode()) != mode) group->button(static_cast<int>(Tool::move))->click();
     });

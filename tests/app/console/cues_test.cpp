@@ -125,7 +125,7 @@ TEST_F(ConsoleCues, ThePlayheadIsApartFromTheSelectionAndADoubleGoIsOne) {
     program.press(Qt::Key_G, Qt::ControlModifier);
     auto& number = program.shown<QLineEdit>("Cue number");
     Program::type_into(number, "9");
-    EXPECT_EQ(program.shown<QLabel>("Cue found").text().toStdString(), "there is no cue 9");
+    EXPECT_EQ(program.shown<QLabel>("Cue found").text().toStdString(), "There is no cue 9");
     Program::type_into(number, "2");
     EXPECT_EQ(on_stage(), "2 b");
 }
@@ -236,7 +236,7 @@ TEST_F(ConsoleCues, AWarningOrAQuestionMovesNothingAndThePanelsGrowWithTheWindow
     };
     program.photograph("calm");
     const auto before = places();
-    const std::string long_words(300, 'w');
+    const std::string long_words(300, 'W');
     program.console.tell(Severity::warning, long_words);
     static_cast<Banner*>(program.window.findChild<QFrame*>("Question"))->offer(qtext(long_words), {{"Close", {}}});
     program.photograph("warned");

@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 
+#include "calibrate/solvers.h"
 #include "show/areas.h"
 #include "show/calibration_file.h"
 #include "sim/venue_scene.h"
@@ -72,6 +73,7 @@ TEST_F(Console, AZoneThatIsDrawnOnAnOutputWithAnAreaLiesInThatPartOfThePicture) 
 TEST_F(ConsoleDevices, TheViewsShowTheChosenPairAndAreasAreDrawnOnIt) {
     choose_the_second_of_each();
     EXPECT_FALSE(program.window.isWindowModified());
+    EXPECT_TRUE(program.soon([&] { return program.view("Simulated stage").picture().pixels != nullptr; }));
     EXPECT_TRUE(program.soon([&] {
         program.console.refresh();
         return snapshot.sensor.pixels == program.live.engine().capture(1).sensor.get().pixels;
