@@ -107,6 +107,12 @@ void CueTable::resizeEvent(QResizeEvent* event) {
     for (int column = 0; column < Column::column_count; ++column)
         room -= column == Column::name || column == Column::notes ? 0 : columnWidth(column);
     setColumnWidth(Column::name, std::min(room * 3 / 5, 15 * fontMetrics().height()));
+    // A panel that opens below must not cover the cue on stage.
+    const QRect running = visualRect(model_->index(static_cast<int>(running_), Column::name));
+    if (running.top() >= 0 && running.top() < event->oldSize().height() && running.bottom() > event->size().height()) {
+        updateGeometries();
+        scroll_to_playhead();
+    }
 }
 
 std::vector<std::size_t> CueTable::selected_places() const {
@@ -144,10 +150,15 @@ void CueTable::follow_playback() {
     viewport()->update();
     const CueState& cues = console_.cues();
     const std::size_t was_running = std::exchange(running_, cues.running);
-    if (std::exchange(next_, cues.next) == cues.next && was_running == running_) return;
+    const bool enters_show_mode = !std::exchange(in_show_mode_, console_.in_show_mode()) && in_show_mode_;
+    if (std::exchange(next_, cues.next) == cues.next && was_running == running_ && !enters_show_mode) return;
     // Somebody who is editing another part of the list is left there.
     const bool is_watching = viewport()->rect().intersects(visualRect(model_->index(static_cast<int>(was_running), 0)));
-    if (state() == EditingState || !(is_watching || console_.in_show_mode())) return;
+    if (is_watching || in_show_mode_) scroll_to_playhead();
+}
+
+void CueTable::scroll_to_playhead() {
+    if (state() == EditingState && !in_show_mode_) return;
     constexpr int look_ahead = 2;
     const int next = static_cast<int>(next_.value_or(running_)),
               last = static_cast<int>(console_.show().looks.size()) - 1;

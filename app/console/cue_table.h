@@ -35,10 +35,12 @@ protected:
 private:
     void follow_show();
     void follow_playback();
+    void scroll_to_playhead();
     void repaint_what_moves();
 
     ConsoleModel& console_;
     CueTableModel* model_;
+    bool in_show_mode_ = false;
     bool is_following_ = false;  ///< A change of the current row is then not the operator's.
     std::size_t running_ = 0;
     std::optional<std::size_t> next_;

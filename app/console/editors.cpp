@@ -168,10 +168,11 @@ Editor text_editor(const Parameter& parameter, const Send& send) {
         line->setModified(false);
         send(line->text().toStdString());
     });
-    Editor editor{line, [line](const Value& value) {
+    Editor editor{line, [line, is_file = parameter.kind == Parameter::Kind::file](const Value& value) {
                       if (line->isModified() || line->text() == qtext(value_text(value))) return;
                       line->setText(qtext(value_text(value)));
-                      line->setCursorPosition(0);
+                      // Of a long path, the name at its end is what counts.
+                      if (!is_file) line->setCursorPosition(0);
                   }};
     if (parameter.kind != Parameter::Kind::file ||
         is_among(parameter.name, std::array<std::string_view, 4>{"network.", "midi.", "timecode.", "link."}))

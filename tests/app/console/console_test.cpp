@@ -118,7 +118,8 @@ TEST_F(Console, ByHandTheClickedCrossesGiveACalibrationThatCanBeDiscarded) {
         QTest::mouseClick(&view, Qt::LeftButton, {}, view.point_of({0.25 + cross.x / 320, cross.y / 240}).toPoint());
     }
     program.shown<QWidget>("Accept");
-    EXPECT_LT((program.console.snapshot().sensor_to_output({0.5, 0.25}) - Vec2{0.5, 0.5}).length(), 0.01);
+    EXPECT_TRUE(program.soon(
+        [&] { return (program.console.snapshot().sensor_to_output({0.5, 0.25}) - Vec2{0.5, 0.5}).length() < 0.01; }));
     program.click("Discard");
     EXPECT_FALSE(program.live.control()->calibrations[0].has_value());
 }

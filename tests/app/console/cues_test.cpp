@@ -169,6 +169,24 @@ TEST_F(ConsoleCues, InShowModeThePreviewMovesOnWithThePlayhead) {
     EXPECT_EQ(heading(), "NEXT 4 d");
 }
 
+TEST_F(ConsoleCues, ThePlayheadStaysInSightWhenAPanelOpensAndComesIntoSightInShowMode) {
+    program.console.edit("more cues", [](Show& edited) {
+        while (edited.looks.size() < 200) insert_cue(edited, edited.looks.size(), {});
+    });
+    const auto is_in_sight = [&] {
+        return program.table().viewport()->rect().contains(program.cell(101, Column::name));
+    };
+    program.console.execute(GoToCue{100});
+    ASSERT_TRUE(program.soon(is_in_sight));
+    program.click("Timing strip");
+    program.shown<QWidget>("Charts");
+    EXPECT_TRUE(is_in_sight());
+    program.table().scrollToBottom();
+    EXPECT_FALSE(is_in_sight());
+    program.press(Qt::Key_E, Qt::ControlModifier);
+    EXPECT_TRUE(is_in_sight());
+}
+
 TEST_F(ConsoleCues, GoodNewsFollowsAWarningOnTheMessageLine) {
     const auto latest = [&] { return program.shown<QLabel>("Latest message").text().toStdString(); };
     program.console.tell(Severity::warning, "clip.avi is missing");
