@@ -221,7 +221,8 @@ QWidget* make_needs_label(ConsoleModel& console) {
             const std::string need =
                 unmet_need({.layers = {*layer}}, std::vector<ObserverStatus>(reports.begin(), reports.end()));
             if (const std::size_t cause = need.find("it needs"); cause != std::string::npos)
-                words = "I" + need.substr(cause + 1) + ".";
+                words = text(as_sentence(qtext(need.substr(cause, need.find(';', cause) - cause))).toStdString(),
+                             ". In the Model panel, choose outlines or limbs under What to light, and press Download.");
         }
         needs->setText(qtext(words));
         needs->setHidden(words.empty());

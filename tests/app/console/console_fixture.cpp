@@ -99,7 +99,13 @@ void Program::choose_in_menu(const QStringList& entries) {
         const QRect place = menu != nullptr ? menu->actionGeometry(*found) : window.menuBar()->actionGeometry(*found);
         const QMenu* further = (*found)->menu();
         QTest::mouseClick(owner, Qt::LeftButton, {}, place.center());
-        if (further != nullptr) soon([&] { return further->isVisible(); });
+        if (further == nullptr) continue;
+        soon([&] {
+            if (further->isVisible()) return true;
+            // A dialog that has just closed may hand the focus back late, which closes the menu.
+            if (menu == nullptr) QTest::mouseClick(owner, Qt::LeftButton, {}, place.center());
+            return false;
+        });
     }
 }
 

@@ -115,7 +115,7 @@ struct Program {
 class Console : public testing::Test {
 protected:
     Console() {
-        for (const char* folder : {"XDG_CONFIG_HOME", "XDG_STATE_HOME"}) {
+        for (const char* folder : {"XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"}) {
             std::filesystem::remove_all(home().path(folder));
             setenv(folder, home().path(folder).c_str(), 1);
         }

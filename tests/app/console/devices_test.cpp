@@ -3,8 +3,10 @@
 #include <QComboBox>
 
 #include "calibrate/solvers.h"
+#include "core/text.h"
 #include "show/areas.h"
 #include "show/calibration_file.h"
+#include "show/user_folders.h"
 #include "sim/venue_scene.h"
 #include "tests/app/console/console_fixture.h"
 
@@ -97,6 +99,35 @@ TEST_F(ConsoleDevices, TheViewsShowTheChosenPairAndAreasAreDrawnOnIt) {
     program.click_item("Area list", "Keep-out 1");
     program.click("Remove area");
     EXPECT_EQ(settings.outputs[1].keep_out, "");
+}
+
+TEST_F(ConsoleDevices, ThePreviewPutsASurfaceWhereTheChosenOutputDoes) {
+    program.console.draws_cues = true;
+    program.choose_in_box("Output choice", "Output 2");
+    program.click_cue(1);
+    program.press(Qt::Key_Space);
+    const auto lit_place = [](const Frame& picture) -> std::optional<Vec2> {
+        const std::optional<Vec2> centre = centre_of_light(picture);
+        return centre ? std::optional(Vec2{centre->x / picture.size.width, centre->y / picture.size.height}) : centre;
+    };
+    const auto agrees_with = [&](std::size_t output) {
+        const std::optional<Vec2> previewed = lit_place(program.view("Cue preview").picture()),
+                                  projected = lit_place(program.live.output_picture(output));
+        return previewed && projected && (*previewed - *projected).length() < 0.01;
+    };
+    EXPECT_TRUE(program.soon([&] { return agrees_with(1) && !agrees_with(0); }));
+}
+
+TEST_F(ConsoleDevices, WhatToLightHoldsForEveryCamera) {
+    ASSERT_THAT(model_folder().string(), testing::StartsWith(home().path("XDG_DATA_HOME")));
+    // With files of these names in place, nothing is downloaded.
+    std::filesystem::create_directories(model_folder());
+    for (const char* name : {"yolo11n-seg.onnx", "yolo11n-pose.onnx"}) write_file(model_folder() / name, "no model");
+    program.click_tab("Model");
+    program.choose_in_box("What to light", "Outlines and limbs");
+    program.click("Download");
+    EXPECT_TRUE(program.soon([&] { return settings.cameras[0].observers == "yolo11n-pose"; }));
+    EXPECT_EQ(settings.cameras[1].observers, "yolo11n-pose");
 }
 
 TEST_F(ConsoleDevices, TrimAndTheCameraAndProjectorPanelsChangeOnlyTheChosenPair) {
