@@ -319,8 +319,8 @@ constexpr std::span<const ConvTile> gathering_tiles =
 std::span<const ConvTile> conv_tiles() {
     static const std::vector<ConvTile> all = [] {
         std::vector<ConvTile> tiles(gathering_tiles.begin(), gathering_tiles.end());
-        tiles.insert(tiles.end(), patch_tiles().begin(), patch_tiles().end());
-        tiles.insert(tiles.end(), direct_tiles().begin(), direct_tiles().end());
+        for (const auto kind : {patch_tiles(), planes_tiles(), held_tiles(), direct_tiles()})
+            tiles.insert(tiles.end(), kind.begin(), kind.end());
         return tiles;
     }();
     return all;

@@ -16,8 +16,6 @@ namespace {
 
 // Shorter slices fill a gap better, and each costs a few microseconds.
 constexpr Duration slice_target = 250us;
-// Only a network this short is bound by latency, and can be tried whole within a gap.
-constexpr Duration short_network = 2ms;
 constexpr Duration small_task = 5us;
 constexpr int first_with_fp16 = 75, first_with_overlap = 90;
 

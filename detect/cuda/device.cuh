@@ -12,8 +12,8 @@
 namespace followspot {
 
 /// Waits for the kernels before, and lets the next one start its preamble. Every thread must call this before it
-/// touches a tensor or returns; weights may be read before. That makes the end of a kernel imply the end of all
-/// before it, which the reuse of the arena depends on.
+/// touches a tensor or returns; weights, and what was whole before the kernel ahead began, may be read earlier. That
+/// makes the end of a kernel imply the end of all before it, which the reuse of the arena depends on.
 __device__ __forceinline__ void await_inputs() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");

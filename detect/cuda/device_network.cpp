@@ -11,6 +11,7 @@ namespace followspot {
 namespace {
 
 constexpr int constant_alignment = 256;
+constexpr float largest_half = 65504;
 
 bool is_depthwise(const op::Conv& conv, int channels) {
     return conv.groups == channels && conv.filters == channels;
@@ -25,7 +26,7 @@ std::size_t weight_count(const op::Conv& conv, int channels) {
 /// Other grouped convolutions are rare, and run as dense ones with zeros between the groups.
 template <typename T>
 std::vector<T> packed_weights(const op::Conv& conv, int channels) {
-    constexpr float largest = std::is_same_v<T, __half> ? 65504.0F : std::numeric_limits<float>::max();
+    constexpr float largest = std::is_same_v<T, __half> ? largest_half : std::numeric_limits<float>::max();
     std::vector<T> packed(weight_count(conv, channels), T(0.0F));
     const ConvOrder order(conv.window.size, channels);
     const bool depthwise = is_depthwise(conv, channels);
@@ -58,6 +59,22 @@ std::vector<T> packed_weights(const op::Conv& conv, int channels) {
     return packed;
 }
 
+std::size_t fragment_count(const op::Conv& conv, int channels) {
+    return conv.window.size == 1 && conv.groups == 1 && channels % conv_step == 0 ? weight_count(conv, channels) : 0;
+}
+
+std::vector<__half> packed_fragments(const op::Conv& conv, int channels) {
+    std::vector<__half> packed(fragment_count(conv, channels), __half(0.0F));
+    for (int filter = 0; filter < conv.filters; ++filter) {
+        for (int channel = 0; channel < channels; ++channel) {
+            const int thread = filter % 8 * 4 + channel % 8 / 2, pair = channel / 8 % 2 * 2 + filter / 8 % 2;
+            packed[(fragment_index(filter, channel, channels) + thread) * chunk + pair * 2 + channel % 2] =
+                __half(std::clamp(conv.weights[filter * channels + channel], -largest_half, largest_half));
+        }
+    }
+    return packed;
+}
+
 std::vector<std::int32_t> packed_sources(const op::Rearrange& rearrange, const DeviceTensor& in) {
     const int in_pixels = in.height * in.width, padded = round_up(rearrange.shape.channels, chunk);
     const std::int64_t pixels = rearrange.shape.pixels();
@@ -73,12 +90,14 @@ std::size_t constant_bytes(const Graph& graph, std::size_t element_bytes) {
     std::size_t bytes = 0;
     for (const Node& node : graph.nodes) {
         if (const auto* conv = std::get_if<op::Conv>(&node.operation)) {
-            bytes += weight_count(*conv, graph.shape(node.inputs[0]).channels) * element_bytes +
-                     round_up(conv->filters, filter_padding) * sizeof(float);
+            const int channels = graph.shape(node.inputs[0]).channels;
+            if (element_bytes == sizeof(__half)) bytes += fragment_count(*conv, channels) * element_bytes;
+            bytes +=
+                weight_count(*conv, channels) * element_bytes + round_up(conv->filters, filter_padding) * sizeof(float);
         } else if (std::holds_alternative<op::Rearrange>(node.operation)) {
             bytes += node.shape.pixels() * round_up(node.shape.channels, chunk) * sizeof(std::int32_t);
         }
-        bytes += 2 * std::size_t{constant_alignment};
+        bytes += 3 * std::size_t{constant_alignment};
     }
     return bytes;
 }
@@ -108,6 +127,7 @@ struct DeviceNetwork::Constants {
     struct OfStep {
         const void* weights = nullptr;
         const float* bias = nullptr;
+        const void* fragments = nullptr;
     };
 
     DeviceMemory memory;
@@ -126,10 +146,12 @@ DeviceNetwork::DeviceNetwork(const Graph& graph, const std::vector<TensorId>& ou
     constants_ = shared.get<Constants>(key_, [&] { return upload_constants(queue.stream); });
     for (const Step& step : plan_.steps) {
         LayerArgs args{view(step.in), view(step.out), view(step.addend)};
+        args.addend_is_old = step.after.size() == 1 && plan_.steps[step.after[0]].out.buffer != step.addend.buffer;
         args.pixels = {0, args.out.height * args.out.width};
         set_parameters(graph.nodes[step.node].operation, args);
         args.weights = constants_->steps[args_.size()].weights;
         args.bias = constants_->steps[args_.size()].bias;
+        args.fragments = constants_->steps[args_.size()].fragments;
         args_.push_back(args);
     }
 }
@@ -154,6 +176,7 @@ std::shared_ptr<const DeviceNetwork::Constants> DeviceNetwork::upload_constants(
         const auto* conv = std::get_if<op::Conv>(&operation);
         if (conv == nullptr) continue;
         if (element_bytes_ == sizeof(__half)) {
+            if (fragment_count(*conv, in.channels) > 0) own.fragments = upload(packed_fragments(*conv, in.channels));
             own.weights = upload(packed_weights<__half>(*conv, in.channels));
         } else {
             own.weights = upload(packed_weights<float>(*conv, in.channels));

@@ -39,12 +39,14 @@ struct PixelRange {
 
 struct LayerArgs {
     DeviceTensor in, out;
-    DeviceTensor addend;  ///< May be absent.
+    DeviceTensor addend;         ///< May be absent.
+    bool addend_is_old = false;  ///< It was whole before the kernel ahead of this one began to write.
     PixelRange pixels;
     int size = 1, stride = 1, pad = 0, dilation = 1;
     Activation activation;
     const void* weights = nullptr;
     const float* bias = nullptr;
+    const void* fragments = nullptr;  ///< The weights again, if the layer is 1x1 with whole steps of channels.
 };
 
 /// What a launch would take. It has no blocks if the variant cannot run the layer.
@@ -55,8 +57,8 @@ struct ConvDemand {
 
 /// One variant of the FP16 convolution.
 struct ConvTile {
-    /// `warp` and `warpgroup` gather any window. `warpgroup` and `patch` need Hopper's own matrix instructions.
-    enum class Kind { warp, warpgroup, patch, direct } kind;
+    /// `warp` and `warpgroup` gather any window. `warpgroup`, `patch` and `held` need Hopper's own matrix instructions.
+    enum class Kind { warp, warpgroup, patch, held, direct } kind;
     int pixels, filters;
     int threads;
     int stages;
@@ -67,6 +69,8 @@ struct ConvTile {
 std::span<const ConvTile> conv_tiles();
 /// Those among them that suit only some layers.
 std::span<const ConvTile> patch_tiles();
+std::span<const ConvTile> planes_tiles();
+std::span<const ConvTile> held_tiles();
 std::span<const ConvTile> direct_tiles();
 
 /// What the loaded code can do, which depends on what it was compiled for as well as on the card.

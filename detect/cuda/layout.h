@@ -25,6 +25,12 @@ constexpr int swizzled_chunk(int row, int column) {
     return (column ^ row) & 7;
 }
 
+/// FP16 weights of a 1x1 convolution are also stored as a warp holds them for a product: 16 filters by 16 channels in
+/// one chunk for each of its threads. This is the first of those chunks.
+constexpr int fragment_index(int filter, int channel, int channels) {
+    return (filter / 16 * (channels / 16) + channel / 16) * 32;
+}
+
 /// How a dense convolution orders the inputs of one output. They come in chunks: first `run` chunks of channels,
 /// then the window's next tap, and after the last tap the next run. So the taps re-read pixels while they are in L1.
 struct ConvOrder {

@@ -93,6 +93,10 @@ __device__ __forceinline__ unsigned long long matrix_descriptor(unsigned address
     return (address & 0x3FFFF) >> 4 | 1ULL << 16 | (block_bytes >> 4) << 32 | swizzle_128 << 62;
 }
 
+__device__ __forceinline__ unsigned long long moved(unsigned long long descriptor, int bytes) {
+    return descriptor + bytes / 16;
+}
+
 __device__ __forceinline__ void begin_warpgroup_products() {
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
@@ -159,6 +163,37 @@ __device__ __forceinline__ void warpgroup_multiply_add(float (&sums)[columns / 8
               FOLLOWSPOT_SUMS_16(sums, 12)
             : "l"(a), "l"(b));
     }
+}
+
+/// Volatile, or the compiler would put the load off until the product needs it.
+__device__ __forceinline__ void load_fragment(unsigned (&to)[4], const uint4* from) {
+    asm volatile("ld.global.nc.L1::no_allocate.v4.b32 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "l"(from));
+}
+
+/// A warpgroup's product with `a` in registers, laid out as for `multiply_add`.
+template <int columns>
+__device__ __forceinline__ void warpgroup_multiply_add(float (*sums)[4], const unsigned (&a)[4], unsigned long long b) {
+#define FOLLOWSPOT_FACTORS "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b)
+    if constexpr (columns == 16) {
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16 {%0,%1,%2,%3,%4,%5,%6,%7}, "
+            "{%8,%9,%10,%11}, %12, 1, 1, 1, 0;"
+            : FOLLOWSPOT_SUMS_4(sums, 0), FOLLOWSPOT_SUMS_4(sums, 1)
+            : FOLLOWSPOT_FACTORS);
+    } else if constexpr (columns == 24) {
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n24k16.f32.f16.f16 {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11}, "
+            "{%12,%13,%14,%15}, %16, 1, 1, 1, 0;"
+            : FOLLOWSPOT_SUMS_4(sums, 0), FOLLOWSPOT_SUMS_4(sums, 1), FOLLOWSPOT_SUMS_4(sums, 2)
+            : FOLLOWSPOT_FACTORS);
+    } else {
+        constexpr int done = columns % 24 == 0 ? 24 : 16;
+        warpgroup_multiply_add<done>(sums, a, b);
+        warpgroup_multiply_add<columns - done>(sums + done / 8, a, moved(b, done * row_bytes));
+    }
+#undef FOLLOWSPOT_FACTORS
 }
 
 /// Sets up a barrier for one use. Other threads may wait on it after the block has next synchronised.

@@ -18,7 +18,6 @@ constexpr int most_repeats = 16;
 
 // A layer that is repeated on its own finds its weights in L2, and never shares a multiprocessor with its real
 // neighbours. So in a short network, the layers that count try their best few variants again in place.
-constexpr Duration short_network = 2ms;
 constexpr double share_that_counts = 0.04;
 constexpr std::size_t finalists_of_each_kind = 4;
 
@@ -28,7 +27,7 @@ bool is_promising(const LayerArgs& layer, ConvChoice choice, int multiprocessors
     const int blocks = tile.demand(layer, choice.split).blocks;
     if (tile.kind == ConvTile::Kind::direct) return true;
     if (tile.filters >= 2 * round_up(layer.out.channels, 16)) return false;
-    if (tile.kind == ConvTile::Kind::patch) return blocks * 12 >= multiprocessors;
+    if (tile.kind == ConvTile::Kind::patch || tile.kind == ConvTile::Kind::held) return blocks * 12 >= multiprocessors;
     if (choice.split > 1)
         return blocks <= 2 * multiprocessors && blocks * 4 >= multiprocessors &&
                ConvOrder(layer.size, layer.in.channels).steps() >= 3 * choice.split;
@@ -82,7 +81,7 @@ public:
         std::map<ConvTile::Kind, std::size_t> counts;
         const std::vector<TimedVariant> ranked = ranked_variants({first, usual}, others, time_of);
         for (const auto& [index, time] : ranked) {
-            if (time < 1.5 * ranked[0].time &&
+            if (time < 1.3 * ranked[0].time &&
                 counts[conv_tiles()[choices[index].tile].kind]++ < finalists_of_each_kind)
                 kept.push_back({choices[index], scaled(time, 1.0 * pixels / sample.pixels.end)});
         }
@@ -142,7 +141,7 @@ std::vector<ConvChoice> possible_choices(const LayerArgs& layer, const CudaDevic
               most_split = features.architecture >= first_with_clusters ? steps : 1;
     for (int index = 0; index < std::ssize(conv_tiles()); ++index) {
         const ConvTile& tile = conv_tiles()[index];
-        const bool needs_hopper = tile.kind == ConvTile::Kind::warpgroup || tile.kind == ConvTile::Kind::patch;
+        const bool needs_hopper = tile.kind != ConvTile::Kind::warp && tile.kind != ConvTile::Kind::direct;
         if (needs_hopper && !features.warpgroup) continue;
         for (int split = 1; split <= std::min(most_split, largest_cluster); ++split) {
             const ConvDemand demand = tile.demand(layer, split);
@@ -158,7 +157,7 @@ std::vector<ConvChoice> possible_choices(const LayerArgs& layer, const CudaDevic
 
 std::string describe(ConvChoice choice) {
     const ConvTile& tile = conv_tiles()[choice.tile];
-    constexpr std::array kinds{"mma ", "wgmma ", "patch ", "direct "};
+    constexpr std::array kinds{"mma ", "wgmma ", "patch ", "held ", "direct "};
     return text(kinds.at(static_cast<std::size_t>(tile.kind)), tile.pixels, "x", tile.filters, ", ", tile.threads,
                 " threads, ", tile.stages, " stages, split ", choice.split);
 }

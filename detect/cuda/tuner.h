@@ -6,6 +6,9 @@
 
 namespace followspot {
 
+/// Only a network this short is bound by latency, and can be tried whole within a gap.
+inline constexpr Duration short_network = 2ms;
+
 /// Times graphs with events, each in a GPU turn of its own.
 class GraphTimer {
 public:
