@@ -61,7 +61,7 @@ void Telemetry::take(const FrameRecord& record) {
     const Presentation& shown = record.presentation;
     note_state(record);
     note_gl_error(record);
-    if (shown.frame_time == 0s || finished_) return;
+    if (shown.frame_time == 0s || finished_ || record.draw_end > end_.load()) return;
     if (!start_) start_ = shown.time - shown.frame_time + options_.warm_up;
     const Duration elapsed = shown.time - *start_, draw = record.draw_end - record.wake;
     if (elapsed <= 0s) return;

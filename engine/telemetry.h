@@ -62,6 +62,9 @@ public:
     RunStatistics statistics();
     bool finished() const { return finished_; }
 
+    /// Frames that are drawn after this are not counted.
+    void end_at(TimePoint end) { end_ = end; }
+
     /// Any thread. The same for the time since `take_period`, which begins a new period and leaves the run's figures.
     RunStatistics period();
     RunStatistics take_period();
@@ -100,6 +103,7 @@ private:
     TimePoint created_ = Clock::now();
     std::optional<TimePoint> start_;
     std::atomic<bool> finished_ = false;
+    std::atomic<TimePoint> end_ = TimePoint::max();
     bool warned_rate_ = false;
     Guarded<Totals> totals_, period_;
     std::atomic<unsigned> gl_error_ = 0;

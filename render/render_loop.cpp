@@ -1,6 +1,7 @@
 #include "render/render_loop.h"
 
 #include "core/wait.h"
+#include "gpu/driver_turn.h"
 #include "gpu/software_turn.h"
 
 namespace followspot {
@@ -45,6 +46,7 @@ bool RenderLoop::wait_for_wake(TimePoint wake) {
     // With several outputs, each further claim would be one more switch.
     if (options_.projector == 0 && !in_software_ && Clock::now() < wake) {
         sleep_precisely_until(wake - switch_time);
+        const DriverTurn turn;
         painter_.claim_gpu();
     }
     sleep_precisely_until(wake);
@@ -60,6 +62,7 @@ void RenderLoop::step() {
     const bool had_new_cue = painter_.has_new_cue();
     FrameRecord record{.wake = Clock::now(), .lead = pacer_.lead(), .nominal_hz = refresh_hz_};
 
+    DriverTurn sending;
     const RenderState& state = links_.state.read();
     const bool copied = state.video || state.copy != RenderState::Copy::none;
     record.state = state.serial;
@@ -71,7 +74,7 @@ void RenderLoop::step() {
     painter_.draw(lit, photon + pacer_.period() / 2, state, !takes_new_looks);
     if (output_.has_window()) painter_.show(output_.window_size());
     if (copied) readback_.start(painter_.target(), state.video || state.copy == RenderState::Copy::whole);
-    finish_gl(record.wake + last_draw_);
+    sending.finish(record.wake + last_draw_);
     painter_.finished();
     turn.reset();
     record.draw_end = Clock::now();

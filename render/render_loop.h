@@ -27,8 +27,8 @@ struct RenderLinks {
     Mailbox<Projection>& projections;
 };
 
-/// The render thread's work. It never waits for another thread, and after its start it neither allocates, locks nor
-/// logs; only in software do outputs take turns. Made, stepped and destroyed with the output's context current.
+/// The render thread's work. After its start it neither allocates, locks nor logs, and waits only for its turn
+/// among the outputs. Made, stepped and destroyed with the output's context current.
 class RenderLoop {
 public:
     RenderLoop(GlContext& output, const RenderOptions& options, const RenderLinks& links);
