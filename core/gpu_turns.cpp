@@ -13,6 +13,12 @@ Gap GpuTurns::gap() const {
     return common_gap(each, Clock::now());
 }
 
+GpuTurns::Turn GpuTurns::try_take(bool shares) {
+    if (wanted_) return {};
+    if (shares) return {.shared = {mutex_, std::try_to_lock}};
+    return {.alone = {mutex_, std::try_to_lock}};
+}
+
 void GpuTurns::run_in_gap(Duration cost, const std::function<void()>& work) {
     // Covers waking the GPU from OpenGL and uploading a graph at its first launch.
     constexpr Duration start_up = 300us;

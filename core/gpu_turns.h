@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <mutex>
+#include <shared_mutex>
 
 #include "core/gap.h"
 #include "core/governor.h"
@@ -21,10 +22,20 @@ public:
     Gap gap() const;
     void set_governed(bool governed) { governed_ = governed; }
 
-    /// An observer's thread. Never blocks: the lock owns nothing while another has the GPU, or a loader wants it.
-    std::unique_lock<std::mutex> try_take() {
-        return wanted_ ? std::unique_lock<std::mutex>() : std::unique_lock(mutex_, std::try_to_lock);
-    }
+    struct Turn {
+        std::unique_lock<std::shared_mutex> alone;
+        std::shared_lock<std::shared_mutex> shared;
+
+        explicit operator bool() const { return alone || shared; }
+    };
+
+    /// An observer's thread. Never blocks: the turn is false while another has the GPU, unless both share it, and while
+    /// a loader wants it.
+    Turn try_take(bool shares);
+
+    /// When the work of those who share would end if it ran one after another, which is the worst that can happen.
+    TimePoint booked_until() const { return booked_until_; }
+    void book_until(TimePoint end) { booked_until_ = end; }
 
     /// A loader's thread. Waits for a gap that `cost` fits, and runs `work` in it.
     void run_in_gap(Duration cost, const std::function<void()>& work);
@@ -32,7 +43,8 @@ public:
 private:
     std::atomic<bool> governed_ = true;
     std::atomic<bool> wanted_ = false;
-    std::mutex mutex_;
+    std::atomic<TimePoint> booked_until_;
+    std::shared_mutex mutex_;
     Governor governor_{{}};
 };
 

@@ -12,7 +12,7 @@ target_sources(followspot_detect PRIVATE cuda/choices.cpp cuda/plan.cpp cuda/tun
 
 if(FOLLOWSPOT_HAS_CUDA)
     target_sources(followspot_detect PRIVATE
-        cuda/cuda_detector.cpp cuda/device_network.cpp cuda/frame_uploader.cpp
+        cuda/cuda_detector.cpp cuda/device_network.cpp cuda/frame_uploader.cpp cuda/pinned_frames.cpp
         cuda/schedule.cpp cuda/tuner.cpp
         cuda/attention.cu cuda/conv_float.cu cuda/conv_half.cu cuda/conv_direct.cu cuda/conv_patch.cu
         cuda/conv_held.cu cuda/conv_planes.cu cuda/decode.cu cuda/input.cu cuda/layers.cu)

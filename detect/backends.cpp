@@ -45,15 +45,16 @@ Detectors prepare_detectors(std::shared_ptr<const Model> model, Backend backend,
     return detectors;
 }
 
-BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, std::optional<bool> on_gpu_now) {
+BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, std::optional<bool> on_gpu_now,
+                             std::size_t cameras) {
     if (detectors.asked == Backend::cpu) return {false, "the CPU was asked for"};
     if (!detectors.gpu) return {false, detectors.gpu_note};
     if (detectors.asked == Backend::cuda) return {true, detectors.gpu_note + ", as asked"};
     constexpr double clearly = 1.3;
     const double handicap = !on_gpu_now ? 1 : *on_gpu_now ? 1 / clearly : clearly;
-    return {scaled(gpu_latency, handicap) <= detectors.cpu_time,
-            text(detectors.gpu_note, " needs ", fixed(to_ms(gpu_latency), 1), " ms a frame, the CPU ",
-                 fixed(to_ms(detectors.cpu_time), 1), " ms")};
+    const Duration cpu_time = detectors.cpu_time * cameras;
+    return {scaled(gpu_latency, handicap) <= cpu_time, text(detectors.gpu_note, " needs ", fixed(to_ms(gpu_latency), 1),
+                                                            " ms a frame, the CPU ", fixed(to_ms(cpu_time), 1), " ms")};
 }
 
 }  // namespace followspot

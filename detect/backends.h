@@ -30,6 +30,8 @@ struct BackendChoice {
 };
 
 /// `gpu_latency` includes the waiting for gaps. The back end in use is kept unless the other is clearly quicker.
-BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, std::optional<bool> on_gpu_now);
+/// The CPU was timed with all its cores, which the cameras would have to share.
+BackendChoice choose_backend(const Detectors& detectors, Duration gpu_latency, std::optional<bool> on_gpu_now,
+                             std::size_t cameras = 1);
 
 }  // namespace followspot

@@ -16,6 +16,8 @@ namespace {
 constexpr Duration choice_interval = 1s;
 // Staging copies a frame, so it waits unless there is this long until the GPU next needs us.
 constexpr Duration staging_time = 600us;
+// A network this short leaves most of the GPU idle, so several cameras' can run side by side.
+constexpr Duration side_by_side_time = 600us;
 // Close-ups hold a frame's detections back, so they must end within this time of the network's start on it.
 constexpr Duration close_up_time = 8ms;
 
@@ -60,7 +62,10 @@ public:
             const auto input = detectors_.model->input();
             close_ups_.emplace(Size{input.width, input.height}, person != names.end() ? person - names.begin() : -1);
         }
-        if (detectors_.gpu) gpu_governor_ = Governor(detectors_.gpu->costs());
+        if (detectors_.gpu) {
+            gpu_governor_ = Governor(detectors_.gpu->costs());
+            detectors_.gpu->prepare_for(detail_);
+        }
         adopt(choose_backend(detectors_, detectors_.gpu ? detectors_.gpu->costs().whole : 0s, std::nullopt));
     }
 
@@ -99,11 +104,14 @@ private:
     struct Launch {
         std::size_t first;
         TimePoint start, expected_end;
-        std::unique_lock<std::mutex> turn;
+        GpuTurns::Turn turn;
     };
 
     Detector& detector() const { return *(status_.on_gpu ? detectors_.gpu : detectors_.cpu); }
     Governor& governor() { return status_.on_gpu ? gpu_governor_ : cpu_governor_; }
+    bool reads_yuv(const Frame& frame) const { return status_.on_gpu && detail_.takes_yuv && yuv_of(frame) != nullptr; }
+    /// Only masks are drawn from a slot, and filling one switches the GPU to OpenGL and back.
+    SlotWriter* slot_writer() const { return status_.gives_masks ? links_->slot_writer : nullptr; }
     Gap gap() const { return shares_gpu_ ? links_->turns.gap() : Gap(); }
 
     void start(TimePoint now) {
@@ -124,7 +132,8 @@ private:
 
     void choose(TimePoint now, std::optional<bool> on_gpu_now) {
         next_choice_ = now + choice_interval;
-        adopt(choose_backend(detectors_, gpu_governor_.expected_latency(gap(), now), on_gpu_now));
+        const std::size_t cameras = links_->venue ? links_->venue->cameras.size() : 1;
+        adopt(choose_backend(detectors_, gpu_governor_.expected_latency(gap(), now), on_gpu_now, cameras));
         if (on_gpu_now != status_.on_gpu) staged_ = {.number = current_.number};
     }
 
@@ -132,7 +141,7 @@ private:
         if (launch_) return collect_launch() ? now : launch_->expected_end;
         if (next_slice_ == 0 && !in_close_up_) {
             if (now >= next_choice_) choose(now, status_.on_gpu);
-            if (SlotWriter* slots = links_->slot_writer) {
+            if (SlotWriter* slots = slot_writer()) {
                 if (!slots->has_room()) return now + 2 * spin_time;
                 if (status_.on_gpu && slots->needs_mapping())
                     return when_it_fits(mapping_time_, WorkRecord::Kind::mapping, now, [&] { slots->map_next(); });
@@ -149,18 +158,17 @@ private:
         }
 
         SlotLease slot;
-        TimePoint next = when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] {
-            if (links_->slot_writer != nullptr)
-                slot = links_->slot_writer->fill(detector().result(), detector().device_result());
-            next_slice_ = 0;
-        });
-        if (next_slice_ > 0 && status_.gives_masks) return next;
-        // Only masks are drawn from the slot, so other detections do not wait for a draw to end.
-        if (std::exchange(next_slice_, 0) > 0) next = now;
+        if (SlotWriter* slots = slot_writer()) {
+            const TimePoint next = when_it_fits(hand_over_time_, WorkRecord::Kind::hand_over, now, [&] {
+                slot = slots->fill(detector().result(), detector().device_result());
+            });
+            if (!slot) return next;
+        }
+        next_slice_ = 0;
         Observation observation = observation_with(std::move(slot));
         if (!close_ups_) {
             deliver(std::move(observation));
-            return next;
+            return now;
         }
         close_ups_->begin(std::move(observation));
         return next_close_up(now);
@@ -185,10 +193,13 @@ private:
 
     TimePoint launch_slices(TimePoint now) {
         const bool on_gpu = status_.on_gpu;
-        std::unique_lock<std::mutex> turn = on_gpu ? links_->turns.try_take() : std::unique_lock<std::mutex>();
+        const bool is_short = governor().cost(0, governor().slice_count()) < side_by_side_time;
+        GpuTurns::Turn turn = on_gpu ? links_->turns.try_take(is_short) : GpuTurns::Turn();
         if (on_gpu && !turn) return now + 2 * spin_time;
         const Gap free = on_gpu ? gap() : Gap();
-        const std::size_t count = governor().slices_to_launch(next_slice_, free, now);
+        const TimePoint latest_start = on_gpu && is_short ? std::max(now, links_->turns.booked_until()) : now;
+        const std::size_t count = governor().slices_to_launch(next_slice_, free, latest_start);
+        if (count == 0 && latest_start > now) return latest_start;
         if (count == 0) return Governor::next_chance(free, now);
         if (next_slice_ == 0 && !in_close_up_) {
             current_ = staged_;
@@ -197,6 +208,7 @@ private:
             inference_ = {WorkRecord::Kind::inference, now};
         }
         launch_ = Launch{next_slice_, now, now + governor().cost(next_slice_, count), std::move(turn)};
+        if (on_gpu && is_short) links_->turns.book_until(latest_start + governor().cost(next_slice_, count));
         detector().launch(next_slice_, count);
         next_slice_ += count;
         return launch_->expected_end;
@@ -216,8 +228,9 @@ private:
         Frame newest = links_->frames.as_decoded();
         if (newest.number == staged_.number || !detector().can_stage()) return false;
         const TimePoint start = Clock::now();
-        staged_ = detail_ == DetailNeed() ? in_full_detail(std::move(newest)) : std::move(newest);
-        detector().stage(picture_of(staged_), links_->options);
+        staged_ =
+            detail_.is_every_pixel() && !reads_yuv(newest) ? in_full_detail(std::move(newest)) : std::move(newest);
+        detector().stage(reads_yuv(staged_) ? staged_ : picture_of(staged_), links_->options);
         staging_ = {WorkRecord::Kind::upload, start, Clock::now() - start};
         links_->records.push(staging_);
         return true;
@@ -248,8 +261,9 @@ private:
 
     Observation observation_with(SlotLease slot) const {
         const DetectionBlock& found = detector().result();
-        Observation observation = observation_of(found, current_, status_.class_names);
-        if (current_.reduced) enlarge(observation, current_.reduced->to_frame);
+        Observation observation =
+            observation_of(found, detail_.is_every_pixel() ? in_full_detail(current_) : current_, status_.class_names);
+        if (current_.reduced && !reads_yuv(current_)) enlarge(observation, current_.reduced->to_frame);
         observation.may_be_own_light = true;
         observation.slot = std::move(slot);
         for (std::size_t i = 0; observation.has_masks && i < std::min<std::size_t>(found.count, max_copied_masks); ++i)

@@ -18,8 +18,11 @@ void Capture::set_view(const View& view) {
     input_.with([&](Input& input) { input.view = view; });
 }
 
-void Capture::set_detail(std::vector<DetailNeed> needs) {
-    input_.with([&](Input& input) { input.needs.swap(needs); });
+void Capture::set_detail(std::vector<DetailNeed> needs, std::size_t cameras) {
+    input_.with([&](Input& input) {
+        input.needs.swap(needs);
+        input.cameras = cameras;
+    });
 }
 
 void Capture::set_controls(const CameraControls& controls) {
@@ -41,7 +44,7 @@ Size Capture::size() const {
 void Capture::step(WorkRecords& records) {
     const Input input = input_.copy();
     if (!input.source) return std::this_thread::sleep_for(5ms);
-    input.source->set_need({input.view.crop, input.view.quarter_turns % 2 != 0, input.needs});
+    input.source->set_need({input.view.crop, input.view.quarter_turns % 2 != 0, input.needs, input.cameras});
     std::optional<Frame> frame = input.source->next();
     if (!frame) return;
     if (frame->arrival == TimePoint()) frame->arrival = Clock::now();
@@ -49,8 +52,10 @@ void Capture::step(WorkRecords& records) {
     records.push({WorkRecord::Kind::capture, frame->exposure, Clock::now() - frame->exposure});
     Frame seen = apply_view(input_.copy().view, *frame);
     seen.decoded = frame->decoded = Clock::now();
-    viewed.put(std::move(seen));
+    viewed.put(seen);
     sensor.put(*frame);
+    // The GPU has gone ahead with a YUV frame, and tracking will want its pixels next.
+    picture_of(seen);
 }
 
 }  // namespace followspot

@@ -20,7 +20,7 @@ public:
     void set_view(const View& view);
 
     /// Of the camera's observers.
-    void set_detail(std::vector<DetailNeed> needs);
+    void set_detail(std::vector<DetailNeed> needs, std::size_t cameras);
 
     /// They are sent to the source when either is new.
     void set_controls(const CameraControls& controls);
@@ -37,6 +37,7 @@ private:
         std::uint32_t count = 0;
         View view;
         std::vector<DetailNeed> needs;
+        std::size_t cameras = 1;
         std::optional<CameraControls> controls;  ///< That this source has been sent.
     };
 

@@ -64,6 +64,8 @@ void Engine::open_outputs(GlSystem& gl, std::span<const OutputSetup> setups,
 }
 
 std::vector<Frame> Engine::close_outputs() {
+    // An output that frees its memory holds up those that are still drawing.
+    for (Telemetry& further : further_telemetry_) further.end_at(Clock::now());
     // The slots go with the first observer's thread, so drawing ends before it.
     std::vector<Frame> pictures(outputs_.size());
     std::ranges::transform(outputs_, pictures.begin(), &Output::stop);
@@ -116,7 +118,7 @@ void Engine::use(EngineParts parts) {
         std::vector<DetailNeed> needs;
         for (const std::shared_ptr<Observer>& observer : parts.cameras[camera].observers)
             needs.push_back(observer ? observer->detail() : DetailNeed());
-        capture(camera).set_detail(std::move(needs));
+        capture(camera).set_detail(std::move(needs), parts.cameras.size());
         capture(camera).use(parts.cameras[camera].source);
     }
     tracking_.use_sinks(parts.sinks);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
-#include <future>
 #include <mutex>
 #include <thread>
 
@@ -47,12 +46,12 @@ bool decode_into(std::string_view jpeg, const Target& target) {
 
 /// Decodes at the first call. The frame has been checked, and some of it decoded, so the rest will decode too.
 std::function<Frame()> whole_on_demand(const std::shared_ptr<const std::string>& jpeg, Size size, int channels) {
-    const std::shared_future<Frame> whole = std::async(std::launch::deferred, [=] {
+    const std::shared_future<Frame> whole = on_demand([=] {
         std::vector<std::uint8_t> pixels = room_for(size.width, size.height, channels);
         decode_into(*jpeg, {pixels.data(), size, channels});
         return make_frame(size, channels, std::move(pixels));
     });
-    return [whole] { return std::shared_future(whole).get(); };
+    return [whole] { return whole.get(); };
 }
 
 /// Rows of MCUs.
@@ -99,6 +98,8 @@ public:
         }
     }
 
+    int size() const { return static_cast<int>(threads_.size()); }
+
     /// Calls `plan`, which posts the tasks, and then helps with them. Throws the first error once all have ended.
     void run(const std::function<void()>& plan) {
         std::packaged_task<void()> planning(plan);
@@ -139,7 +140,7 @@ int shrink_for(const ImageNeed& need, Size picture) {
     if (need.sideways) std::swap(seen.x, seen.y);
     int shrink = need.needs.empty() ? 1 : 8;
     for (const DetailNeed& one : need.needs) {
-        if (one.input.width <= 0 || one.input.height <= 0) return 1;
+        if (one.is_every_pixel()) return 1;
         const double across = seen.x / one.input.width, down = seen.y / one.input.height;
         while (shrink > 1 && shrink > (one.stretched ? std::min(across, down) : std::max(across, down))) shrink /= 2;
     }
@@ -152,8 +153,7 @@ int JpegDecoder::spare_threads() {
     return std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / 2 - 1, 0, most);
 }
 
-JpegDecoder::JpegDecoder(int helper_threads, PixelPool pool)
-    : helper_threads_(helper_threads), pool_(std::move(pool)) {}
+JpegDecoder::JpegDecoder(int helper_threads) : helper_threads_(helper_threads) {}
 
 JpegDecoder::~JpegDecoder() = default;
 
@@ -162,27 +162,30 @@ Frame JpegDecoder::decode(const std::shared_ptr<const std::string>& jpeg, const 
     if (!read || std::max(read->size.width, read->size.height) > max_image_side) return decode_jpeg(*jpeg);
     const JpegHeader& header = *read;
     const int channels = static_cast<int>(header.components.size()), shrink = shrink_for(need, header.size);
+    // Splitting a frame doubles the work, which several cameras cannot afford.
+    const int helpers =
+        std::clamp(static_cast<int>(3 * (helper_threads_ + 1) / 2 / need.cameras) - 1, 0, helper_threads_);
     // On one thread, finding the rows costs more than is saved by leaving out a few.
-    const bool crops = helper_threads_ > 0 || need.area.height() < 0.6;
+    const bool crops = helpers > 0 || need.area.height() < 0.6;
     const Rows rows = rows_for(crops ? need.area : ImageNeed().area, header), lines = in_pixels(rows, header, shrink);
     const int count = rows.end - rows.first;
     const bool has_all_rows = count == header.mcu_rows();
 
     Target target{nullptr, {shrunk(header.size.width, shrink), lines.end - lines.first}, channels};
-    const PixelPool::Buffer pixels = pool_.take(target.bytes());
+    const PixelPool::Buffer pixels = pool_.take(target.bytes(), need.needs);
     target.pixels = pixels.get();
 
     // Small bands end soon after the scan does. But those that blend need a row more at each side, which is wasted.
     const int margin = header.blends_rows() ? 1 : 0;
-    const int wanted = helper_threads_ == 0 ? 1 : (helper_threads_ + 1) * (2 - margin);
+    const int wanted = helpers == 0 ? 1 : (helpers + 1) * (2 - margin);
     const int band_count =
         std::clamp(count * header.mcu.height * header.size.width / least_band_pixels, 1, std::min(wanted, count));
     if (band_count == 1 && has_all_rows) {
         // The library complains alike of damage and of harmless padding.
         if (!decode_into(*jpeg, target)) JpegBands(header).finish();
     } else {
-        if (!crew_) crew_ = std::make_unique<Crew>(helper_threads_);
-        const int parts = std::min(band_count, (helper_threads_ + 2) * 2 / 3);
+        if (!crew_ || crew_->size() != helpers) crew_ = std::make_unique<Crew>(helpers);
+        const int parts = std::min(band_count, (helpers + 2) * 2 / 3);
         JpegBands bands(header, parts);
         crew_->run([&] {
             for (int part = 1; part < parts; ++part) crew_->post([&, part] { bands.scout(part); });
@@ -208,8 +211,9 @@ Frame JpegDecoder::decode(const std::shared_ptr<const std::string>& jpeg, const 
     const Affine to_frame{{0, 1.0 * lines.first * shrink}, {1.0 * shrink, 0}, {0, 1.0 * shrink}};
     return {.size = header.size,
             .channels = channels,
-            .reduced = std::make_shared<const Reduction>(
-                Reduction{std::move(picture), to_frame, whole_on_demand(jpeg, header.size, channels)})};
+            .reduced =
+                std::make_shared<const Reduction>(Reduction{picture.size, on_demand([picture] { return picture; }),
+                                                            to_frame, whole_on_demand(jpeg, header.size, channels)})};
 }
 
 }  // namespace followspot

@@ -18,7 +18,7 @@ public:
     /// As many threads beside the caller's as this machine can spare.
     static int spare_threads();
 
-    explicit JpegDecoder(int helper_threads = spare_threads(), PixelPool pool = PixelPool());
+    explicit JpegDecoder(int helper_threads = spare_threads());
     JpegDecoder(const JpegDecoder&) = delete;
     JpegDecoder& operator=(const JpegDecoder&) = delete;
     ~JpegDecoder();

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <future>
+#include <mutex>
 #include <opencv2/imgproc.hpp>
 
 #include "core/error.h"
@@ -72,17 +72,55 @@ public:
         return shrink == shrink_ && gst_caps_is_equal(caps_.get(), gst_sample_get_caps(packet.raw.get())) != 0;
     }
 
-    Frame convert(const Packet& packet, PixelPool& pool) {
-        const PixelPool::Buffer pixels = pool.take(to_.size);
+    std::size_t byte_count() const { return to_.size; }
+    Size size() const { return {to_.width, to_.height}; }
+    int channels() const { return GST_VIDEO_INFO_IS_GRAY(&to_) ? 1 : 3; }
+
+    /// Nothing unless a `YuvLayout` can describe it.
+    std::optional<YuvPicture> as_yuv(const Packet& packet) const {
+        constexpr std::array formats{GST_VIDEO_FORMAT_YUY2, GST_VIDEO_FORMAT_UYVY, GST_VIDEO_FORMAT_NV12,
+                                     GST_VIDEO_FORMAT_I420};
+        GstBuffer* buffer = gst_sample_get_buffer(packet.raw.get());
+        double red_share = 0, blue_share = 0;
+        if (std::ranges::count(formats, from_.finfo->format) == 0 || GST_VIDEO_INFO_IS_INTERLACED(&from_) ||
+            gst_buffer_n_memory(buffer) != 1 ||
+            gst_video_color_matrix_get_Kr_Kb(from_.colorimetry.matrix, &red_share, &blue_share) == 0)
+            return std::nullopt;
+        const auto mapped = std::make_shared<const MappedFrame>(from_, buffer);
+        const GstVideoFrame* frame = &mapped->frame;
+        const std::uint8_t* bytes = frame->map[0].data;
+        const auto component = [&](int index) {
+            return YuvLayout::Component{static_cast<int>(GST_VIDEO_FRAME_COMP_DATA(frame, index) - bytes),
+                                        GST_VIDEO_FRAME_COMP_PSTRIDE(frame, index),
+                                        GST_VIDEO_FRAME_COMP_STRIDE(frame, index)};
+        };
+        const bool is_full = from_.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
+        return YuvPicture{{mapped, bytes},
+                          frame->map[0].size,
+                          {.luma = component(0),
+                           .blue = component(1),
+                           .red = component(2),
+                           .rows_per_colour = 1 << from_.finfo->h_sub[1],
+                           .black = is_full ? 0.0F : 16.0F,
+                           .luma_gain = is_full ? 1 : 255.0F / 219,
+                           .colour_gain = is_full ? 1 : 255.0F / 224,
+                           .red_share = static_cast<float>(red_share),
+                           .blue_share = static_cast<float>(blue_share)}};
+    }
+
+    /// Any thread.
+    Frame convert(const Packet& packet, const PixelPool::Buffer& pixels) {
+        const std::lock_guard lock(mutex_);
         const MiniOwner<GstBuffer> buffer(
             gst_buffer_new_wrapped_full({}, pixels.get(), to_.size, 0, to_.size, nullptr, nullptr));
         const MappedFrame in(from_, gst_sample_get_buffer(packet.raw.get())), out(to_, buffer.get(), GST_MAP_WRITE);
         GstVideoFrame target = out.frame;
         gst_video_converter_frame(converter_.get(), &in.frame, &target);
-        return {{to_.width, to_.height}, GST_VIDEO_INFO_IS_GRAY(&to_) ? 1 : 3, to_.stride[0], pixels};
+        return {size(), channels(), to_.stride[0], pixels};
     }
 
 private:
+    std::mutex mutex_;
     MiniOwner<GstCaps> caps_;
     int shrink_;
     GstVideoInfo from_{}, to_{};
@@ -95,7 +133,7 @@ private:
 struct PacketDecoder::State {
     JpegDecoder jpeg;
     PixelPool pool, whole_pool;
-    std::optional<RawConverter> converter;
+    std::shared_ptr<RawConverter> converter;
     unsigned bits_seen = 0;
     cv::Mat narrowed;
 
@@ -145,18 +183,26 @@ struct PacketDecoder::State {
     Frame from_other_raw(const Packet& packet, const ImageNeed& need) {
         const int shrink = shrink_for(need, packet.size);
         if (!converter || !converter->suits(packet, shrink))
-            converter.emplace(packet, shrink, 1 + JpegDecoder::spare_threads() / 2);
-        Frame picture = converter->convert(packet, pool);
-        if (shrink == 1) return picture;
-        const std::shared_future<Frame> whole = std::async(
-            std::launch::deferred,
-            [packet, pool = whole_pool]() mutable { return RawConverter(packet, 1, 1).convert(packet, pool); });
+            converter = std::make_shared<RawConverter>(packet, shrink, 1 + JpegDecoder::spare_threads() / 2);
+        const std::optional<YuvPicture> yuv =
+            std::ranges::any_of(need.needs, &DetailNeed::takes_yuv) ? converter->as_yuv(packet) : std::nullopt;
+        const std::shared_future<Frame> picture =
+            on_demand([packet, own = converter, pixels = pool.take(converter->byte_count(), need.needs)] {
+                return own->convert(packet, pixels);
+            });
+        if (!yuv) picture.get();
+        if (!yuv && shrink == 1) return picture.get();
+        const std::shared_future<Frame> whole = shrink == 1 ? picture : on_demand([packet, own = whole_pool]() mutable {
+            RawConverter all(packet, 1, 1);
+            return all.convert(packet, own.take(all.byte_count()));
+        });
+        const Size size = converter->size();
         const Affine to_frame{
-            {}, {1.0 * packet.size.width / picture.size.width, 0}, {0, 1.0 * packet.size.height / picture.size.height}};
+            {}, {1.0 * packet.size.width / size.width, 0}, {0, 1.0 * packet.size.height / size.height}};
         return {.size = packet.size,
-                .channels = picture.channels,
+                .channels = converter->channels(),
                 .reduced = std::make_shared<const Reduction>(
-                    Reduction{picture, to_frame, [whole] { return std::shared_future(whole).get(); }})};
+                    Reduction{size, picture, to_frame, [whole] { return whole.get(); }, yuv})};
     }
 
     /// Interlaced MJPEG has a JPEG for each field, and the first is stretched over the frame.

@@ -22,12 +22,14 @@ struct PixelPool::Shelf {
     std::vector<Buffer> spares;
 };
 
-PixelPool::PixelPool(Allocate allocate)
-    : allocate_(allocate ? std::move(allocate) : from_heap), shelf_(std::make_shared<Shelf>()) {
+PixelPool::PixelPool() : shelf_(std::make_shared<Shelf>()) {
     shelf_->spares.reserve(most_spares);
 }
 
-PixelPool::Buffer PixelPool::take(std::size_t bytes) {
+PixelPool::Buffer PixelPool::take(std::size_t bytes, std::span<const DetailNeed> observers) {
+    for (const DetailNeed& observer : observers) {
+        if (Buffer lent = observer.lend ? observer.lend(bytes) : nullptr) return lent;
+    }
     Buffer buffer;
     {
         const std::lock_guard lock(shelf_->mutex);
@@ -37,7 +39,7 @@ PixelPool::Buffer PixelPool::take(std::size_t bytes) {
             shelf_->spares.pop_back();
         }
     }
-    if (!buffer) buffer = allocate_(bytes);
+    if (!buffer) buffer = from_heap(bytes);
     return {buffer.get(), [buffer, bytes, shelf = shelf_](std::uint8_t*) {
                 const std::lock_guard lock(shelf->mutex);
                 if (shelf->bytes == bytes && shelf->spares.size() < most_spares) shelf->spares.push_back(buffer);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
+#include <span>
+
+#include "world/frame.h"
 
 namespace followspot {
 
@@ -11,19 +13,15 @@ class PixelPool {
 public:
     using Buffer = std::shared_ptr<std::uint8_t>;
 
-    /// Makes a new buffer, which may be of a special kind such as pinned memory.
-    using Allocate = std::function<Buffer(std::size_t bytes)>;
-
-    /// By default it uses the heap.
-    explicit PixelPool(Allocate allocate = {});
+    PixelPool();
 
     /// Its contents are stale. It returns to the pool when its last holder lets go, and may outlive the pool.
-    Buffer take(std::size_t bytes);
+    /// One that an observer lends comes first.
+    Buffer take(std::size_t bytes, std::span<const DetailNeed> observers = {});
 
 private:
     struct Shelf;
 
-    Allocate allocate_;
     std::shared_ptr<Shelf> shelf_;
 };
 

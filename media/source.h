@@ -26,6 +26,7 @@ struct ImageNeed {
     Box area{0, 0, 1, 1};           ///< Of the sensor's image, from (0, 0) to (1, 1).
     bool sideways = false;          ///< The observers see it turned by a quarter.
     std::vector<DetailNeed> needs;  ///< Of all observers. With none, every pixel of the area is needed.
+    std::size_t cameras = 1;        ///< That share the processor's cores.
 };
 
 /// In the driver's own units. What is not set stays automatic.

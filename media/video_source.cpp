@@ -64,6 +64,7 @@ public:
         } catch (const Error& error) {
             failure_ = error.what();
             retry_at_ = Clock::now() + (delivered_ ? 0s : retry_interval);
+            last_yuv_.reset();
             pipeline_.reset();
             delivered_ = false;
         }
@@ -99,7 +100,10 @@ private:
                 for (const std::string& warning : controls_.take_frame(*frame))
                     notify_(Severity::warning, name_ + ": " + warning);
             }
-            if (watch_.accept(*frame, now)) return frame;
+            // A YUV frame has no pixels yet, and a picture that freezes shows as well in the frame before.
+            const std::optional<Frame> before =
+                std::exchange(last_yuv_, yuv_of(*frame) != nullptr ? frame : std::nullopt);
+            if (watch_.accept(last_yuv_ && before ? *before : *frame, now)) return frame;
         }
         if (delivered_ ? watch_.silence(now) > reopen_after_silence : now - opened_ > first_frame_timeout)
             fail(damage_.empty() ? "it delivers no video" : "none of its frames can be used: " + damage_);
@@ -161,7 +165,7 @@ private:
     std::unique_ptr<VideoPipeline> pipeline_;
     PacketDecoder decoder_;
     ImageNeed need_;
-    std::optional<Frame> first_frame_;
+    std::optional<Frame> first_frame_, last_yuv_;
     TimePoint opened_;
     TimePoint retry_at_;
     bool delivered_ = false;  ///< By this pipeline.

@@ -11,6 +11,10 @@ Frame make_frame(Size size, int channels, std::vector<std::uint8_t> pixels) {
         .size = size, .channels = channels, .stride_bytes = size.width * channels, .pixels = {owner, owner->data()}};
 }
 
+std::shared_future<Frame> on_demand(std::function<Frame()> make) {
+    return std::async(std::launch::deferred, std::move(make));
+}
+
 Frame in_full_detail(Frame frame) {
     if (!frame.reduced) return frame;
     const Frame whole = frame.reduced->whole();

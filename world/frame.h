@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "core/time.h"
 #include "world/geometry.h"
+#include "world/yuv.h"
 
 namespace followspot {
 
@@ -36,27 +38,48 @@ struct Frame {
     const std::uint8_t* row(int y) const { return pixels.get() + static_cast<std::ptrdiff_t>(y) * stride_bytes; }
 };
 
-/// As much of a compressed frame as its observers need.
+/// A frame's bytes as the camera sent them, and how to read the frame from them.
+struct YuvPicture {
+    std::shared_ptr<const std::uint8_t> bytes;
+    std::size_t byte_count = 0;
+    YuvLayout layout;
+};
+
+/// As much of a compressed or YUV frame as its observers need.
 struct Reduction {
-    Frame picture;
+    Size size;  ///< Of `picture`.
+    /// With `yuv` it is made at the first call, so that the GPU need not wait for it.
+    std::shared_future<Frame> picture;
     Affine to_frame;               ///< From the pixels of `picture` to those of the frame.
     std::function<Frame()> whole;  ///< Decodes the rest, which takes milliseconds. Any thread.
+    std::optional<YuvPicture> yuv;
 };
+
+/// A picture that is made when it is first asked for.
+std::shared_future<Frame> on_demand(std::function<Frame()> make);
 
 /// The frame with `pixels`, decoded now if it was reduced.
 Frame in_full_detail(Frame frame);
 
 /// The pixels that there are. In the observers' frames they cover the whole frame, to within one of them.
 inline const Frame& picture_of(const Frame& frame) {
-    return frame.reduced ? frame.reduced->picture : frame;
+    return frame.reduced ? frame.reduced->picture.get() : frame;
 }
 
-/// How small an image an observer can do with.
+/// Null unless the frame can be read from a camera's own bytes.
+inline const YuvPicture* yuv_of(const Frame& frame) {
+    return frame.reduced && frame.reduced->yuv ? &*frame.reduced->yuv : nullptr;
+}
+
+/// How small an image an observer can do with, and in what form it gets it soonest.
 struct DetailNeed {
     Size input;              ///< What it scales the image to; zero if it needs every pixel.
     bool stretched = false;  ///< Otherwise the image keeps its shape, and fits inside.
+    bool takes_yuv = false;
+    /// May be empty. Gives memory to decode into that spares the observer a copy, or null. Any thread.
+    std::function<std::shared_ptr<std::uint8_t>(std::size_t bytes)> lend;
 
-    bool operator==(const DetailNeed&) const = default;
+    bool is_every_pixel() const { return input.width <= 0 || input.height <= 0; }
 };
 
 /// Whether each pixel of the two shows the same place.

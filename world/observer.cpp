@@ -13,7 +13,7 @@ std::string describe(const ObserverStatus& status) {
 std::optional<TimePoint> FrameObserver::step(const ObserverLinks& links, TimePoint now) {
     Frame frame = links.frames.as_decoded();
     if (std::exchange(last_number_, frame.number) == frame.number) return std::nullopt;
-    if (detail() == DetailNeed()) frame = in_full_detail(std::move(frame));
+    if (detail().is_every_pixel()) frame = in_full_detail(std::move(frame));
     const TimePoint start = Clock::now();
     std::vector<Detection> found = find(frame, links);
     std::erase_if(found, [&](const Detection& detection) { return detection.score <= links.options.threshold; });

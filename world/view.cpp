@@ -53,6 +53,17 @@ Frame cut(const Frame& picture, const Window& window, const View& view) {
     return make_frame(size, channels, std::move(pixels));
 }
 
+YuvPicture cut(YuvPicture picture, const Window& window, const View& view) {
+    const Affine to_picture = window.to_picture(view);
+    const auto whole = [](Vec2 step) {
+        return YuvLayout::Step{static_cast<int>(std::lround(step.x)), static_cast<int>(std::lround(step.y))};
+    };
+    picture.layout.origin = whole(to_picture({0.5, 0.5}) - Vec2{0.5, 0.5});
+    picture.layout.across = whole(to_picture.per_x);
+    picture.layout.down = whole(to_picture.per_y);
+    return picture;
+}
+
 /// The same window in a frame's reduced picture, to the nearest pixel. Nothing if that does not hold all of it.
 std::optional<Window> reduced_window(const Window& window, const Reduction& reduced) {
     const Affine to_picture = reduced.to_frame.inverse();
@@ -60,8 +71,8 @@ std::optional<Window> reduced_window(const Window& window, const Reduction& redu
     const Vec2 high = to_picture({1.0 * window.left + window.size.width, 1.0 * window.top + window.size.height});
     const auto nearest = [](double place) { return static_cast<int>(std::lround(place)); };
     const int left = nearest(low.x), top = nearest(low.y), right = nearest(high.x), bottom = nearest(high.y);
-    if (left < 0 || top < 0 || right > reduced.picture.size.width || bottom > reduced.picture.size.height ||
-        left >= right || top >= bottom)
+    if (left < 0 || top < 0 || right > reduced.size.width || bottom > reduced.size.height || left >= right ||
+        top >= bottom)
         return std::nullopt;
     return Window{left, top, {right - left, bottom - top}};
 }
@@ -102,13 +113,17 @@ Frame apply_view(const View& view, const Frame& frame) {
     const std::optional<Window> small = frame.reduced ? reduced_window(window, *frame.reduced) : std::nullopt;
     if (!small) return with_pixels_of(result, cut(in_full_detail(frame), window, view));
 
-    const Frame picture = cut(frame.reduced->picture, *small, view);
-    if (frame.reduced->to_frame.per_x.x == 1) return with_pixels_of(result, picture);
+    const Reduction& reduced = *frame.reduced;
+    const bool has_all = reduced.to_frame.per_x.x == 1;
+    const std::shared_future<Frame> picture =
+        on_demand([frame, small, view] { return cut(picture_of(frame), *small, view); });
+    if (has_all && !reduced.yuv) return with_pixels_of(result, picture.get());
     const Affine to_small = small->to_picture(view), to_result = window.to_picture(view).inverse();
-    const Affine to_frame =
-        Affine::near({}, [&](Vec2 pixel) { return to_result(frame.reduced->to_frame(to_small(pixel))); });
     result.reduced = std::make_shared<const Reduction>(
-        Reduction{picture, to_frame, [frame, window, view] { return cut(in_full_detail(frame), window, view); }});
+        Reduction{small->turned_size(view), picture,
+                  Affine::near({}, [&](Vec2 pixel) { return to_result(reduced.to_frame(to_small(pixel))); }),
+                  [=] { return has_all ? picture.get() : cut(in_full_detail(frame), window, view); },
+                  reduced.yuv ? std::optional(cut(*reduced.yuv, window, view)) : std::nullopt});
     return result;
 }
 

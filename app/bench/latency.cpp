@@ -51,7 +51,12 @@ void bench_latency(const Settings& settings, const BenchOptions& options, const 
     LiveOptions how;
     how.make_gl = [](const Settings&) { return make_headless_gl(); };
     how.telemetry = {.warm_up = warm_up, .length = length};
-    LiveShow live(Show{settings}, how, quietly(notify));
+    // A file keeps exact step with the software clock, as no camera does with a projector, and the wait for the draw
+    // would depend on the moment of the start. One more refresh in the run takes it through every phase.
+    Show show{settings};
+    double& rate_hz = show.settings.outputs.front().rate_hz;
+    rate_hz = (rate_hz > 0 ? rate_hz : software_rate_hz) + 1 / to_seconds(length);
+    LiveShow live(show, how, quietly(notify));
     while (live.poll()) std::this_thread::sleep_for(10ms);
     const Frame sensor = live.engine().capture().sensor.as_decoded();
     live.stop();
@@ -68,6 +73,7 @@ void bench_latency(const Settings& settings, const BenchOptions& options, const 
                 {"source", text(sensor.size.width, "x", sensor.size.height, " ", source.format)},
                 {"decoded", text(decoded.width, "x", decoded.height)},
                 {"decoder_threads", 1 + JpegDecoder::spare_threads()},
+                {"rate_hz", rounded(rate_hz)},
                 {"source_fps", rounded(source.fps)},
                 {"inferences_per_second", rounded(status.run.inferences_per_second())},
                 {"damaged_frames", source.damaged_frames},

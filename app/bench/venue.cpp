@@ -44,21 +44,51 @@ Json measure(const Show& show, Duration length, const Notify& notify) {
     const double cpu_s = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     const RunStatistics first = engine.telemetry().period();
     std::uint64_t frames = 0, missed = 0;
-    double draw_ms = 0;
+    double usual_draw_ms = 0, draw_ms = 0;
     for (std::size_t output = 0; output < engine.output_count(); ++output) {
         const RunStatistics run = engine.telemetry(output).take_period();
         frames += run.frames.count;
         missed += run.missed;
+        usual_draw_ms = std::max(usual_draw_ms, run.draws.p50_ms);
         draw_ms = std::max(draw_ms, run.draws.p99_ms);
     }
     return {{"frames", frames},
             {"missed", missed},
+            {"draw_p50_ms", rounded(usual_draw_ms)},
             {"draw_p99_ms", rounded(draw_ms)},
             {"inferences_per_s", rounded(first.inferences_per_second(), 1)},
             {"age_p50_ms", rounded(first.ages.p50_ms, 1)},
             {"cpu_cores", rounded(cpu_s / to_seconds(length), 2)},
             {"memory_mib", rounded(resident_mib(), 0)},
             {"renderer", live.gl().renderer()}};
+}
+
+/// How long several cameras' frames take on CUDA when they arrive together. No batch could beat one frame's time.
+Json time_networks(const Settings& settings, int count) {
+    const CudaOptions shared = cuda_options(settings);
+    const auto model = bench_model_of(settings);
+    std::vector<std::shared_ptr<Detector>> detectors;
+    while (std::ssize(detectors) < count) {
+        std::shared_ptr<Detector> detector = prepare_detectors(model, backend_of(settings), shared).gpu;
+        if (!detector) return nullptr;
+        detector->stage(bench_frame(), {});
+        detectors.push_back(std::move(detector));
+    }
+    const auto median_ms = [&](bool together) {
+        std::vector<double> times(200);
+        for (double& time : times) {
+            const TimePoint start = Clock::now();
+            for (const auto& detector : detectors)
+                together ? detector->launch(0, detector->costs().slices.size()) : void(run_whole(*detector));
+            for (const auto& detector : detectors) {
+                while (!detector->finished()) {
+                }
+            }
+            time = to_ms(Clock::now() - start);
+        }
+        return rounded(summarise_samples(times).p50_ms);
+    };
+    return {{"in_turn_ms", median_ms(false)}, {"side_by_side_ms", median_ms(true)}};
 }
 
 }  // namespace
@@ -69,7 +99,8 @@ void bench_venue(const Settings& settings, const BenchOptions& options, const No
     for (const int count : options.counts) {
         Json row{{"count", count},
                  {"alone", measure(show_for(settings, count, false), length, quietly(notify))},
-                 {"with_cameras", measure(show_for(settings, count, true), length, quietly(notify))}};
+                 {"with_cameras", measure(show_for(settings, count, true), length, quietly(notify))},
+                 {"networks", time_networks(settings, count)}};
         result["renderer"] = row["alone"]["renderer"];
         for (const char* kind : {"alone", "with_cameras"}) row[kind].erase("renderer");
         result["rows"].push_back(std::move(row));

@@ -54,6 +54,8 @@ public:
 
     SliceCosts costs() const override { return costs_; }
 
+    void prepare_for(DetailNeed& need) override { uploader_.prepare_for(need); }
+
     void stage(const Frame& frame, const DetectOptions& options) override {
         uploader_.upload(frame, model_->fit(frame.size), options);
     }

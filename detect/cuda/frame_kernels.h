@@ -5,6 +5,7 @@
 
 #include "detect/cuda/kernels.h"
 #include "detect/model/head.h"
+#include "world/yuv.h"
 
 namespace followspot {
 
@@ -14,7 +15,25 @@ struct FrameArgs {
     int stride_bytes;
     Fit fit;
     DetectOptions options;
+    bool is_yuv;
+    YuvLayout yuv;
 };
+
+/// The two pixels of a row or column from which resizing blends one, with OpenCV's weights.
+struct Taps {
+    static constexpr int whole = 2048;
+
+    int first, second;
+    int weight;  ///< Of the second.
+};
+
+constexpr Taps taps_for(int index, int length, int source_length) {
+    // The exact position is ((2 index + 1) source_length - length) / (2 length).
+    const int twice = std::max(0, (2 * index + 1) * source_length - length), first = twice / (2 * length);
+    const int scaled = twice % (2 * length) * Taps::whole, below = scaled / (2 * length), rest = scaled % (2 * length);
+    // A tie goes to the even number.
+    return {first, std::min(first + 1, source_length - 1), below + (rest + below % 2 > length ? 1 : 0)};
+}
 
 /// The working memory of one frame's decoding.
 struct DecodeState {

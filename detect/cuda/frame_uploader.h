@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detect/cuda/frame_kernels.h"
-#include "gpu/cuda_objects.h"
+#include "detect/cuda/pinned_frames.h"
 #include "world/frame.h"
 
 namespace followspot {
@@ -12,6 +12,7 @@ class FrameUploader {
 public:
     FrameUploader();
 
+    void prepare_for(DetailNeed& need);
     void upload(const Frame& frame, const Fit& fit, const DetectOptions& options);
 
     /// In device memory, and always at the same address.
@@ -33,8 +34,13 @@ private:
     PinnedMemory pinned_pixels_;
     DeviceMemory device_pixels_;
     std::size_t capacity_ = 0;
+    std::shared_ptr<PinnedFrames> lent_;
+    std::shared_ptr<const std::uint8_t> sent_;  ///< A lent buffer that the GPU may still be fetching.
 
     void reserve(std::size_t bytes);
+    void send(void* device, const void* pinned, std::size_t bytes) const;
+    /// With no `wanted_blocks`, all are.
+    void copy_and_send(std::span<const std::uint8_t> source, std::span<const std::uint8_t> wanted_blocks) const;
 };
 
 }  // namespace followspot

@@ -5,17 +5,12 @@ namespace followspot {
 namespace {
 
 constexpr int threads = 256;
-constexpr int weight_one = 2048;  // OpenCV's bilinear weights have 11 bits.
 
-struct Taps {
-    int first, second, weight;
-};
-
-__device__ Taps taps_for(int index, int length, int source_length) {
-    // The exact position is ((2 index + 1) source_length - length) / (2 length).
-    const int twice = max(0, (2 * index + 1) * source_length - length), first = twice / (2 * length);
-    return {first, min(first + 1, source_length - 1),
-            __float2int_rn(static_cast<float>(twice % (2 * length)) / (2 * length) * weight_one)};
+__device__ __forceinline__ std::array<int, 3> rgb_at(const FrameArgs& frame, int x, int y) {
+    if (frame.is_yuv) return frame.yuv.rgb_at(frame.pixels, x, y);
+    const std::uint8_t* pixel = frame.pixels + y * frame.stride_bytes + x * frame.channels;
+    const int step = frame.channels / 3;
+    return {pixel[0], pixel[step], pixel[2 * step]};
 }
 
 template <typename T>
@@ -39,15 +34,16 @@ __global__ void __launch_bounds__(threads) input_kernel(const InputArgs args) {
     int rgb[3] = {args.padding, args.padding, args.padding};
     if (x >= 0 && x < fit.width && y >= 0 && y < fit.height) {
         const Taps across = taps_for(x, fit.width, fit.image_width), down = taps_for(y, fit.height, fit.image_height);
+        const std::array corners{rgb_at(frame, across.first, down.first), rgb_at(frame, across.second, down.first),
+                                 rgb_at(frame, across.first, down.second), rgb_at(frame, across.second, down.second)};
 #pragma unroll
         for (int i = 0; i < 3; ++i) {
-            const auto row = [&](int index, int weight) {
-                const std::uint8_t* start = frame.pixels + index * frame.stride_bytes + (frame.channels == 3 ? i : 0);
-                const int blend = start[across.first * frame.channels] * (weight_one - across.weight) +
-                                  start[across.second * frame.channels] * across.weight;
+            const auto row = [&](int left, int weight) {
+                const int blend =
+                    corners[left][i] * (Taps::whole - across.weight) + corners[left + 1][i] * across.weight;
                 return (weight * (blend >> 4)) >> 16;
             };
-            rgb[i] = (row(down.first, weight_one - down.weight) + row(down.second, down.weight) + 2) >> 2;
+            rgb[i] = (row(0, Taps::whole - down.weight) + row(2, down.weight) + 2) >> 2;
         }
     }
     Lanes result{};

@@ -24,7 +24,11 @@ public:
     /// There is at least one slice.
     virtual SliceCosts costs() const = 0;
 
-    /// Makes this the frame that slice 0 takes when it is next launched.
+    /// Adds how this back end gets frames soonest. Once, as it is loaded.
+    virtual void prepare_for(DetailNeed& /*need*/) {}
+
+    /// Makes this the frame that slice 0 takes when it is next launched. It has pixels, or else the YUV that was asked
+    /// for.
     virtual void stage(const Frame& frame, const DetectOptions& options) = 0;
 
     /// A frame may be staged while another is under way, except while that one is partly read.

@@ -78,6 +78,17 @@ TEST(HandOver, TheNewestFrameWinsAndKeepsItsPixels) {
     }
 }
 
+TEST(HandOver, OnlyObserversThatBothShareHaveTheGpuTogether) {
+    for (const bool first_shares : {false, true}) {
+        for (const bool second_shares : {false, true}) {
+            GpuTurns turns;
+            const GpuTurns::Turn first = turns.try_take(first_shares);
+            ASSERT_TRUE(first);
+            std::jthread([&] { EXPECT_EQ(bool(turns.try_take(second_shares)), first_shares && second_shares); }).join();
+        }
+    }
+}
+
 TEST(HandOver, TheLoaderAndInferenceNeverHaveTheGpuTogether) {
     GpuTurns turns;
     int unguarded = 0, inferences = 0;
@@ -87,7 +98,7 @@ TEST(HandOver, TheLoaderAndInferenceNeverHaveTheGpuTogether) {
         loaded = true;
     });
     while (!loaded) {
-        if (const std::unique_lock<std::mutex> turn = turns.try_take()) {
+        if (const GpuTurns::Turn turn = turns.try_take(inferences % 2 == 0)) {
             ++unguarded;
             ++inferences;
         }

@@ -8,10 +8,12 @@
 #include "detect/cpu/cpu_detector.h"
 #include "detect/cuda/tuner.h"
 #include "media/still.h"
+#include "media/video_source.h"
 #include "tests/support/files.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/references.h"
 #include "tests/support/ring_check.h"
+#include "world/view.h"
 
 namespace followspot::test {
 namespace {
@@ -95,6 +97,38 @@ TEST_F(Cuda, RandomGraphsAgreeWithTheCpuOnColourAndMonoFrames) {
     }
 }
 
+TEST_F(Cuda, YuvFramesAndFramesInLentMemoryGiveTheSameAsOthers) {
+    Model random = random_model(1);
+    finish_import(random);
+    const auto model = std::make_shared<const Model>(std::move(random));
+    const std::unique_ptr<Detector> gpu = in(Precision::fp32)(model);
+    const auto output_for = [&](const Frame& frame) {
+        detect(*gpu, frame, {});
+        return gpu->read_output(model->outputs()[0]);
+    };
+    DetailNeed need;
+    gpu->prepare_for(need);
+    for (const char* format : {"YUY2", "NV12"}) {
+        const std::unique_ptr<Source> source = open_video(
+            {text("gst:videotestsrc is-live=true pattern=smpte75 ! video/x-raw,width=642,height=482,format=", format)},
+            {});
+        source->set_need({.needs = {need}});
+        std::optional<Frame> frame;
+        ASSERT_TRUE(eventually([&] { return (frame = source->next()) && yuv_of(*frame) != nullptr; }));
+        const View view{.quarter_turns = format[0] == 'N' ? 1 : 0, .crop = {0.1, 0.2, 0.9, 0.7}};
+        const Frame seen = apply_view(view, frame.value()), lent = in_full_detail(seen);
+        std::vector<std::uint8_t> copy, read;
+        for (int y = 0; y < lent.size.height; ++y) {
+            copy.insert(copy.end(), lent.row(y), lent.row(y) + 3L * lent.size.width);
+            for (int x = 0; x < lent.size.width; ++x)
+                std::ranges::copy(yuv_of(seen)->layout.rgb_at(yuv_of(seen)->bytes.get(), x, y),
+                                  std::back_inserter(read));
+        }
+        EXPECT_LT(relative_error(output_for(seen), output_for(make_frame(lent.size, 3, read))), 1e-3) << format;
+        EXPECT_EQ(relative_error(output_for(lent), output_for(make_frame(lent.size, 3, copy))), 0) << format;
+    }
+}
+
 /// Runs a graph's last convolution with every variant, in two parts, over whatever the run before left.
 void expect_every_variant(const Graph& graph) {
     const CudaDevice device = use_cuda_device(0);
@@ -138,12 +172,25 @@ TEST_F(Cuda, EveryVariantOfTheConvolutionMatchesPlainLoops) {
                               {28, 72, {3, 2, 1, 1}},
                               {64, 72, {3, 1, 1, 1}},
                               {320, 64, {3, 1, 1, 1}},
-                              {640, 72, {1}}}) {
+                              {128, 128, {1}},
+                              {256, 72, {1}},
+                              {384, 255, {1}},
+                              {512, 40, {1}},
+                              {640, 72, {1}},
+                              {768, 72, {1}},
+                              {1024, 136, {1}}}) {
         Graph graph;
         graph.add(op::Input{{3, 23, 19}}, {});
         std::vector inputs{add_random_conv(graph, {0}, {{3, 1, 1, 1}, layer.channels})};
         if (layer.channels == layer.filters) inputs.push_back(inputs[0]);
         add_random_conv(graph, inputs, {layer.window, layer.filters, 1, {Activation::Kind::silu}});
+        expect_every_variant(graph);
+    }
+    for (const int channels : {32, 64, 128, 256, 512}) {
+        Graph graph;
+        graph.add(op::Input{{3, 46, 38}}, {});
+        add_random_conv(graph, {add_random_conv(graph, {0}, {{3, 1, 1, 1}, channels})},
+                        {{3, 2, 1, 1}, 72, 1, {Activation::Kind::silu}});
         expect_every_variant(graph);
     }
     for (const Case& layer : {Case{3, 40, {3, 1, 1, 1}}, {3, 8, {3, 2, 1, 1}}, {1, 16, {3, 2, 0, 1}}}) {

@@ -196,6 +196,7 @@ TEST(Backend, AutoTakesTheQuickerAndSwitchesOnlyForAClearGain) {
     EXPECT_TRUE(choose_backend(both, 9ms, std::nullopt).gpu);
     EXPECT_FALSE(choose_backend(both, 11ms, std::nullopt).gpu);
     EXPECT_TRUE(choose_backend(both, 11ms, true).gpu);
+    EXPECT_TRUE(choose_backend(both, 39ms, std::nullopt, 4).gpu);
     EXPECT_FALSE(choose_backend(both, 9ms, false).gpu);
     EXPECT_EQ(choose_backend(both, 20ms, true).reason, "A card needs 20.0 ms a frame, the CPU 10.0 ms");
     EXPECT_EQ(choose_backend({.gpu_note = "no driver"}, {}, std::nullopt).reason, "no driver");

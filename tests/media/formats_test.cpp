@@ -13,6 +13,7 @@
 #include "media/packet_decoder.h"
 #include "media/video_source.h"
 #include "tests/support/files.h"
+#include "world/view.h"
 
 namespace followspot::test {
 namespace {
@@ -213,6 +214,41 @@ TEST(RawFormats, ASmallNetworkGetsASmallPictureOfTheSamePlaces) {
         ASSERT_EQ(whole.size, (Size{642, 482})) << format;
         const Vec2 ball = frame.reduced->to_frame(centre_of_light(picture_of(frame)).value());
         EXPECT_LT((ball - centre_of_light(whole).value()).length(), 1) << format;
+    }
+}
+
+/// The mean difference between a frame as its YUV layout reads it, and as GStreamer converts it.
+double yuv_error(const Frame& frame) {
+    const YuvPicture& yuv = *yuv_of(frame);
+    const Frame whole = in_full_detail(frame);
+    double sum = 0;
+    for (int y = 0; y < whole.size.height; ++y) {
+        for (int x = 0; x < whole.size.width; ++x) {
+            const std::uint8_t* expected = whole.row(y) + 3L * x;
+            for (const int level : yuv.layout.rgb_at(yuv.bytes.get(), x, y)) sum += std::abs(level - *expected++);
+        }
+    }
+    return sum / 3 / whole.size.width / whole.size.height;
+}
+
+TEST(RawFormats, AnObserverThatTakesYuvReadsTheSamePictureThroughEveryView) {
+    for (const char* format : {"YUY2", "UYVY,colorimetry=bt709", "NV12,colorimetry=1:4:0:0", "I420"}) {
+        const std::unique_ptr<Source> source = open_video(
+            {text("gst:videotestsrc is-live=true pattern=smpte75 ! video/x-raw,width=642,height=482,format=", format)},
+            {});
+        next_of(*source);
+        for (const Size input : {Size(), Size{160, 160}}) {
+            source->set_need({.needs = {{.input = input, .takes_yuv = true}}});
+            const Frame frame = next_of(*source);
+            for (int turns = 0; turns < 8; ++turns) {
+                const Frame seen = apply_view({turns % 4, turns > 3, {0.11, 0.2, 0.9, 0.73}}, frame);
+                ASSERT_NE(yuv_of(seen), nullptr) << format;
+                EXPECT_LT(yuv_error(seen), 2) << format << ", " << turns;
+                EXPECT_EQ(picture_of(seen).size, seen.reduced->size);
+            }
+        }
+        source->set_need({});
+        EXPECT_EQ(yuv_of(next_of(*source)), nullptr);
     }
 }
 

@@ -171,17 +171,24 @@ TEST(JpegDecoder, AReducedFrameKeepsItsCoordinatesAndItsDetailInAnyView) {
 }
 
 TEST(PixelPool, ABufferIsUsedAgainOnlyWhenNobodyHoldsIt) {
-    int made = 0;
-    PixelPool heap;
-    JpegDecoder decoder(0, PixelPool([&](std::size_t bytes) {
-                            ++made;
-                            return heap.take(bytes);
-                        }));
+    JpegDecoder decoder(0);
     const std::string first = encoded(scene({64, 48}, 1)), second = encoded(scene({64, 48}, 2));
     const Frame held = decode(decoder, first);
-    for (int i = 0; i < 5; ++i) decode(decoder, second);
-    EXPECT_EQ(made, 2);
+    const std::uint8_t* spare = decode(decoder, second).pixels.get();
+    for (int i = 0; i < 5; ++i) EXPECT_EQ(decode(decoder, second).pixels.get(), spare);
     EXPECT_TRUE(same_pixels(held, decode_jpeg(first)));
+}
+
+TEST(PixelPool, AFrameIsDecodedIntoWhatAnObserverLendsWhileItHasAny) {
+    PixelPool::Buffer lent = PixelPool().take(std::size_t{64} * 48 * 3);
+    const std::uint8_t* place = lent.get();
+    const ImageNeed need{.needs = {{}, {.lend = [&](std::size_t) { return std::move(lent); }}}};
+    JpegDecoder decoder(0);
+    const std::string jpeg = encoded(scene({64, 48}, 1));
+    const Frame first = decode(decoder, jpeg, need), second = decode(decoder, jpeg, need);
+    EXPECT_EQ(first.pixels.get(), place);
+    EXPECT_NE(second.pixels.get(), place);
+    EXPECT_TRUE(same_pixels(first, second));
 }
 
 TEST(JpegStream, FindsEachFrameWithItsLastByteHoweverTheBytesCome) {
