@@ -67,7 +67,10 @@ void Output::start(const OutputSetup& setup, bool in_software) {
     render_thread_.emplace("render", in_software ? normal : real_time, [this, &setup](const Worker::Repeat& repeat) {
         const CurrentContext current(*context_);
         RenderLoop loop(*context_, setup.render, {world_, links_.gaps, links_.records, states_, *looks_, projections_});
+        // The first world comes once all outputs have warmed up, which would make the frames of this one late.
+        const SharedWorld none = world_.read().world;
         repeat([&] {
+            if (world_.read().world == none) return std::this_thread::sleep_for(1ms);
             loop.step();
             if (context_->is_lost()) lost_ = true;
         });

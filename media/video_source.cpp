@@ -53,7 +53,11 @@ public:
     }
 
     std::optional<Frame> next() override {
-        if (first_frame_) return std::exchange(first_frame_, std::nullopt);
+        if (first_frame_) {
+            // The time in which the show loaded says nothing of the source's rate.
+            watch_.restart(watch_.nominal_fps(), Clock::now());
+            return std::exchange(first_frame_, std::nullopt);
+        }
         std::optional<Frame> frame;
         try {
             if (pipeline_ || Clock::now() >= retry_at_) {

@@ -215,6 +215,10 @@ TEST_F(SharedEffects, EachStepIsTakenOnceAndAnotherOutputTakesOverFromOneThatHan
         return steps;
     };
     open_by_area("embers");
+    // On a GPU the warm-up has taken steps too.
+    for (std::optional<SimulationState>& state : states.lock()->states) {
+        if (state) state->steps = 0;
+    }
     run(40);
     EXPECT_EQ(steps_kept().size(), 20);
     EXPECT_EQ(*steps_kept().rbegin(), 20);
