@@ -240,10 +240,19 @@ TEST(RawFormats, AnObserverThatTakesYuvReadsTheSamePictureThroughEveryView) {
         for (const Size input : {Size(), Size{160, 160}}) {
             source->set_need({.needs = {{.input = input, .takes_yuv = true}}});
             const Frame frame = next_of(*source);
+            const YuvPicture& yuv = *yuv_of(frame);
+            // The test source paints its bars for the usual range, even when it says that the range is full.
+            if (yuv.layout.black > 0) {
+                const auto lit = testing::AllOf(testing::Ge(189), testing::Le(193));
+                const auto dark = testing::Le(2);
+                EXPECT_THAT(yuv.layout.rgb_at(yuv.bytes.get(), 140, 100), ElementsAre(lit, lit, dark)) << format;
+                EXPECT_THAT(yuv.layout.rgb_at(yuv.bytes.get(), 410, 100), ElementsAre(lit, dark, lit)) << format;
+            }
             for (int turns = 0; turns < 8; ++turns) {
                 const Frame seen = apply_view({turns % 4, turns > 3, {0.11, 0.2, 0.9, 0.73}}, frame);
                 ASSERT_NE(yuv_of(seen), nullptr) << format;
-                EXPECT_LT(yuv_error(seen), 2) << format << ", " << turns;
+                // GStreamer rounds down, and blends the colours at the edges of the bars.
+                EXPECT_LT(yuv_error(seen), 3) << format << ", " << turns;
                 EXPECT_EQ(picture_of(seen).size, seen.reduced->size);
             }
         }
