@@ -26,8 +26,9 @@ struct YuvLayout {
 
     constexpr std::array<int, 3> rgb_at(const std::uint8_t* bytes, int x, int y) const {
         const int column = origin.x + x * across.x + y * down.x, row = origin.y + x * across.y + y * down.y;
-        const auto sample = [&](const Component& of, int across_by, int down_by) -> float {
-            return bytes[of.first_byte + column / across_by * of.step_bytes + row / down_by * of.stride_bytes];
+        const auto sample = [&](const Component& of, int across_by, int down_by) {
+            const int index = of.first_byte + column / across_by * of.step_bytes + row / down_by * of.stride_bytes;
+            return static_cast<float>(bytes[index]);
         };
         const float grey = (sample(luma, 1, 1) - black) * luma_gain;
         const float r = (sample(red, 2, rows_per_colour) - 128) * colour_gain * 2 * (1 - red_share);
