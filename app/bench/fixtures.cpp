@@ -97,6 +97,14 @@ Notify quietly(const Notify& notify) {
     };
 }
 
+double median_ms(const std::function<Duration()>& run) {
+    constexpr int warm_up_runs = 10, runs = 200;
+    for (int i = 0; i < warm_up_runs; ++i) run();
+    std::vector<double> times(runs);
+    std::ranges::generate(times, [&] { return to_ms(run()); });
+    return rounded(summarise_samples(times).p50_ms);
+}
+
 std::string processor_name() {
     std::ifstream info("/proc/cpuinfo");
     for (std::string line; std::getline(info, line);) {

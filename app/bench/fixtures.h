@@ -34,6 +34,9 @@ private:
 /// The fragment work with which a draw takes `target` on an otherwise idle GPU, paced as in a show.
 float load_for(GlSystem& gl, Size size, Duration target);
 
+/// The median of what many calls of `run` say that they took, after a few to warm up.
+double median_ms(const std::function<Duration()>& run);
+
 std::string processor_name();
 
 /// This process's memory.

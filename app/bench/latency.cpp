@@ -51,8 +51,8 @@ void bench_latency(const Settings& settings, const BenchOptions& options, const 
     LiveOptions how;
     how.make_gl = [](const Settings&) { return make_headless_gl(); };
     how.telemetry = {.warm_up = warm_up, .length = length};
-    // A file keeps exact step with the software clock, as no camera does with a projector, and the wait for the draw
-    // would depend on the moment of the start. One more refresh in the run takes it through every phase.
+    // A file keeps exact step with the software clock, so the wait for the draw would depend on the moment of the
+    // start. One more refresh in the run takes it through every phase.
     Show show{settings};
     double& rate_hz = show.settings.outputs.front().rate_hz;
     rate_hz = (rate_hz > 0 ? rate_hz : software_rate_hz) + 1 / to_seconds(length);

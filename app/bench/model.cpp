@@ -8,14 +8,6 @@
 namespace followspot {
 namespace {
 
-double median_ms(const std::function<Duration()>& run) {
-    constexpr int warm_up_runs = 10, runs = 200;
-    for (int i = 0; i < warm_up_runs; ++i) run();
-    std::vector<double> times(runs);
-    std::ranges::generate(times, [&] { return to_ms(run()); });
-    return rounded(summarise_samples(times).p50_ms);
-}
-
 /// The show's own observer and tracking, from a frame in ordinary host memory until its tracks are published.
 void time_pipeline(Detectors detectors, const Notify& notify, Json& result) {
     const std::unique_ptr<GlSystem> gl = make_headless_gl();

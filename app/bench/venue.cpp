@@ -74,21 +74,21 @@ Json time_networks(const Settings& settings, int count) {
         detector->stage(bench_frame(), {});
         detectors.push_back(std::move(detector));
     }
-    const auto median_ms = [&](bool together) {
-        std::vector<double> times(200);
-        for (double& time : times) {
-            const TimePoint start = Clock::now();
-            for (const auto& detector : detectors)
-                together ? detector->launch(0, detector->costs().slices.size()) : void(run_whole(*detector));
-            for (const auto& detector : detectors) {
-                while (!detector->finished()) {
-                }
-            }
-            time = to_ms(Clock::now() - start);
-        }
-        return rounded(summarise_samples(times).p50_ms);
+    const auto in_turn = [&] {
+        const TimePoint start = Clock::now();
+        for (const auto& detector : detectors) run_whole(*detector);
+        return Clock::now() - start;
     };
-    return {{"in_turn_ms", median_ms(false)}, {"side_by_side_ms", median_ms(true)}};
+    const auto side_by_side = [&] {
+        const TimePoint start = Clock::now();
+        for (const auto& detector : detectors) detector->launch(0, detector->costs().slices.size());
+        for (const auto& detector : detectors) {
+            while (!detector->finished()) {
+            }
+        }
+        return Clock::now() - start;
+    };
+    return {{"in_turn_ms", median_ms(in_turn)}, {"side_by_side_ms", median_ms(side_by_side)}};
 }
 
 }  // namespace
